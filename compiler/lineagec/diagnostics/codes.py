@@ -1,0 +1,65 @@
+"""The catalogue of finding codes. Each has a page in `explanations/`."""
+
+from enum import StrEnum
+from pathlib import Path
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+
+
+class Code(StrEnum):
+    SYNTAX = "syntax"
+    DUPLICATE_KEY = "duplicate-key"
+    UNKNOWN_KEY = "unknown-key"
+    INVALID_VALUE = "invalid-value"
+    UNKNOWN_VARIABLE = "unknown-variable"
+    LIMIT_EXCEEDED = "limit-exceeded"
+    UNKNOWN_NODE = "unknown-node"
+    AMBIGUOUS_NODE = "ambiguous-node"
+    DUPLICATE_NODE = "duplicate-node"
+    DUPLICATE_ALIAS = "duplicate-alias"
+    CONFLICTING_DECLARATION = "conflicting-declaration"
+    INVALID_HIERARCHY = "invalid-hierarchy"
+    INVALID_LAYER = "invalid-layer"
+    INVALID_EDGE = "invalid-edge"
+    INVALID_ATTRIBUTE = "invalid-attribute"
+    INVALID_CANVAS = "invalid-canvas"
+    EMPTY_FLOW = "empty-flow"
+    MISSING_MAP = "missing-map"
+    AMBIGUOUS_MATCH = "ambiguous-match"
+    COPY_CYCLE = "copy-cycle"
+
+    NO_TEMPLATE = "no-template"
+    DUPLICATE_EDGE = "duplicate-edge"
+    ORDER_MISMATCH = "order-mismatch"
+    UNPAIRED_TABLE = "unpaired-table"
+    SIMILAR_NAMES = "similar-names"
+    UNMAPPED_COLUMN = "unmapped-column"
+    GUESSED_TYPE = "guessed-type"
+
+    @property
+    def severity(self) -> Severity:
+        """Before the project's `rules` have their say."""
+        return Severity.WARNING if self in WARNINGS else Severity.ERROR
+
+    def explanation(self) -> str:
+        """Markdown: what it means, why it matters, a bad and a good example."""
+        return (Path(__file__).parent / "explanations" / f"{self}.md").read_text(encoding="utf-8")
+
+    def summary(self) -> str:
+        return self.explanation().partition("\n")[0]
+
+
+WARNINGS = frozenset(
+    {
+        Code.NO_TEMPLATE,
+        Code.DUPLICATE_EDGE,
+        Code.ORDER_MISMATCH,
+        Code.UNPAIRED_TABLE,
+        Code.SIMILAR_NAMES,
+        Code.UNMAPPED_COLUMN,
+        Code.GUESSED_TYPE,
+    }
+)

@@ -1,0 +1,100 @@
+"""Findings: problems with their file, line and column, as users and programs receive them."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from lineagec.diagnostics.codes import Severity
+from lineagec.diagnostics.problems import Nearest, Problem
+from lineagec.diagnostics.sources import SourceMap
+from lineagec.diagnostics.wording import nearest
+from lineagec.model.span import Span
+
+SEARCHED_HINTS = 100
+"""Each search for a nearest name reads all of a node's siblings, so only this many are made."""
+
+_IGNORE = re.compile(r"#\s*lineagec:\s*ignore\[([^\]]*)\]")
+_WORD = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|[^\s,:(){}\[\]]+|.?""")
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """Lines and columns count from 1, columns in code points. `file` is relative to the working folder."""
+
+    file: str
+    line: int
+    column: int
+    end_column: int
+    """Just past what is underlined."""
+    source_line: str
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    code: str
+    severity: str
+    """`error` or `warning`."""
+    message: str
+    location: Location
+    hint: str | None = None
+    related: Location | None = None
+    """A second place, such as the other of two declarations that disagree."""
+    related_label: str | None = None
+    replacement: str | None = None
+    """The name that the hint offers in place of what is underlined."""
+
+
+def locate(sources: SourceMap, span: Span, focus: str | None = None) -> Location:
+    file = sources.file_of(span)
+    line, column = file.line_and_column(span)
+    text = file.line(line)
+    found = re.compile(rf"(?<!\w){re.escape(focus)}(?!\w)").search(text, column - 1) if focus else None
+    start, end = word.span() if (word := found or _WORD.match(text, column - 1)) else (0, 0)
+    return Location(file.shown_as, line, start + 1, max(end, start + 1) + 1, text)
+
+
+def to_findings(problems: Iterable[Problem], sources: SourceMap, rules: Mapping[str, str]) -> list[Finding]:
+    """In order of place, less the warnings that the project's `rules` or a comment silence."""
+    findings: list[Finding] = []
+    for problem in sorted(problems, key=lambda problem: problem.span):
+        location = locate(sources, problem.span, problem.focus)
+        severity = _severity(problem, location, rules)
+        if severity == "off":
+            continue
+        hint, replacement = _hint(problem, location, search=len(findings) < SEARCHED_HINTS)
+        note = problem.note
+        related, label = (locate(sources, note.span), note.label) if note else (None, None)
+        code, message = problem.code.value, problem.message
+        findings.append(Finding(code, severity, message, location, hint, related, label, replacement))
+    return findings
+
+
+def has_errors(findings: Iterable[Finding], *, strict: bool = False) -> bool:
+    return any(strict or finding.severity == Severity.ERROR for finding in findings)
+
+
+def _severity(problem: Problem, location: Location, rules: Mapping[str, str]) -> str:
+    if problem.code.severity is Severity.ERROR:
+        return Severity.ERROR.value
+    ignored = ",".join(_IGNORE.findall(location.source_line))
+    if problem.code in map(str.strip, ignored.split(",")):
+        return "off"
+    return rules.get(problem.code, Severity.WARNING.value)
+
+
+def hint_text(hint: str | Nearest | None) -> str | None:
+    return _worded(hint, search=True)[0]
+
+
+def _hint(problem: Problem, location: Location, *, search: bool) -> tuple[str | None, str | None]:
+    text, name = _worded(problem.hint, search=search)
+    underlined = location.source_line[location.column - 1 : location.end_column - 1]
+    return text, name if isinstance(problem.hint, Nearest) and underlined == problem.hint.name else None
+
+
+def _worded(hint: str | Nearest | None, *, search: bool) -> tuple[str | None, str | None]:
+    """The hint, and the name that it offers."""
+    if not isinstance(hint, Nearest):
+        return hint, None
+    name = nearest(hint.name, hint.candidates()) if search else None
+    return hint.otherwise if name is None else f"did you mean `{name}`?", name

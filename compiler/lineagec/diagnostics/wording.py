@@ -1,0 +1,42 @@
+"""Pieces of sentences that messages share."""
+
+import re
+from collections.abc import Iterable
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def listing(names: Iterable[str], conjunction: str = "and", *, most: int = 8) -> str:
+    """`a`, `b` and `c`; past `most`, a count of the rest."""
+    every = list(names)
+    words = [f"`{name}`" for name in every[:most]]
+    if len(every) > most:
+        words.append(f"{len(every) - most:,} more")
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def counted(number: int, noun: str) -> str:
+    ending = "" if number == 1 else "es" if noun.endswith(("s", "ch")) else "s"
+    return f"{number:,} {noun}{ending}"
+
+
+def printable(text: str) -> str:
+    """Text on one line that cannot steer a terminal or a CI log: control characters are spelled out."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def nearest(name: str, candidates: Iterable[str]) -> str | None:
+    """The candidate that `name` is most likely a slip for."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    found = process.extractOne(
+        name, list(candidates), scorer=OSA.normalized_similarity, processor=str.casefold, score_cutoff=0.5
+    )
+    return found[0] if found else None
+
+
+def did_you_mean(name: str, candidates: Iterable[str]) -> str:
+    """A sentence to append to an error message, or nothing."""
+    found = nearest(name, candidates)
+    return f" Did you mean `{found}`?" if found else ""

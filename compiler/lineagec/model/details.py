@@ -1,0 +1,65 @@
+"""What a node or an edge says about itself: description, data type, logic and attributes."""
+
+from collections.abc import Mapping
+from enum import Enum
+from typing import NamedTuple, TypeAlias
+
+from lineagec.model.span import Span
+
+
+class Field(Enum):
+    """The facts that the language has a key for. Only a back end turns them into attributes."""
+
+    DESCRIPTION = "description"
+    DATATYPE = "datatype"
+    LOGIC = "logic"
+
+
+class Fact(NamedTuple):
+    values: tuple[str, ...]
+    span: Span
+
+
+FactKey: TypeAlias = Field | str
+"""A field, or an attribute's name."""
+
+Details: TypeAlias = Mapping[FactKey, Fact]
+"""Shared between nodes and edges, so never changed in place."""
+
+NO_DETAILS: Details = {}
+
+
+def field_values(details: Details, field: Field) -> tuple[str, ...]:
+    """A job's leaf that several flows write has several values; anything else has at most one."""
+    return details[field].values if field in details else ()
+
+
+def attributes(details: Details) -> dict[str, tuple[str, ...]]:
+    return {key: fact.values for key, fact in details.items() if isinstance(key, str)}
+
+
+def only(details: Details, field: Field) -> Details:
+    return {field: details[field]} if field in details else NO_DETAILS
+
+
+def overridden(base: Details, own: Details) -> Details:
+    return {**base, **own} if base and own else base or own
+
+
+def accumulated(first: Details, second: Details) -> Details:
+    """Every value of both, once."""
+    if not first or not second:
+        return first or second
+    merged = dict(first)
+    for key, fact in second.items():
+        earlier = merged.get(key, fact)
+        merged[key] = Fact(tuple(dict.fromkeys(earlier.values + fact.values)), earlier.span)
+    return merged
+
+
+def disagreements(first: Details, second: Details) -> list[FactKey]:
+    return [key for key in second if key in first and set(first[key].values) != set(second[key].values)]
+
+
+def describe_key(key: FactKey) -> str:
+    return f"`{key.value}`" if isinstance(key, Field) else f"the attribute `{key}`"

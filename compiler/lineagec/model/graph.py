@@ -1,0 +1,222 @@
+"""The Graph: layers, resources, nodes, edges and canvases. Lowering builds it; everything else reads it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lineagec.model.details import NO_DETAILS, Details
+from lineagec.model.paths import format_name, format_type, quote
+from lineagec.model.span import Span
+from lineagec.model.template import LEAF_ROLE_IN, UNTYPED, EdgeType, Form, NodeType, Role, Template
+
+_NO_CHILDREN: dict[Hashable, Node] = {}
+
+
+class Layer(NamedTuple):
+    name: str
+    type: str
+
+
+class Node:
+    """A node, or the root that stands for a resource at the start of a path.
+
+    `children` is in order of declaration. It is keyed by name, except that the second and later of several
+    namesakes are keyed by name and position; `children_named` finds them all.
+    """
+
+    __slots__ = (
+        "children",
+        "details",
+        "external",
+        "fed",
+        "generated",
+        "kind",
+        "leaf",
+        "name",
+        "namesakes",
+        "parent",
+        "resource",
+        "span",
+        "type_written",
+    )
+
+    def __init__(
+        self, name: str, parent: Node | None, resource: Resource, span: Span, leaf: bool = False
+    ) -> None:
+        self.name = name
+        self.parent = parent
+        self.resource = resource
+        self.span = span
+        self.leaf = leaf
+        self.external: bool = resource.external if parent is None else parent.external
+        self.kind: NodeType = UNTYPED
+        self.type_written = False
+        self.children = _NO_CHILDREN
+        self.namesakes: list[Node] | None = None
+        self.details = NO_DETAILS
+        self.fed = False
+        """A direct flow gives it a source, through a job or not."""
+        self.generated = False
+        """A flow computes it from no column."""
+
+    def add_child(self, name: str, span: Span, *, leaf: bool = False) -> Node:
+        child = Node(name, self, self.resource, span, leaf)
+        if self.children is _NO_CHILDREN:
+            self.children = {}
+        first = self.children.setdefault(name, child)
+        if first is not child:
+            first.namesakes = child.namesakes = first.namesakes or [first]
+            self.children[name, len(child.namesakes)] = child
+            child.namesakes.append(child)
+        return child
+
+    def add_leaves(self, names: Sequence[str], spans: Iterable[Span]) -> None:
+        """The names must differ from each other and from those of the present children."""
+        resource = self.resource
+        leaves: dict[Hashable, Node] = {
+            name: Node(name, self, resource, span, True) for name, span in zip(names, spans, strict=True)
+        }
+        self.children = {**self.children, **leaves}
+
+    def children_named(self, name: str) -> Sequence[Node]:
+        first = self.children.get(name)
+        return () if first is None else first.namesakes or (first,)
+
+    def leaves(self) -> list[Node]:
+        return [child for child in self.children.values() if child.leaf]
+
+    def walk(self) -> Iterator[Node]:
+        """This node and all below it, each parent before its children."""
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            if node.children:
+                pending.extend(reversed(node.children.values()))
+
+    def ancestry(self) -> list[Node]:
+        """From the resource's root down to this node."""
+        chain = [self]
+        while (parent := chain[-1].parent) is not None:
+            chain.append(parent)
+        chain.reverse()
+        return chain
+
+    @property
+    def type(self) -> str:
+        return self.kind.name
+
+    @property
+    def is_table(self) -> bool:
+        return any(child.leaf for child in self.children.values())
+
+    @property
+    def table(self) -> Node:
+        """The node that holds this leaf; any other node stands for itself."""
+        return self.parent if self.leaf and self.parent is not None else self
+
+    @property
+    def role(self) -> Role:
+        resource = self.resource
+        if resource.template.form is Form.TEMPLATE:
+            return self.kind.role
+        table = self.table
+        if table in resource.jobs:
+            role = Role.JOB
+        elif self.leaf or self.kind.role is Role.DATASET or self.is_table:
+            role = resource.holds
+        else:
+            return Role.CONTAINER
+        return LEAF_ROLE_IN[role] if self.leaf else role
+
+    @property
+    def segment(self) -> str:
+        """The last step of `path`, with the type only where a sibling has the same name."""
+        if self.namesakes is None:
+            return format_name(self.name)
+        suffix = format_type(self.type)
+        taken_literally = self.parent is not None and self.name + suffix in self.parent.children
+        return (quote(self.name) if taken_literally else format_name(self.name)) + suffix
+
+    @property
+    def path(self) -> str:
+        """The node's identity, and a reference to it."""
+        return "".join([f"/{node.segment}" for node in self.ancestry()])
+
+    def __repr__(self) -> str:
+        return f"<Node {self.path}>"
+
+
+class Resource:
+    """A technology and the tree of nodes under it."""
+
+    def __init__(self, name: str, template: Template, layer: Layer, span: Span, *, external: bool) -> None:
+        self.name = name
+        self.template = template
+        self.layer = layer
+        self.external = external
+        self.description = ""
+        self.holds = Role.DATASET
+        """The role of its tables, where no template gives one."""
+        self.jobs: set[Node] = set()
+        """The nodes that a `via` names."""
+        self.root = Node(name, None, self, span)
+        self.root.kind = NodeType(template.type, Role.CONTAINER, template.top, frozenset(), frozenset())
+
+    @property
+    def type(self) -> str:
+        return self.template.type
+
+
+@dataclass(slots=True, eq=False)
+class Edge:
+    source: Node
+    target: Node
+    type: EdgeType
+    flow: Span
+    """The flow that first stated it."""
+    span: Span
+    """The part of that flow which did: a `columns` entry, a filter, or the flow itself."""
+    details: Details
+
+
+class Placement(NamedTuple):
+    node: Node
+    span: Span
+
+
+class Canvas(NamedTuple):
+    name: str
+    placed: list[Placement]
+    hidden: list[Placement]
+    files: frozenset[int] = frozenset()
+    """Set on a default canvas, which places whatever the flows of these files touch."""
+
+
+@dataclass(slots=True, eq=False)
+class Graph:
+    layers: list[Layer] = field(default_factory=list)
+    resources: list[Resource] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)
+    canvases: list[Canvas] = field(default_factory=list)
+    restated: dict[Node | Edge, list[Span]] = field(default_factory=dict)
+    """The further places that wrote a node or an edge, beyond its own span."""
+
+    def nodes(self) -> Iterator[Node]:
+        """Every node, each parent before its children. The roots of resources are not nodes."""
+        for resource in self.resources:
+            for top in resource.root.children.values():
+                yield from top.walk()
+
+    def parents(self) -> Iterator[Node]:
+        """Every root and node that has children, from the top down."""
+        pending = [resource.root for resource in reversed(self.resources) if resource.root.children]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending += [child for child in reversed(node.children.values()) if child.children]
+
+    def places(self, item: Node | Edge) -> list[Span]:
+        return [item.span, *self.restated.get(item, ())]

@@ -1,0 +1,9 @@
+"""The limits of the language. They may rise, never fall."""
+
+FILE_BYTES = 256 * 1024 * 1024
+NESTING = 200
+PATH_SEGMENTS = 100
+ALIASED_VALUES = 10_000_000
+EDGES_PER_TABLE_PAIR = 1_000_000
+NODES = 20_000_000
+EDGES = 20_000_000
