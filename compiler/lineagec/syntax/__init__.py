@@ -1,0 +1,1 @@
+"""Both front ends. Each reads text into the same plain values, which become one Document."""

@@ -1,0 +1,118 @@
+"""The Document: what one file says, with spans, whichever syntax said it. Nothing in it is resolved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from lineagec.macroedges.matching import DEFAULT_MATCH, MatchOptions, Strategy
+from lineagec.model.details import NO_DETAILS, Details
+from lineagec.model.span import Span
+from lineagec.model.template import EdgeType
+
+
+class Text(NamedTuple):
+    """A name, a path or another value, as written."""
+
+    text: str
+    span: Span = 0
+
+
+class Columns(NamedTuple):
+    """Parallel lists, since most columns are only a name and a project can have millions."""
+
+    names: Sequence[str] = ()
+    spans: Sequence[Span] = ()
+    bodies: Mapping[str, NodeBody] = {}
+    """For the columns that say more than their name."""
+
+
+class Like(NamedTuple):
+    node: Text
+    edges: bool = False
+
+
+class NodeBody(NamedTuple):
+    type: Text | None = None
+    alias: Text | None = None
+    external: Text | None = None
+    """`true` or `false`."""
+    like: Like | None = None
+    resource: Text | None = None
+    details: Details = NO_DETAILS
+    columns: Columns = Columns()
+    nodes: Sequence[NodeDeclaration] = ()
+    damaged: bool = False
+    """A part was reported and left out."""
+
+
+class NodeDeclaration(NamedTuple):
+    path: Text
+    body: NodeBody = NodeBody()
+
+
+class ResourceDeclaration(NamedTuple):
+    name: Text
+    type: Text | None = None
+    layer: Text | None = None
+    template: Text | None = None
+    levels: Sequence[Text] = ()
+    holds: Text | None = None
+    external: Text | None = None
+    description: Text | None = None
+    nodes: Sequence[NodeDeclaration] = ()
+    damaged: bool = False
+
+
+class ColumnEntry(NamedTuple):
+    """An entry of a flow's `columns`. Without sources, the column is generated."""
+
+    target: Text
+    sources: Sequence[Text] = ()
+    details: Details = NO_DETAILS
+
+
+class FlowOptions(NamedTuple):
+    type: EdgeType = EdgeType.DIRECT
+    strategy: Strategy | None = None
+    match: MatchOptions = DEFAULT_MATCH
+    match_tables: MatchOptions = DEFAULT_MATCH
+    excepted: Sequence[Text] = ()
+    excepted_tables: Sequence[Text] = ()
+    columns: Sequence[ColumnEntry] = ()
+    filters: Sequence[Text] = ()
+    via: Text | None = None
+    details: Details = NO_DETAILS
+    damaged: bool = False
+
+
+class Flow(NamedTuple):
+    span: Span
+    sources: Sequence[Text]
+    targets: Sequence[Text]
+    options: FlowOptions = FlowOptions()
+
+
+class CanvasDeclaration(NamedTuple):
+    name: Text
+    nodes: Sequence[Text] = ()
+    hide: Sequence[Text] = ()
+
+
+class Document(NamedTuple):
+    layers: Sequence[tuple[Text, Text]] = ()
+    """Name and type."""
+    resources: Sequence[ResourceDeclaration] = ()
+    aliases: Sequence[tuple[Text, Text]] = ()
+    """Name and path."""
+    flows: Sequence[Flow] = ()
+    canvases: Sequence[CanvasDeclaration] = ()
+    unread: Sequence[str] = ()
+    """Text that was reported and left out, so that its absence causes no second finding."""
+
+
+def aliases_in(nodes: Iterable[NodeDeclaration]) -> Iterator[str]:
+    """Every alias that these declarations and those inside them give."""
+    for _, body in nodes:
+        yield from (each.alias.text for each in (body, *body.columns.bodies.values()) if each.alias)
+        yield from aliases_in(body.nodes)

@@ -1,0 +1,144 @@
+"""The grammar to plain values, going on past a line that does not parse."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lark import Lark, UnexpectedInput
+
+from lineagec.diagnostics.codes import Code
+from lineagec.model import limits
+from lineagec.model.span import Span, offset
+from lineagec.syntax.brackets import CLOSING, OPENING, brackets_in
+from lineagec.syntax.grammar_errors import explain_syntax_error
+from lineagec.syntax.grammar_values import NameSyntaxError, ValueBuilder
+from lineagec.syntax.reading import Reading
+from lineagec.syntax.values import Map
+
+MOST_SYNTAX_ERRORS = 20
+"""The file is parsed again after each one."""
+
+_MOST_INDENT = 200
+_LEVELS = {
+    "(": 1,
+    ")": -1,
+    "[": 1,
+    "]": -1,
+    "{": 2,
+    "}": -2,
+}  # In YAML a block is two: a node and its `nodes`.
+
+
+@cache
+def _parser() -> tuple[Lark, ValueBuilder]:
+    builder = ValueBuilder()
+    grammar = Path(__file__).with_name("lineage.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", start=["file", "embedded_flow"], transformer=builder), builder
+
+
+def read_grammar(reading: Reading) -> list[tuple[Any, Span]]:
+    """The file as the documents of a YAML file that says the same."""
+    text = reading.file.text
+    if _within_nesting_limit(text, reading.file.start.__add__, reading):
+        for _ in range(MOST_SYNTAX_ERRORS):
+            result = _parse(text, "file", reading.file.start.__add__, reading)
+            if not isinstance(result, int):
+                parts: list[tuple[Any, Span]] = result
+                return parts
+            if (statement := _statement_around(text, result)) is None:
+                break
+            reading.set_aside(text[statement])
+            text = text[: statement.start] + re.sub(".", " ", text[statement]) + text[statement.stop :]
+    reading.set_aside(text)
+    return []
+
+
+def read_embedded_flow(text: str, span: Span, reading: Reading) -> Map | None:
+    """A flow written as a string in YAML's `flows`."""
+    span_at = _embedded_spans(text, span, reading.file.text)
+    result = (
+        _parse(text, "embedded_flow", span_at, reading)
+        if _within_nesting_limit(text, span_at, reading)
+        else 0
+    )
+    if isinstance(result, Map):
+        return result
+    reading.set_aside(text)
+    return None
+
+
+def _parse(text: str, start: str, span_at: Callable[[int], Span], reading: Reading) -> Any:
+    """The value of the text, or the position of the error that was reported."""
+    parser, builder = _parser()
+    builder.reading, builder.span_at = reading, span_at
+    try:
+        return parser.parse(text, start=start)
+    except UnexpectedInput as error:
+        position, message, hint = explain_syntax_error(error, text)
+    except NameSyntaxError as error:
+        position, message, hint = error.position, error.message, error.hint
+    finally:
+        del builder.reading
+    reading.problems.add(Code.SYNTAX, span_at(position), message, hint=hint)
+    return position
+
+
+def _within_nesting_limit(text: str, span_at: Callable[[int], Span], reading: Reading) -> bool:
+    depth = 0
+    for bracket, position in brackets_in(text):
+        depth += _LEVELS[bracket]
+        if depth > limits.NESTING:
+            message = f"this is nested more than {limits.NESTING} levels deep"
+            reading.problems.add(Code.LIMIT_EXCEEDED, span_at(position), message)
+            return False
+    return True
+
+
+def _statement_around(text: str, position: int) -> slice | None:
+    """The lines to leave out so that the rest can be parsed: this one, and all that its brackets span."""
+    start, end = _line_start(text, position), _line_end(text, position)
+    opened: list[tuple[str, int]] = []
+    for bracket, at in brackets_in(text):
+        if at > end and not any(opening_at >= start for _, opening_at in opened):
+            break
+        if at > end or bracket not in OPENING:
+            end = max(end, _line_end(text, at))
+        if bracket in OPENING:
+            opened.append((bracket, at))
+        elif not opened or CLOSING[opened[-1][0]] != bracket:
+            return None
+        elif (opening_at := opened.pop()[1]) < start <= at:
+            start = _line_start(text, opening_at)
+    unclosed = any(opening_at >= start for _, opening_at in opened)
+    return slice(start, end) if text[start:end].strip() and not unclosed else None
+
+
+def _line_start(text: str, position: int) -> int:
+    return text.rfind("\n", 0, position) + 1
+
+
+def _line_end(text: str, position: int) -> int:
+    end = text.find("\n", position)
+    return len(text) if end < 0 else end
+
+
+def _embedded_spans(text: str, span: Span, file_text: str) -> Callable[[int], Span]:
+    """Where each character of a YAML scalar stands in the file, which may quote, fold and indent it."""
+    start = offset(span)
+    if file_text.startswith(text, start):
+        return span.__add__
+    spans: list[Span] = []
+    found = start
+    for piece in re.findall(r"\w+|\W", text):
+        # An escape such as \t is not in the file as such; it takes the place of what came before.
+        if (
+            not piece.isspace()
+            and (at := file_text.find(piece, found, found + len(piece) + _MOST_INDENT)) >= 0
+        ):
+            found = at + len(piece)
+            spans += range(span - start + at, span - start + found)
+        else:
+            spans += [span - start + found] * len(piece)
+    return [*spans, span - start + found].__getitem__

@@ -1,0 +1,64 @@
+"""A source file to a Document."""
+
+from typing import Any
+
+from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.sources import SourceFile
+from lineagec.syntax.declarations import resource_declaration
+from lineagec.syntax.document import CanvasDeclaration, Document, Text
+from lineagec.syntax.fields import pairs_at, texts_at
+from lineagec.syntax.flows import flow_of
+from lineagec.syntax.reading import Reading
+from lineagec.syntax.validation import validate
+from lineagec.syntax.values import Map, Seq
+from lineagec.syntax.yaml_reader import read_yaml
+
+GRAMMAR_SUFFIX = ".lineage"
+
+
+def parse_source(file: SourceFile, problems: Problems) -> Document:
+    """Whatever can be read of the file. What cannot is reported, and kept in `unread`."""
+    reading = Reading(file, problems)
+    if file.path.endswith(GRAMMAR_SUFFIX):
+        from lineagec.syntax.grammar_reader import read_grammar
+
+        parts = read_grammar(reading)
+    else:
+        parts = read_yaml(reading)
+        for value, _ in parts:
+            _parse_flows_written_as_text(value, reading)
+    valid = [value for value, span in parts if validate(value, span, "source", reading) and value]
+    return Document(
+        layers=[pair for part in valid for pair in pairs_at(part, "layers")],
+        resources=[resource_declaration(*entry, problems) for entry in _entries(valid, "resources")],
+        aliases=[pair for part in valid for pair in pairs_at(part, "aliases")],
+        flows=[flow_of(flow, problems) for part in valid for flow in part.get("flows") or ()],
+        canvases=[_canvas(*entry) for entry in _entries(valid, "canvases")],
+        unread=reading.unread,
+    )
+
+
+def _parse_flows_written_as_text(value: Any, reading: Reading) -> None:
+    flows = value.get("flows") if isinstance(value, Map) else None
+    if not isinstance(flows, Seq) or str not in map(type, flows):
+        return
+    from lineagec.syntax.grammar_reader import read_embedded_flow
+
+    failed = set()
+    for position, (flow, span) in enumerate(flows.entries()):
+        if isinstance(flow, str):
+            flows[position] = read_embedded_flow(flow, span, reading)
+            if flows[position] is None:
+                failed.add(position)
+    flows.discard(failed)
+
+
+def _entries(parts: list[Map], key: str) -> list[tuple[Text, Any]]:
+    sections = [part[key] for part in parts if part.get(key)]
+    return [(Text(name, span), value) for section in sections for name, value, span, _ in section.entries()]
+
+
+def _canvas(name: Text, value: Map | None) -> CanvasDeclaration:
+    if value is None:
+        return CanvasDeclaration(name)
+    return CanvasDeclaration(name, texts_at(value, "nodes"), texts_at(value, "hide"))
