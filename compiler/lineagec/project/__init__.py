@@ -1,0 +1,1 @@
+"""Finding a project, and reading its settings, templates and sources."""

@@ -1,0 +1,79 @@
+"""A whole project, read: settings, templates and a Document for each source."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.sources import SourceFile, SourceMap
+from lineagec.errors import UsageError
+from lineagec.project.discovery import find_sources, require_sources
+from lineagec.project.location import ProjectLocation
+from lineagec.project.reader import FileReader
+from lineagec.project.settings import Settings, read_settings
+from lineagec.project.templates import Templates, read_templates
+from lineagec.syntax.document import Document
+from lineagec.syntax.parse import parse_source
+
+Parser = Callable[[SourceFile, Problems], Document]
+
+
+class Options(NamedTuple):
+    """What the command line adds to a project."""
+
+    environment: str | None = None
+    variables: Mapping[str, str] = {}
+    output: str | None = None
+    """The output folder, relative to the project's root."""
+    connection: str | None = None
+
+
+class Project(NamedTuple):
+    location: ProjectLocation
+    sources: SourceMap
+    connection: str = ""
+    settings: Settings = Settings()
+    templates: Templates = Templates()
+    variables: Mapping[str, str] = {}
+    documents: Mapping[SourceFile, Document] = {}
+    complete: bool = False
+    """False if the settings, a template or a source could not be read at all."""
+
+
+def load_project(
+    location: ProjectLocation, options: Options, problems: Problems, parse: Parser = parse_source
+) -> Project:
+    reader = FileReader(location.tree, SourceMap(), problems)
+    settings = read_settings(reader)
+    templates = read_templates(settings.templates, reader) if settings else None
+    if settings is None or templates is None:
+        return Project(location, reader.sources)
+    for name, value in options.variables.items():
+        if re.search("[\ud800-\udfff]", value):
+            raise UsageError(f"the value of the variable `{name}` is not text in this locale's encoding")
+    variables = settings.variables_in(options.environment) | dict(options.variables)
+    paths = find_sources(location, settings, problems, options.output)
+    if not problems:
+        require_sources(location, paths)
+    documents = {file: parse(file, problems) for file in map(reader.text, paths) if file}
+    named = settings.connection.text if settings.connection else location.root.name
+    connection = named if options.connection is None else options.connection
+    complete = len(documents) == len(paths)
+    project = Project(
+        location, reader.sources, connection, settings, templates, variables, documents, complete
+    )
+    if not problems:
+        _refuse_idle_arguments(project, options)
+    return project
+
+
+def _refuse_idle_arguments(project: Project, options: Options) -> None:
+    """A `--var` or a PATH that has no effect is a slip that would otherwise pass for success."""
+    for name in options.variables.keys() - project.settings.variables.keys():
+        if not any(f"${{{name}}}" in file.text for file in project.documents):
+            raise UsageError(f"the variable `{name}` is not in `vars`, and no source uses it")
+    for path in sorted(project.location.named_files - {file.path for file in project.sources.files}):
+        shown = project.location.tree.shown_as(path)
+        raise UsageError(
+            f"{shown} is not a source of its project; see `sources` and `exclude` in lineagec.yaml"
+        )

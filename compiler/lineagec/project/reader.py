@@ -1,0 +1,54 @@
+"""Files of a SourceTree to text that spans can point into."""
+
+import io
+
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.sources import SourceFile, SourceMap
+from lineagec.model import limits
+from lineagec.project.tree import SourceTree, TooLargeError
+from lineagec.syntax.reading import Reading
+from lineagec.syntax.validation import validate
+from lineagec.syntax.values import Map, make_map
+from lineagec.syntax.yaml_reader import read_yaml
+
+
+class FileReader:
+    def __init__(self, tree: SourceTree, sources: SourceMap, problems: Problems) -> None:
+        self.tree = tree
+        self.sources = sources
+        self.problems = problems
+
+    def text(self, path: str) -> SourceFile | None:
+        """None, with a finding, if it is too large or not UTF-8."""
+        shown_as = self.tree.shown_as(path)
+        try:
+            text = io.TextIOWrapper(io.BytesIO(self.tree.read(path)), encoding="utf-8-sig").read()
+        except TooLargeError:
+            message = f"this file is larger than {limits.FILE_BYTES // 2**20} MB"
+            start = self.sources.add(path, shown_as, "").start
+            self.problems.add(
+                Code.LIMIT_EXCEEDED, start, message, hint="split it: all sources form one graph"
+            )
+        except UnicodeDecodeError as error:
+            readable = error.object[: error.start].decode()
+            end = self.sources.add(path, shown_as, readable).start + len(readable)
+            message = f"this file is not UTF-8: the byte here is {error.object[error.start]:#04x}"
+            hint = "save it as UTF-8; Windows tools often choose UTF-16 or ANSI"
+            self.problems.add(Code.SYNTAX, end, message, hint=hint)
+        else:
+            return self.sources.add(path, shown_as, text)
+        return None
+
+    def checked_yaml(self, path: str, schema: str) -> Map | None:
+        """The one map that a settings or template file holds. None if it has any mistake."""
+        reported = len(self.problems)
+        if (file := self.text(path)) is None:
+            return None
+        reading = Reading(file, self.problems)
+        (value, span), *others = read_yaml(reading) or [(None, file.start)]
+        if len(self.problems) == reported:
+            validate(value, span, schema, reading)
+        for _, span in others:
+            self.problems.add(Code.INVALID_VALUE, span, "this file holds one YAML document, not several")
+        return (value or make_map(span, ())) if len(self.problems) == reported else None

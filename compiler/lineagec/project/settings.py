@@ -1,0 +1,94 @@
+"""`lineagec.yaml`"""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from lineagec.diagnostics.codes import WARNINGS, Code
+from lineagec.diagnostics.problems import Nearest, Problems
+from lineagec.diagnostics.wording import did_you_mean, listing
+from lineagec.errors import UsageError
+from lineagec.project.reader import FileReader
+from lineagec.syntax.document import Text
+from lineagec.syntax.fields import text_at, texts_at
+from lineagec.syntax.values import Map, make_map
+
+SETTINGS_FILE = "lineagec.yaml"
+
+FILE_NAME_RULE = (
+    'it names a file, so it cannot be `.` or `..`, or hold a control character or / \\ : * ? " < > |'
+)
+_FILE_NAME = re.compile(r'(?!\.\.?\Z)[^/\\:*?"<>|\x00-\x1f\x7f\ud800-\udfff]+')
+_NOTHING = make_map(0, ())
+
+
+class Settings(NamedTuple):
+    connection: Text | None = None
+    description: str = ""
+    sources: Sequence[Text] = ()
+    exclude: Sequence[Text] = ()
+    templates: Sequence[Text] = ()
+    variables: Mapping[str, str] = {}
+    environments: Mapping[str, Mapping[str, str] | None] = {}
+    rules: Mapping[str, str] = {}
+    written: Map = _NOTHING
+
+    def section(self, name: str) -> Map:
+        """The settings of one target, as the schema has accepted them."""
+        return self.written.get(name) or _NOTHING
+
+    def variables_in(self, environment: str | None) -> dict[str, str]:
+        if environment is None:
+            return dict(self.variables)
+        if environment not in self.environments:
+            known = f"has {listing(self.environments)}" if self.environments else "lists none"
+            hint = did_you_mean(environment, self.environments)
+            raise UsageError(f"there is no environment `{environment}`: {SETTINGS_FILE} {known}.{hint}")
+        return {**self.variables, **(self.environments[environment] or {})}
+
+
+def is_file_name(text: str) -> bool:
+    return _FILE_NAME.fullmatch(text) is not None
+
+
+def read_settings(reader: FileReader) -> Settings | None:
+    """None if the file has mistakes: without it, what the sources are and mean is not known."""
+    if not reader.tree.exists(SETTINGS_FILE):
+        return Settings()
+    written = reader.checked_yaml(SETTINGS_FILE, "project")
+    if written is None:
+        return None
+    settings = Settings(
+        connection=text_at(written, "connection"),
+        description=written.get("description") or "",
+        sources=texts_at(written, "sources"),
+        exclude=texts_at(written, "exclude"),
+        templates=texts_at(written, "templates"),
+        variables=written.get("vars") or {},
+        environments=written.get("environments") or {},
+        rules=written.get("rules") or {},
+        written=written,
+    )
+    _check_names(settings, reader.problems)
+    return settings
+
+
+def _check_names(settings: Settings, problems: Problems) -> None:
+    if (name := settings.connection) and not is_file_name(name.text):
+        problems.add(
+            Code.INVALID_VALUE, name.span, f"`{name.text}` cannot name a connection", hint=FILE_NAME_RULE
+        )
+    for environment, values, _, _ in settings.section("environments").entries():
+        for variable, _, span, _ in values.entries() if values else ():
+            if variable not in settings.variables:
+                message = f"the environment `{environment}` sets `{variable}`, which is not in `vars`"
+                hint = Nearest(variable, lambda: settings.variables, "give it a default in `vars`")
+                problems.add(Code.UNKNOWN_VARIABLE, span, message, hint=hint)
+    for code, _, span, _ in settings.section("rules").entries():
+        if code in list(Code) and code not in WARNINGS:
+            problems.add(Code.INVALID_VALUE, span, f"`{code}` is an error, and `rules` changes warnings only")
+        elif code not in WARNINGS:
+            hint = Nearest(
+                code, lambda: sorted(WARNINGS), f"the warnings are {listing(sorted(WARNINGS), most=20)}"
+            )
+            problems.add(Code.UNKNOWN_KEY, span, f"no warning has the code `{code}`", hint=hint)

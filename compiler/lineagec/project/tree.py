@@ -1,0 +1,68 @@
+"""Every file of a project is read through a SourceTree, so that it need not be on disk."""
+
+import os
+from pathlib import Path
+from typing import Protocol
+
+from lineagec.errors import UsageError
+from lineagec.model import limits
+
+
+class TooLargeError(Exception):
+    """A file past the limit on size. It was not read."""
+
+
+class SourceTree(Protocol):
+    """Paths are relative to the project's root, with forward slashes."""
+
+    def files(self, folder: str = "") -> list[str]:
+        """Every file in and below the folder, hidden folders aside."""
+
+    def exists(self, path: str) -> bool: ...
+
+    def read(self, path: str) -> bytes:
+        """Raises TooLargeError, or UsageError if it cannot be read."""
+
+    def shown_as(self, path: str) -> str:
+        """What to call the file in a message."""
+
+
+class DiskTree:
+    def __init__(self, root: Path, named: frozenset[str] = frozenset()) -> None:
+        self._root = root
+        self._named = named
+        """Files that the user named outright, which may be links to anywhere."""
+
+    def files(self, folder: str = "") -> list[str]:
+        found: list[str] = []
+        for directory, folders, names in os.walk(self._inside(folder), onerror=_refuse):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            relative = Path(folder, Path(directory).relative_to(self._inside(folder)))
+            found += [(relative / name).as_posix() for name in names]
+        return found
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(self._root / path)
+
+    def read(self, path: str) -> bytes:
+        file = self._root / path if path in self._named else self._inside(path)
+        try:
+            if file.stat().st_size > limits.FILE_BYTES:
+                raise TooLargeError
+            return file.read_bytes()
+        except OSError as error:
+            raise UsageError(f"cannot read {self.shown_as(path)}: {error.strerror}") from error
+
+    def shown_as(self, path: str) -> str:
+        return Path(os.path.relpath(self._root / path)).as_posix()
+
+    def _inside(self, path: str) -> Path:
+        """CI builds strangers' pull requests, so no setting or link may lead out of the project."""
+        resolved = Path(os.path.realpath(self._root / path))
+        if not resolved.is_relative_to(os.path.realpath(self._root)):
+            raise UsageError(f"{self.shown_as(path)} leads outside the project, so it is not read")
+        return resolved
+
+
+def _refuse(error: OSError) -> None:
+    raise UsageError(f"cannot read {error.filename}: {error.strerror}") from error

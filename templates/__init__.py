@@ -1,0 +1,1 @@
+"""Resource templates, and the Jinja2 templates of what lineagec writes."""
