@@ -1,0 +1,80 @@
+"""The state that the passes of lowering share."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Problems
+from lineagec.lowering.doubts import Doubts
+from lineagec.lowering.variables import PathReader
+from lineagec.model import limits
+from lineagec.model.details import Details, describe_key, disagreements, overridden
+from lineagec.model.graph import Graph, Node
+from lineagec.model.span import Span
+from lineagec.syntax.document import Like, Text
+
+
+class LimitError(Exception):
+    """A limit on the whole project is passed, and lowering stops."""
+
+    def __init__(self, span: Span, message: str) -> None:
+        self.span, self.message = span, message
+
+
+class Duplicate(NamedTuple):
+    """A node that is `like` another."""
+
+    node: Node
+    like: Like
+
+
+class Builder:
+    def __init__(self, variables: Mapping[str, str], doubts: Doubts, problems: Problems) -> None:
+        self.graph = Graph()
+        self.problems = problems
+        self.doubts = doubts
+        self.paths = PathReader(variables, problems)
+        self.roots: dict[str, list[Node]] = {}
+        """The roots of resources, by name."""
+        self.node_aliases: list[tuple[Text, Node]] = []
+        self.duplicates: list[Duplicate] = []
+        self.fixed_types: set[Node] = set()
+        """Types that `like` has settled, though nobody wrote them."""
+        self.node_count = 0
+
+    def count_nodes(self, number: int, span: Span) -> None:
+        """Called before they are made."""
+        self.node_count += number
+        if self.node_count > limits.NODES:
+            raise LimitError(span, f"this takes the project past {limits.NODES:,} nodes")
+
+    def has_room_below(self, depth: int, span: Span) -> bool:
+        """Whether a node whose path has this many segments may have children."""
+        if depth >= limits.PATH_SEGMENTS:
+            message = f"this makes a path of more than {limits.PATH_SEGMENTS} segments"
+            self.problems.add(Code.LIMIT_EXCEEDED, span, message)
+        return depth < limits.PATH_SEGMENTS
+
+    def agreed(self, values: Iterable[Text | None], key: str, about: str | Node) -> Text | None:
+        """The one value that several declarations give a key. Leaving it out is no disagreement."""
+        first = None
+        for value in filter(None, values):
+            first = first or value
+            if value.text != first.text:
+                message = f"two declarations of {_named(about)} give different values for `{key}`"
+                self.problems.clash(Code.CONFLICTING_DECLARATION, first.span, value.span, message)
+        return first
+
+    def add_details(self, node: Node, details: Details) -> None:
+        for key in disagreements(node.details, details):
+            message = f"`{node.path}` is given different values for {describe_key(key)}"
+            self.problems.clash(
+                Code.CONFLICTING_DECLARATION, node.details[key].span, details[key].span, message
+            )
+        node.details = overridden(
+            node.details, {key: details[key] for key in details if key not in node.details}
+        )
+
+
+def _named(about: str | Node) -> str:
+    return f"`{about if isinstance(about, str) else about.path}`"

@@ -1,0 +1,65 @@
+"""`like`: OMD's Duplicate Node."""
+
+from lineagec.diagnostics.codes import Code
+from lineagec.lowering.builder import Builder
+from lineagec.lowering.infer_types import infer_types_around
+from lineagec.model.details import overridden
+from lineagec.model.graph import Node
+from lineagec.model.span import Span
+from lineagec.model.template import UNTYPED
+
+
+def duplicate_node(builder: Builder, node: Node, original: Node, span: Span) -> dict[Node, Node]:
+    """Give `node` the type, attributes and subtree of `original`. Returns each original's duplicate."""
+    infer_types_around(builder, original)
+    if builder.doubts.is_incomplete(original):
+        builder.doubts.incomplete.add(node)
+    if original.parent is None:
+        builder.problems.add(
+            Code.INVALID_VALUE, span, f"`like` takes a node, and `{original.path}` is a resource"
+        )
+        builder.doubts.incomplete.add(node)
+        return {}
+    duplicates: dict[Node, Node] = {}
+    _duplicate(builder, node, original, span, duplicates, len(node.ancestry()))
+    return duplicates
+
+
+def _duplicate(
+    builder: Builder, node: Node, original: Node, span: Span, duplicates: dict[Node, Node], depth: int
+) -> None:
+    duplicates[original] = node
+    _take_type(builder, node, original, span)
+    node.leaf |= original.leaf
+    node.details = overridden(original.details, node.details)
+    if not original.children or not builder.has_room_below(depth, span):
+        return
+    for child in original.children.values():
+        twin = _own_twin(node, child)
+        if twin is None:
+            builder.count_nodes(1, span)
+            twin = node.add_child(child.name, span)
+            twin.resource = node.resource if child.resource is original.resource else child.resource
+        _duplicate(builder, twin, child, span, duplicates, depth + 1)
+
+
+def _own_twin(node: Node, child: Node) -> Node | None:
+    """The node's own declaration of this child: the one of its type, or else an only namesake."""
+    candidates = node.children_named(child.name)
+    if child.namesakes or len(candidates) > 1:
+        return next((each for each in candidates if each.type_written and each.type == child.type), None)
+    return next(iter(candidates), None)
+
+
+def _take_type(builder: Builder, node: Node, original: Node, span: Span) -> None:
+    if original.kind is UNTYPED:
+        builder.doubts.untyped.add(node)
+    elif (node.type_written or node in builder.fixed_types) and node.type != original.type:
+        message = (
+            f"`{node.path}` is like the {original.type} `{original.path}`, so it cannot be a {node.type}"
+        )
+        builder.problems.clash(Code.CONFLICTING_DECLARATION, node.span, span, message)
+    else:
+        node.kind = node.resource.template.node_type(original.type)
+        node.type_written |= original.type_written
+        builder.fixed_types.add(node)

@@ -1,0 +1,123 @@
+"""One flow to its Expansion."""
+
+from collections.abc import Container, Sequence
+
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Note
+from lineagec.diagnostics.wording import listing
+from lineagec.lowering.builder import Builder
+from lineagec.lowering.column_names import check_names_were_found
+from lineagec.lowering.expansion import Expansion, Pairing, columns_of
+from lineagec.lowering.flow_scope import FlowScope
+from lineagec.lowering.map_columns import map_columns
+from lineagec.lowering.pair_tables import pair_tables
+from lineagec.lowering.references import References
+from lineagec.macroedges.matching import Strategy
+from lineagec.model import limits
+from lineagec.model.graph import Node
+from lineagec.syntax.document import Flow
+
+
+def expand_flow(builder: Builder, references: References, flow: Flow, jobs: Container[Node]) -> Expansion:
+    scope = FlowScope(builder, references, flow, jobs)
+    options = flow.options
+    found_sources = [references.resolve(reference) for reference in flow.sources]
+    found_targets = [references.resolve(reference) for reference in flow.targets]
+    job = references.resolve(options.via) if options.via else None
+    sources, targets = _distinct(found_sources), _distinct(found_targets)
+
+    pairings: list[Pairing] = []
+    scope.failed = options.damaged or not sources or None in found_sources
+    if not scope.failed:
+        pairings = [
+            map_columns(scope, *pair) for target in targets for pair in pair_tables(scope, sources, target)
+        ]
+        if None in found_targets or not targets:
+            scope.failed = True
+        elif options.columns or options.excepted or options.excepted_tables:
+            check_names_were_found(scope, pairings)
+        pairings = _checked(scope, pairings, sources, targets)
+    if options.via and job is None:
+        scope.failed, pairings = True, []
+    _leave_doubts(scope, sources, targets, job)
+    return Expansion(flow, pairings, job, scope.left_over)
+
+
+def _distinct(nodes: list[Node | None]) -> list[Node]:
+    return [node for node in dict.fromkeys(nodes) if node is not None]
+
+
+def _checked(
+    scope: FlowScope, pairings: list[Pairing], sources: list[Node], targets: list[Node]
+) -> list[Pairing]:
+    counts = [pairing.edge_count() for pairing in pairings]
+    if counts and (most := max(counts)) > limits.EDGES_PER_TABLE_PAIR:
+        target, limit = pairings[counts.index(most)].target, limits.EDGES_PER_TABLE_PAIR
+        message = f"this flow gives `{target.path}` {most:,} edges, and the limit is {limit:,}"
+        scope.fail(Code.LIMIT_EXCEEDED, message)
+        return []
+    if not any(pairing.pairs or pairing.written() for pairing in pairings):
+        _report_empty(scope, sources, targets)
+    elif scope.left_over or len(sources) > 1:
+        _report_left_over(scope, sources)
+    return pairings
+
+
+def _report_empty(scope: FlowScope, sources: list[Node], targets: list[Node]) -> None:
+    ends = [*sources, *targets]
+    if not scope.failed and not any(map(scope.builder.doubts.may_lack_children, ends)):
+        sides = [listing([node.path for node in side], most=3) for side in (sources, targets)]
+        scope.fail(
+            Code.EMPTY_FLOW, f"this flow from {sides[0]} to {sides[1]} gives no edge", _why_empty(scope, ends)
+        )
+    scope.failed = True
+
+
+def _why_empty(scope: FlowScope, ends: Sequence[Node]) -> str:
+    if len(set(ends)) == 1:
+        return "no strategy joins a node to itself"
+    if scope.strategy is Strategy.NONE:
+        return "with `map: none`, only `columns` feeds anything"
+    if bare := [node for node in ends if not node.leaf and not node.children]:
+        return (
+            f"`{bare[0].path}` has no columns: declare them, make them with `map: copy`, or use `map: whole`"
+        )
+    if not columns_of(ends[-1:]):
+        return "no tables pair by name; see `match_tables`, or name a table on both sides"
+    return "no names match; `lineagec expand` lists both sides, and `match` or `columns` can pair them"
+
+
+def _report_left_over(scope: FlowScope, sources: list[Node]) -> None:
+    problems = scope.builder.problems
+    for node in dict.fromkeys(scope.left_over):
+        if any(each.leaf for each in node.walk()):
+            hint = "list it in `except_tables`, or pair it with `match_tables`"
+            note = Note(node.span, "declared here")
+            problems.add(
+                Code.UNPAIRED_TABLE,
+                scope.span,
+                f"`{node.path}` has no partner in the target",
+                hint=hint,
+                note=note,
+            )
+    for node in sources if scope.strategy is not Strategy.WHOLE else ():
+        if not node.leaf and not node.children and not scope.builder.doubts.may_lack_children(node):
+            message = f"`{node.path}` has no columns, so this flow takes nothing from it"
+            problems.add(
+                Code.UNPAIRED_TABLE, scope.span, message, hint="declare them, or join it with `map: whole`"
+            )
+
+
+def _leave_doubts(scope: FlowScope, sources: list[Node], targets: list[Node], job: Node | None) -> None:
+    doubts = scope.builder.doubts
+    if scope.failed or (doubts.incomplete and any(map(doubts.is_incomplete, sources))):
+        doubts.unexpanded.update(target.table for target in targets)
+        # A damaged flow may have been meant as a copy.
+        doubts.incomplete.update(
+            target
+            for target in targets
+            if scope.strategy is Strategy.COPY
+            or (scope.options.damaged and not target.children and not target.leaf)
+        )
+        if job:
+            doubts.incomplete.add(job)

@@ -1,0 +1,75 @@
+"""What a flow comes to, before any edge is made."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, product
+from typing import NamedTuple
+
+from lineagec.model.details import Details
+from lineagec.model.graph import Node
+from lineagec.model.span import Span
+from lineagec.syntax.document import Flow
+
+
+class Feed(NamedTuple):
+    """One entry of `columns`, resolved. Without sources, the column is generated."""
+
+    target: Node
+    sources: Sequence[Node]
+    span: Span
+    details: Details
+
+
+class Pairing(NamedTuple):
+    """A flow between some sources and one target: a table, a leaf, or any node that is joined whole."""
+
+    sources: Sequence[Node]
+    target: Node
+    pairs: Sequence[tuple[Node, Node]] = ()
+    crossed: tuple[Sequence[Node], Sequence[Node]] = ((), ())
+    """Each of the first joins each of the second."""
+    feeds: Sequence[Feed] = ()
+    filters: Sequence[tuple[Node, Span]] = ()
+
+    def matched(self) -> Iterable[tuple[Node, Node]]:
+        """What the strategy joins."""
+        sources, targets = self.crossed
+        if not sources:
+            return self.pairs
+        return chain(self.pairs, (pair for pair in product(sources, targets) if pair[0] is not pair[1]))
+
+    def fed(self) -> list[Node]:
+        """The columns that get a source. One may be listed more than once."""
+        columns = [target for _, target in self.pairs]
+        sources, targets = self.crossed
+        if sources:
+            columns += [target for target in targets if any(source is not target for source in sources)]
+        if self.feeds:
+            columns += [feed.target for feed in self.feeds if feed.sources]
+        return columns
+
+    def written(self) -> list[Node]:
+        """Each column that is fed or generated, once."""
+        return list(dict.fromkeys([*self.fed(), *(feed.target for feed in self.feeds)]))
+
+    def edge_count(self) -> int:
+        """Worked out without expanding anything, so that limits can refuse it quickly."""
+        sources, targets = self.crossed
+        count = len(self.pairs) + len(sources) * len(targets)
+        if self.feeds:
+            count += sum(len(feed.sources) for feed in self.feeds)
+        if self.filters:
+            count += len(self.filters) * len(self.written())
+        return count
+
+
+class Expansion(NamedTuple):
+    flow: Flow
+    pairings: Sequence[Pairing]
+    job: Node | None = None
+    unpaired: Sequence[Node] = ()
+    """Source tables that found no partner."""
+
+
+def columns_of(nodes: Sequence[Node]) -> list[Node]:
+    """The columns of all these as one list. A leaf is a list of one."""
+    return [column for node in nodes for column in ([node] if node.leaf else node.leaves())]

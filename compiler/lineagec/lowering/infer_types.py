@@ -1,0 +1,59 @@
+"""Pass: give a type to each node that has none written. Where none fits, the node stays UNTYPED."""
+
+from collections.abc import Container, Iterable
+
+from lineagec.lowering.builder import Builder
+from lineagec.model.graph import Node
+from lineagec.model.template import LEAF_ROLES, UNTYPED, NodeType
+
+
+def infer_types(builder: Builder) -> None:
+    """Can run again once more nodes are made: a Directory that has gained columns becomes a File."""
+    _infer_below(builder.graph.parents(), builder.fixed_types)
+
+
+def infer_types_around(builder: Builder, node: Node) -> None:
+    """For one node, all above it and all below it."""
+    for each in node.ancestry()[1:]:
+        _infer(each, builder.fixed_types)
+    _infer_below((each for each in node.walk() if each.children), builder.fixed_types)
+
+
+def _infer_below(parents: Iterable[Node], fixed: Container[Node]) -> None:
+    for parent in parents:
+        leaf_type = _leaf_type(parent)
+        for child in parent.children.values():
+            if child.leaf and not child.type_written and child not in fixed:
+                child.kind = leaf_type
+            else:
+                _infer(child, fixed)
+
+
+def _infer(node: Node, fixed: Container[Node]) -> None:
+    if node.parent is not None and not node.type_written and node not in fixed:
+        node.kind = _leaf_type(node.parent) if node.leaf else _type_above_leaves(node, node.parent)
+    if node.kind.role in LEAF_ROLES and not node.children:
+        node.leaf = True
+
+
+def _allowed_under(parent: Node) -> list[NodeType]:
+    return [parent.resource.template.node_types[name] for name in parent.kind.children]
+
+
+def _leaf_type(parent: Node) -> NodeType:
+    return next((kind for kind in _allowed_under(parent) if kind.role in LEAF_ROLES), UNTYPED)
+
+
+def _type_above_leaves(node: Node, parent: Node) -> NodeType:
+    allowed = _allowed_under(parent)
+    first = allowed[0] if allowed else UNTYPED
+    children = node.children.values()
+    if not any(map(_is_leaf_by_itself, children)):
+        return first
+    # Where no table fits, the fault is the node's if it has nothing but plain columns, and else the leaf's.
+    only_columns = all(child.leaf and not child.type_written for child in children)
+    return next(filter(parent.resource.template.can_hold_leaves, allowed), UNTYPED if only_columns else first)
+
+
+def _is_leaf_by_itself(node: Node) -> bool:
+    return node.leaf or (node.type_written and node.kind.role in LEAF_ROLES)

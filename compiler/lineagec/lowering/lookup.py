@@ -1,0 +1,14 @@
+"""Finding the nodes that one segment of a reference means."""
+
+from collections.abc import Callable, Sequence
+
+from lineagec.model.graph import Node
+from lineagec.model.paths import Typed
+
+
+def fitting(segment: str, named: Callable[[str], Sequence[Node]]) -> Sequence[Node]:
+    """`name[Type]` is tried as a literal name first, unless its name is quoted."""
+    if not isinstance(segment, Typed):
+        return named(segment)
+    literal = () if segment.quoted else named(segment)
+    return literal or [node for node in named(segment.name) if node.type == segment.type]

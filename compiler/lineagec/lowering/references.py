@@ -1,0 +1,198 @@
+"""Resolving references: an alias or a resource, then a child for each further segment."""
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+from itertools import islice, starmap
+from typing import NamedTuple
+
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Nearest, Note, Problems
+from lineagec.diagnostics.wording import listing
+from lineagec.lowering.builder import Builder
+from lineagec.lowering.lookup import fitting
+from lineagec.model import limits
+from lineagec.model.graph import Node
+from lineagec.model.paths import Typed, name_and_type
+from lineagec.model.span import Span, file_number
+from lineagec.syntax.document import Text
+
+
+class Reach(NamedTuple):
+    """How far a reference gets among the nodes so far. `like`, `copy` or `via` may make the rest."""
+
+    node: Node
+    rest: Sequence[str] = ()
+
+
+class _Alias(NamedTuple):
+    name: Text
+    meaning: Node | Text
+
+
+class References:
+    def __init__(self, builder: Builder, path_aliases: Iterable[tuple[Text, Text]]) -> None:
+        self._builder = builder
+        self._problems = builder.problems
+        self._paths = builder.paths
+        self._quiet_paths = builder.paths.reporting_to(Problems())
+        self._aliases: dict[str, dict[int, _Alias]] = {}
+        """By name, then by file."""
+        self._reached: dict[_Alias, Reach | None] = {}
+        self._following: list[_Alias] = []
+        declared = [*starmap(_Alias, builder.node_aliases), *starmap(_Alias, path_aliases)]
+        for alias in sorted(declared, key=lambda alias: alias.name.span):
+            self._declare(alias)
+
+    def reporting_to(self, problems: Problems) -> "References":
+        """For questions asked after the compilation, whose failures are not its findings."""
+        other = copy(self)
+        other._problems, other._paths = problems, self._paths.reporting_to(problems)
+        return other
+
+    def resolve(self, reference: Text) -> Node | None:
+        """None if it fails, which has then been reported, here or at its cause."""
+        reach = self.reach(reference)
+        if reach is not None and reach.rest:
+            self._report_dead_end(reference, reach)
+            return None
+        return reach and reach.node
+
+    def reach(self, reference: Text) -> Reach | None:
+        segments = self._paths.segments(reference)
+        start = segments and self._start(segments[0], reference)
+        if not segments or not start:
+            return None
+        return _walk(start.node, [*start.rest, *segments[1:]])
+
+    def can_start(self, name: Text) -> bool:
+        """Whether text that may be only a column's name could be a reference. Reports nothing."""
+        segments = self._quiet_paths.segments(name)
+        if not segments:
+            return False
+        return segments[0] in self._aliases or name_and_type(segments[0])[0] in self._builder.roots
+
+    def check_aliases(self) -> None:
+        """An alias whose path leads nowhere is reported where it is declared, whether or not it is used."""
+        for by_file in self._aliases.values():
+            for alias in by_file.values():
+                if isinstance(alias.meaning, Text) and self._follow(alias):
+                    self.resolve(alias.meaning)
+
+    def _declare(self, alias: _Alias) -> None:
+        name, span = alias.name
+        if name in self._builder.roots:
+            message = f"the alias `{name}` is also the name of a resource"
+            note = Note(self._builder.roots[name][0].span, "the resource is declared here")
+            self._problems.add(Code.DUPLICATE_ALIAS, span, message, hint="choose another alias", note=note)
+            return
+        if "/" in name:
+            self._problems.add(
+                Code.INVALID_VALUE, span, f"the alias `{name}` is a path, and must be one name"
+            )
+        first = self._aliases.setdefault(name, {}).setdefault(file_number(span), alias)
+        if first is not alias:
+            self._problems.clash(
+                Code.DUPLICATE_ALIAS, first.name.span, span, f"this file has the alias `{name}` twice"
+            )
+            self._reached[first] = None
+
+    def _start(self, head: str, reference: Text) -> Reach | None:
+        text, span = reference
+        by_file = None if text.startswith("/") else self._aliases.get(head)
+        if by_file is None:
+            return self._resource(head, reference)
+        if (own := by_file.get(file_number(span))) is not None:
+            return self._follow(own)
+        meanings = {reach: alias for alias in by_file.values() if (reach := self._follow(alias))}
+        distinct = {_walk(*reach): alias for reach, alias in meanings.items()}
+        if len(distinct) > 1:
+            paths = ["/".join([node.path, *rest]) for node, rest in distinct]
+            note = Note(next(iter(distinct.values())).name.span, "one meaning is given here")
+            message = f"the alias `{head}` means {listing(paths)} in different files"
+            hint = "declare the alias in this file too, or write the path"
+            self._problems.add(Code.AMBIGUOUS_NODE, span, message, hint=hint, note=note, focus=head)
+            return None
+        return next(iter(distinct), None)
+
+    def _follow(self, alias: _Alias) -> Reach | None:
+        if alias not in self._reached:
+            meaning = alias.meaning
+            self._reached[alias] = (
+                Reach(meaning) if isinstance(meaning, Node) else self._follow_path(alias, meaning)
+            )
+        return self._reached[alias]
+
+    def _follow_path(self, alias: _Alias, path: Text) -> Reach | None:
+        if alias in self._following:
+            message = f"the alias `{alias.name.text}` is defined by way of itself"
+            self._problems.add(
+                Code.UNKNOWN_NODE, path.span, message, hint="start its path with `/` and a resource"
+            )
+            return None
+        if len(self._following) >= limits.NESTING // 2:
+            self._problems.add(
+                Code.LIMIT_EXCEEDED, path.span, "aliases are defined by other aliases too many levels deep"
+            )
+            return None
+        self._following.append(alias)
+        reach = self.reach(path)
+        self._following.pop()
+        return reach
+
+    def _resource(self, head: str, reference: Text) -> Reach | None:
+        roots = fitting(head, lambda name: self._builder.roots.get(name, ()))
+        if len(roots) == 1:
+            return Reach(roots[0])
+        if roots:
+            self._report_namesakes(roots, reference.span)
+        elif not self._builder.doubts.may_be_declared(head):
+            forced = reference.text.startswith("/")
+            hint = Nearest(
+                head,
+                lambda: [*self._builder.roots, *(() if forced else self._aliases)],
+                "a reference starts with an alias or a resource's name",
+            )
+            message = f"there is no {'resource' if forced else 'resource or alias'} `{head}`"
+            self._problems.add(Code.UNKNOWN_NODE, reference.span, message, hint=hint, focus=head)
+        return None
+
+    def _report_dead_end(self, reference: Text, reach: Reach) -> None:
+        parent, (segment, *_) = reach
+        if len(reach.rest) >= len(self._paths.segments(reference) or ()):
+            return  # It is the path of the alias that fails, and `check_aliases` says so there.
+        doubts = self._builder.doubts
+        name = name_and_type(segment)[0]
+        if found := fitting(segment, parent.children_named):
+            self._report_namesakes(found, reference.span)
+        elif not doubts.is_incomplete(parent) and not doubts.may_be_declared(name):
+            siblings = parent.children.values()
+            typed = isinstance(segment, Typed) and [
+                f"{name}[{node.type}]" for node in parent.children_named(name)
+            ]
+            hint = Nearest(segment, lambda: typed or [node.name for node in siblings], _contents(parent))
+            message = f"there is no `{segment}` in `{parent.path}`"
+            self._problems.add(Code.UNKNOWN_NODE, reference.span, message, hint=hint, focus=segment)
+
+    def _report_namesakes(self, nodes: Sequence[Node], span: Span) -> None:
+        message = f"`{nodes[0].name}` could be {listing([node.path for node in nodes], 'or')}"
+        hint = f"write its type: `{nodes[0].segment}`"
+        self._problems.add(Code.AMBIGUOUS_NODE, span, message, hint=hint, focus=nodes[0].name)
+
+
+def _walk(node: Node, segments: Sequence[str]) -> Reach:
+    for position, segment in enumerate(segments):
+        child = node.children.get(segment)
+        if child is None or child.namesakes or type(segment) is Typed:
+            found = fitting(segment, node.children_named)
+            if len(found) != 1:
+                return Reach(node, tuple(segments[position:]))
+            child = found[0]
+        node = child
+    return Reach(node)
+
+
+def _contents(parent: Node) -> str:
+    names = [child.name for child in islice(parent.children.values(), 100)]
+    return (
+        f"it has {listing(names)}" if 0 < len(names) < 100 else "a reference never makes a node: declare it"
+    )

@@ -1,0 +1,70 @@
+"""`invalid-edge`: an edge that a template or the layers do not allow. One finding a flow."""
+
+from itertools import combinations
+
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Note, Problems
+from lineagec.diagnostics.wording import listing
+from lineagec.lowering.doubts import Doubts
+from lineagec.model.graph import Edge, Graph, Layer, Node
+from lineagec.model.template import ABSTRACT_TO_CONCRETE, PERSPECTIVE_LAYER, EdgeType
+
+_BETWEEN_LAYERS = frozenset({EdgeType.MAPS_TO, EdgeType.PERSPECTIVE})
+
+
+def check_edges(graph: Graph, doubts: Doubts, problems: Problems) -> None:
+    suspects = [
+        edge
+        for edge in graph.edges
+        if (kind := edge.type) in _BETWEEN_LAYERS
+        or kind not in edge.source.kind.starts
+        or kind not in edge.target.kind.ends
+    ]
+    perspective_parents: dict[tuple[Node, Layer], Edge] = {}
+    for edge in suspects:
+        if problems.has(Code.INVALID_EDGE, edge.flow) or doubts.shapeless & {
+            edge.source.resource,
+            edge.target.resource,
+        }:
+            continue
+        if fault := _layer_fault(edge) or _type_fault(edge):
+            message = (
+                f"no {edge.type} edge can go from `{edge.source.path}` to `{edge.target.path}`: {fault[0]}"
+            )
+            problems.add(Code.INVALID_EDGE, edge.flow, message, hint=fault[1], once=True)
+        elif edge.type is EdgeType.PERSPECTIVE:
+            first = perspective_parents.setdefault((edge.source, edge.target.resource.layer), edge)
+            if first is not edge:
+                _report_second_parent(first, edge, problems)
+
+
+def _layer_fault(edge: Edge) -> tuple[str, str] | None:
+    source, target = edge.source.resource.layer.type, edge.target.resource.layer.type
+    if edge.type is EdgeType.PERSPECTIVE and target != PERSPECTIVE_LAYER:
+        return (
+            f"it ends in a {target} layer",
+            f"it goes from a node to its parent in a {PERSPECTIVE_LAYER} layer",
+        )
+    if edge.type is EdgeType.MAPS_TO and (source, target) not in combinations(ABSTRACT_TO_CONCRETE, 2):
+        hint = f"it goes from a more abstract layer to a less: {', '.join(ABSTRACT_TO_CONCRETE)}"
+        return f"it goes from a {source} layer to a {target} layer", hint
+    return None
+
+
+def _type_fault(edge: Edge) -> tuple[str, str] | None:
+    for node, verb, allowed in (
+        (edge.source, "start", edge.source.kind.starts),
+        (edge.target, "end", edge.target.kind.ends),
+    ):
+        if edge.type not in allowed:
+            what = f"a {node.type}" if node.parent else "a resource"
+            types = listing([kind.lower() for kind in EdgeType if kind in allowed], "or")
+            return f"{what} cannot {verb} one", f"it can {verb} {types}" if allowed else "name a node in it"
+    return None
+
+
+def _report_second_parent(first: Edge, second: Edge, problems: Problems) -> None:
+    message = f"`{second.source.path}` is put under both `{first.target.path}` and `{second.target.path}`"
+    note = Note(first.flow, "its other parent is given here") if first.flow != second.flow else None
+    hint = "a node has one parent in a perspective layer"
+    problems.add(Code.INVALID_EDGE, second.flow, message, hint=hint, note=note, once=True)

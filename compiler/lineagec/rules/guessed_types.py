@@ -1,0 +1,23 @@
+"""`guessed-type`: an inferred type that has to agree with what a scanner chose."""
+
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Note, Problems
+from lineagec.lowering.doubts import Doubts
+from lineagec.model.graph import Edge, Graph, Node
+from lineagec.model.template import UNTYPED
+from lineagec.views.links import is_link
+
+
+def check_guessed_types(graph: Graph, doubts: Doubts, problems: Problems) -> None:
+    first_edges: dict[Node, Edge] = {}
+    for edge in graph.edges:
+        if (edge.source.external or edge.target.external) and not is_link(edge):
+            for end in (edge.source, edge.target):
+                first_edges.setdefault(end.table, edge)
+    for table, edge in first_edges.items():
+        guessed = table.external and not table.type_written and table.kind is not UNTYPED
+        if guessed and table not in doubts.untyped and table.resource.template.can_hold_leaves(table.kind):
+            message = f"the type of `{table.path}` is a guess, and a wrong one makes a second node in Manta"
+            note = Note(edge.span, "links.csv cannot carry this edge")
+            hint = f"write the type that Manta shows, such as `{table.name}[{table.type}]`"
+            problems.add(Code.GUESSED_TYPE, table.span, message, hint=hint, note=note, focus=table.name)

@@ -1,0 +1,27 @@
+"""Every rule."""
+
+from lineagec.diagnostics.problems import Problems
+from lineagec.lowering.doubts import Doubts
+from lineagec.model.graph import Graph
+from lineagec.rules.attributes import check_attributes
+from lineagec.rules.canvases import check_canvases
+from lineagec.rules.edges import check_edges
+from lineagec.rules.guessed_types import check_guessed_types
+from lineagec.rules.hierarchy import check_hierarchy
+from lineagec.rules.similar_names import check_similar_names
+from lineagec.rules.unmapped_columns import check_unmapped_columns
+
+RULES = (
+    check_hierarchy,
+    check_edges,
+    check_attributes,
+    check_canvases,
+    check_similar_names,
+    check_unmapped_columns,
+    check_guessed_types,
+)
+
+
+def run_rules(graph: Graph, doubts: Doubts, problems: Problems) -> None:
+    for rule in RULES:
+        rule(graph, doubts, problems)

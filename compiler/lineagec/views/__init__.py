@@ -1,0 +1,1 @@
+"""Values derived from a Graph, which rules, back ends and analyses share."""

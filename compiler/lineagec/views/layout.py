@@ -1,0 +1,103 @@
+"""A left-to-right layered layout: ranks by longest path, then order by barycentre to keep crossings few."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T", bound=Hashable)
+
+MARGIN = 40
+COLUMN_GAP = 120
+ROW_GAP = 40
+_SWEEPS = 4
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+def lay_out(sizes: Mapping[T, tuple[int, int]], arrows: Iterable[tuple[T, T]]) -> dict[T, Box]:
+    """A box of the given width and height for each item. No two overlap; only a cycle points leftwards."""
+    after: dict[T, list[T]] = {item: [] for item in sizes}
+    for source, target in dict.fromkeys(arrows):
+        after[source].append(target)
+    order = _topological_order(after)
+    position = {item: index for index, item in enumerate(order)}
+    before: dict[T, list[T]] = {item: [] for item in sizes}
+    for source in sizes:
+        after[source] = [target for target in after[source] if position[target] > position[source]]
+        for target in after[source]:
+            before[target].append(source)
+
+    rank = _ranks(order, before, after)
+    columns: list[list[T]] = [[] for _ in range(max(rank.values(), default=-1) + 1)]
+    for item in sizes:
+        columns[rank[item]].append(item)
+    return _boxes(columns, sizes, _tops(columns, sizes, before, after))
+
+
+def _topological_order(after: Mapping[T, list[T]]) -> list[T]:
+    """Reverse postorder, in which only the arrows that close a cycle point backwards."""
+    targets = {target for each in after.values() for target in each}
+    finished: list[T] = []
+    seen: set[T] = set()
+    for start in sorted(after, key=targets.__contains__):
+        trail = [] if start in seen else [(start, iter(after[start]))]
+        seen.add(start)
+        while trail:
+            for target in trail[-1][1]:
+                if target not in seen:
+                    seen.add(target)
+                    trail.append((target, iter(after[target])))
+                    break
+            else:
+                finished.append(trail.pop()[0])
+    return finished[::-1]
+
+
+def _ranks(order: list[T], before: Mapping[T, list[T]], after: Mapping[T, list[T]]) -> dict[T, int]:
+    rank: dict[T, int] = {}
+    for item in order:
+        rank[item] = max((rank[source] + 1 for source in before[item]), default=0)
+    for item in order:
+        if after[item] and not before[item]:  # A source stands next to what it feeds, not at the far left.
+            rank[item] = min(rank[target] for target in after[item]) - 1
+    return rank
+
+
+def _tops(
+    columns: list[list[T]],
+    sizes: Mapping[T, tuple[int, int]],
+    before: Mapping[T, list[T]],
+    after: Mapping[T, list[T]],
+) -> dict[T, int]:
+    """Sweep back and forth, moving each item towards the middle of its neighbours in the columns passed."""
+    top = dict.fromkeys(sizes, 0)
+    for sweep in range(_SWEEPS + 1):
+        neighbours, passed = (after, columns[::-1]) if sweep % 2 else (before, columns)
+        for column in passed:
+            wanted = {}
+            for item in column:
+                middles = [top[each] + sizes[each][1] // 2 for each in neighbours[item] or [item]]
+                wanted[item] = sum(middles) // len(middles)
+            column.sort(key=wanted.__getitem__)
+            floor = None
+            for item in column:
+                top[item] = wanted[item] - sizes[item][1] // 2
+                top[item] = top[item] if floor is None else max(top[item], floor)
+                floor = top[item] + sizes[item][1] + ROW_GAP
+            pushed_down = sum(top[item] + sizes[item][1] // 2 - wanted[item] for item in column)
+            for item in column:
+                top[item] -= pushed_down // len(column)
+    return top
+
+
+def _boxes(columns: list[list[T]], sizes: Mapping[T, tuple[int, int]], top: Mapping[T, int]) -> dict[T, Box]:
+    boxes = {}
+    x, shift = MARGIN, MARGIN - min(top.values(), default=0)
+    for column in filter(None, columns):
+        boxes.update({item: Box(x, top[item] + shift, *sizes[item]) for item in column})
+        x += max(sizes[item][0] for item in column) + COLUMN_GAP
+    return boxes
