@@ -1,0 +1,1 @@
+"""The targets, one a file. `targets.py` lists them."""

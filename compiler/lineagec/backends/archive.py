@@ -1,0 +1,28 @@
+"""ZIP files whose bytes depend on their contents alone."""
+
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+_LINES_AT_ONCE = 4096
+_UNIX = 3
+# Rows that repeat long paths compress well at the fastest level, in a third of the default level's time.
+_COMPRESSION_LEVEL = 1
+
+
+def write_zip(path: Path, members: Mapping[str, Iterable[str]]) -> None:
+    """Each member is given as lines, and is never whole in memory."""
+    with ZipFile(path, "w") as archive:
+        for name, lines in members.items():
+            with archive.open(_entry(name), "w") as member:
+                remaining = iter(lines)
+                while chunk := "".join(islice(remaining, _LINES_AT_ONCE)):
+                    member.write(chunk.encode())
+
+
+def _entry(name: str) -> ZipInfo:
+    entry = ZipInfo(name)  # Dated 1980-01-01.
+    entry.compress_type, entry.create_system, entry.external_attr = ZIP_DEFLATED, _UNIX, 0o100644 << 16
+    entry._compresslevel = _COMPRESSION_LEVEL  # type: ignore[attr-defined]  # Public from Python 3.13 on.
+    return entry

@@ -1,0 +1,25 @@
+"""The target `ome`: a self-contained ZIP of the six CSV files."""
+
+from pathlib import Path
+
+from lineagec.backends.archive import write_zip
+from lineagec.backends.ome_files import OmeFiles, csv_edges
+from lineagec.backends.target import Build, Counts
+from lineagec.diagnostics.problems import Problems
+from lineagec.views.written_nodes import written_nodes
+
+
+def check(build: Build, problems: Problems) -> None:
+    """The rules are Manta's already, so a valid Graph always fits."""
+
+
+def emit(build: Build, folder: Path) -> dict[str, Counts]:
+    graph = build.graph
+    edges = csv_edges(graph)
+    nodes = written_nodes(graph, edges)
+    name = f"{build.connection}.zip"
+    write_zip(
+        folder / name,
+        OmeFiles(graph, graph.resources, nodes, edges).members(build.project.settings.section("ome")),
+    )
+    return {name: {"node": len(nodes), "edge": len(edges)}}

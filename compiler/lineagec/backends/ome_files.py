@@ -1,0 +1,112 @@
+"""The six CSV files of Open Manta Extensions."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
+
+from lineagec.backends.manta_csv import escape, row
+from lineagec.model.details import Details, overridden
+from lineagec.model.graph import Edge, Graph, Node, Resource
+from lineagec.model.template import EdgeType, Role
+from lineagec.syntax.values import Map, truth
+from lineagec.views.attributes import manta_attributes, written_details
+
+HEADERS = {
+    "layer.csv": ("ID", "Layer Name", "Layer Type"),
+    "resource.csv": ("Id", "Resource name", "Resource type", "Resource description", "Layer ID"),
+    "node.csv": ("Id", "Parent id", "Node name", "Node type", "Resource id"),
+    "edge.csv": ("ID", "Source Node ID", "Target Node ID", "Edge Type", "Resource ID"),
+    "node_attribute.csv": ("Node ID", "Attribute Name", "Attribute Value"),
+    "edge_attribute.csv": ("Edge ID", "Attribute Name", "Attribute Value"),
+    "links.csv": ("Source", "Target"),
+}
+
+_OMD_ONLY = {EdgeType.APPLICATION_DIRECT: EdgeType.DIRECT, EdgeType.APPLICATION_FILTER: EdgeType.FILTER}
+
+
+def csv_edges(graph: Graph) -> Sequence[Edge]:
+    """CSV has no application edges. They become DIRECT and FILTER, and merge with any that is there."""
+    if _OMD_ONLY.keys().isdisjoint([edge.type for edge in graph.edges]):
+        return graph.edges
+    merged: dict[tuple[Node, Node, EdgeType], Edge] = {}
+    for edge in graph.edges:
+        key = edge.source, edge.target, _OMD_ONLY.get(edge.type, edge.type)
+        first = merged.setdefault(key, Edge(*key, edge.flow, edge.span, edge.details))
+        first.details = overridden(edge.details, first.details)
+    return list(merged.values())
+
+
+def with_header(name: str, rows: Iterable[str], settings: Map) -> Iterable[str]:
+    return chain([row(*HEADERS[name])], rows) if truth(settings.get("header", "")) else rows
+
+
+class OmeFiles:
+    def __init__(
+        self, graph: Graph, resources: Sequence[Resource], nodes: Sequence[Node], edges: Sequence[Edge]
+    ) -> None:
+        self._graph, self._nodes, self._edges = graph, nodes, edges
+        self._resource_ids = {resource: str(number) for number, resource in enumerate(resources, 1)}
+        self._parent_ids: dict[Node | None, str] = {None: ""}
+        """Escaped. Leaves are most of the nodes, so their ids are put together each time, and not kept."""
+        self._jobs: set[Node | None] = set()
+        for parent in graph.parents():
+            self._parent_ids[parent] = self._id(parent)
+            if parent.role in (Role.JOB, Role.STEP):
+                self._jobs.add(parent)
+
+    def members(self, settings: Map, folder: str = "") -> dict[str, Iterable[str]]:
+        files = {
+            "layer.csv": self._layers(),
+            "resource.csv": self._resources(),
+            "node.csv": self._node_rows(),
+            "edge.csv": self._edge_rows(),
+            "node_attribute.csv": self._node_attributes(),
+            "edge_attribute.csv": self._edge_attributes(),
+        }
+        return {folder + name: with_header(name, rows, settings) for name, rows in files.items()}
+
+    def _id(self, node: Node) -> str:
+        name = node.name
+        # Telling a plain word costs less than escaping it, and nearly every name is one.
+        segment = name if name.isidentifier() and not node.namesakes else escape(node.segment)
+        return f"{self._parent_ids[node.parent]}/{segment}"
+
+    def _layers(self) -> Iterator[str]:
+        return (row(str(number), *layer) for number, layer in enumerate(self._graph.layers, 1))
+
+    def _resources(self) -> Iterator[str]:
+        for resource, number in self._resource_ids.items():
+            layer_id = str(self._graph.layers.index(resource.layer) + 1)
+            yield row(number, resource.name, resource.type, resource.description, layer_id)
+
+    def _node_rows(self) -> Iterator[str]:
+        id_of, resource_ids, escaped = self._id, self._resource_ids, lru_cache(4096)(escape)
+        for node in self._nodes:
+            parent = node.parent
+            parent_id = self._parent_ids[parent] if parent and parent.parent else ""
+            name, kind = escaped(node.name), escaped(node.kind.name)
+            yield f'"{id_of(node)}","{parent_id}","{name}","{kind}","{resource_ids[node.resource]}"\n'
+
+    def _edge_rows(self) -> Iterator[str]:
+        id_of, resource_ids, jobs = self._id, self._resource_ids, self._jobs
+        for number, edge in enumerate(self._edges, 1):
+            source, target = edge.source, edge.target
+            # Manta's scanners give an edge the resource of the transformation.
+            owner = source if source.parent in jobs or (target.external and not source.external) else target
+            resource_id = resource_ids[owner.resource]
+            yield f'"{number}","{id_of(source)}","{id_of(target)}","{edge.type!s}","{resource_id}"\n'
+
+    def _node_attributes(self) -> Iterator[str]:
+        for node in self._nodes:
+            if node.details:
+                yield from _attribute_rows(self._id(node), written_details(node))
+
+    def _edge_attributes(self) -> Iterator[str]:
+        for number, edge in enumerate(self._edges, 1):
+            if edge.details:
+                yield from _attribute_rows(str(number), edge.details)
+
+
+def _attribute_rows(escaped_id: str, details: Details) -> Iterator[str]:
+    for name, values in manta_attributes(details).items():
+        yield from (f'"{escaped_id}",{row(name, value)}' for value in values)
