@@ -1,0 +1,3 @@
+from lineagec.cli import main
+
+main()

@@ -1,0 +1,69 @@
+"""The command line: one command a file, each imported only when it is run."""
+
+import gc
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from lineagec.diagnostics.wording import printable
+from lineagec.errors import UsageError
+from lineagec.version import VERSION
+
+# A command's name, and its module in this package.
+COMMANDS = {
+    "init": "init",
+    "check": "check",
+    "build": "build",
+    "tree": "tree",
+    "expand": "expand",
+    "explain": "explain",
+    "templates": "templates",
+    "schema": "schema",
+}
+
+
+class _Refusal(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{COMMANDS[cmd_name]}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UsageError as error:
+            raise _Refusal(printable(str(error))) from error
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(VERSION, prog_name="lineagec")
+def cli() -> None:
+    """Compile data lineage, written as YAML or in a small grammar, for IBM Manta.
+
+    Exit status: 0 no errors, 1 errors in the sources, 2 wrong usage or a file that cannot be read or written.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A name that the terminal cannot show is no reason to fail.
+            stream.reconfigure(errors="backslashreplace")
+    # A command runs once and ends, so collecting garbage, then or at exit, would only cost time.
+    gc.disable()
+    try:
+        cli(prog_name="lineagec")
+    finally:
+        gc.freeze()

@@ -1,0 +1,42 @@
+"""Arguments and options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from lineagec.diagnostics.formats import MACHINE_FORMATS
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _variables(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if malformed := [pair for pair in pairs if pair.find("=") < 1]:
+        raise click.BadParameter(f"expected NAME=VALUE, not {malformed[0]!r}")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+paths = click.argument("paths", nargs=-1, metavar="[PATH]...")
+project = click.option(
+    "--project", default=".", metavar="PATH", help="The project's folder or file.  [default: this folder]"
+)
+strict = click.option("--strict", is_flag=True, help="Fail on warnings too.")
+findings_format = click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["text", *MACHINE_FORMATS]),
+    default="text",
+    show_default=True,
+    help="How findings are printed.",
+)
+
+
+def variables(command: F) -> F:
+    """`env` and `variables`."""
+    env = click.option(
+        "--env", metavar="NAME", help="Use the variables of this environment in lineagec.yaml."
+    )
+    var = click.option(
+        "--var", "variables", metavar="NAME=VALUE", multiple=True, callback=_variables, help="Set a variable."
+    )
+    return env(var(command))

@@ -1,0 +1,48 @@
+"""Printing that several commands share."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+
+import click
+
+from lineagec.diagnostics.findings import Finding, has_errors
+from lineagec.diagnostics.formats import MACHINE_FORMATS
+from lineagec.diagnostics.text import format_text, tally
+from lineagec.pipeline import Compilation, compile_project
+from lineagec.project.load import Options
+from lineagec.project.location import find_project
+
+
+def echo(text: str = "", *, err: bool = False) -> None:
+    """Colour shows on a terminal only, and not even there if NO_COLOR is set."""
+    click.echo(text, err=err, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def echo_lines(lines: Iterable[str]) -> None:
+    if text := "\n".join(lines):
+        echo(text)
+
+
+def print_findings(findings: Sequence[Finding], format_name: str = "text", *, err: bool = False) -> None:
+    if format_name != "text":
+        echo(MACHINE_FORMATS[format_name](findings))
+    elif findings:
+        echo(format_text(findings), err=err)
+
+
+def verdict(findings: Sequence[Finding]) -> str:
+    if not findings:
+        return "no findings."
+    return f"{tally(findings)}. `lineagec explain {findings[0].code}` says more."
+
+
+def compile_for_reading(path: str, env: str | None, variables: Mapping[str, str]) -> Compilation:
+    """For a command that shows a project. Errors go to standard error; warnings are `check`'s business."""
+    compilation = compile_project(find_project([path]), Options(env, variables))
+    print_findings([finding for finding in compilation.findings if has_errors([finding])], err=True)
+    return compilation
+
+
+def exit_on_errors(compilation: Compilation) -> None:
+    if has_errors(compilation.findings):
+        raise SystemExit(1)

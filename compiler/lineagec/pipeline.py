@@ -1,0 +1,68 @@
+"""The order of the stages: read, lower, check, write."""
+
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from lineagec.backends.staging import staged
+from lineagec.backends.target import Build, Counts
+from lineagec.backends.targets import load_target
+from lineagec.diagnostics.findings import Finding, to_findings
+from lineagec.diagnostics.problems import Problems
+from lineagec.lowering.lower import Lowered, lower
+from lineagec.model.graph import Graph
+from lineagec.project.load import Options, Parser, Project, load_project
+from lineagec.project.location import ProjectLocation
+from lineagec.rules.run import run_rules
+from lineagec.syntax.parse import parse_source
+
+
+class Compilation(NamedTuple):
+    project: Project
+    lowered: Lowered
+    findings: list[Finding]
+
+    @property
+    def graph(self) -> Graph:
+        """Whole only if no finding is an error."""
+        return self.lowered.graph
+
+
+def compile_project(
+    location: ProjectLocation,
+    options: Options = Options(),  # noqa: B008 - a tuple, so safe to share
+    targets: Sequence[str] = (),
+    parse: Parser = parse_source,
+) -> Compilation:
+    """The checks of `targets` run as well."""
+    backends = [load_target(name) for name in targets]
+    problems = Problems()
+    project = load_project(location, options, problems, parse)
+    lowered = lower(project, problems)
+    run_rules(lowered.graph, lowered.doubts, problems)
+    for backend in backends:
+        backend.check(Build(lowered.graph, project), problems)
+    return Compilation(project, lowered, to_findings(problems, project.sources, project.settings.rules))
+
+
+def write_targets(compilation: Compilation, targets: Sequence[str], folder: Path) -> Mapping[str, Counts]:
+    """All of them or none. Returns the name of each file, with what it holds."""
+    build = Build(compilation.graph, compilation.project)
+    with staged(folder) as stage:
+        return {
+            file: counts for name in targets for file, counts in load_target(name).emit(build, stage).items()
+        }
+
+
+@contextmanager
+def without_garbage_collection() -> Iterator[None]:
+    """A compilation makes millions of objects and frees few, so looking for garbage would double its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
