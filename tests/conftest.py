@@ -1,0 +1,27 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support.workspace import Workspace
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    """An empty project folder named `project`, which is also the working folder."""
+    root = tmp_path / "project"
+    root.mkdir()
+    monkeypatch.chdir(root)
+    return Workspace(root)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Acceptance cases, vendors' schemas and real files, which are not part of this repository."""
+    if not os.environ.get("LINEAGEC_SHARED"):
+        pytest.skip("set LINEAGEC_SHARED to the folder of acceptance cases, vendors' schemas and real files")
+    return Path(os.environ["LINEAGEC_SHARED"])
