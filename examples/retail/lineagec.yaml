@@ -1,0 +1,15 @@
+connection: retail
+description: From the web shop and the suppliers' files to the sales reports.
+
+vars:
+  shop_host: shop-dev.example.com
+  warehouse_host: dwh-dev.example.com
+
+environments:
+  dev: {}
+  prod:
+    shop_host: shop.example.com
+    warehouse_host: dwh.example.com
+
+rules:
+  unmapped-column: error
