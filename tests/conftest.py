@@ -2,11 +2,17 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 
 from tests.support.workspace import Workspace
 
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    phases=[Phase.explicit, Phase.generate, Phase.shrink],
+)
 settings.load_profile("seeded")
 
 
