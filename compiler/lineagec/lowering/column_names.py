@@ -1,6 +1,6 @@
 """Looking up the names in a flow's `columns`, `filter` and `except`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from lineagec.diagnostics.codes import Code
@@ -8,10 +8,11 @@ from lineagec.diagnostics.wording import listing
 from lineagec.lowering.expansion import Feed, Pairing, columns_of
 from lineagec.lowering.flow_scope import FlowScope
 from lineagec.lowering.lookup import fitting
+from lineagec.macroedges.matching import Strategy
 from lineagec.model.graph import Node
 from lineagec.model.paths import PathError, split_path
 from lineagec.model.span import Span
-from lineagec.syntax.document import Text
+from lineagec.syntax.document import FlowOptions, Text
 
 
 def resolve_feeds(scope: FlowScope, sources: Sequence[Node], target: Node) -> list[Feed]:
@@ -47,11 +48,30 @@ def check_names_were_found(scope: FlowScope, pairings: Sequence[Pairing]) -> Non
             _check_sources_of(scope, name, pairings[0])
     if options.excepted and pairings:
         columns = columns_of([*sources, *targets])
-        for name in _unknown(options.excepted, columns):
+        for name in _unknown(options.excepted, columns, scope.withheld):
             scope.fail_unknown(name, "column", [*sources, *targets], columns)
-    for name in _unknown(options.excepted_tables, scope.tables_seen):
+    for name in _unknown(options.excepted_tables, scope.tables_seen, scope.withheld):
         parents = [table.parent for table in scope.tables_seen if table.parent]
         scope.fail_unknown(name, "table", parents or [*sources, *targets], scope.tables_seen)
+
+
+def check_source_names(scope: FlowScope, sources: Sequence[Node]) -> None:
+    """For a flow whose target is unknown: a slip on its other side is a second mistake."""
+    if all(source.table.is_table for source in sources):
+        for name in names_of_source_columns(scope.options):
+            _source_column(scope, sources, name)
+
+
+def check_target_names(scope: FlowScope, targets: Sequence[Node]) -> None:
+    """For a flow whose source is unknown: a slip on its other side is a second mistake."""
+    if scope.strategy is not Strategy.COPY and all(target.table.is_table for target in targets):
+        columns = columns_of(targets)
+        for name in _unknown([entry.target for entry in scope.options.columns], columns):
+            scope.fail_unknown(name, "column", targets, columns)
+
+
+def names_of_source_columns(options: FlowOptions) -> list[Text]:
+    return [*options.filters, *(name for entry in options.columns for name in entry.sources)]
 
 
 def _check_sources_of(scope: FlowScope, target: Text, pairing: Pairing) -> None:
@@ -61,8 +81,8 @@ def _check_sources_of(scope: FlowScope, target: Text, pairing: Pairing) -> None:
         _source_column(scope, pairing.sources, name)
 
 
-def _unknown(names: Sequence[Text], nodes: Sequence[Node]) -> list[Text]:
-    known = {node.name for node in nodes}
+def _unknown(names: Sequence[Text], nodes: Sequence[Node], also_known: Iterable[str] = ()) -> list[Text]:
+    known = {node.name for node in nodes}.union(also_known)
     return [name for name in names if name.text not in known]
 
 

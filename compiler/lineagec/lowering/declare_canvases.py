@@ -21,10 +21,18 @@ def declare_canvases(
         return [Placement(node, name.span) for name in names if (node := references.resolve(name))]
 
     canvases: dict[str, Canvas] = {}
+    lacking_cards: set[str] = set()
     for name, nodes, hide in (canvas for document in documents.values() for canvas in document.canvases):
         canvas = canvases.setdefault(name.text, Canvas(name.text, [], []))
-        canvas.placed.extend(placements(nodes))
+        placed = placements(nodes)
+        canvas.placed.extend(placed)
         canvas.hidden.extend(placements(hide))
+        if len(placed) < len(nodes):
+            lacking_cards.add(name.text)
+    for canvas in map(canvases.__getitem__, lacking_cards):
+        # What seems to be under no card may be under the one that was misspelt.
+        cards = {node for node, _ in canvas.placed}
+        canvas.hidden[:] = [each for each in canvas.hidden if not cards.isdisjoint(each.node.ancestry())]
     with_flows = [file for file, document in documents.items() if document.flows]
     builder.graph.canvases = list(canvases.values()) or _default_canvases(with_flows)
 

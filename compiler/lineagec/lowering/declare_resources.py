@@ -71,13 +71,16 @@ def _resource(
     levels = _agreed_levels(builder, name, declarations)
     found = template_from_levels(type_name, levels) if levels else None if free else templates.get(type_name)
     template = found or Template(type_name, Form.FREE)
-    layer = layers.of_resource(agreed("layer"), template, span)
+    layer_name = agreed("layer")
+    layer = layers.of_resource(layer_name, template, span)
     external = agreed("external")
     resource = Resource(
         name, template, layer, span, external=external is not None and external.text == "true"
     )
     resource.description = description.text if description else ""
     resource.holds = _HOLDS[holds.text if holds else "datasets"]
+    if layer_name and layer_name.text != layer.name:
+        builder.doubts.unlayered.add(resource)
     if len(declarations) > 1:
         builder.graph.restated[resource.root] = [declaration.name.span for declaration in declarations[1:]]
 

@@ -21,6 +21,13 @@ class Doubts:
         """The type or the place of these has been reported already."""
         self.shapeless: set[Resource] = set()
         """The template of these is not known."""
+        self.unlayered: set[Resource] = set()
+        """These are not in the layer that they ask for."""
+
+    def give_up_on(self, node: Node) -> None:
+        """What was to give this node its type and its children has failed."""
+        self.incomplete.add(node)
+        self.untyped.add(node)
 
     def set_aside(self, texts: Iterable[str]) -> None:
         self._unread_words.update(word for text in texts for word in _WORD.findall(text))

@@ -1,12 +1,13 @@
 """`like`: OMD's Duplicate Node."""
 
 from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.wording import listing
 from lineagec.lowering.builder import Builder
 from lineagec.lowering.infer_types import infer_types_around
 from lineagec.model.details import overridden
 from lineagec.model.graph import Node
 from lineagec.model.span import Span
-from lineagec.model.template import UNTYPED
+from lineagec.model.template import UNTYPED, Form
 
 
 def duplicate_node(builder: Builder, node: Node, original: Node, span: Span) -> dict[Node, Node]:
@@ -18,10 +19,11 @@ def duplicate_node(builder: Builder, node: Node, original: Node, span: Span) -> 
         builder.problems.add(
             Code.INVALID_VALUE, span, f"`like` takes a node, and `{original.path}` is a resource"
         )
-        builder.doubts.incomplete.add(node)
+        builder.doubts.give_up_on(node)
         return {}
     duplicates: dict[Node, Node] = {}
     _duplicate(builder, node, original, span, duplicates, len(node.ancestry()))
+    infer_types_around(builder, node)  # Its own children may be leaves now, and a copy may read them next.
     return duplicates
 
 
@@ -32,10 +34,12 @@ def _duplicate(
     _take_type(builder, node, original, span)
     node.leaf |= original.leaf
     node.details = overridden(original.details, node.details)
+    if original in builder.doubts.incomplete:
+        builder.doubts.incomplete.add(node)
     if not original.children or not builder.has_room_below(depth, span):
         return
     for child in original.children.values():
-        twin = _own_twin(node, child)
+        twin = _own_twin(builder, node, child)
         if twin is None:
             builder.count_nodes(1, span)
             twin = node.add_child(child.name, span)
@@ -43,15 +47,22 @@ def _duplicate(
         _duplicate(builder, twin, child, span, duplicates, depth + 1)
 
 
-def _own_twin(node: Node, child: Node) -> Node | None:
+def _own_twin(builder: Builder, node: Node, child: Node) -> Node | None:
     """The node's own declaration of this child: the one of its type, or else an only namesake."""
     candidates = node.children_named(child.name)
+    if child.namesakes and len(candidates) == 1 and not (own := candidates[0]).type_written:
+        choices = listing([namesake.segment for namesake in child.namesakes], "or")
+        message = f"`{own.name}` has no type here, and could be {choices}"
+        builder.problems.add(Code.AMBIGUOUS_NODE, own.span, message, hint="write its type", focus=own.name)
+        return own
     if child.namesakes or len(candidates) > 1:
         return next((each for each in candidates if each.type_written and each.type == child.type), None)
     return next(iter(candidates), None)
 
 
 def _take_type(builder: Builder, node: Node, original: Node, span: Span) -> None:
+    if original in builder.doubts.untyped or _is_out_of_place(original):
+        builder.doubts.untyped.add(node)  # The fault is the original's, and is reported there.
     if original.kind is UNTYPED:
         builder.doubts.untyped.add(node)
     elif (node.type_written or node in builder.fixed_types) and node.type != original.type:
@@ -63,3 +74,10 @@ def _take_type(builder: Builder, node: Node, original: Node, span: Span) -> None
         node.kind = node.resource.template.node_type(original.type)
         node.type_written |= original.type_written
         builder.fixed_types.add(node)
+
+
+def _is_out_of_place(node: Node) -> bool:
+    parent = node.parent
+    if parent is None or parent.resource is not node.resource or node.resource.template.form is Form.FREE:
+        return False
+    return node.type not in parent.kind.children

@@ -6,7 +6,7 @@ from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note
 from lineagec.diagnostics.wording import listing
 from lineagec.lowering.builder import Builder
-from lineagec.lowering.column_names import check_names_were_found
+from lineagec.lowering.column_names import check_names_were_found, check_source_names, check_target_names
 from lineagec.lowering.expansion import Expansion, Pairing, columns_of
 from lineagec.lowering.flow_scope import FlowScope
 from lineagec.lowering.map_columns import map_columns
@@ -15,7 +15,7 @@ from lineagec.lowering.references import References
 from lineagec.macroedges.matching import Strategy
 from lineagec.model import limits
 from lineagec.model.graph import Node
-from lineagec.syntax.document import Flow
+from lineagec.syntax.document import Flow, Text
 
 
 def expand_flow(builder: Builder, references: References, flow: Flow, jobs: Container[Node]) -> Expansion:
@@ -34,9 +34,14 @@ def expand_flow(builder: Builder, references: References, flow: Flow, jobs: Cont
         ]
         if None in found_targets or not targets:
             scope.failed = True
+            check_source_names(scope, sources)
         elif options.columns or options.excepted or options.excepted_tables:
             check_names_were_found(scope, pairings)
         pairings = _checked(scope, pairings, sources, targets)
+    elif targets and None not in found_targets and not options.damaged:
+        check_target_names(scope, targets)
+    if None in found_targets:
+        _doubt_what_was_meant(scope, flow.targets)
     if options.via and job is None:
         scope.failed, pairings = True, []
     _leave_doubts(scope, sources, targets, job)
@@ -106,6 +111,16 @@ def _report_left_over(scope: FlowScope, sources: list[Node]) -> None:
             problems.add(
                 Code.UNPAIRED_TABLE, scope.span, message, hint="declare them, or join it with `map: whole`"
             )
+
+
+def _doubt_what_was_meant(scope: FlowScope, targets: Sequence[Text]) -> None:
+    """A misspelt target leaves the one that was meant unfed or, for a copy, empty."""
+    doubts = scope.builder.doubts
+    for node, rest in filter(None, map(scope.references.reach, targets)):
+        if rest and node.is_table:
+            doubts.unexpanded.add(node)
+        elif rest and scope.strategy is Strategy.COPY:
+            doubts.incomplete.update(child for child in node.children.values() if not child.children)
 
 
 def _leave_doubts(scope: FlowScope, sources: list[Node], targets: list[Node], job: Node | None) -> None:

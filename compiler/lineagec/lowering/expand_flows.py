@@ -5,18 +5,19 @@ from functools import partial
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
-from lineagec.diagnostics.problems import Note
+from lineagec.diagnostics.problems import Note, Problems
 from lineagec.diagnostics.wording import listing
-from lineagec.lowering.builder import Builder, Duplicate, LimitError
+from lineagec.lowering.builder import Builder, Duplicate
+from lineagec.lowering.column_names import names_of_source_columns
+from lineagec.lowering.doubling import refuse_doubling
 from lineagec.lowering.duplicate_node import duplicate_node
 from lineagec.lowering.expand_flow import expand_flow
 from lineagec.lowering.expansion import Expansion
 from lineagec.lowering.infer_types import infer_types
 from lineagec.lowering.job_leaves import make_job_leaves
 from lineagec.lowering.references import Reach, References
-from lineagec.lowering.schedule import Step, schedule
+from lineagec.lowering.schedule import Step, generations, place_of, schedule
 from lineagec.macroedges.matching import Strategy
-from lineagec.model import limits
 from lineagec.model.graph import Node
 from lineagec.model.span import Span
 from lineagec.syntax.document import Flow, Text
@@ -43,6 +44,8 @@ class _Expander:
         self._expansions: dict[int, Expansion] = {}
         self._result = Expanded([], {}, [])
         self._jobs: set[Node] = set()
+        self._taking_edges: dict[Node, tuple[Span, dict[Node, Node]]] = {}
+        self._quiet_references = references.reporting_to(Problems())
 
     def run(self) -> Expanded:
         makers = {
@@ -57,16 +60,27 @@ class _Expander:
         for step in set(steps).difference(ordered):
             self._builder.doubts.incomplete.update(reach.node for reach in step.writes)
             self._builder.doubts.unexpanded.update(reach.node for reach in step.writes)
-        _refuse_doubling(self._builder, ordered)
+            if step.is_like:
+                self._builder.doubts.give_up_on(step.writes[0].node)
+        refuse_doubling(self._builder, ordered)
         for step in ordered:
             step.run()
         if steps:
             infer_types(self._builder)
+        self._references.settle_types()
+        if self._taking_edges:
+            self._order_edges_to_duplicate(ordered)
         for position in range(len(self._flows)):
             if position not in makers:
                 self._expand(position)
         self._result.expansions.extend(self._expansions[position] for position in sorted(self._expansions))
         return self._result
+
+    def _order_edges_to_duplicate(self, ordered: Sequence[Step]) -> None:
+        """One `like` takes the edges that another has made, so their order must not be that of the files."""
+        ranks = {step.writes[0].node: rank for step, rank in generations(ordered).items() if step.is_like}
+        for node in sorted(self._taking_edges, key=lambda node: (ranks[node], node.path)):
+            self._result.edges_to_duplicate.append(self._taking_edges[node])
 
     def _reaches(self, references: Iterable[Text]) -> list[Reach]:
         return [reach for reach in map(self._references.reach, references) if reach]
@@ -76,12 +90,14 @@ class _Expander:
         for duplicate in self._builder.duplicates:
             node, like = duplicate
             if (original := self._references.reach(like.node)) is None:
-                self._builder.doubts.incomplete.add(node)
+                self._builder.doubts.give_up_on(node)
                 continue
             first_original, first = first_of.setdefault(node, (original, duplicate))
             if first is duplicate:
                 run = partial(self._duplicate, duplicate)
-                yield Step(like.node.span, run, reads=[original], writes=[Reach(node)], is_like=True)
+                yield Step(
+                    like.node.span, run, [original], writes=[Reach(node)], is_like=True, takes_all=True
+                )
             elif (first_original, first.like.edges) != (original, like.edges):
                 message = f"two declarations of `{node.path}` give different values for `like`"
                 self._builder.problems.clash(
@@ -89,31 +105,32 @@ class _Expander:
                 )
 
     def _flow_steps(self, positions: Iterable[int]) -> Iterable[Step]:
-        by_job: dict[Reach, dict[int, Step]] = {}
+        by_job: dict[tuple[object, ...], tuple[Reach, dict[int, Step]]] = {}
         for position in positions:
             flow = self._flows[position]
             sources, targets = self._reaches(flow.sources), self._reaches(flow.targets)
             jobs = self._reaches([flow.options.via] if flow.options.via else [])
-            needs = [*jobs, *self._reaches(self._columns_named_by_reference(flow))]
+            needs = [*jobs, *self._columns_named_by_reference(flow)]
             step = Step(flow.span, partial(self._expand, position), [*sources, *targets], needs)
             if flow.options.strategy is Strategy.COPY:
-                step.reads, step.needs, step.writes = sources, [*needs, *targets], targets
+                step.reads, step.needs = sources, [*needs, *targets]
+                step.writes = [target for target in targets if not target.node.leaf]
+                step.takes_all = not flow.options.excepted and not flow.options.excepted_tables
             for job in jobs:
-                by_job.setdefault(job, {})[position] = step
+                by_job.setdefault(place_of(job), (job, {}))[1][position] = step
+            self._jobs.update(job.node for job in jobs if not job.rest)
             yield step
-        self._jobs.update(job.node for job in by_job if not job.rest)
-        for job, steps in by_job.items():
+        for job, steps in by_job.values():
             run = partial(self._make_job_leaves, list(steps))
             first = next(iter(steps.values()))
             yield Step(first.span, run, writes=[job], is_job=True, after=list(steps.values()))
 
-    def _columns_named_by_reference(self, flow: Flow) -> Iterable[Text]:
-        for name in [
-            *flow.options.filters,
-            *(name for entry in flow.options.columns for name in entry.sources),
-        ]:
-            if "/" in name.text and self._references.can_start(name):
-                yield name
+    def _columns_named_by_reference(self, flow: Flow) -> Iterable[Reach]:
+        """Asked quietly: a name that looks like a reference may turn out to be a column of the sources."""
+        references = self._quiet_references
+        for name in names_of_source_columns(flow.options):
+            if references.can_start(name) and (reach := references.reach(name)):
+                yield reach
 
     def _expand(self, position: int) -> None:
         self._expansions[position] = expand_flow(
@@ -123,19 +140,20 @@ class _Expander:
     def _duplicate(self, duplicate: Duplicate) -> None:
         node, like = duplicate
         if (original := self._references.resolve(like.node)) is None:
-            self._builder.doubts.incomplete.add(node)
-            self._builder.doubts.untyped.add(node)
+            self._builder.doubts.give_up_on(node)
             return
         duplicates = duplicate_node(self._builder, node, original, like.node.span)
         if like.edges:
-            self._result.edges_to_duplicate.append((like.node.span, duplicates))
+            self._taking_edges[node] = (like.node.span, duplicates)
 
     def _make_job_leaves(self, positions: list[int]) -> None:
-        expansions = [self._expansions[position] for position in positions if position in self._expansions]
-        if job := next((expansion.job for expansion in expansions if expansion.job), None):
+        by_job: dict[Node, list[Expansion]] = {}  # Namesakes that `like` has made share a step.
+        for expansion in map(self._expansions.get, positions):
+            if expansion and expansion.job:
+                by_job.setdefault(expansion.job, []).append(expansion)
+        for job, expansions in by_job.items():
             self._jobs.add(job)
-            leaves = make_job_leaves(self._builder, job, expansions)
-            self._result.job_leaves.setdefault(job, {}).update(leaves)
+            self._result.job_leaves[job] = make_job_leaves(self._builder, job, expansions)
 
     def _report_circle(self, circle: list[Step]) -> None:
         spans = sorted({step.span for step in circle})
@@ -144,20 +162,3 @@ class _Expander:
         note = Note(spans[0], "also in the circle") if len(spans) > 1 else None
         hint = "declare the columns of one side, and join it with `map: name`"
         self._builder.problems.add(Code.COPY_CYCLE, spans[-1], message, hint=hint, note=note)
-
-
-def _refuse_doubling(builder: Builder, ordered: Sequence[Step]) -> None:
-    """Count what the `like`s will make before they run: a short chain of them can double without end."""
-    made: dict[Step, int] = {}
-    total = builder.node_count
-    for step in ordered:
-        if step.is_like and not (original := step.reads[0]).rest:
-            inside = [
-                each
-                for each in step.after
-                if each in made and original.node in each.writes[0].node.ancestry()
-            ]
-            made[step] = sum(1 for _ in original.node.walk()) - 1 + sum(made[each] for each in inside)
-            total += made[step]
-            if total > limits.NODES:
-                raise LimitError(step.span, f"this takes the project past {limits.NODES:,} nodes")

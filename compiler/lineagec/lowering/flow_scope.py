@@ -1,6 +1,6 @@
 """One flow while it is being expanded: its options, and the names that it must have found by the end."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest, Note
@@ -26,6 +26,8 @@ class FlowScope:
         self.tables_seen: list[Node] = []
         """Of both sides, above columns. Kept only if `except_tables` is to be checked."""
         self.left_over: list[Node] = []
+        self.withheld: set[str] = set()
+        """Names that a copy would have made, but for `except` or `except_tables`."""
 
     def fail(
         self, code: Code, message: str, hint: str | Nearest | None = None, *, at: Text | None = None
@@ -35,10 +37,21 @@ class FlowScope:
         span, focus = (at.span, at.text) if at else (self.span, None)
         self.builder.problems.add(code, span, message, hint=hint, focus=focus, once=True)
 
-    def fail_ambiguous(self, target: str, sources: Sequence[Node], hint: str) -> None:
+    def fail_ambiguous(
+        self,
+        ambiguous: Mapping[int, Sequence[int]],
+        nodes: Sequence[Node],
+        matched: Sequence[Node],
+        hint: str,
+    ) -> None:
+        """For each position in `matched`, those of the several `nodes` that fit. One finding names all."""
         self.failed = True
-        message = f"`{target}` matches {listing([source.path for source in sources])}"
-        note = Note(sources[-1].span, "one of them is declared here")
+        first, *others = ambiguous
+        rivals = [nodes[position] for position in ambiguous[first]]
+        message = f"`{matched[first].path}` matches {listing([rival.path for rival in rivals])}"
+        if others:
+            message += f"; the same goes for {listing([matched[other].name for other in others], most=20)}"
+        note = Note(rivals[-1].span, "one of them is declared here")
         self.builder.problems.add(Code.AMBIGUOUS_MATCH, self.span, message, hint=hint, note=note, once=True)
 
     def fail_unknown(self, name: Text, what: str, places: Sequence[Node], known: Sequence[Node]) -> None:

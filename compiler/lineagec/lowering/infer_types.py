@@ -13,9 +13,13 @@ def infer_types(builder: Builder) -> None:
 
 
 def infer_types_around(builder: Builder, node: Node) -> None:
-    """For one node, all above it and all below it."""
+    """For one node, all below it, and those above it that may have changed.
+
+    The others are passed over, since reading a schema's tables once for each of them would be quadratic.
+    """
     for each in node.ancestry()[1:]:
-        _infer(each, builder.fixed_types)
+        if each.kind is UNTYPED or each is node or each is node.table:
+            _infer(each, builder.fixed_types)
     _infer_below((each for each in node.walk() if each.children), builder.fixed_types)
 
 
@@ -50,9 +54,11 @@ def _type_above_leaves(node: Node, parent: Node) -> NodeType:
     children = node.children.values()
     if not any(map(_is_leaf_by_itself, children)):
         return first
+    if table_type := next(filter(parent.resource.template.can_hold_leaves, allowed), None):
+        return table_type
     # Where no table fits, the fault is the node's if it has nothing but plain columns, and else the leaf's.
     only_columns = all(child.leaf and not child.type_written for child in children)
-    return next(filter(parent.resource.template.can_hold_leaves, allowed), UNTYPED if only_columns else first)
+    return UNTYPED if only_columns else first
 
 
 def _is_leaf_by_itself(node: Node) -> bool:

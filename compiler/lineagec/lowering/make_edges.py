@@ -106,6 +106,6 @@ def _duplicate_edges(edges: EdgeSet, likes: Iterable[tuple[Span, Mapping[Node, N
                 index(Edge(source, target, edge.type, span, span, edge.details))
         for original, duplicate in duplicates.items():
             duplicate.fed |= original.fed
-            if original.generated:
-                duplicate.generated = True
-                duplicate.details = overridden(original.details, duplicate.details)
+            duplicate.generated |= original.generated
+            # Flows have put logic on generated columns and on the leaves of jobs since `like` ran.
+            duplicate.details = overridden(original.details, duplicate.details)

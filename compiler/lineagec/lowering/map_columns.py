@@ -30,7 +30,7 @@ def map_columns(scope: FlowScope, sources: Sequence[Node], target: Node) -> Pair
         return pairing._replace(pairs=[(source, target) for source in sources if source is not target])
 
     mapped = _apply_strategy(scope, pairing)
-    if options.columns and options.strategy is None and mapped.pairs:
+    if _lacks_map(scope) and mapped.pairs:
         names = [column.name for _, column in mapped.pairs]
         message = (
             f"this flow has `columns` and no `map`, and matching by name would also feed {listing(names)}"
@@ -38,6 +38,10 @@ def map_columns(scope: FlowScope, sources: Sequence[Node], target: Node) -> Pair
         scope.fail(Code.MISSING_MAP, message, "write `map: name` to have those edges, or `map: none` not to")
         return pairing
     return mapped
+
+
+def _lacks_map(scope: FlowScope) -> bool:
+    return bool(scope.options.columns) and scope.options.strategy is None
 
 
 def _left_to_strategy(scope: FlowScope, columns: list[Node], *, of_target: bool = False) -> list[Node]:
@@ -67,9 +71,10 @@ def _apply_strategy(scope: FlowScope, pairing: Pairing) -> Pairing:
     if scope.strategy is Strategy.ORDER:
         sources = [source for source in sources if source is not target and source.parent is not target]
     matching = _match(scope, sources, targets, pairing)
-    for position, rivals in matching.ambiguous.items():
+    # Where `map` is missing, that is the mistake: with `map: none` nothing would be ambiguous.
+    if matching.ambiguous and not (_lacks_map(scope) and (pairs or matching.pairs)):
         hint = "for a join, say which in `columns`; a union is two flows"
-        scope.fail_ambiguous(targets[position].path, [sources[rival] for rival in rivals], hint)
+        scope.fail_ambiguous(matching.ambiguous, sources, targets, hint)
     pairs += [(sources[source], targets[column]) for source, column in matching.pairs]
     crossed = [sources[i] for i in matching.crossed[0]], [targets[i] for i in matching.crossed[1]]
     return Pairing(pairing.sources, target, pairs, crossed, pairing.feeds, pairing.filters)
@@ -78,12 +83,12 @@ def _apply_strategy(scope: FlowScope, pairing: Pairing) -> Pairing:
 def _match(scope: FlowScope, sources: list[Node], targets: list[Node], pairing: Pairing) -> Matching:
     source_names, target_names = [node.name for node in sources], [node.name for node in targets]
     match = scope.options.match
-    if scope.strategy is Strategy.COPY:
-        return match_copies(source_names, target_names, match)
     if scope.strategy is Strategy.ORDER:
         _report_unequal_counts(scope, sources, targets, pairing.target)
         return match_by_order(source_names, target_names)
     barred = same_nodes(sources, targets)
+    if scope.strategy is Strategy.COPY:
+        return match_copies(source_names, target_names, match, barred)
     if scope.strategy is Strategy.WISE:
         return match_wisely(source_names, target_names, match, barred, _used(sources, pairing.feeds))
     return match_by_name(source_names, target_names, match, barred)
@@ -109,6 +114,7 @@ def _make_missing(scope: FlowScope, sources: list[Node], target: Node) -> None:
     entries = {entry.target.text: entry.target.span for entry in options.columns}
     excepted = {name.text for name in options.excepted} - entries.keys()
     copies = dict(zip(copied_names([source.name for source in sources], options.match), sources, strict=True))
+    scope.withheld.update(excepted.intersection(copies))
     names = [name for name in {**copies, **entries} if name not in target.children and name not in excepted]
     builder.count_nodes(len(names), scope.span)
     target.add_leaves(names, [entries.get(name, scope.span) for name in names])

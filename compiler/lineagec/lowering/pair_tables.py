@@ -53,14 +53,28 @@ def _pair_children(scope: FlowScope, parents: Sequence[Node], target: Node) -> l
         matching = match_by_name(
             names, [child.name for child in targets], options, same_nodes(sources, targets)
         )
-    for position, rivals in matching.ambiguous.items():
+    if matching.ambiguous:
         hint = "a union is two flows; `except_tables` leaves a table out"
-        scope.fail_ambiguous(targets[position].path, [sources[rival] for rival in rivals], hint)
+        scope.fail_ambiguous(matching.ambiguous, sources, targets, hint)
+    _refuse_namesake_partners(scope, matching.pairs, sources, targets)
     paired = {source for source, _ in matching.pairs}.union(*matching.ambiguous.values())
     scope.left_over += [
         node for i, node in enumerate(sources) if i not in paired and node.parent is not target
     ]
     return [(sources[source], targets[child]) for source, child in matching.pairs]
+
+
+def _refuse_namesake_partners(
+    scope: FlowScope, pairs: Sequence[tuple[int, int]], sources: Sequence[Node], targets: Sequence[Node]
+) -> None:
+    """A table and a view of one name fit a source equally well, and feeding both would be a guess."""
+    partners: dict[int, list[int]] = {}
+    for source, target in pairs:
+        if targets[target].namesakes and (targets[target].children or scope.strategy is Strategy.COPY):
+            partners.setdefault(source, []).append(target)
+    if ambiguous := {source: rivals for source, rivals in partners.items() if len(rivals) > 1}:
+        hint = "list it in `except_tables`, and give it a flow of its own"
+        scope.fail_ambiguous(ambiguous, targets, sources, hint)
 
 
 def same_nodes(sources: Sequence[Node], targets: Sequence[Node]) -> set[tuple[int, int]]:
@@ -85,10 +99,12 @@ def _make_missing(scope: FlowScope, sources: Sequence[Node], target: Node) -> No
     if not scope.builder.has_room_below(len(target.ancestry()), scope.span):
         return
     names = copied_names([source.name for source in sources], scope.options.match_tables)
+    excepted = {name.text for name in scope.options.excepted_tables}
+    scope.withheld.update(excepted.intersection(names))
     for source, name in zip(sources, names, strict=True):
         # A copy takes no node type, so it would turn a routine or a sequence into a table.
         is_no_data = not source.children and source.type_written and not _may_hold_data(source)
-        if name not in target.children and not is_no_data:
+        if name not in target.children and name not in excepted and not is_no_data:
             scope.builder.count_nodes(1, scope.span)
             target.add_child(name, scope.span)
 

@@ -39,14 +39,23 @@ class References:
         """By name, then by file."""
         self._reached: dict[_Alias, Reach | None] = {}
         self._following: list[_Alias] = []
+        self._contested: set[str] = set()
+        """Names of resources that were also given as aliases."""
+        self._on_trust: list[Text] | None = []
+        """References that name a type which may yet be inferred anew. None once types are final."""
         declared = [*starmap(_Alias, builder.node_aliases), *starmap(_Alias, path_aliases)]
         for alias in sorted(declared, key=lambda alias: alias.name.span):
             self._declare(alias)
+        # Followed once, here, so that a fault in one is reported whoever asks about it first.
+        for by_file in self._aliases.values():
+            for alias in by_file.values():
+                self._follow(alias)
 
     def reporting_to(self, problems: Problems) -> "References":
-        """For questions asked after the compilation, whose failures are not its findings."""
+        """For questions whose failures are not findings of the compilation."""
         other = copy(self)
         other._problems, other._paths = problems, self._paths.reporting_to(problems)
+        other._on_trust = None
         return other
 
     def resolve(self, reference: Text) -> Node | None:
@@ -62,7 +71,21 @@ class References:
         start = segments and self._start(segments[0], reference)
         if not segments or not start:
             return None
-        return _walk(start.node, [*start.rest, *segments[1:]])
+        reach = _walk(start.node, [*start.rest, *segments[1:]])
+        if self._on_trust is not None:
+            reach = _walk_on_trust(reach)
+            if any(isinstance(segment, Typed) for segment in segments):
+                self._on_trust.append(reference)
+        contested = segments[0] in self._contested and not reference.text.startswith("/")
+        if contested and (reach.rest or reach.node.parent is None):
+            return None  # It may have meant the alias.
+        return reach
+
+    def settle_types(self) -> None:
+        """Every node has its final type, so check the types that references were trusted on."""
+        trusted, self._on_trust = self._on_trust or [], None
+        for reference in trusted:
+            self.resolve(reference)
 
     def can_start(self, name: Text) -> bool:
         """Whether text that may be only a column's name could be a reference. Reports nothing."""
@@ -84,6 +107,7 @@ class References:
             message = f"the alias `{name}` is also the name of a resource"
             note = Note(self._builder.roots[name][0].span, "the resource is declared here")
             self._problems.add(Code.DUPLICATE_ALIAS, span, message, hint="choose another alias", note=note)
+            self._contested.add(name)
             return
         if "/" in name:
             self._problems.add(
@@ -166,10 +190,11 @@ class References:
             self._report_namesakes(found, reference.span)
         elif not doubts.is_incomplete(parent) and not doubts.may_be_declared(name):
             siblings = parent.children.values()
-            typed = isinstance(segment, Typed) and [
-                f"{name}[{node.type}]" for node in parent.children_named(name)
-            ]
-            hint = Nearest(segment, lambda: typed or [node.name for node in siblings], _contents(parent))
+            hint: str | Nearest = Nearest(
+                segment, lambda: [node.name for node in siblings], _contents(parent)
+            )
+            if namesakes := parent.children_named(name):
+                hint = f"did you mean {listing([f'{name}[{node.type}]' for node in namesakes], 'or')}?"
             message = f"there is no `{segment}` in `{parent.path}`"
             self._problems.add(Code.UNKNOWN_NODE, reference.span, message, hint=hint, focus=segment)
 
@@ -189,6 +214,18 @@ def _walk(node: Node, segments: Sequence[str]) -> Reach:
             child = found[0]
         node = child
     return Reach(node)
+
+
+def _walk_on_trust(reach: Reach) -> Reach:
+    """`a.csv[File]` may be a Directory until a copy gives it columns, so an unwritten type is no obstacle."""
+    while reach.rest and isinstance(segment := reach.rest[0], Typed):
+        found = reach.node.children_named(segment.name)
+        if len(found) != 1 or found[0].type_written:
+            break
+        if segment.type not in found[0].resource.template.node_types:
+            break
+        reach = _walk(found[0], reach.rest[1:])
+    return reach
 
 
 def _contents(parent: Node) -> str:

@@ -20,6 +20,8 @@ class Step:
     is_job: bool = False
     """It makes a job's leaves, which a flow above that job does not read."""
     is_like: bool = False
+    takes_all: bool = False
+    """What it writes gets every node of what it reads."""
     after: list["Step"] = field(default_factory=list)
 
 
@@ -38,7 +40,7 @@ def schedule(steps: Sequence[Step]) -> tuple[list[Step], list[list[Step]]]:
     for step in steps:
         for reach in step.writes:
             place = root
-            for key in _keys(reach):
+            for key in place_of(reach):
                 place.writers_below.append(step)
                 place = place.children.setdefault(key, _Place())
             place.writers.append(step)
@@ -51,14 +53,23 @@ def schedule(steps: Sequence[Step]) -> tuple[list[Step], list[list[Step]]]:
     return _in_order(steps)
 
 
-def _keys(reach: Reach) -> list[object]:
-    return [*reach.node.ancestry(), *(name_and_type(segment)[0] for segment in reach.rest)]
+def place_of(reach: Reach) -> tuple[object, ...]:
+    """The same for every way to write the path of a node, even of one that is not made yet."""
+    return (*reach.node.ancestry(), *(name_and_type(segment)[0] for segment in reach.rest))
+
+
+def generations(ordered: Sequence[Step]) -> dict[Step, int]:
+    """How long a chain of steps each waits for. Unlike its position, no order of files changes it."""
+    generation: dict[Step, int] = {}
+    for step in ordered:
+        generation[step] = 1 + max((generation.get(each, 0) for each in step.after), default=0)
+    return generation
 
 
 def _writers_above(root: _Place, reach: Reach) -> tuple[list[Step], _Place | None]:
     writers: list[Step] = []
     place = root
-    for key in _keys(reach):
+    for key in place_of(reach):
         writers += place.writers
         if key not in place.children:
             return writers, None

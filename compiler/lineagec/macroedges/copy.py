@@ -1,6 +1,6 @@
 """`map: copy`"""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from lineagec.macroedges.affixes import strip_affixes
 from lineagec.macroedges.by_name import match_by_name
@@ -19,6 +19,11 @@ def copied_names(sources: Sequence[str], options: MatchOptions) -> list[str]:
     return [f"{options.add_prefix}{name}{options.add_suffix}" for name in names]
 
 
-def match_copies(sources: Sequence[str], targets: Sequence[str], options: MatchOptions) -> Matching:
+def match_copies(
+    sources: Sequence[str],
+    targets: Sequence[str],
+    options: MatchOptions,
+    barred: Container[tuple[int, int]] = (),
+) -> Matching:
     """Each source to the target that has exactly its copied name."""
-    return match_by_name(copied_names(sources, options), targets, _EXACT)
+    return match_by_name(copied_names(sources, options), targets, _EXACT, barred)

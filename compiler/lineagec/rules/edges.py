@@ -20,12 +20,11 @@ def check_edges(graph: Graph, doubts: Doubts, problems: Problems) -> None:
         or kind not in edge.source.kind.starts
         or kind not in edge.target.kind.ends
     ]
+    in_doubt = doubts.shapeless | doubts.unlayered
     perspective_parents: dict[tuple[Node, Layer], Edge] = {}
     for edge in suspects:
-        if problems.has(Code.INVALID_EDGE, edge.flow) or doubts.shapeless & {
-            edge.source.resource,
-            edge.target.resource,
-        }:
+        resources = (edge.source.resource, edge.target.resource)
+        if problems.has(Code.INVALID_EDGE, edge.flow) or not in_doubt.isdisjoint(resources):
             continue
         if fault := _layer_fault(edge) or _type_fault(edge):
             message = (

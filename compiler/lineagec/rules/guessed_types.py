@@ -10,8 +10,11 @@ from lineagec.views.links import is_link
 
 def check_guessed_types(graph: Graph, doubts: Doubts, problems: Problems) -> None:
     first_edges: dict[Node, Edge] = {}
+    # The leaves that `via` makes are ours, even under a scanner's job.
+    jobs = {job for resource in graph.resources for job in resource.jobs if job.external}
     for edge in graph.edges:
-        if (edge.source.external or edge.target.external) and not is_link(edge):
+        touches_external = edge.source.external or edge.target.external
+        if (touches_external or (jobs and edge.source.parent in jobs)) and not is_link(edge):
             for end in (edge.source, edge.target):
                 first_edges.setdefault(end.table, edge)
     for table, edge in first_edges.items():

@@ -1,6 +1,6 @@
 """`similar-names`: siblings that Manta keeps apart, and people take for one."""
 
-from collections.abc import Collection
+from collections.abc import Iterable, Iterator
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
@@ -9,20 +9,24 @@ from lineagec.model.graph import Graph, Node
 
 
 def check_similar_names(graph: Graph, doubts: Doubts, problems: Problems) -> None:
-    _check_siblings([resource.root for resource in graph.resources], problems)
+    pairs = list(_similar(resource.root for resource in graph.resources))
     for parent in graph.parents():
         # The leaves of a job echo the names of columns, which have had their own finding.
         if parent not in parent.resource.jobs:
-            _check_siblings(parent.children.values(), problems)
+            pairs += _similar(parent.children.values())
+    # Two nodes share a span when one `like` or `copy` made both, and then they may only echo their originals.
+    declared = {(first.name, second.name) for first, second in pairs if first.span != second.span}
+    for first, second in pairs:
+        if first.span != second.span or (first.name, second.name) not in declared:
+            difference = "outer spaces" if first.name.strip() == second.name.strip() else "case"
+            message = f"`{first.path}` and `{second.path}` differ only in {difference}"
+            hint = "to Manta they are two nodes"
+            problems.clash(Code.SIMILAR_NAMES, first.span, second.span, message, hint=hint)
 
 
-def _check_siblings(siblings: Collection[Node], problems: Problems) -> None:
+def _similar(siblings: Iterable[Node]) -> Iterator[tuple[Node, Node]]:
     first_of: dict[str, Node] = {}
     for node in siblings:
         first = first_of.setdefault(node.name.strip().casefold(), node)
         if first is not node and first.name != node.name:
-            difference = "outer spaces" if first.name.strip() == node.name.strip() else "case"
-            message = f"`{first.path}` and `{node.path}` differ only in {difference}"
-            problems.clash(
-                Code.SIMILAR_NAMES, first.span, node.span, message, hint="to Manta they are two nodes"
-            )
+            yield first, node
