@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from unicodedata import name as unicode_name
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -23,6 +24,13 @@ def counted(number: int, noun: str) -> str:
 def printable(text: str) -> str:
     """Text on one line that cannot steer a terminal or a CI log: control characters are spelled out."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def character_name(character: str) -> str:
+    """The character in backticks or, if it cannot be seen, its number and name."""
+    if character.isprintable():
+        return f"`{character}`"
+    return f"U+{ord(character):04X} {unicode_name(character, '').lower()}".rstrip()
 
 
 def nearest(name: str, candidates: Iterable[str]) -> str | None:

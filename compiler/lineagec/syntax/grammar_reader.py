@@ -12,7 +12,7 @@ from lineagec.diagnostics.codes import Code
 from lineagec.model import limits
 from lineagec.model.span import Span, offset
 from lineagec.syntax.brackets import CLOSING, OPENING, brackets_in
-from lineagec.syntax.grammar_errors import explain_syntax_error
+from lineagec.syntax.grammar_errors import Explanation, explain_syntax_error
 from lineagec.syntax.grammar_values import NameSyntaxError, ValueBuilder
 from lineagec.syntax.reading import Reading
 from lineagec.syntax.values import Map
@@ -21,14 +21,8 @@ MOST_SYNTAX_ERRORS = 20
 """The file is parsed again after each one."""
 
 _MOST_INDENT = 200
-_LEVELS = {
-    "(": 1,
-    ")": -1,
-    "[": 1,
-    "]": -1,
-    "{": 2,
-    "}": -2,
-}  # In YAML a block is two: a node and its `nodes`.
+# In YAML a block is two levels: a node and its `nodes`.
+_LEVELS = {"(": 1, ")": -1, "[": 1, "]": -1, "{": 2, "}": -2}
 
 
 @cache
@@ -44,10 +38,10 @@ def read_grammar(reading: Reading) -> list[tuple[Any, Span]]:
     if _within_nesting_limit(text, reading.file.start.__add__, reading):
         for _ in range(MOST_SYNTAX_ERRORS):
             result = _parse(text, "file", reading.file.start.__add__, reading)
-            if not isinstance(result, int):
+            if not isinstance(result, Explanation):
                 parts: list[tuple[Any, Span]] = result
                 return parts
-            if (statement := _statement_around(text, result)) is None:
+            if result.final or (statement := _statement_around(text, result.position)) is None:
                 break
             reading.set_aside(text[statement])
             text = text[: statement.start] + re.sub(".", " ", text[statement]) + text[statement.stop :]
@@ -58,31 +52,28 @@ def read_grammar(reading: Reading) -> list[tuple[Any, Span]]:
 def read_embedded_flow(text: str, span: Span, reading: Reading) -> Map | None:
     """A flow written as a string in YAML's `flows`."""
     span_at = _embedded_spans(text, span, reading.file.text)
-    result = (
-        _parse(text, "embedded_flow", span_at, reading)
-        if _within_nesting_limit(text, span_at, reading)
-        else 0
-    )
-    if isinstance(result, Map):
-        return result
+    if _within_nesting_limit(text, span_at, reading):
+        result = _parse(text, "embedded_flow", span_at, reading)
+        if isinstance(result, Map):
+            return result
     reading.set_aside(text)
     return None
 
 
 def _parse(text: str, start: str, span_at: Callable[[int], Span], reading: Reading) -> Any:
-    """The value of the text, or the position of the error that was reported."""
+    """The value of the text, or the error that was reported."""
     parser, builder = _parser()
     builder.reading, builder.span_at = reading, span_at
     try:
         return parser.parse(text, start=start)
     except UnexpectedInput as error:
-        position, message, hint = explain_syntax_error(error, text)
+        explained = explain_syntax_error(error, text)
     except NameSyntaxError as error:
-        position, message, hint = error.position, error.message, error.hint
+        explained = Explanation(error.position, error.message, error.hint)
     finally:
         del builder.reading
-    reading.problems.add(Code.SYNTAX, span_at(position), message, hint=hint)
-    return position
+    reading.problems.add(Code.SYNTAX, span_at(explained.position), explained.message, hint=explained.hint)
+    return explained
 
 
 def _within_nesting_limit(text: str, span_at: Callable[[int], Span], reading: Reading) -> bool:
@@ -91,7 +82,7 @@ def _within_nesting_limit(text: str, span_at: Callable[[int], Span], reading: Re
         depth += _LEVELS[bracket]
         if depth > limits.NESTING:
             message = f"this is nested more than {limits.NESTING} levels deep"
-            reading.problems.add(Code.LIMIT_EXCEEDED, span_at(position), message)
+            reading.problems.add(Code.LIMIT_EXCEEDED, span_at(position), message, hint="braces count as two")
             return False
     return True
 
@@ -112,7 +103,8 @@ def _statement_around(text: str, position: int) -> slice | None:
         elif (opening_at := opened.pop()[1]) < start <= at:
             start = _line_start(text, opening_at)
     unclosed = any(opening_at >= start for _, opening_at in opened)
-    return slice(start, end) if text[start:end].strip() and not unclosed else None
+    cuts_long_text = text.count('"""', start, end) % 2
+    return slice(start, end) if text[start:end].strip() and not unclosed and not cuts_long_text else None
 
 
 def _line_start(text: str, position: int) -> int:

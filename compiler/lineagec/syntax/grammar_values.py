@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from lark import Token, Transformer, v_args
 
+from lineagec.diagnostics.wording import character_name
 from lineagec.macroedges.matching import MatchOptions
 from lineagec.model.paths import Typed, join_path, name_and_type
 from lineagec.model.span import Span
@@ -189,10 +190,13 @@ class ValueBuilder(Transformer[Token, Any]):
 
     def _segments(self, token: Token) -> list[str]:
         if not token.isascii() and (stray := stray_character(token)) is not None:
-            message = f"a name that holds `{token[stray]}` needs quotes"
-            raise NameSyntaxError(
-                (token.start_pos or 0) + stray, message, 'use straight double quotes: "..."'
+            message = f"a name that holds {character_name(token[stray])} needs quotes"
+            hint = (
+                'use straight double quotes: "..."'
+                if token[stray].isprintable()
+                else "it is invisible; delete it"
             )
+            raise NameSyntaxError((token.start_pos or 0) + stray, message, hint)
         return segments_of(token)
 
     def _path(self, token: Token) -> str:

@@ -25,8 +25,8 @@ def parse_source(file: SourceFile, problems: Problems) -> Document:
         parts = read_grammar(reading)
     else:
         parts = read_yaml(reading)
-        for value, _ in parts:
-            _parse_flows_written_as_text(value, reading)
+    for value, _ in parts:
+        _parse_flows_written_as_text(value, reading)
     valid = [value for value, span in parts if validate(value, span, "source", reading) and value]
     return Document(
         layers=[pair for part in valid for pair in pairs_at(part, "layers")],

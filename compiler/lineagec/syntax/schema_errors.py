@@ -1,5 +1,6 @@
 """Why a value does not fit its schema, in plain words. The `title` of each subschema says what it takes."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -8,10 +9,15 @@ from jsonschema import Draft7Validator, ValidationError, validators
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest
 from lineagec.diagnostics.wording import listing, nearest
-from lineagec.model.span import Span
+from lineagec.model.span import Span, offset
 from lineagec.syntax.reading import Reading
 from lineagec.syntax.schemas import decider, load_schema
 from lineagec.syntax.values import Map, Seq
+
+_QUOTE_COLON = "YAML reads `a: b` as a map; put text that holds `: ` in quotes"
+_QUOTE_COMMA = "inside braces YAML ends a value at a comma; put text that holds one in quotes"
+_ARROW = re.compile(r" -(\w+-)?> ")
+_STATEMENT = re.compile(rf"^(resource|alias) |{_ARROW.pattern}")
 
 
 class _Place(NamedTuple):
@@ -51,7 +57,8 @@ class _Pruner:
             if not decider(self._schema_name, reference).is_valid(value):
                 yield ValidationError(reference)
 
-        explainer = validators.extend(Draft7Validator, {"$ref": defer})  # type: ignore[no-untyped-call]
+        keywords = {"$ref": defer, "pattern": _pattern}
+        explainer = validators.extend(Draft7Validator, keywords)  # type: ignore[no-untyped-call]
         schema = load_schema(self._schema_name)
         pending, seen = [(root, schema)], set()
         while pending:
@@ -111,27 +118,59 @@ class _Pruner:
         wanted = listing(choices, "or", most=20) if choices else schema["title"]
         hint = Nearest(place.value, lambda: choices) if choices and isinstance(place.value, str) else None
         message = f"{place.label} must be {wanted}, not {_describe(place.value)}"
-        self._reading.problems.add(
-            Code.INVALID_VALUE, place.span, message, hint=hint or _trap(place), once=True
-        )
+        if not _is_emptied(place.value):
+            trap = self._trap(place)
+            self._reading.problems.add(Code.INVALID_VALUE, place.span, message, hint=hint or trap, once=True)
         self._faulty.append(place)
 
     def _report_unknown_keys(self, schema: Any, place: _Place) -> None:
         known = list(schema["properties"])
         for key in _unknown_keys(schema, place.value):
-            hint = Nearest(key, lambda: known, f"the keys here are {listing(known, most=20)}")
-            span = self._spans_of(place.value)[key][0]
+            inner, span = self._inside(place, key), self._spans_of(place.value)[key][0]
+            otherwise = _QUOTE_COLON if _ARROW.search(key) else self._cut_at_comma(inner)
+            hint = Nearest(key, lambda: known, otherwise or f"the keys here are {listing(known, most=20)}")
             self._reading.problems.add(Code.UNKNOWN_KEY, span, f"unknown key `{key}`", hint=hint, focus=key)
-            self._faulty.append(self._inside(place, key))
+            self._faulty.append(inner)
 
     def _report_missing_keys(self, schema: Any, place: _Place) -> None:
-        # A key that is there but misspelled is one mistake, and has its own finding.
-        misspelled = {nearest(key, schema["properties"]) for key in _unknown_keys(schema, place.value)}
-        if missing := [key for key in schema["required"] if key not in place.value and key not in misspelled]:
+        # A key that is there under another name is one mistake, and has its own finding.
+        meant = [nearest(key, schema["properties"]) for key in _unknown_keys(schema, place.value)]
+        missing = [key for key in schema["required"] if key not in place.value and key not in meant]
+        only_unknown_keys = 0 < meant.count(None) == len(place.value)
+        if len(missing) > meant.count(None) and not only_unknown_keys and not _is_emptied(place.value):
             self._reading.problems.add(
                 Code.INVALID_VALUE, place.span, f"{place.label} lacks {listing(missing)}"
             )
         self._faulty.append(place)
+
+    def _trap(self, place: _Place) -> str | None:
+        if isinstance(place.value, Map) and len(place.value) == 1 and isinstance(place.key, int):
+            in_columns = place.outer is not None and place.outer.key == "columns"
+            return "to give data types, make `columns` a map, without dashes" if in_columns else _QUOTE_COLON
+        if place.outer is None and isinstance(place.value, str) and _STATEMENT.search(place.value):
+            return "this looks like the grammar, which goes in a file named `*.lineage`"
+        return self._cut_at_comma(place)
+
+    def _cut_at_comma(self, place: _Place) -> str | None:
+        """The hint for a key that is really the end of the text before it: `{description: one, two}`."""
+        if place.value is not None or not isinstance(place.key, str):
+            return None
+        start = offset(place.span)
+        text = self._reading.file.text
+        after_comma = text[max(start - 2, 0) : start].rstrip(" ").endswith(",")
+        has_colon = text.startswith(f"{place.key}:", start)
+        return _QUOTE_COMMA if after_comma and not has_colon else None
+
+
+def _pattern(_: Any, pattern: str, value: Any, __: Any) -> Iterator[ValidationError]:
+    """In JSON Schema `$` is the very end. Python's also matches before a last line break."""
+    if isinstance(value, str) and not re.search(re.sub(r"\$$", r"\\Z", pattern), value):
+        yield ValidationError(pattern)
+
+
+def _is_emptied(value: Any) -> bool:
+    """Whether all that a map held has been reported already."""
+    return isinstance(value, Map) and value.damaged and not value
 
 
 def _unknown_keys(schema: Any, mapping: Map) -> list[str]:
@@ -145,9 +184,3 @@ def _describe(value: Any) -> str:
     if value is None:
         return "nothing"
     return f"{'a' if value else 'an empty'} {'map' if isinstance(value, dict) else 'list'}"
-
-
-def _trap(place: _Place) -> str | None:
-    if isinstance(place.value, Map) and len(place.value) == 1 and isinstance(place.key, int):
-        return "YAML reads `a: b` as a map; put text that holds `: ` in quotes"
-    return None

@@ -38,7 +38,9 @@ class Anchors:
         self._values[name] = _STILL_OPEN
 
     def close(self, name: str, value: Any) -> None:
-        self._values[name] = value
+        """An anchor of the same name inside the value came later, so it stays."""
+        if not isinstance(value, (dict, list)) or self._values[name] is _STILL_OPEN:
+            self._values[name] = value
 
     def forget(self) -> None:
         """An anchor ends with its document."""

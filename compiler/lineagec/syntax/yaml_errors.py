@@ -6,7 +6,10 @@ import yaml
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note
+from lineagec.diagnostics.wording import character_name
+from lineagec.model.span import offset
 from lineagec.syntax.reading import Reading
+from lineagec.syntax.yaml_anchors import RefusedError
 
 _INDENTATION = "check the indentation: entries of one map or list start in the same column"
 
@@ -25,6 +28,7 @@ _PROBLEMS = (
     ("cannot start any token", "YAML does not allow this character here", "put the text in quotes"),
     ("unknown escape", "YAML does not know this escape", "use single quotes around text that holds `\\`"),
     ("hexdecimal", "this escape needs hexadecimal digits", "use single quotes around text that holds `\\`"),
+    ("invalid Unicode", "this escape is not a character", "write the character itself"),
     ("unexpected end of stream", "this quote is never closed", None),
     ("unexpected document indicator", "this quote is never closed", None),
     ("expected node content", "expected a value here", "close every bracket, and quote text that holds one"),
@@ -33,6 +37,7 @@ _PROBLEMS = (
     ("<document start>", "this is outside the map that the file starts with", _INDENTATION),
 )
 _UNQUOTED_TEXT = re.compile(r"[^\s,\[\]{}'\"]*(?:\$\{[^}]*\}|(?<=[^\s,:\[{])\[[^\]]*\])[^\s,\]}]*")
+_FALSE_SPACE = re.compile(r"(?:(?<=:)|(?<= -)|(?<=^-))[^\S\x00-\x7f]", re.MULTILINE)
 _QUOTED_THEN_MORE = re.compile(r"""(?:^|[\s\[{,])(?:"[^"]*"|'[^']*')\s*$""")
 
 
@@ -46,22 +51,36 @@ def report_yaml_error(error: yaml.YAMLError, reading: Reading) -> None:
     problem = error.problem or ""
     span = file.start + error.problem_mark.index
     context = file.start + error.context_mark.index if error.context_mark else span
+    if "nesting" in problem:  # libyaml reads ahead, and can meet its own limit before we meet ours.
+        reading.problems.extend([RefusedError.too_deep(span).problem])
+        return
     message, hint = next((words for part, *words in _PROBLEMS if part in problem), ("this is not YAML", None))
     assert message is not None
     if "never closed" in message or "expected `:`" in message or not file.text[error.problem_mark.index :]:
         span = context
     line, column = file.line_and_column(span)
-    message, hint = _trap(file.line(line), column - 1, problem) or (message, hint)
+    # The text after a false space runs on into the next line, where libyaml then stumbles.
+    line_before = file.text.rfind("\n", 0, max(offset(span) - column, 0)) + 1
+    if space := _FALSE_SPACE.search(file.text, line_before, offset(span) - column + 1 + len(file.line(line))):
+        message = f"YAML does not take {character_name(space[0])} for a space"
+        hint = "type an ordinary space in its place"
+        reading.problems.add(Code.SYNTAX, file.start + space.start(), message, hint=hint)
+        return
+    message, hint = _trap(file.line(line), column - 1, f"{error.context} {problem}") or (message, hint)
     in_brackets = "flow" in (error.context or "") and file.line_and_column(context)[0] != line
     note = Note(context, "opened here") if in_brackets else None
     reading.problems.add(Code.SYNTAX, span, message, hint=hint, note=note)
 
 
 def _trap(line: str, column: int, problem: str) -> tuple[str, str] | None:
+    if re.search(r"\btag\b", problem):
+        return "YAML reads this as a tag", "put text that starts with `!` in quotes"
     if "tab" in problem or line[column : column + 1] == "\t":
         return "YAML does not allow a tab here", "indent with spaces"
     if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
         return "this is the mark of a merge conflict", "resolve the conflict"
+    if line.startswith("```"):
+        return "this is a Markdown code fence, not YAML", "delete this line and the one that closes it"
     for text in _UNQUOTED_TEXT.finditer(line):
         if text.start() <= column < text.end() and "expected ','" in problem:
             return (

@@ -24,6 +24,7 @@ from lineagec.model.span import Span
 from lineagec.syntax.reading import Reading
 from lineagec.syntax.values import Map, Seq
 from lineagec.syntax.yaml_anchors import Anchors, RefusedError
+from lineagec.syntax.yaml_commas import rejoin_cut_items
 from lineagec.syntax.yaml_errors import report_yaml_error
 from lineagec.syntax.yaml_maps import irregular_map
 
@@ -66,11 +67,11 @@ def _read_events(reading: Reading) -> list[tuple[Any, Span]]:
                 anchors.open(event.anchor)
             continue
         elif kind is MappingEndEvent or kind is SequenceEndEvent:
+            closing = event
             outer_items, outer_spans, event = open_containers.pop()
             start = base + event.start_mark.index
             if kind is SequenceEndEvent:
-                value = Seq(items)
-                value.spans = spans
+                value = _seq(items, spans, reading, event, closing)
             else:
                 value = _map(items, spans, reading, in_braces=event.flow_style)
             value.start = start
@@ -90,6 +91,15 @@ def _read_events(reading: Reading) -> list[tuple[Any, Span]]:
         if event.tag not in _HARMLESS_TAGS:
             raise RefusedError.tagged(start)
     return list(zip(items, spans, strict=True))
+
+
+def _seq(items: list[Any], spans: list[Span], reading: Reading, opening: Any, closing: Any) -> Seq:
+    seq = Seq(items)
+    seq.spans = spans
+    text = reading.file.text
+    if opening.flow_style and text.find("(", opening.start_mark.index, closing.end_mark.index) >= 0:
+        return rejoin_cut_items(seq, reading)
+    return seq
 
 
 def _map(items: list[Any], spans: list[Span], reading: Reading, *, in_braces: bool) -> Map:
