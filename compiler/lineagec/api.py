@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lineagec.backends.targets import DEFAULT_TARGETS
 from lineagec.diagnostics.findings import Finding, has_errors
 from lineagec.errors import UsageError
 from lineagec.pipeline import Compilation, compile_project, without_garbage_collection, write_targets
@@ -46,7 +45,7 @@ def check(
     """
     location = find_project(paths)
     with without_garbage_collection():
-        compilation = compile_project(location, Options(env, variables or {}), DEFAULT_TARGETS)
+        compilation = compile_project(location, Options(env, variables or {}), targets=None)
     findings = _within_paths(compilation)
     return Result(
         ok=not has_errors(findings, strict=strict), findings=findings, sources=_sources(compilation)
@@ -68,16 +67,15 @@ def build(
     """
     location = find_project(paths)
     folder = _default_output(location) if output is None else Path(output)
-    chosen = list(dict.fromkeys(targets or DEFAULT_TARGETS))
     options = Options(env, variables or {}, relative_to(location.root, folder), connection)
     with without_garbage_collection():
-        compilation = compile_project(location, options, chosen)
+        compilation = compile_project(location, options, targets or None)
         ok = not has_errors(compilation.findings, strict=strict)
         if ok and not is_file_name(name := compilation.project.connection):
             raise UsageError(
                 f"`{name}` cannot name a connection: {FILE_NAME_RULE}. Choose one with --connection."
             )
-        written = write_targets(compilation, chosen, folder) if ok else {}
+        written = write_targets(compilation, compilation.targets, folder) if ok else {}
     outputs = [Output(path=folder / name, counts=counts) for name, counts in written.items()]
     return Result(ok=ok, findings=compilation.findings, sources=_sources(compilation), outputs=outputs)
 

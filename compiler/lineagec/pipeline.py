@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lineagec.backends.staging import staged
 from lineagec.backends.target import Build, Counts
-from lineagec.backends.targets import load_target
+from lineagec.backends.targets import DEFAULT_TARGETS, load_target
 from lineagec.diagnostics.findings import Finding, to_findings
 from lineagec.diagnostics.problems import Problems
 from lineagec.lowering.lower import Lowered, lower
@@ -23,6 +23,8 @@ class Compilation(NamedTuple):
     project: Project
     lowered: Lowered
     findings: list[Finding]
+    targets: Sequence[str]
+    """Those whose checks have run."""
 
     @property
     def graph(self) -> Graph:
@@ -33,18 +35,29 @@ class Compilation(NamedTuple):
 def compile_project(
     location: ProjectLocation,
     options: Options = Options(),  # noqa: B008 - a tuple, so safe to share
-    targets: Sequence[str] = (),
+    targets: Sequence[str] | None = (),
     parse: Parser = parse_source,
 ) -> Compilation:
-    """The checks of `targets` run as well."""
-    backends = [load_target(name) for name in targets]
+    """The checks of `targets` run as well. None stands for the project's default targets."""
     problems = Problems()
     project = load_project(location, options, problems, parse)
+    backends = {
+        name: load_target(name) for name in (_default_targets(project) if targets is None else targets)
+    }
     lowered = lower(project, problems)
     run_rules(lowered.graph, lowered.doubts, problems)
-    for backend in backends:
+    if project.settings.written.get("policies"):
+        from lineagec.policies.run import check_policies
+
+        check_policies(lowered, project, problems)
+    for backend in backends.values():
         backend.check(Build(lowered.graph, project), problems)
-    return Compilation(project, lowered, to_findings(problems, project.sources, project.settings.rules))
+    findings = to_findings(problems, project.sources, project.settings.rules)
+    return Compilation(project, lowered, findings, list(backends))
+
+
+def _default_targets(project: Project) -> Sequence[str]:
+    return project.settings.written.get("targets") or DEFAULT_TARGETS
 
 
 def write_targets(compilation: Compilation, targets: Sequence[str], folder: Path) -> Mapping[str, Counts]:

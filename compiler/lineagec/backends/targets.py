@@ -7,7 +7,7 @@ from lineagec.backends.target import Target
 from lineagec.diagnostics.wording import did_you_mean, listing
 from lineagec.errors import UsageError
 
-TARGETS = ("ome", "manta", "omd")
+TARGETS = ("ome", "manta", "omd", "collibra", "alation", "openlineage", "sheet", "html")
 DEFAULT_TARGETS = ("ome", "manta", "omd")
 
 

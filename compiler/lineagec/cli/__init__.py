@@ -3,42 +3,29 @@
 import gc
 import io
 import sys
-from importlib import import_module
 from typing import Any
 
 import click
 
+from lineagec.cli.lazy_group import LazyGroup
 from lineagec.diagnostics.wording import printable
 from lineagec.errors import UsageError
 from lineagec.version import VERSION
 
-# A command's name, and its module in this package.
-COMMANDS = {
-    "init": "init",
-    "check": "check",
-    "build": "build",
-    "tree": "tree",
-    "expand": "expand",
-    "explain": "explain",
-    "templates": "templates",
-    "schema": "schema",
-}
+COMMANDS = (
+    *("init", "check", "build", "publish"),
+    *("tree", "expand", "impact", "coverage", "view", "diff", "drift"),
+    *("import", "convert", "fmt", "mv", "lsp"),
+    *("explain", "templates", "schema"),
+)
+_MODULES = {name: f"{__name__}.{'importing' if name == 'import' else name}" for name in COMMANDS}
 
 
 class _Refusal(click.ClickException):
     exit_code = 2
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = import_module(f"{__name__}.{COMMANDS[cmd_name]}").command
-        return command
-
+class _Commands(LazyGroup):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -47,7 +34,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    cls=_Commands,
+    modules=_MODULES,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(VERSION, prog_name="lineagec")
 def cli() -> None:

@@ -19,7 +19,7 @@ from lineagec.diagnostics.wording import counted, printable
     "targets",
     type=click.Choice(TARGETS),
     multiple=True,
-    help=f"What to write; may be repeated.  [default: {', '.join(DEFAULT_TARGETS)}]",
+    help=f"What to write; may be repeated.  [default: the project's, or {', '.join(DEFAULT_TARGETS)}]",
 )
 @click.option("--connection", metavar="NAME", help="The Connection's name, which also names the files.")
 @options.findings_format

@@ -1,5 +1,6 @@
 """`lineagec explain`"""
 
+import re
 from collections.abc import Iterator
 
 import click
@@ -34,6 +35,8 @@ def _for_terminal(code: Code) -> Iterator[str]:
     for line in code.explanation().splitlines():
         if line.startswith("```"):
             in_example = not in_example
+            if title := re.search('title="(.+)"', line):
+                yield f"  {title[1]}:"
         elif in_example:
             yield f"    {line}".rstrip()
         else:

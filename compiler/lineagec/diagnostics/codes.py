@@ -30,6 +30,19 @@ class Code(StrEnum):
     MISSING_MAP = "missing-map"
     AMBIGUOUS_MATCH = "ambiguous-match"
     COPY_CYCLE = "copy-cycle"
+    MISSING_PROPAGATION = "missing-propagation"
+    FORBIDDEN_FLOW = "forbidden-flow"
+    MISSING_ATTRIBUTE = "missing-attribute"
+    INVALID_INPUT = "invalid-input"
+    LOSSY_IMPORT = "lossy-import"
+    EXTERNAL_GONE = "external-gone"
+    EXTERNAL_RETYPED = "external-retyped"
+    EXTERNAL_RECASED = "external-recased"
+    EXTERNAL_CHILDREN = "external-children"
+    EXTERNAL_ATTRIBUTES = "external-attributes"
+    BROKEN_FLOW = "broken-flow"
+    STALE_EDGE = "stale-edge"
+    UNMAPPED_SERVER = "unmapped-server"
 
     NO_TEMPLATE = "no-template"
     DUPLICATE_EDGE = "duplicate-edge"
@@ -38,6 +51,10 @@ class Code(StrEnum):
     SIMILAR_NAMES = "similar-names"
     UNMAPPED_COLUMN = "unmapped-column"
     GUESSED_TYPE = "guessed-type"
+    DROPPED_DATA = "dropped-data"
+    UNREADABLE_INPUT = "unreadable-input"
+    UNRESOLVED_LINEAGE = "unresolved-lineage"
+    NOT_EXPORTED = "not-exported"
 
     @property
     def severity(self) -> Severity:
@@ -61,5 +78,9 @@ WARNINGS = frozenset(
         Code.SIMILAR_NAMES,
         Code.UNMAPPED_COLUMN,
         Code.GUESSED_TYPE,
+        Code.DROPPED_DATA,
+        Code.UNREADABLE_INPUT,
+        Code.UNRESOLVED_LINEAGE,
+        Code.NOT_EXPORTED,
     }
 )

@@ -1,0 +1,1 @@
+"""Changing sources in place, with their comments kept."""

@@ -1,0 +1,1 @@
+"""Outside data to sources. Each importer fills a Draft, and `writing` turns that into files."""

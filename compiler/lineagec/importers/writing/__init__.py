@@ -1,0 +1,1 @@
+"""A Draft to the source files that a person would have written."""

@@ -1,0 +1,128 @@
+"""A Draft's nodes as declarations: short paths, and types only where inference would differ."""
+
+from collections.abc import Container, Iterable, Mapping, Sequence
+
+from lineagec.importers.draft import Draft
+from lineagec.importers.writing.facts import sayable
+from lineagec.importers.writing.naming import segment_text
+from lineagec.model.details import Field
+from lineagec.model.graph import Node, Resource
+from lineagec.model.paths import format_type
+from lineagec.model.template import LEAF_ROLES, PHYSICAL_LAYER, UNTYPED, Form, NodeType, Role
+from lineagec.syntax.document import Columns, NodeBody, NodeDeclaration, ResourceDeclaration, Text
+
+_HOLDS = {Role.JOB: "jobs", Role.REPORT: "reports"}
+_BARE = NodeBody()
+
+
+class Declarer:
+    def __init__(self, draft: Draft, aliases: Mapping[Node, str], homes: Container[Node]) -> None:
+        self._draft, self._aliases, self._homes = draft, aliases, homes
+        self._kinds: dict[Node, NodeType] = {}
+
+    def resource(self, home: Node) -> ResourceDeclaration | None:
+        """The part of a resource that goes in the file of this home: all below it, other homes aside."""
+        root, *above = home.ancestry()
+        if not above:
+            nodes = self._children(home.children.values())
+        elif declared := self._node(home, [self._step(node) for node in above[:-1]]):
+            nodes = [declared]
+        else:
+            nodes = []
+        if root in self._draft.existing:
+            return ResourceDeclaration(Text(segment_text(root)), nodes=nodes) if nodes else None
+        return self._header(root.resource)._replace(nodes=nodes) if nodes or not root.children else None
+
+    def _header(self, resource: Resource) -> ResourceDeclaration:
+        template, layer = resource.template, resource.layer
+        by_default = layer.type == (template.layers or (PHYSICAL_LAYER,))[0]
+        return ResourceDeclaration(
+            Text(segment_text(resource.root)),
+            type=Text(resource.type)
+            if resource.type != resource.name and not resource.root.namesakes
+            else None,
+            layer=None if by_default else Text(layer.name),
+            template=Text("none") if template.form is Form.FREE else None,
+            levels=[Text(level) for level in self._draft.levels.get(resource, ())],
+            holds=Text(_HOLDS[resource.holds]) if resource.holds in _HOLDS else None,
+            external=Text("true") if resource.external else None,
+            description=Text(resource.description) if resource.description else None,
+        )
+
+    def _children(self, nodes: Iterable[Node]) -> list[NodeDeclaration]:
+        return [each for node in nodes if node not in self._homes and (each := self._node(node, []))]
+
+    def _node(self, node: Node, steps: list[str]) -> NodeDeclaration | None:
+        """None if it needs no declaration: it exists, or is declared on the way to another home."""
+        columns = [child for child in node.children.values() if self._is_column(child)]
+        listed = set(columns)
+        children = self._children(child for child in node.children.values() if child not in listed)
+        body = self._body(node)._replace(columns=self._columns(columns), nodes=children)
+        if len(children) == 1 and body._replace(nodes=(), type=None) == _BARE:
+            path, inner = children[0]
+            return NodeDeclaration(Text("/".join([*steps, self._step(node), path.text])), inner)
+        says_nothing = not children and body._replace(nodes=(), type=None) == _BARE
+        if says_nothing and (node in self._draft.existing or node.children):
+            return None
+        if node.namesakes:
+            body = body._replace(type=None)
+        return NodeDeclaration(
+            Text("/".join([*steps, segment_text(node)])), body._replace(nodes=children or ())
+        )
+
+    def _is_column(self, node: Node) -> bool:
+        """A map of columns can hold no namesakes, and has no keys for a resource or for `external`."""
+        parent = node.parent
+        return (
+            node.leaf
+            and parent is not None
+            and not node.namesakes
+            and (node.resource, node.external) == (parent.resource, parent.external)
+        )
+
+    def _columns(self, columns: Sequence[Node]) -> Columns:
+        new = [column for column in columns if column not in self._draft.existing]
+        bodies = {column.name: body for column in new if (body := self._body(column, tuple(Field))) != _BARE}
+        return Columns([column.name for column in new], [0] * len(new), bodies) if new else _BARE.columns
+
+    def _body(self, node: Node, fields: Container[Field] = (Field.DESCRIPTION, Field.LOGIC)) -> NodeBody:
+        parent = node.parent
+        if parent is None or node in self._draft.existing:
+            return _BARE
+        moved = node.resource is not parent.resource
+        inherited = node.resource.external if moved else parent.external
+        return NodeBody(
+            type=Text(node.type) if self._needs_type(node) else None,
+            alias=Text(self._aliases[node]) if node in self._aliases else None,
+            external=Text(str(node.external).lower()) if node.external != inherited else None,
+            resource=Text(segment_text(node.resource.root)) if moved else None,
+            details=sayable(node.details, fields),
+        )
+
+    def _step(self, node: Node) -> str:
+        typed = self._needs_type(node) and not node.namesakes
+        return segment_text(node) + (format_type(node.type).replace("${", "$${") if typed else "")
+
+    def _needs_type(self, node: Node) -> bool:
+        parent = node.parent
+        if not node.type or parent is None or node in self._draft.existing:
+            return False
+        if node.resource is not parent.resource or (node.external and node.is_table):
+            return True  # The type of a scanned table is known here, and would otherwise count as a guess.
+        return node.type != self._inferred(node, parent).name
+
+    def _inferred(self, node: Node, parent: Node) -> NodeType:
+        template = node.resource.template
+        allowed = [template.node_type(name) for name in self._kind(parent).children]
+        if node.leaf:
+            allowed = [kind for kind in allowed if kind.role in LEAF_ROLES]
+        elif node in self._draft.lineage or node.is_table:
+            allowed = list(filter(template.can_hold_leaves, allowed))
+        return allowed[0] if allowed else UNTYPED
+
+    def _kind(self, node: Node) -> NodeType:
+        if node.type or node.parent is None:
+            return node.kind
+        if node not in self._kinds:
+            self._kinds[node] = self._inferred(node, node.parent)
+        return self._kinds[node]

@@ -1,0 +1,74 @@
+"""A Draft as Documents: one for each resource or schema, with the flows that write there."""
+
+from collections.abc import Iterable
+
+from lineagec.importers.draft import Draft
+from lineagec.importers.writing.declarations import Declarer
+from lineagec.importers.writing.folding import fold
+from lineagec.importers.writing.naming import Namer, full_path, slug, unused
+from lineagec.model.graph import Node
+from lineagec.model.template import ABSTRACT_TO_CONCRETE, PERSPECTIVE_LAYER
+from lineagec.syntax.document import Document, Flow, Text
+
+_USUAL_LAYERS = (*ABSTRACT_TO_CONCRETE, PERSPECTIVE_LAYER)
+
+
+def documents_of(draft: Draft, taken_aliases: Iterable[str] = ()) -> dict[str, Document]:
+    """By file name, without a suffix."""
+    roots = [resource.root for resource in draft.graph.resources]
+    namer = Namer([*taken_aliases, *(root.name for root in roots)])
+    homes = dict.fromkeys(home for root in roots for home in _homes_in(root))
+    flows: dict[Node, list[Flow]] = {}
+    for job, lineage in draft.lineage.items():
+        for table, flow in fold(lineage, job, namer):
+            home = next(node for node in reversed((job or table).ancestry()) if node in homes)
+            flows.setdefault(home, []).append(flow)
+
+    declarer = Declarer(draft, namer.aliases, homes)
+    documents: dict[str, Document] = {}
+    for home in homes:
+        resource = declarer.resource(home)
+        if resource or home in flows:
+            words = dict.fromkeys(slug(node.name, "-") for node in (home.resource.root, home))
+            name = unused("-".join(filter(None, words)) or "lineage", documents, "-")
+            documents[name] = Document(resources=[resource] if resource else [], flows=flows.get(home, []))
+    return _with_project_wide_parts(documents, draft, namer)
+
+
+def _homes_in(root: Node) -> Iterable[Node]:
+    """The root, and each topmost node that holds tables, as a schema does."""
+    yield root
+    pending = [root]
+    for node in pending:
+        for child in node.children.values():
+            if child.resource is root.resource and child.children and not child.is_table:
+                if any(each.is_table for each in child.children.values()):
+                    yield child
+                else:
+                    pending.append(child)
+
+
+def _with_project_wide_parts(
+    documents: dict[str, Document], draft: Draft, namer: Namer
+) -> dict[str, Document]:
+    """Layers, and the aliases of nodes that the project declares, go in the first file."""
+    new = [resource for resource in draft.graph.resources if resource.root not in draft.existing]
+    known = {resource.layer for resource in draft.graph.resources if resource not in new}
+    on_demand = {
+        resource.layer for resource in new if resource.layer.name == resource.layer.type in _USUAL_LAYERS
+    }
+    layers = dict.fromkeys([*draft.graph.layers, *(resource.layer for resource in new)])
+    parts = Document(
+        layers=[(Text(layer.name), Text(layer.type)) for layer in layers if layer not in known | on_demand],
+        aliases=[
+            (Text(alias), Text(f"/{full_path(node)}"))
+            for node, alias in namer.aliases.items()
+            if node in draft.existing
+        ],
+    )
+    if not parts.layers and not parts.aliases:
+        return documents
+    first = next(iter(documents), "lineage")
+    return documents | {
+        first: documents.get(first, parts)._replace(layers=parts.layers, aliases=parts.aliases)
+    }

@@ -1,0 +1,181 @@
+"""Column edges back to the macroedges that expand to exactly them."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from lineagec.importers.draft import Lineage
+from lineagec.importers.writing.facts import sameness, sayable
+from lineagec.importers.writing.naming import ColumnNamer, Namer
+from lineagec.lowering.expansion import columns_of
+from lineagec.macroedges.by_name import match_by_name
+from lineagec.macroedges.matching import DEFAULT_MATCH, Strategy
+from lineagec.model.details import NO_DETAILS, Details, Field
+from lineagec.model.graph import Node
+from lineagec.model.template import EdgeType
+from lineagec.syntax.document import ColumnEntry, Flow, FlowOptions, Text
+
+_FLOW_FIELDS = (Field.DESCRIPTION, Field.LOGIC)
+_BY_NAME_UNLESS_SAID = (EdgeType.DIRECT, EdgeType.FILTER, EdgeType.MAPS_TO)
+
+
+class _Feed(NamedTuple):
+    sources: list[Node]
+    details: Details
+
+
+_Incoming = dict[Node, dict[Hashable, _Feed]]
+"""For each target, its sources, grouped by what their edges say."""
+
+
+def fold(lineage: Lineage, job: Node | None, namer: Namer) -> Iterator[tuple[Node, Flow]]:
+    """Each flow, with the table that it writes."""
+    tables: dict[Node, dict[EdgeType, _Incoming]] = {}
+    for (source, target, kind), details in lineage.edges.items():
+        feeds = tables.setdefault(target.table, {}).setdefault(kind, {}).setdefault(target, {})
+        if (key := sameness(details)) not in feeds:
+            feeds[key] = _Feed([], details)
+        feeds[key].sources.append(source)
+    for column, details in lineage.generated.items():
+        direct = tables.setdefault(column.table, {}).setdefault(EdgeType.DIRECT, {})
+        direct.setdefault(column, {})["generated"] = _Feed([], details)
+    for table, by_type in tables.items():
+        yield from ((table, flow) for flow in _TableFolder(table, by_type, job, namer).flows())
+
+
+class _TableFolder:
+    def __init__(
+        self, table: Node, by_type: dict[EdgeType, _Incoming], job: Node | None, namer: Namer
+    ) -> None:
+        self._table, self._by_type, self._namer = table, by_type, namer
+        self._via = Text(namer.reference(job)) if job else None
+
+    def flows(self) -> Iterator[Flow]:
+        for kind in EdgeType:  # DIRECT is first, and takes the FILTER edges that `filter` can say.
+            incoming = self._by_type.get(kind, {})
+            yield from self._whole(kind, incoming)
+            if kind is not EdgeType.FILTER:
+                while feeds := _take_one_feed_each(incoming):
+                    yield self._table_flow(kind, feeds)
+            yield from self._leaf_to_leaf(kind, incoming)
+
+    def _flow(self, sources: Sequence[Node], targets: Sequence[Node], options: FlowOptions) -> Flow:
+        ends = [[Text(self._namer.reference(node)) for node in side] for side in (sources, targets)]
+        return Flow(
+            0,
+            ends[0],
+            ends[1],
+            options._replace(via=self._via, details=sayable(options.details, _FLOW_FIELDS)),
+        )
+
+    def _whole(self, kind: EdgeType, incoming: _Incoming) -> Iterator[Flow]:
+        """Takes the edges that have an end which is not a column."""
+        for target, feeds in incoming.items():
+            for key, (sources, details) in list(feeds.items()):
+                if whole := [source for source in sources if not source.leaf or not target.leaf]:
+                    yield self._flow(whole, [target], FlowOptions(kind, Strategy.WHOLE, details=details))
+                    sources[:] = [source for source in sources if source.leaf and target.leaf]
+                    if not sources:
+                        del feeds[key]
+
+    def _leaf_to_leaf(self, kind: EdgeType, incoming: _Incoming) -> Iterator[Flow]:
+        """Leaves on both sides are joined each to each, so targets with the same sources share a flow."""
+        shared: dict[Hashable, tuple[list[Node], list[Node], Details]] = {}
+        for target, feeds in incoming.items():
+            for key, (sources, details) in feeds.items():
+                if others := [source for source in sources if source is not target]:
+                    shared.setdefault((key, frozenset(others)), (others, [], details))[1].append(target)
+                if len(others) < len(sources) or not sources:  # Only `columns` can say these two.
+                    itself = [Text(ColumnNamer(self._namer, [target])(target))] if sources else []
+                    entry = ColumnEntry(Text(target.name), itself, sayable(details, [Field.LOGIC]))
+                    yield self._flow([target], [target], FlowOptions(kind, Strategy.NONE, columns=[entry]))
+        for sources, targets, details in shared.values():
+            strategy = None if kind in _BY_NAME_UNLESS_SAID else Strategy.NAME
+            yield self._flow(sources, targets, FlowOptions(kind, strategy, details=details))
+
+    def _table_flow(self, kind: EdgeType, feeds: Mapping[Node, _Feed]) -> Flow:
+        filters = self._take_filters(list(feeds)) if kind is EdgeType.DIRECT else []
+        origins = [source for feed in feeds.values() for source in feed.sources] or filters or list(feeds)
+        tables = list(dict.fromkeys(source.table for source in origins))
+        first = next(iter(feeds.values())).details
+        alike = len(feeds) > 1 and all(
+            f.sources and sameness(f.details) == sameness(first) for f in feeds.values()
+        )
+        common = first if alike and not filters else NO_DETAILS
+        plain = {
+            column: feed.sources[0]
+            for column, feed in feeds.items()
+            if len(feed.sources) == 1 and (common or not feed.details)
+        }
+        strategy, implied, excepted = _best_strategy(columns_of(tables), self._table.leaves(), plain, feeds)
+        name = ColumnNamer(self._namer, tables)
+        entries = [
+            ColumnEntry(
+                Text(column.name),
+                [Text(name(each)) for each in sources],
+                sayable({} if common else details, [Field.LOGIC]),
+            )
+            for column, (sources, details) in feeds.items()
+            if column not in implied
+        ]
+        is_default = strategy is Strategy.NAME and not entries and kind in _BY_NAME_UNLESS_SAID
+        options = FlowOptions(
+            kind,
+            None if is_default else strategy,
+            excepted=[Text(each) for each in excepted],
+            columns=entries,
+            filters=[Text(name(column)) for column in filters],
+            details=common,
+        )
+        return self._flow(tables, [self._table], options)
+
+    def _take_filters(self, written: Sequence[Node]) -> list[Node]:
+        """The columns that have a plain FILTER edge to every one of these."""
+        incoming = self._by_type.get(EdgeType.FILTER, {})
+        feeds = [feed for column in written if (feed := incoming.get(column, {}).get(None))]
+        if len(feeds) < len(written):
+            return []
+        common = set(feeds[0].sources).intersection(*(feed.sources for feed in feeds))
+        filters = [source for source in feeds[0].sources if source in common and source.leaf]
+        for column, feed in zip(written, feeds, strict=True):
+            feed.sources[:] = [source for source in feed.sources if source not in common or not source.leaf]
+            if not feed.sources:
+                del incoming[column][None]
+        return filters
+
+
+def _take_one_feed_each(incoming: _Incoming) -> dict[Node, _Feed]:
+    """A key of `columns` is a name alone, so a column that has a namesake is left for a flow of its own."""
+    return {
+        column: feeds.pop(next(iter(feeds)))
+        for column, feeds in incoming.items()
+        if feeds and not column.namesakes
+    }
+
+
+def _best_strategy(
+    sources: Sequence[Node], targets: Sequence[Node], plain: Mapping[Node, Node], feeds: Mapping[Node, _Feed]
+) -> tuple[Strategy, set[Node], list[str]]:
+    """The strategy, the targets that it feeds rightly, and the names that it must be kept from."""
+    if set(sources).isdisjoint(targets):
+        matching = match_by_name(
+            [node.name for node in sources], [node.name for node in targets], DEFAULT_MATCH
+        )
+        matched = {targets[target]: sources[source] for source, target in matching.pairs}
+        excepted = dict.fromkeys(
+            column.name
+            for column in [*matched, *(targets[i] for i in matching.ambiguous)]
+            if column not in feeds
+        )
+        implied = {
+            column
+            for column, source in plain.items()
+            if matched.get(column) is source and source.name not in excepted
+        }
+        in_order = len(sources) == len(targets) > 1 and all(
+            plain.get(t) is s for s, t in zip(sources, targets, strict=True)
+        )
+        if in_order and len(implied) < len(targets):
+            return Strategy.ORDER, set(targets), []
+        if len(implied) > len(excepted):
+            return Strategy.NAME, implied, list(excepted)
+    return Strategy.NONE, set(), []

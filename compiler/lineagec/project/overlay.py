@@ -1,0 +1,34 @@
+"""A SourceTree of files in memory, alone or laid over another tree."""
+
+from collections.abc import Mapping
+
+from lineagec.errors import UsageError
+from lineagec.project.location import is_within
+from lineagec.project.tree import SourceTree
+
+
+class OverlayTree:
+    """For sources that are not saved: an editor's buffers, or what a command is about to write."""
+
+    def __init__(self, files: Mapping[str, bytes], base: SourceTree | None = None) -> None:
+        self._files = files
+        self._base = base
+
+    def files(self, folder: str = "") -> list[str]:
+        below = self._base.files(folder) if self._base and self._base.exists(folder) else []
+        return list(dict.fromkeys([*below, *(path for path in self._files if is_within(path, folder))]))
+
+    def exists(self, path: str) -> bool:
+        return any(is_within(own, path) for own in self._files) or bool(
+            self._base and self._base.exists(path)
+        )
+
+    def read(self, path: str) -> bytes:
+        if path in self._files:
+            return self._files[path]
+        if self._base is None:
+            raise UsageError(f"there is no file {path}")
+        return self._base.read(path)
+
+    def shown_as(self, path: str) -> str:
+        return self._base.shown_as(path) if self._base else path

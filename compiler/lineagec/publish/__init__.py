@@ -1,0 +1,1 @@
+"""Sending what a target wrote to its server, one client a file."""

@@ -1,0 +1,105 @@
+"""A Draft is written as sources that compile to exactly what it holds."""
+
+from pathlib import Path
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lineagec.diagnostics.findings import has_errors
+from lineagec.importers.draft import Draft, facts
+from lineagec.importers.writing.destination import Destination
+from lineagec.model.details import Field, field_values
+from lineagec.model.template import EdgeType
+from tests.support.memory import edge_lines
+from tests.support.names import names
+from tests.support.workspace import tidy
+
+
+def columns(draft, parent, table, column_names):
+    return [draft.node(draft.node(parent, table), name, leaf=True) for name in column_names.split()]
+
+
+def test_edges_fold_into_name_order_filter_and_via():
+    draft = Draft()
+    schema = draft.path(draft.resource("PostgreSQL"), ["h", "dwh", "Sales"])
+    key, first, status = columns(draft, schema, "a", "id first status")
+    b_key, name, loaded = columns(draft, schema, "b", "ID name loaded")
+    draft.node(schema, "a", "Table"), draft.node(schema, "c", "View")
+    job = draft.node(draft.resource("etl", levels=["Job", "Field"]), "load")
+    draft.edge(key, b_key, job=job)
+    draft.edge(first, name, details=facts(logic="trim(first)"), job=job)
+    draft.generated(loaded, facts(logic="now()"), job=job)
+    for column in (b_key, name, loaded):
+        draft.edge(status, column, EdgeType.FILTER, job=job)
+    for source, target in zip((b_key, name, loaded), columns(draft, schema, "c", "x y z"), strict=True):
+        draft.edge(source, target)
+    assert Destination(Path("out"), "grammar").sources(draft).texts == {
+        "postgresql-sales.lineage": tidy("""
+            resource PostgreSQL {
+              h/dwh/Sales as sales {
+                a (id, first, status)
+                b (ID, name, loaded)
+                c[View] (x, y, z)
+              }
+            }
+
+            sales/b -> sales/c by order
+            """),
+        "etl.lineage": tidy("""
+            resource etl {
+              levels = [Job, Field]
+              load
+            }
+
+            sales/a -> sales/b via etl/load by name {
+              name <- first = "trim(first)"
+              loaded = "now()"
+              filter status
+            }
+            """),
+    }
+
+
+def test_the_nodes_of_a_project_are_not_declared_again(workspace):
+    workspace.write({"p.lineage": "resource Oracle { D/S/a as s (x) }"})
+    destination = Destination(Path("out"), "grammar", ".")
+    draft = destination.new_draft()
+    schema = draft.path(draft.resource("Oracle"), ["D", "S"])
+    draft.edge(*columns(draft, schema, "a", "x"), *columns(draft, schema, "b", "x"))
+    sources = destination.sources(draft)
+    assert list(sources.texts.values()) == [
+        "resource Oracle {\n  D/S/b (x)\n}\n\nalias s_2 = /Oracle/D/S\n\ns_2/a -> s_2/b\n"
+    ]
+    assert edge_lines(sources.compilation.graph) == ["/Oracle/D/S/a/x -> /Oracle/D/S/b/x"]
+
+
+@settings(max_examples=150)
+@given(st.data(), st.sampled_from(["yaml", "grammar"]))
+def test_any_edges_between_awkward_names_fold_without_loss(data, syntax):
+    draft = Draft()
+    name = st.sampled_from([*data.draw(st.lists(names, min_size=2, max_size=3)), "id", "ID"])
+    root = draft.resource("db", levels=["Folder*", "Table", "Column"])
+    parent = draft.path(root, data.draw(st.lists(name, max_size=2)))
+    leaves = [
+        draft.node(draft.node(parent, table), column, leaf=True)
+        for table, column in data.draw(st.lists(st.tuples(name, name), min_size=2, max_size=9))
+    ]
+    leaf, kind, logic = (
+        st.sampled_from(leaves),
+        st.sampled_from([EdgeType.DIRECT, EdgeType.FILTER]),
+        st.sampled_from([None, None, "a", "b"]),
+    )
+    wanted = data.draw(st.dictionaries(st.tuples(leaf, leaf, kind), logic, max_size=14))
+    for edge, text in wanted.items():
+        draft.edge(*edge, facts(logic=text))
+
+    texts, compilation = Destination(Path("out"), syntax).sources(draft)
+    assert not has_errors(compilation.findings), texts
+    assert {node.path for node in compilation.graph.nodes()} == {node.path for node in draft.graph.nodes()}
+    assert {
+        (e.source.path, e.target.path, e.type): field_values(e.details, Field.LOGIC)
+        for e in compilation.graph.edges
+    } == {
+        (source.path, target.path, kind): (text,) if text else ()
+        for (source, target, kind), text in wanted.items()
+    }
