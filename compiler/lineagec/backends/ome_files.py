@@ -1,8 +1,8 @@
 """The six CSV files of Open Manta Extensions."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import chain
+from itertools import chain, groupby
+from operator import attrgetter
 
 from lineagec.backends.manta_csv import escape, row
 from lineagec.model.details import Details, overridden
@@ -26,7 +26,7 @@ _OMD_ONLY = {EdgeType.APPLICATION_DIRECT: EdgeType.DIRECT, EdgeType.APPLICATION_
 
 def csv_edges(graph: Graph) -> Sequence[Edge]:
     """CSV has no application edges. They become DIRECT and FILTER, and merge with any that is there."""
-    if _OMD_ONLY.keys().isdisjoint([edge.type for edge in graph.edges]):
+    if _OMD_ONLY.keys().isdisjoint(map(attrgetter("type"), graph.edges)):
         return graph.edges
     merged: dict[tuple[Node, Node, EdgeType], Edge] = {}
     for edge in graph.edges:
@@ -46,8 +46,16 @@ class OmeFiles:
     ) -> None:
         self._graph, self._nodes, self._edges = graph, nodes, edges
         self._resource_ids = {resource: str(number) for number, resource in enumerate(resources, 1)}
+        # A node's id is its parent's id, a slash and its segment. Leaves are most of the nodes, so their ids
+        # are not kept; and nearly every name is a plain word, which is its own segment and needs no escapes.
+        roots = [resource.root for resource in graph.resources]
+        self._odd_segments = {
+            node: segment
+            for node in chain(roots, nodes)
+            if (node.namesakes or not node.name.isidentifier())
+            and (segment := escape(node.segment)) != node.name
+        }
         self._parent_ids: dict[Node | None, str] = {None: ""}
-        """Escaped. Leaves are most of the nodes, so their ids are put together each time, and not kept."""
         self._jobs: set[Node | None] = set()
         for parent in graph.parents():
             self._parent_ids[parent] = self._id(parent)
@@ -66,10 +74,8 @@ class OmeFiles:
         return {folder + name: with_header(name, rows, settings) for name, rows in files.items()}
 
     def _id(self, node: Node) -> str:
-        name = node.name
-        # Telling a plain word costs less than escaping it, and nearly every name is one.
-        segment = name if name.isidentifier() and not node.namesakes else escape(node.segment)
-        return f"{self._parent_ids[node.parent]}/{segment}"
+        """Escaped."""
+        return f"{self._parent_ids[node.parent]}/{self._odd_segments.get(node, node.name)}"
 
     def _layers(self) -> Iterator[str]:
         return (row(str(number), *layer) for number, layer in enumerate(self._graph.layers, 1))
@@ -80,21 +86,32 @@ class OmeFiles:
             yield row(number, resource.name, resource.type, resource.description, layer_id)
 
     def _node_rows(self) -> Iterator[str]:
-        id_of, resource_ids, escaped = self._id, self._resource_ids, lru_cache(4096)(escape)
-        for node in self._nodes:
-            parent = node.parent
-            parent_id = self._parent_ids[parent] if parent and parent.parent else ""
-            name, kind = escaped(node.name), escaped(node.kind.name)
-            yield f'"{id_of(node)}","{parent_id}","{name}","{kind}","{resource_ids[node.resource]}"\n'
+        odd, parent_ids, resource_ids = self._odd_segments, self._parent_ids, self._resource_ids
+        for (parent, kind, resource), siblings in groupby(
+            self._nodes, attrgetter("parent", "kind", "resource")
+        ):
+            start = f'"{parent_ids[parent]}/'
+            middle = f'","{parent_ids[parent] if parent.parent else ""}","'
+            end = f'","{escape(kind.name)}","{resource_ids[resource]}"\n'
+            yield from [
+                f"{start}{odd[node]}{middle}{escape(node.name)}{end}"
+                if node in odd
+                else f"{start}{node.name}{middle}{node.name}{end}"
+                for node in siblings
+            ]
 
     def _edge_rows(self) -> Iterator[str]:
-        id_of, resource_ids, jobs = self._id, self._resource_ids, self._jobs
+        odd, parent_ids, types = self._odd_segments, self._parent_ids, {kind: kind.value for kind in EdgeType}
+        jobs, resource_ids = self._jobs, self._resource_ids
         for number, edge in enumerate(self._edges, 1):
             source, target = edge.source, edge.target
             # Manta's scanners give an edge the resource of the transformation.
             owner = source if source.parent in jobs or (target.external and not source.external) else target
-            resource_id = resource_ids[owner.resource]
-            yield f'"{number}","{id_of(source)}","{id_of(target)}","{edge.type!s}","{resource_id}"\n'
+            yield (
+                f'"{number}","{parent_ids[source.parent]}/{odd[source] if source in odd else source.name}",'
+                f'"{parent_ids[target.parent]}/{odd[target] if target in odd else target.name}",'
+                f'"{types[edge.type]}","{resource_ids[owner.resource]}"\n'
+            )
 
     def _node_attributes(self) -> Iterator[str]:
         for node in self._nodes:

@@ -14,7 +14,10 @@ from lineagec.model.template import EdgeType
 class EdgeSet:
     def __init__(self, builder: Builder) -> None:
         self._builder = builder
-        self._edges: dict[tuple[Node, Node, EdgeType], Edge] = {}
+        self._edges: list[Edge] = []
+        # Most columns have one source, so a key of all three parts would mostly be memory wasted.
+        self._first_into: dict[EdgeType, dict[Node, Edge]] = {kind: {} for kind in EdgeType}
+        self._others: dict[tuple[Node, Node, EdgeType], Edge] = {}
 
     def add(
         self,
@@ -26,14 +29,19 @@ class EdgeSet:
         *,
         may_repeat: bool = False,
     ) -> None:
-        edges = self._edges
+        first_into, keep = self._first_into[kind], self._edges.append
         for source, target in pairs:
             edge = Edge(source, target, kind, flow, span, details)
-            if (first := edges.setdefault((source, target, kind), edge)) is not edge:
+            first = first_into.setdefault(target, edge)
+            if first.source is not source:
+                first = self._others.setdefault((source, target, kind), edge)
+            if first is edge:
+                keep(edge)
+            else:
                 self._merge(first, edge, may_repeat)
 
     def __iter__(self) -> Iterator[Edge]:
-        return iter(self._edges.values())
+        return iter(self._edges)
 
     def _merge(self, first: Edge, again: Edge, may_repeat: bool) -> None:
         problems = self._builder.problems

@@ -7,7 +7,7 @@ from lineagec.diagnostics.problems import Note
 from lineagec.diagnostics.wording import listing
 from lineagec.lowering.builder import Builder
 from lineagec.lowering.column_names import check_names_were_found, check_source_names, check_target_names
-from lineagec.lowering.expansion import Expansion, Pairing, columns_of
+from lineagec.lowering.expansion import Expansion, Pairing, Pairs, columns_of
 from lineagec.lowering.flow_scope import FlowScope
 from lineagec.lowering.map_columns import map_columns
 from lineagec.lowering.pair_tables import pair_tables
@@ -15,14 +15,33 @@ from lineagec.lowering.references import References
 from lineagec.macroedges.matching import Strategy
 from lineagec.model import limits
 from lineagec.model.graph import Node
-from lineagec.syntax.document import Flow, Text
+from lineagec.syntax.document import Flow, FlowOptions, Text
+
+_NO_OPTIONS = FlowOptions()
 
 
 def expand_flow(builder: Builder, references: References, flow: Flow, jobs: Container[Node]) -> Expansion:
-    scope = FlowScope(builder, references, flow, jobs)
-    options = flow.options
-    found_sources = [references.resolve(reference) for reference in flow.sources]
-    found_targets = [references.resolve(reference) for reference in flow.targets]
+    found_sources = list(map(references.resolve, flow.sources))
+    found_targets = list(map(references.resolve, flow.targets))
+    return _one_edge(flow, found_sources, found_targets) or _expanded(
+        FlowScope(builder, references, flow, jobs), flow, found_sources, found_targets
+    )
+
+
+def _one_edge(flow: Flow, sources: list[Node | None], targets: list[Node | None]) -> Expansion | None:
+    """A column to a column, with no options: there is nothing to match, and nothing that can go wrong."""
+    if flow.options == _NO_OPTIONS and len(sources) == len(targets) == 1:
+        source, target = sources[0], targets[0]
+        if source and target and source.leaf and target.leaf and source is not target:
+            pair = Pairs((source,), (target,))
+            return Expansion(flow, (Pairing(pair.sources, target, pair),))
+    return None
+
+
+def _expanded(
+    scope: FlowScope, flow: Flow, found_sources: list[Node | None], found_targets: list[Node | None]
+) -> Expansion:
+    options, references = flow.options, scope.references
     job = references.resolve(options.via) if options.via else None
     sources, targets = _distinct(found_sources), _distinct(found_targets)
 

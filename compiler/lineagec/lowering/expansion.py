@@ -1,6 +1,6 @@
 """What a flow comes to, before any edge is made."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, product
 from typing import NamedTuple
 
@@ -19,12 +19,27 @@ class Feed(NamedTuple):
     details: Details
 
 
+class Pairs:
+    """Sources and their targets, as two lists: a tuple for each pair would take four times the memory."""
+
+    __slots__ = ("sources", "targets")
+
+    def __init__(self, sources: Sequence[Node] = (), targets: Sequence[Node] = ()) -> None:
+        self.sources, self.targets = sources, targets
+
+    def __iter__(self) -> Iterator[tuple[Node, Node]]:
+        return zip(self.sources, self.targets, strict=True)
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+
 class Pairing(NamedTuple):
     """A flow between some sources and one target: a table, a leaf, or any node that is joined whole."""
 
     sources: Sequence[Node]
     target: Node
-    pairs: Sequence[tuple[Node, Node]] = ()
+    pairs: Pairs = Pairs()
     crossed: tuple[Sequence[Node], Sequence[Node]] = ((), ())
     """Each of the first joins each of the second."""
     feeds: Sequence[Feed] = ()
@@ -39,7 +54,7 @@ class Pairing(NamedTuple):
 
     def fed(self) -> list[Node]:
         """The columns that get a source. One may be listed more than once."""
-        columns = [target for _, target in self.pairs]
+        columns = list(self.pairs.targets)
         sources, targets = self.crossed
         if sources:
             columns += [target for target in targets if any(source is not target for source in sources)]
@@ -54,7 +69,7 @@ class Pairing(NamedTuple):
     def edge_count(self) -> int:
         """Worked out without expanding anything, so that limits can refuse it quickly."""
         sources, targets = self.crossed
-        count = len(self.pairs) + len(sources) * len(targets)
+        count = len(self.pairs.sources) + len(sources) * len(targets)
         if self.feeds:
             count += sum(len(feed.sources) for feed in self.feeds)
         if self.filters:
@@ -72,4 +87,7 @@ class Expansion(NamedTuple):
 
 def columns_of(nodes: Sequence[Node]) -> list[Node]:
     """The columns of all these as one list. A leaf is a list of one."""
-    return [column for node in nodes for column in ([node] if node.leaf else node.leaves())]
+    columns: list[Node] = []
+    for node in nodes:
+        columns += [node] if node.leaf else node.leaves()
+    return columns

@@ -40,21 +40,17 @@ def _infer(node: Node, fixed: Container[Node]) -> None:
         node.leaf = True
 
 
-def _allowed_under(parent: Node) -> list[NodeType]:
-    return [parent.resource.template.node_types[name] for name in parent.kind.children]
-
-
 def _leaf_type(parent: Node) -> NodeType:
-    return next((kind for kind in _allowed_under(parent) if kind.role in LEAF_ROLES), UNTYPED)
+    return parent.resource.template.leaf_type(parent.kind)
 
 
 def _type_above_leaves(node: Node, parent: Node) -> NodeType:
-    allowed = _allowed_under(parent)
-    first = allowed[0] if allowed else UNTYPED
+    template = parent.resource.template
+    first = template.first_type(parent.kind)
     children = node.children.values()
     if not any(map(_is_leaf_by_itself, children)):
         return first
-    if table_type := next(filter(parent.resource.template.can_hold_leaves, allowed), None):
+    if (table_type := template.table_type(parent.kind)) is not UNTYPED:
         return table_type
     # Where no table fits, the fault is the node's if it has nothing but plain columns, and else the leaf's.
     only_columns = all(child.leaf and not child.type_written for child in children)

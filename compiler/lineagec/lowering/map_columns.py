@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.wording import counted, listing
 from lineagec.lowering.column_names import resolve_feeds, resolve_filters
-from lineagec.lowering.expansion import Feed, Pairing, columns_of
+from lineagec.lowering.expansion import Feed, Pairing, Pairs, columns_of
 from lineagec.lowering.flow_scope import FlowScope
 from lineagec.lowering.pair_tables import same_nodes
 from lineagec.macroedges.by_name import match_by_name
@@ -23,11 +23,12 @@ def map_columns(scope: FlowScope, sources: Sequence[Node], target: Node) -> Pair
         _make_missing(scope, _left_to_strategy(scope, columns_of(sources)), target)
     feeds = resolve_feeds(scope, sources, target) if options.columns else ()
     filters = resolve_filters(scope, sources) if options.filters else ()
-    pairing = Pairing(sources, target, (), ((), ()), feeds, filters)
+    pairing = Pairing(sources, target, feeds=feeds, filters=filters)
     if scope.strategy is Strategy.NONE:
         return pairing
     if scope.strategy is Strategy.WHOLE:
-        return pairing._replace(pairs=[(source, target) for source in sources if source is not target])
+        others = [source for source in sources if source is not target]
+        return pairing._replace(pairs=Pairs(others, [target] * len(others)))
 
     mapped = _apply_strategy(scope, pairing)
     if _lacks_map(scope) and mapped.pairs:
@@ -57,26 +58,30 @@ def _left_to_strategy(scope: FlowScope, columns: list[Node], *, of_target: bool 
 def _apply_strategy(scope: FlowScope, pairing: Pairing) -> Pairing:
     named, target = pairing.sources, pairing.target
     targets = _left_to_strategy(scope, columns_of([target]), of_target=True)
-    pairs: list[tuple[Node, Node]] = []
+    leaves: list[Node] = []
     if target.leaf:  # Leaves on both sides are joined whatever their names.
-        leaves = _left_to_strategy(
-            scope, [source for source in named if source.leaf and source is not target]
-        )
-        pairs = [(leaf, column) for column in targets for leaf in leaves]
+        if targets:
+            leaves = _left_to_strategy(scope, [each for each in named if each.leaf and each is not target])
         named = [source for source in named if not source.leaf]
         if not named:
-            return Pairing(pairing.sources, target, pairs, pairing.crossed, pairing.feeds, pairing.filters)
+            return pairing._replace(pairs=Pairs(leaves, targets * len(leaves)))
 
-    sources = _left_to_strategy(scope, list(dict.fromkeys(columns_of(named))))
+    columns = columns_of(named)
+    sources = _left_to_strategy(scope, list(dict.fromkeys(columns)) if len(named) > 1 else columns)
     if scope.strategy is Strategy.ORDER:
         sources = [source for source in sources if source is not target and source.parent is not target]
     matching = _match(scope, sources, targets, pairing)
     # Where `map` is missing, that is the mistake: with `map: none` nothing would be ambiguous.
-    if matching.ambiguous and not (_lacks_map(scope) and (pairs or matching.pairs)):
+    if matching.ambiguous and not (_lacks_map(scope) and (leaves or matching.pairs)):
         hint = "for a join, say which in `columns`; a union is two flows"
         scope.fail_ambiguous(matching.ambiguous, sources, targets, hint)
-    pairs += [(sources[source], targets[column]) for source, column in matching.pairs]
-    crossed = [sources[i] for i in matching.crossed[0]], [targets[i] for i in matching.crossed[1]]
+    pairs = Pairs(
+        leaves + [sources[source] for source, _ in matching.pairs],
+        targets * len(leaves) + [targets[column] for _, column in matching.pairs],
+    )
+    crossed = pairing.crossed
+    if matching.crossed[0]:
+        crossed = [sources[i] for i in matching.crossed[0]], [targets[i] for i in matching.crossed[1]]
     return Pairing(pairing.sources, target, pairs, crossed, pairing.feeds, pairing.filters)
 
 

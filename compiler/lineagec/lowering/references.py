@@ -39,6 +39,8 @@ class References:
         """By name, then by file."""
         self._reached: dict[_Alias, Reach | None] = {}
         self._following: list[_Alias] = []
+        self._parents: dict[tuple[int, str], Node] = {}
+        """By file and path. References come in runs that differ in their last name alone."""
         self._contested: set[str] = set()
         """Names of resources that were also given as aliases."""
         self._on_trust: list[Text] | None = []
@@ -60,10 +62,20 @@ class References:
 
     def resolve(self, reference: Text) -> Node | None:
         """None if it fails, which has then been reported, here or at its cause."""
+        text, span = reference
+        head, _, name = text.rpartition("/")
+        key = file_number(span), head
+        is_plain = '"' not in text and "[" not in text and "$" not in name
+        if is_plain and (parent := self._parents.get(key)):
+            child = parent.children.get(name)
+            if child is not None and child.namesakes is None:
+                return child
         reach = self.reach(reference)
         if reach is not None and reach.rest:
             self._report_dead_end(reference, reach)
             return None
+        if reach is not None and is_plain and head and reach.node.parent:
+            self._parents[key] = reach.node.parent
         return reach and reach.node
 
     def reach(self, reference: Text) -> Reach | None:

@@ -1,6 +1,7 @@
 """`map: name`"""
 
 from collections.abc import Container, Sequence
+from itertools import count
 from unicodedata import category
 
 from lineagec.macroedges.affixes import strip_affixes
@@ -17,6 +18,12 @@ def match_by_name(
     source_names = _comparable(sources, options.strip_source_prefix, options.strip_source_suffix, options)
     target_names = _comparable(targets, options.strip_target_prefix, options.strip_target_suffix, options)
     fold = str if options.case_sensitive else str.casefold
+    positions = dict(zip(map(fold, source_names), count()))
+    positions.pop("", None)
+    if len(positions) == len(sources) and not barred:  # No rivals, so there is nothing to choose between.
+        found = enumerate(map(positions.get, map(fold, target_names)))
+        return Matching([(source, target) for target, source in found if source is not None])
+
     namesakes: dict[str, list[int]] = {}
     for position, key in enumerate(map(fold, source_names)):
         namesakes.setdefault(key, []).append(position)
@@ -39,7 +46,8 @@ def match_by_name(
 def _comparable(
     names: Sequence[str], prefixes: Sequence[str], suffixes: Sequence[str], options: MatchOptions
 ) -> Sequence[str]:
-    names = strip_affixes(names, prefixes, suffixes, case_sensitive=options.case_sensitive)
+    if prefixes or suffixes:
+        names = strip_affixes(names, prefixes, suffixes, case_sensitive=options.case_sensitive)
     if not options.ignore_special:
         return names
     # Marks stay: in many scripts they are the vowels that tell two words apart.

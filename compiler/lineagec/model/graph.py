@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from lineagec.model.details import NO_DETAILS, Details
@@ -12,6 +12,8 @@ from lineagec.model.span import Span
 from lineagec.model.template import LEAF_ROLE_IN, UNTYPED, EdgeType, Form, NodeType, Role, Template
 
 _NO_CHILDREN: dict[Hashable, Node] = {}
+_is_leaf = attrgetter("leaf")
+_has_children = attrgetter("children")
 
 
 class Layer(NamedTuple):
@@ -31,7 +33,6 @@ class Node:
         "details",
         "external",
         "fed",
-        "generated",
         "kind",
         "leaf",
         "name",
@@ -58,8 +59,6 @@ class Node:
         self.details = NO_DETAILS
         self.fed = False
         """A direct flow gives it a source, through a job or not."""
-        self.generated = False
-        """A flow computes it from no column."""
 
     def add_child(self, name: str, span: Span, *, leaf: bool = False) -> Node:
         child = Node(name, self, self.resource, span, leaf)
@@ -78,14 +77,14 @@ class Node:
         leaves: dict[Hashable, Node] = {
             name: Node(name, self, resource, span, True) for name, span in zip(names, spans, strict=True)
         }
-        self.children = {**self.children, **leaves}
+        self.children = self.children | leaves if self.children else leaves or _NO_CHILDREN
 
     def children_named(self, name: str) -> Sequence[Node]:
         first = self.children.get(name)
         return () if first is None else first.namesakes or (first,)
 
     def leaves(self) -> list[Node]:
-        return [child for child in self.children.values() if child.leaf]
+        return list(filter(_is_leaf, self.children.values()))
 
     def walk(self) -> Iterator[Node]:
         """This node and all below it, each parent before its children."""
@@ -109,8 +108,17 @@ class Node:
         return self.kind.name
 
     @property
+    def generated(self) -> bool:
+        """A flow computes it from no column. Few are, so it costs the others no slot."""
+        return self in self.resource.generated
+
+    @generated.setter
+    def generated(self, value: bool) -> None:
+        (self.resource.generated.add if value else self.resource.generated.discard)(self)
+
+    @property
     def is_table(self) -> bool:
-        return any(child.leaf for child in self.children.values())
+        return any(map(_is_leaf, self.children.values()))
 
     @property
     def table(self) -> Node:
@@ -162,6 +170,7 @@ class Resource:
         """The role of its tables, where no template gives one."""
         self.jobs: set[Node] = set()
         """The nodes that a `via` names."""
+        self.generated: set[Node] = set()
         self.root = Node(name, None, self, span)
         self.root.kind = NodeType(template.type, Role.CONTAINER, template.top, frozenset(), frozenset())
 
@@ -170,16 +179,23 @@ class Resource:
         return self.template.type
 
 
-@dataclass(slots=True, eq=False)
 class Edge:
-    source: Node
-    target: Node
-    type: EdgeType
-    flow: Span
-    """The flow that first stated it."""
-    span: Span
-    """The part of that flow which did: a `columns` entry, a filter, or the flow itself."""
-    details: Details
+    __slots__ = ("details", "flow", "source", "span", "target", "type")
+
+    def __init__(
+        self, source: Node, target: Node, type: EdgeType, flow: Span, span: Span, details: Details
+    ) -> None:
+        self.source = source
+        self.target = target
+        self.type = type
+        self.flow = flow
+        """The flow that first stated it."""
+        self.span = span
+        """The part of that flow which did: a `columns` entry, a filter, or the flow itself."""
+        self.details = details
+
+    def __repr__(self) -> str:
+        return f"<Edge {self.source.path} -{self.type}-> {self.target.path}>"
 
 
 class Placement(NamedTuple):
@@ -195,14 +211,14 @@ class Canvas(NamedTuple):
     """Set on a default canvas, which places whatever the flows of these files touch."""
 
 
-@dataclass(slots=True, eq=False)
 class Graph:
-    layers: list[Layer] = field(default_factory=list)
-    resources: list[Resource] = field(default_factory=list)
-    edges: list[Edge] = field(default_factory=list)
-    canvases: list[Canvas] = field(default_factory=list)
-    restated: dict[Node | Edge, list[Span]] = field(default_factory=dict)
-    """The further places that wrote a node or an edge, beyond its own span."""
+    def __init__(self) -> None:
+        self.layers: list[Layer] = []
+        self.resources: list[Resource] = []
+        self.edges: list[Edge] = []
+        self.canvases: list[Canvas] = []
+        self.restated: dict[Node | Edge, list[Span]] = {}
+        """The further places that wrote a node or an edge, beyond its own span."""
 
     def nodes(self) -> Iterator[Node]:
         """Every node, each parent before its children. The roots of resources are not nodes."""
@@ -216,7 +232,7 @@ class Graph:
         while pending:
             node = pending.pop()
             yield node
-            pending += [child for child in reversed(node.children.values()) if child.children]
+            pending += filter(_has_children, reversed(node.children.values()))
 
     def places(self, item: Node | Edge) -> list[Span]:
         return [item.span, *self.restated.get(item, ())]

@@ -102,8 +102,21 @@ class Template(NamedTuple):
             choices = self.node_types[unused[0]].children
         return "/".join(path)
 
+    def first_type(self, parent: NodeType) -> NodeType:
+        """What an untyped node is under this parent. Like the next two, UNTYPED if nothing fits."""
+        return self.node_types[parent.children[0]] if parent.children else UNTYPED
+
+    def table_type(self, parent: NodeType) -> NodeType:
+        return next(filter(self.can_hold_leaves, map(self.node_type, parent.children)), UNTYPED)
+
+    def leaf_type(self, parent: NodeType) -> NodeType:
+        for name in parent.children:
+            if self.node_types[name].role in LEAF_ROLES:
+                return self.node_types[name]
+        return UNTYPED
+
     def can_hold_leaves(self, node_type: NodeType) -> bool:
-        return any(self.node_types[child].role in LEAF_ROLES for child in node_type.children)
+        return self.leaf_type(node_type) is not UNTYPED
 
 
 def template_from_levels(type_name: str, levels: list[str]) -> Template:

@@ -1,5 +1,6 @@
 """Flows, from plain values."""
 
+from functools import cache
 from typing import Any
 
 from lineagec.diagnostics.codes import Code
@@ -11,14 +12,16 @@ from lineagec.syntax.document import ColumnEntry, Flow, FlowOptions, Text
 from lineagec.syntax.fields import details_of, is_damaged, text_at, texts_at
 from lineagec.syntax.values import Map, texts, truth
 
-_PLAIN = FlowOptions()
+_BASIC_KEYS = {"from", "to", "type", "map"}
 _JOINED_WHOLE = (EdgeType.PERSPECTIVE, EdgeType.APPLICATION_DIRECT, EdgeType.APPLICATION_FILTER)
 _MATCH_KEYS = {Strategy.NAME: NAME_KEYS, Strategy.WISE: NAME_KEYS, Strategy.COPY: COPY_KEYS}
 
 
 def flow_of(value: Map, problems: Problems) -> Flow:
-    has_options = len(value) > 2 or value.damaged
-    options = _options(value, problems) if has_options else _PLAIN
+    if value.damaged or not value.keys() <= _BASIC_KEYS:
+        options = _options(value, problems)
+    else:
+        options = _basic_options(value.get("type"), value.get("map"))
     return Flow(value.start, texts_at(value, "from"), texts_at(value, "to"), options)
 
 
@@ -26,11 +29,15 @@ def strategy_of(options: FlowOptions) -> Strategy:
     return options.strategy or (Strategy.WHOLE if options.type in _JOINED_WHOLE else Strategy.NAME)
 
 
+@cache
+def _basic_options(edge_type: str | None, strategy: str | None) -> FlowOptions:
+    """Most flows say no more than this, and share one record."""
+    return FlowOptions(EdgeType((edge_type or "direct").upper()), Strategy(strategy) if strategy else None)
+
+
 def _options(value: Map, problems: Problems) -> FlowOptions:
     columns: Map | None = value.get("columns")
-    options = FlowOptions(
-        type=EdgeType(value["type"].upper()) if "type" in value else EdgeType.DIRECT,
-        strategy=Strategy(value["map"]) if "map" in value else None,
+    options = _basic_options(value.get("type"), value.get("map"))._replace(
         match=_match(value.get("match")),
         match_tables=_match(value.get("match_tables")),
         excepted=texts_at(value, "except"),

@@ -14,7 +14,7 @@ from lineagec.model.span import Span
 from lineagec.syntax.declarations import report_repeated_column
 from lineagec.syntax.grammar_text import long_text, segments_of, stray_character
 from lineagec.syntax.reading import Reading
-from lineagec.syntax.values import Map, make_map, make_seq
+from lineagec.syntax.values import Map, Seq, make_map, make_seq
 from lineagec.syntax.yaml_maps import report_repeated_key
 
 _PLAIN_COLUMN = re.compile(r"\w+")
@@ -90,11 +90,16 @@ class ValueBuilder(Transformer[Token, Any]):
         )
 
     def columns(self, bracket: Token, *items: Token | Entry) -> Entry:
+        if len(items) == 1 and isinstance(items[0], Token):
+            return _at("columns", self._plain_columns(items[0]), self._span(bracket))
         columns = make_map(self._span(bracket), ())
         for item in items:
-            for name, body, span, body_span in (
-                [item] if isinstance(item, Entry) else self._plain_columns(item)
-            ):
+            entries = (
+                [item]
+                if isinstance(item, Entry)
+                else [_at(name, None, span) for name, span in self._plain_columns(item).entries()]
+            )
+            for name, body, span, body_span in entries:
                 if name in columns:
                     report_repeated_column(name, span, columns.key_span(name), self.reading.problems)
                 else:
@@ -223,9 +228,11 @@ class ValueBuilder(Transformer[Token, Any]):
         hint = "put a name that holds `/` in double quotes"
         return NameSyntaxError(token.start_pos or 0, f"expected one name, not the path `{token}`", hint)
 
-    def _plain_columns(self, run: Token) -> Iterable[tuple[str, None, Span, Span]]:
+    def _plain_columns(self, run: Token) -> Seq:
         start = self._span(run)
-        return [(intern(name[0]), None, start + name.start(), start) for name in _PLAIN_COLUMN.finditer(run)]
+        names = Seq(map(intern, _PLAIN_COLUMN.findall(run)))
+        names.start, names.spans = start, [start + name.start() for name in _PLAIN_COLUMN.finditer(run)]
+        return names
 
     def _alias(self, name: Token | None) -> list[Entry]:
         return [_at("as", self._name(name), self._span(name))] if name else []

@@ -28,7 +28,7 @@ from lineagec.syntax.yaml_commas import rejoin_cut_items
 from lineagec.syntax.yaml_errors import report_yaml_error
 from lineagec.syntax.yaml_maps import irregular_map
 
-_HARMLESS_TAGS = {None, *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map"))}
+_HARMLESS_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map")}
 
 
 def read_yaml(reading: Reading) -> list[tuple[Any, Span]]:
@@ -56,7 +56,7 @@ def _read_events(reading: Reading) -> list[tuple[Any, Span]]:
     for event in events:
         kind = type(event)
         if kind is ScalarEvent:
-            value = intern(event.value) if event.value or event.style else None
+            value = intern(event.value) or ("" if event.style else None)
             start = base + event.start_mark.index
         elif kind is MappingStartEvent or kind is SequenceStartEvent:
             open_containers.append((items, spans, event))
@@ -88,7 +88,7 @@ def _read_events(reading: Reading) -> list[tuple[Any, Span]]:
         spans.append(start)
         if event.anchor:
             anchors.close(event.anchor, value)
-        if event.tag not in _HARMLESS_TAGS:
+        if event.tag and event.tag not in _HARMLESS_TAGS:
             raise RefusedError.tagged(start)
     return list(zip(items, spans, strict=True))
 
@@ -105,7 +105,7 @@ def _seq(items: list[Any], spans: list[Span], reading: Reading, opening: Any, cl
 def _map(items: list[Any], spans: list[Span], reading: Reading, *, in_braces: bool) -> Map:
     pairs = iter(items)
     try:
-        mapping = Map(zip(pairs, pairs, strict=True))
+        mapping = Map(zip(pairs, pairs))  # noqa: B905 - the keyword would cost as much as the rest
     except TypeError:  # A list or a map as a key.
         return irregular_map(items, spans, reading, in_braces=in_braces)
     if 2 * len(mapping) != len(items) or None in items or "<<" in mapping:

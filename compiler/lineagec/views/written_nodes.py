@@ -1,6 +1,7 @@
 """Which nodes an output holds: all of ours, and the external ones that something of ours needs."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 
 from lineagec.model.graph import Edge, Graph, Node
 from lineagec.views.attributes import written_details
@@ -9,7 +10,7 @@ from lineagec.views.attributes import written_details
 def written_nodes(graph: Graph, edges: Iterable[Edge], also: Iterable[Node] = ()) -> list[Node]:
     """Each parent before its children."""
     nodes = list(graph.nodes())
-    if not any(node.external for node in nodes):
+    if not any(map(attrgetter("external"), nodes)):
         return nodes
     needed = {node for node in nodes if not node.external or written_details(node)}
     needed.update(also, (end for edge in edges for end in (edge.source, edge.target)))
