@@ -1,9 +1,20 @@
 """Lineage as code. The names here are the public API; nothing else in the package is."""
 
-from lineagec.api import Output, Result, build, check
-from lineagec.diagnostics.findings import Finding, Location
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from lineagec.errors import UsageError
 from lineagec.version import VERSION
 
+if TYPE_CHECKING:
+    from lineagec.api import Finding, Location, Output, Result, build, check
+
 __version__ = VERSION
 __all__ = ["Finding", "Location", "Output", "Result", "UsageError", "__version__", "build", "check"]
+
+
+def __getattr__(name: str) -> object:
+    """The compiler loads on first use, so that `--help` is quick and Ctrl-C is handled from the start."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("lineagec.api"), name)

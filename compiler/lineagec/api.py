@@ -5,13 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lineagec.diagnostics.findings import Finding, has_errors
+from lineagec.diagnostics.findings import Finding, Location, has_errors
 from lineagec.errors import UsageError
 from lineagec.pipeline import Compilation, compile_project, without_garbage_collection, write_targets
 from lineagec.project.discovery import DEFAULT_OUTPUT
 from lineagec.project.load import Options
 from lineagec.project.location import ProjectLocation, find_project, is_within, relative_to
 from lineagec.project.settings import FILE_NAME_RULE, is_file_name
+
+__all__ = ["Finding", "Location", "Output", "Result", "build", "check"]
 
 StrPath = str | os.PathLike[str]
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from lineagec.activity import announce
 from lineagec.backends.staging import staged
 from lineagec.backends.target import Build, Counts
 from lineagec.backends.targets import DEFAULT_TARGETS, load_target
@@ -44,7 +45,9 @@ def compile_project(
     backends = {
         name: load_target(name) for name in (_default_targets(project) if targets is None else targets)
     }
+    announce("Expanding flows")
     lowered = lower(project, problems)
+    announce("Checking")
     run_rules(lowered.graph, lowered.doubts, problems)
     if project.settings.written.get("policies"):
         from lineagec.policies.run import check_policies
@@ -63,10 +66,12 @@ def _default_targets(project: Project) -> Sequence[str]:
 def write_targets(compilation: Compilation, targets: Sequence[str], folder: Path) -> Mapping[str, Counts]:
     """All of them or none. Returns the name of each file, with what it holds."""
     build = Build(compilation.graph, compilation.project)
+    written: dict[str, Counts] = {}
     with staged(folder) as stage:
-        return {
-            file: counts for name in targets for file, counts in load_target(name).emit(build, stage).items()
-        }
+        for name in targets:
+            announce(f"Writing the target {name}")
+            written |= load_target(name).emit(build, stage)
+    return written
 
 
 @contextmanager

@@ -28,7 +28,7 @@ def test_a_build_with_errors_leaves_the_last_good_files(workspace, last_good):
 
 
 @pytest.mark.parametrize(
-    ("failure", "status"), [(OSError(errno.ENOSPC, "No space left"), 2), (KeyboardInterrupt(), 1)]
+    ("failure", "status"), [(OSError(errno.ENOSPC, "No space left"), 2), (KeyboardInterrupt(), 130)]
 )
 def test_a_failure_in_the_last_target_replaces_no_file(workspace, last_good, monkeypatch, failure, status):
     def fail(build, folder):

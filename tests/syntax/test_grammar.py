@@ -32,7 +32,7 @@ def values(text):
         ('t (a: "char(2)" as x)', {"t": {"columns": {"a": {"datatype": "char(2)", "as": "x"}}}}),
         ("t (a[Key] {logic = x})", {"t": {"columns": {"a": {"type": "Key", "logic": "x"}}}}),
         ('t ("a[Key]", "x/y")', {"t": {"columns": {"a[Key]": None, "x/y": None}}}),
-        ("t (as, by, external)", {"t": {"columns": {"as": None, "by": None, "external": None}}}),
+        ("t (as, by, external)", {"t": {"columns": ["as", "by", "external"]}}),
         ("t (größe, 顧客, नाम)", {"t": {"columns": {"größe": None, "顧客": None, "नाम": None}}}),
         ("t (a#1, $b@c.d-e) # note", {"t": {"columns": {"a#1": None, "$b@c.d-e": None}}}),
         ("${host}/externals as assets", {"${host}/externals": {"as": "assets"}}),

@@ -7,15 +7,17 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 _LINES_AT_ONCE = 4096
 _UNIX = 3
+# A member past 2 GiB needs ZIP64, which must be chosen before its size is known, and which old tools lack.
+_ROWS_WITHOUT_ZIP64 = 1_000_000
 # Rows that repeat long paths compress well at the fastest level, in a third of the default level's time.
 _COMPRESSION_LEVEL = 1
 
 
-def write_zip(path: Path, members: Mapping[str, Iterable[str]]) -> None:
-    """Each member is given as lines, and is never whole in memory."""
+def write_zip(path: Path, members: Mapping[str, Iterable[str]], rows: int) -> None:
+    """Each member is given as lines, and is never whole in memory. `rows` is about how many there are."""
     with ZipFile(path, "w") as archive:
         for name, lines in members.items():
-            with archive.open(_entry(name), "w") as member:
+            with archive.open(_entry(name), "w", force_zip64=rows > _ROWS_WITHOUT_ZIP64) as member:
                 remaining = iter(lines)
                 while chunk := "".join(islice(remaining, _LINES_AT_ONCE)):
                     member.write(chunk.encode())

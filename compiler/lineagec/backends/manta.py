@@ -39,5 +39,5 @@ def emit(build: Build, folder: Path) -> dict[str, Counts]:
     link_rows = (row(link_path(link.source), link_path(link.target)) for link in links)
     members[f"input/links/{links_id}/links.csv"] = with_header("links.csv", link_rows, settings)
     name = f"{build.connection}.input.zip"
-    write_zip(folder / name, members)
+    write_zip(folder / name, members, rows=len(nodes) + len(graph.edges))
     return {name: {"node": len(nodes), "edge": len(edges), "link": len(links)}}

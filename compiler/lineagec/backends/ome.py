@@ -18,8 +18,6 @@ def emit(build: Build, folder: Path) -> dict[str, Counts]:
     edges = csv_edges(graph)
     nodes = written_nodes(graph, edges)
     name = f"{build.connection}.zip"
-    write_zip(
-        folder / name,
-        OmeFiles(graph, graph.resources, nodes, edges).members(build.project.settings.section("ome")),
-    )
+    members = OmeFiles(graph, graph.resources, nodes, edges).members(build.project.settings.section("ome"))
+    write_zip(folder / name, members, rows=len(nodes) + len(edges))
     return {name: {"node": len(nodes), "edge": len(edges)}}

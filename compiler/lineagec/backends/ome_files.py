@@ -108,8 +108,8 @@ class OmeFiles:
             # Manta's scanners give an edge the resource of the transformation.
             owner = source if source.parent in jobs or (target.external and not source.external) else target
             yield (
-                f'"{number}","{parent_ids[source.parent]}/{odd[source] if source in odd else source.name}",'
-                f'"{parent_ids[target.parent]}/{odd[target] if target in odd else target.name}",'
+                f'"{number}","{parent_ids[source.parent]}/{odd.get(source) or source.name}",'
+                f'"{parent_ids[target.parent]}/{odd.get(target) or target.name}",'
                 f'"{types[edge.type]}","{resource_ids[owner.resource]}"\n'
             )
 

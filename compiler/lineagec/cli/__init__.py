@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from lineagec.cli.lazy_group import LazyGroup
+from lineagec.cli.progress import progress
 from lineagec.diagnostics.wording import printable
 from lineagec.errors import UsageError
 from lineagec.version import VERSION
@@ -19,6 +20,8 @@ COMMANDS = (
     *("explain", "templates", "schema"),
 )
 _MODULES = {name: f"{__name__}.{'importing' if name == 'import' else name}" for name in COMMANDS}
+_REPORT_FOR_THEMSELVES = ("lsp", "publish", "view")
+_INTERRUPTED = 130
 
 
 class _Refusal(click.ClickException):
@@ -31,6 +34,18 @@ class _Commands(LazyGroup):
             return super().invoke(ctx)
         except UsageError as error:
             raise _Refusal(printable(str(error))) from error
+        except KeyboardInterrupt:
+            raise SystemExit(_INTERRUPTED) from None
+        except MemoryError:
+            raise _Refusal("there is not enough memory for this project") from None
+        except BrokenPipeError:
+            raise  # Click ends quietly on this.
+        except OSError as error:  # Such as a full disk under standard output.
+            raise _Refusal(
+                printable(f"{error.filename or 'input or output failed'}: {error.strerror}")
+            ) from error
+        finally:
+            progress.stop()
 
 
 @click.group(
@@ -39,11 +54,14 @@ class _Commands(LazyGroup):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(VERSION, prog_name="lineagec")
-def cli() -> None:
+@click.pass_context
+def cli(context: click.Context) -> None:
     """Compile data lineage, written as YAML or in a small grammar, for IBM Manta.
 
     Exit status: 0 no errors, 1 errors in the sources, 2 wrong usage or a file that cannot be read or written.
     """
+    if context.invoked_subcommand not in _REPORT_FOR_THEMSELVES:
+        progress.start()
 
 
 def main() -> None:

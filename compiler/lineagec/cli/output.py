@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import click
 
+from lineagec.cli.progress import progress
 from lineagec.diagnostics.findings import Finding, has_errors
 from lineagec.diagnostics.formats import MACHINE_FORMATS
 from lineagec.diagnostics.text import format_text, tally
@@ -15,6 +16,7 @@ from lineagec.project.location import find_project
 
 def echo(text: str = "", *, err: bool = False) -> None:
     """Colour shows on a terminal only, and not even there if NO_COLOR is set."""
+    progress.stop()
     click.echo(text, err=err, color=False if os.environ.get("NO_COLOR") else None)
 
 

@@ -85,10 +85,10 @@ def _description(template: Template) -> Iterator[str]:
 
 
 def _canvas(kind: NodeType) -> str:
+    if not kind.canvas or not kind.canvas.placeable:
+        return "not placed"
     return (
-        f"up to {kind.canvas.visible_children} children"
-        if kind.canvas and kind.canvas.placeable
-        else "not placed"
+        f"up to {kind.canvas.visible_children} children" if kind.canvas.visible_children else "placed alone"
     )
 
 

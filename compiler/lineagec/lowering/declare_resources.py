@@ -95,7 +95,7 @@ def _resource(
         builder.doubts.shapeless.add(resource)
     elif not found and not free:
         otherwise = "give it a `type` from `lineagec templates`, or `levels`, or say `template: none`"
-        message = f"there is no template for `{type_name}`, so the hierarchy of `{name}` is not checked"
+        message = f"there is no template for `{type_name}`, so this resource's hierarchy is not checked"
         builder.problems.add(
             Code.NO_TEMPLATE, span, message, hint=Nearest(type_name, templates.all, otherwise)
         )

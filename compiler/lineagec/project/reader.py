@@ -2,6 +2,7 @@
 
 import io
 
+from lineagec.activity import announce
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile, SourceMap
@@ -22,6 +23,7 @@ class FileReader:
     def text(self, path: str) -> SourceFile | None:
         """None, with a finding, if it is too large or not UTF-8."""
         shown_as = self.tree.shown_as(path)
+        announce(f"Reading {shown_as}")
         try:
             text = io.TextIOWrapper(io.BytesIO(self.tree.read(path)), encoding="utf-8-sig").read()
         except TooLargeError:

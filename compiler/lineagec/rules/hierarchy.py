@@ -52,9 +52,7 @@ def _fault(node: Node, parent: Node) -> tuple[str, str | Nearest]:
         what = "is a column" if node.leaf else "has columns"
         return f"`{node.name}` {what}, so it cannot be directly in {place}", usual
     if node.type not in template.node_types:
-        hint = Nearest(
-            node.type, lambda: template.node_types, f"its types are {listing(template.node_types, most=20)}"
-        )
+        hint = Nearest(node.type, lambda: template.node_types, usual)
         return f"`{template.type}` has no node type `{node.type}`", hint
     if node.type in parent.kind.children:
         return f"`{node.path}` is listed as a column, and a {node.type} is none", "declare it under `nodes`"

@@ -1,0 +1,37 @@
+"""Timing one run of the command line, as a whole process."""
+
+import os
+import resource
+import subprocess
+import sys
+import time
+from typing import NamedTuple
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: int
+    status: int
+    output: str
+
+
+def measure(*arguments, folder, memory_cap=None):
+    def cap():
+        if memory_cap:
+            resource.setrlimit(resource.RLIMIT_AS, (memory_cap, memory_cap))
+
+    with (folder / ".output").open("w+") as output:
+        started = time.perf_counter()
+        command = [sys.executable, "-m", "lineagec", *map(str, arguments)]
+        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output, preexec_fn=cap)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        output.seek(0)
+        return Cost(seconds, usage.ru_maxrss // 1024, os.waitstatus_to_exitcode(status), output.read(2000))
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return folder
