@@ -1,4 +1,4 @@
-from lineagec.views.contraction import contract
+from lineagec.views.contraction import contract, stranded_edges
 from tests.support.memory import compile_files
 
 NODES = """
@@ -50,3 +50,35 @@ def test_lineage_is_kept_through_what_is_left_out():
     assert contracted(flows, lambda node: node.table.name == "temp") == [
         ("/etl/load", "/db/b/x", ["/db/a/x"], [], [])
     ]
+
+
+def test_each_job_behind_what_is_left_out_keeps_its_own_sources():
+    flows = "db/a/x -> etl/first/f\netl/first/f -> db/temp/x\n"
+    flows += "db/a/y -> etl/last/f\netl/last/f -> db/temp/x\ndb/temp -> db/b"
+    assert contracted(flows, lambda node: node.table.name == "temp") == [
+        ("/etl/first", "/db/b/x", ["/db/a/x"], [], ["one"]),
+        ("/etl/last", "/db/b/x", ["/db/a/y"], [], ["two"]),
+    ]
+
+
+def test_whatever_lies_inside_a_job_is_part_of_it():
+    source = """
+        resources:
+          Body: {template: none}
+          Oracle:
+            nodes:
+              d/s/a: {as: a, columns: [x]}
+              d/s/b: {as: b, columns: [x]}
+              d/s/p:
+                type: Procedure
+                nodes: {rows: {resource: Body, type: ResultSet, as: rows, columns: {x: {type: Flow}}}}
+        flows: [a -> rows, rows -> b]
+    """
+    [(job, [column])] = contract(compile_files({"lineage.yaml": source}).graph)
+    assert (job.path, [each.path for each in column.sources]) == ("/Oracle/d/s/p", ["/Oracle/d/s/a/x"])
+
+
+def test_an_edge_that_leads_to_nothing_kept_is_stranded():
+    flows = "db/a/x -> etl/first/f\ndb/a/y -> etl/last/f\netl/last/f -> db/b/x"
+    graph = compile_files({"p.lineage": NODES + flows}).graph
+    assert [edge.target.path for edge in stranded_edges(graph)] == ["/etl/first/f"]

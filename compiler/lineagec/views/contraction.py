@@ -1,7 +1,6 @@
 """Lineage from column to column, with the jobs between them contracted, as Manta's own exports have it."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lineagec.model.details import Details, Field, field_values
@@ -41,69 +40,102 @@ def contract(graph: Graph, passes_through: Callable[[Node], bool] | None = None)
     return _Contraction(graph, passes_through).transformations()
 
 
+def stranded_edges(graph: Graph, passes_through: Callable[[Node], bool] | None = None) -> list[Edge]:
+    """The edges that contraction loses: they enter a job, or what is left out, and lead to nothing kept."""
+    return _Contraction(graph, passes_through).stranded_edges()
+
+
 def job_of(node: Node) -> Node | None:
     """The job that a node is, or is a part of. Of jobs inside jobs, the outermost."""
-    if node.role not in JOB_ROLES:
-        return None
-    holders = [each for each in node.table.ancestry() if each.role in JOB_ROLES]
-    return next((each for each in holders if each.role is Role.JOB), node.table)
+    return Jobs().of(node)
+
+
+class Jobs:
+    """`job_of` for many nodes: the role of each parent is worked out once."""
+
+    def __init__(self) -> None:
+        self._of_tables: dict[Node | None, Node | None] = {None: None}
+
+    def of(self, node: Node) -> Node | None:
+        table = node.table
+        if table not in self._of_tables:
+            for each in table.ancestry():
+                if each not in self._of_tables:
+                    outer = self._of_tables[each.parent]
+                    self._of_tables[each] = outer or (each if each.role in JOB_ROLES else None)
+        return self._of_tables[table]
+
+
+_Step = tuple[Edge, bool]
+"""An edge on the way back from a target, and whether a FILTER edge lies between the two."""
 
 
 class _Contraction:
     def __init__(self, graph: Graph, passes_through: Callable[[Node], bool] | None) -> None:
         self._graph = graph
         self._adjacency = Adjacency(graph.edges)
-        self._job_of_table = cache(job_of)
+        self._jobs = Jobs()
         self._left_out = passes_through or (lambda _: False)
 
     def transformations(self) -> list[Transformation]:
         grouped: dict[tuple[Node | None, Node | None], list[ColumnLineage]] = {}
         for target in self._graph.nodes():
-            edges = self._adjacency.into(target)
-            if (not edges and not target.generated) or self._is_passed(target):
-                continue
-            by_job: dict[Node | None, list[Edge]] = {None: []} if target.generated else {}
-            for edge in edges:
-                by_job.setdefault(self._last_job(edge), []).append(edge)
-            for job, last_edges in by_job.items():
-                grouped.setdefault((job, None if job else target.table), []).append(
-                    self._trace(target, last_edges)
-                )
+            if (target.generated or self._adjacency.into(target)) and not self._is_passed(target):
+                for job, column in self._columns(target):
+                    grouped.setdefault((job, None if job else target.table), []).append(column)
         return [Transformation(job, columns) for (job, _), columns in grouped.items()]
 
+    def stranded_edges(self) -> list[Edge]:
+        edges = self._adjacency.edges
+        kept = [(edge, False) for edge in edges if not self._is_passed(edge.target)]
+        used = {edge for edge, _ in self._walk_back(kept, self._is_passed)}
+        return [edge for edge in edges if edge not in used and not self._is_passed(edge.source)]
+
     def _is_passed(self, node: Node) -> bool:
-        return self._job_of_table(node.table) is not None or self._left_out(node)
+        return self._jobs.of(node) is not None or self._left_out(node)
 
-    def _last_job(self, edge: Edge) -> Node | None:
-        """The nearest one, looking back past what is left out."""
-        nodes, seen = [edge.source], {edge.source}
-        for node in nodes:
-            if job := self._job_of_table(node.table):
-                return job
-            for earlier in self._adjacency.into(node) if self._left_out(node) else ():
-                if earlier.source not in seen:
-                    seen.add(earlier.source)
-                    nodes.append(earlier.source)
-        return None
+    def _is_skipped(self, node: Node) -> bool:
+        """Left out, and no job: the last job may lie behind it."""
+        return self._jobs.of(node) is None and self._left_out(node)
 
-    def _trace(self, target: Node, last_edges: Iterable[Edge]) -> ColumnLineage:
-        ends: tuple[dict[Node, None], dict[Node, None]] = ({}, {})
-        steps = [_logic(target.details)]
-        pending = [(edge, False) for edge in last_edges]
+    def _columns(self, target: Node) -> Iterator[tuple[Node | None, ColumnLineage]]:
+        """One for each job that is the last on some route to the target."""
+        last_steps: dict[Node | None, list[_Step]] = {None: []} if target.generated else {}
+        after_jobs: list[_Step] = []
+        into = [(edge, False) for edge in self._adjacency.into(target)]
+        for edge, filtering in self._walk_back(into, self._is_skipped):
+            if not self._is_skipped(edge.source):
+                last_steps.setdefault(self._jobs.of(edge.source), []).append((edge, filtering))
+                continue
+            after_jobs.append((edge, filtering))
+            if edge.source.generated:
+                last_steps.setdefault(None, [])
+        for job, steps in last_steps.items():
+            yield job, self._lineage(target, [*after_jobs, *self._walk_back(steps, self._is_passed)])
+
+    def _walk_back(self, start: Iterable[_Step], through: Callable[[Node], bool]) -> Iterator[_Step]:
+        """Nearest first. In what it yields, an edge's own type counts as well."""
+        pending = list(start)
         seen: set[tuple[Node, bool]] = set()
         for edge, after_filter in pending:
             source, filtering = edge.source, after_filter or edge.type in FILTER_TYPES
-            if edge.details and not filtering:
-                steps.append(_logic(edge.details))
-            if not self._is_passed(source):
-                ends[filtering][source] = None
-            elif (source, filtering) not in seen:
+            yield edge, filtering
+            if (source, filtering) not in seen and through(source):
                 seen.add((source, filtering))
                 pending += [(earlier, filtering) for earlier in self._adjacency.into(source)]
-                if not filtering:
-                    steps.append(_logic(source.details))
-        logic = dict.fromkeys(text for step in reversed(steps) for text in step)
-        return ColumnLineage(target, list(ends[False]), list(ends[True]), list(logic))
+
+    def _lineage(self, target: Node, steps: Iterable[_Step]) -> ColumnLineage:
+        sources: dict[Node, None] = {}
+        filters: dict[Node, None] = {}
+        said = [target.details]
+        for edge, filtering in steps:
+            passed = self._is_passed(edge.source)
+            if not passed:
+                (filters if filtering else sources)[edge.source] = None
+            if not filtering:
+                said += (edge.details, edge.source.details) if passed else (edge.details,)
+        nearest_first = dict.fromkeys(text for each in said if each for text in reversed(_logic(each)))
+        return ColumnLineage(target, list(sources), list(filters), list(reversed(nearest_first)))
 
 
 def _logic(details: Details) -> tuple[str, ...]:

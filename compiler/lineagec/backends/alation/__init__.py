@@ -1,0 +1,47 @@
+"""The target `alation`: the bodies of requests to Alation's dataflow, BI and virtual data source APIs."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from lineagec.backends.alation.dataflows import requests
+from lineagec.backends.alation.export import Export
+from lineagec.backends.catalogues import batches, has_errors, json_array, to_json, write_text
+from lineagec.backends.target import Build, Counts
+from lineagec.diagnostics.problems import Problems
+
+
+def check(build: Build, problems: Problems) -> None:
+    if not has_errors(problems):
+        Export(build, problems).not_exported().report(problems)
+
+
+def emit(build: Build, folder: Path) -> dict[str, Counts]:
+    export = Export(build, Problems())
+    (output := folder / f"{build.connection}.alation").mkdir()
+    numbers: Counter[str] = Counter()
+    for stem, suffix, text in _files(export):
+        numbers[stem] += 1
+        write_text(output / f"{stem}_{numbers[stem]:04}.{suffix}", text)
+    return {
+        output.name: {
+            "dataflow": len(export.dataflows),
+            "path": sum(len(dataflow.paths) for dataflow in export.dataflows),
+            "BI object": sum(map(len, export.objects.bi.values())),
+            "virtual object": sum(map(len, export.objects.virtual.values())),
+        }
+    }
+
+
+def _files(export: Export) -> Iterator[tuple[str, str, str]]:
+    size = export.settings.batch_size
+    for source, lines in export.objects.virtual.items():
+        for batch in batches(list(lines.values()), size):
+            yield f"virtual_{source}", "jsonl", "\n".join(map(to_json, batch))
+    for (server, kind, _), objects in sorted(export.objects.bi.items()):
+        for batch in batches(list(objects.values()), size):
+            yield f"bi_server_{server}_{kind}", "json", json_array(batch)
+    for request in requests(export.dataflows, size):
+        described = json_array(dataflow.description for dataflow in request)
+        paths = json_array(path for dataflow in request for path in dataflow.paths)
+        yield "dataflow", "json", f'{{"dataflow_objects": {described},\n"paths": {paths}}}'

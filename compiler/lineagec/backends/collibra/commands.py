@@ -1,0 +1,213 @@
+"""The commands of Collibra's Import API, each after those that it refers to."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from lineagec.backends.catalogues import Json, count_filters_and_perspectives, fact, rich_text, stable_id
+from lineagec.backends.collibra.assets import TECHNOLOGY, Asset, Assets
+from lineagec.backends.collibra.settings import CollibraSettings, name_or_id
+from lineagec.backends.not_exported import NotExported
+from lineagec.backends.path_rules import PathRules
+from lineagec.backends.target import Build
+from lineagec.diagnostics.problems import Problems
+from lineagec.model.details import attributes
+from lineagec.model.graph import Graph, Node
+from lineagec.model.template import DIRECT_TYPES, EdgeType
+from lineagec.views.contraction import ColumnLineage, Transformation, contract, stranded_edges
+
+_CONTAINMENT = {
+    **{(kind, parent): "technology_in_technology" for kind in TECHNOLOGY for parent in TECHNOLOGY},
+    **{("schema", parent): "schema_in_database" for parent in TECHNOLOGY},
+    **{("table", parent): "table_in_technology" for parent in TECHNOLOGY},
+    ("table", "database"): "table_in_database",
+    ("table", "schema"): "table_in_schema",
+    ("table", "file"): "table_in_file",
+    ("column", "table"): "column_in_table",
+    ("entity", "model"): "entity_in_model",
+    ("attribute", "entity"): "attribute_in_entity",
+    ("report", "report"): "report_in_report",
+    ("report_attribute", "report"): "attribute_in_report",
+}
+_ELEMENTS = ("column", "attribute", "report_attribute")
+_STRUCTURES = ("schema", "table", "model", "entity")
+_LOGIC = "TRANSFORMATION_LOGIC"
+
+Relations = Mapping[str, Iterable[Asset]]
+
+
+class Commands:
+    def __init__(self, build: Build, problems: Problems) -> None:
+        graph = build.graph
+        self.settings = settings = CollibraSettings(
+            build.project.settings.section("collibra"), build.connection
+        )
+        self.not_exported = NotExported("collibra")
+        self._assets = Assets(graph, settings, PathRules(settings.rules, build, problems), problems)
+        self.rule_uses = self._assets.rule_uses
+        self.specifications: list[Json] = []
+        self.field_mappings: list[Json] = []
+        self._upstream: dict[Node, list[Asset]] = {}
+
+        represented = self._represented_columns(graph)
+        self.assets = [self._node_command(asset, represented) for asset in self._assets.in_order()]
+        for transformation in contract(graph):
+            self._add_transformation(transformation)
+        count_filters_and_perspectives(graph, self.not_exported)
+        for edge in stranded_edges(graph):
+            if edge.type in DIRECT_TYPES:
+                self.not_exported.add("edge", "the job writes nothing from it", edge.span)
+
+    def stages(self) -> list[list[Json]]:
+        """No batch mixes two of these."""
+        domains, types = self._assets.domains, self.settings.domain_types
+        communities = dict.fromkeys(domain.community for domain in domains)
+        return [
+            [{"resourceType": "Community", "identifier": {"name": name}} for name in communities]
+            + [
+                {"resourceType": "Domain", "identifier": domain.identifier, "type": name_or_id(types[key])}
+                for domain, key in domains.items()
+            ],
+            self.assets + self.specifications,
+            self.field_mappings,
+            self._column_relations() if self.settings.column_relations else [],
+        ]
+
+    def _represented_columns(self, graph: Graph) -> dict[Node, list[Asset]]:
+        represented: dict[Node, list[Asset]] = {}
+        for edge in graph.edges:
+            if edge.type is not EdgeType.MAPS_TO:
+                continue
+            if self._of_kind([edge.source], ["attribute"]) and (
+                found := self._of_kind([edge.target], ["column"])
+            ):
+                represented.setdefault(edge.source, []).extend(found)
+            else:
+                self.not_exported.add("`maps_to` edge", "only an attribute represents a column", edge.span)
+        return represented
+
+    def _node_command(self, asset: Asset, represented: Mapping[Node, list[Asset]]) -> Json:
+        relations: dict[str, Iterable[Asset]] = {}
+        if asset.parent and (containment := _CONTAINMENT.get((asset.kind, asset.parent.kind))):
+            relations[containment] = [asset.parent]
+        if asset.node in represented:
+            relations["attribute_represents_column"] = represented[asset.node]
+        return self._asset_command(
+            asset, relations, self._attributes(asset.node) if asset.kind != "file" else {}
+        )
+
+    def _attributes(self, node: Node) -> dict[str, str]:
+        """A column's logic is in its Field Mapping, and a job's in its specification."""
+        for name in attributes(node.details):
+            if name not in self.settings.attributes:
+                self.not_exported.add("attribute", "`collibra.attributes` gives no type for it", node.span)
+        facts = {name: fact(node, name) for name in self.settings.attributes if name != _LOGIC}
+        return {
+            name: ", ".join(each) if name == "DATA_TYPE" else rich_text(each) for name, each in facts.items()
+        }
+
+    def _asset_command(self, asset: Asset, relations: Relations, facts: Mapping[str, str]) -> Json:
+        node, settings = asset.node, self.settings
+        of_node = asset.kind != "specification" and (asset.parent is None or asset.parent.node is not node)
+        asset_type = (of_node and settings.node_types.get(node.type)) or settings.types[asset.kind]
+        # An external node's asset is someone else's, and so is its status.
+        status = (
+            {} if node.external and asset.kind != "specification" else {"status": name_or_id(settings.status)}
+        )
+        return {
+            "resourceType": "Asset",
+            "identifier": asset.identifier,
+            "displayName": node.name,
+            "type": name_or_id(asset_type),
+            **status,
+            **self._characteristics(relations, facts),
+        }
+
+    def _characteristics(self, relations: Relations, facts: Mapping[str, str]) -> Json:
+        by_key: dict[str, dict[object, Json]] = {}
+        for name, assets in relations.items():
+            listed = by_key.setdefault(self.settings.relations[name], {})
+            listed.update(((asset.domain, asset.name), asset.identifier) for asset in assets)
+        parts = {
+            "attributes": {
+                self.settings.attributes[name]: [{"value": text}] for name, text in facts.items() if text
+            },
+            "relations": {key: list(listed.values()) for key, listed in by_key.items()},
+        }
+        return {key: part for key, part in parts.items() if part}
+
+    def _add_transformation(self, transformation: Transformation) -> None:
+        node, columns = transformation.namesake, transformation.columns
+        fed = [column for column in columns if column.sources]
+        for column in columns:
+            if not column.sources and (column.target.generated or column.logic):
+                self.not_exported.add(
+                    "generated column", "a Field Mapping needs a source", column.target.span
+                )
+        if not fed:
+            return
+        specification = self._assets.add("specification", node)
+        sources = dict.fromkeys(source.table for column in fed for source in column.sources)
+        targets = dict.fromkeys(column.target.table for column in fed)
+        relations = {
+            "specification_sources": self._of_kind(sources, _STRUCTURES),
+            "specification_targets": self._of_kind(targets, _STRUCTURES),
+        }
+        for name, ends in (
+            ("specification_source_reports", sources),
+            ("specification_target_reports", targets),
+        ):
+            if name in self.settings.relations:
+                relations[name] = self._of_kind(ends, ["report"])
+        related = {asset.node for assets in relations.values() for asset in assets}
+        logic = list(fact(node, _LOGIC))
+        for column in fed:
+            if not self._add_field_mapping(column, specification, related):
+                logic += column.logic
+        facts = self._attributes(node) if transformation.job else {}
+        described = fact(node, "DESCRIPTION") if transformation.job else ()
+        facts["DESCRIPTION"] = rich_text(dict.fromkeys([*described, *logic]))
+        self.specifications.append(self._asset_command(specification, relations, facts))
+
+    def _add_field_mapping(self, column: ColumnLineage, specification: Asset, related: set[Node]) -> bool:
+        """False if this is lineage of whole tables, which the specification's own relations carry."""
+        target = self._of_kind([column.target], _ELEMENTS)
+        sources = self._of_kind(column.sources, _ELEMENTS) if target else []
+        mapped = {source.node for source in sources}
+        for source in column.sources:
+            if source not in mapped and not {source.table, column.target.table} <= related:
+                reason = "it is not between columns, and a Mapping Specification has no relation for one end"
+                self.not_exported.add("edge", reason, column.target.span)
+        if not sources:
+            return False
+        self._upstream.setdefault(column.target, []).extend(sources)
+        legs = {
+            "mapping_sources": sources,
+            "mapping_target": target,
+            "mapping_specification": [specification],
+        }
+        names = (part for each in (specification, *target) for part in (*each.domain, each.name))
+        self.field_mappings.append(
+            {
+                "resourceType": "Complex Relation",
+                "identifier": {
+                    "externalSystemId": self.settings.external_system,
+                    "externalEntityId": stable_id(*names),
+                },
+                "complexRelationType": name_or_id(self.settings.types["field_mapping"]),
+                **self._characteristics(legs, {_LOGIC: rich_text(column.logic)}),
+            }
+        )
+        return True
+
+    def _column_relations(self) -> list[Json]:
+        """Lineage can run in a circle, so these wait until every column exists."""
+        return [
+            {
+                "resourceType": "Asset",
+                "identifier": self._assets.of_node[node].identifier,
+                **self._characteristics({"column_sources": sources}, {}),
+            }
+            for node, sources in self._upstream.items()
+        ]
+
+    def _of_kind(self, nodes: Iterable[Node], kinds: Sequence[str]) -> list[Asset]:
+        return [asset for asset in map(self._assets.of_node.get, nodes) if asset and asset.kind in kinds]

@@ -1,0 +1,47 @@
+"""Settings that are keyed by a path, and hold for everything below it."""
+
+from collections.abc import Iterator, Sequence
+
+from lineagec.backends.target import Build
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Nearest, Problems
+from lineagec.lowering.variables import PathReader
+from lineagec.model.graph import Node
+from lineagec.model.paths import name_and_type
+from lineagec.syntax.document import Text
+from lineagec.syntax.values import Map
+
+
+class PathRules:
+    def __init__(self, written: Map | None, build: Build, problems: Problems) -> None:
+        self.rules: dict[Node, Map] = {}
+        self._problems = problems
+        self._roots = [resource.root for resource in build.graph.resources]
+        reader = PathReader(build.project.variables, problems)
+        for path, rule, span, _ in written.entries() if written else ():
+            text = Text(path, span)
+            for node in self._nodes_at(reader.segments(text) or (), text):
+                if self.rules.setdefault(node, rule) is not rule:
+                    problems.add(Code.DUPLICATE_KEY, span, f"there is a rule for `{node.path}` already")
+
+    def above(self, node: Node) -> Iterator[tuple[Node, Map]]:
+        """The rules that cover a node, each with the node that it is written for, the longest path first."""
+        each: Node | None = node
+        while each is not None:
+            if each in self.rules:
+                yield each, self.rules[each]
+            each = each.parent
+
+    def _nodes_at(self, segments: Sequence[str], path: Text) -> list[Node]:
+        nodes: list[Node] = []
+        for segment in segments:
+            choices = [child for node in nodes for child in node.children.values()] if nodes else self._roots
+            nodes = [node for node in choices if node.name == segment] or [
+                node for node in choices if (node.name, node.type) == name_and_type(segment)
+            ]
+            if not nodes:
+                hint = Nearest(segment, [node.name for node in choices].copy)
+                message = f"the rule for `{path.text}` covers nothing: there is no `{segment}`"
+                self._problems.add(Code.UNKNOWN_NODE, path.span, message, hint=hint, focus=segment)
+                break
+        return nodes
