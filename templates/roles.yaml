@@ -20,8 +20,12 @@ x-leaf: &leaf
 system: *above_tables
 database: *above_tables
 schema: *above_tables
-folder: *above_tables
 container: *above_tables
+
+# A load can take a whole folder, and a file whose columns are not listed is inferred to be one.
+folder:
+  <<: *table
+  visible_children: 0
 
 dataset: *table
 job: *table
