@@ -1,0 +1,1 @@
+"""What differs between the lineage of two versions of a project."""

@@ -1,0 +1,106 @@
+"""The version to compare with: a folder, or a merge base in git."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from lineagec.backends.target import Build
+from lineagec.diagnostics.codes import WARNINGS
+from lineagec.diagnostics.findings import Finding, has_errors
+from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.sources import SourceMap
+from lineagec.errors import UsageError
+from lineagec.model.graph import Graph
+from lineagec.pipeline import Compilation, compile_project
+from lineagec.project.discovery import find_sources
+from lineagec.project.git_tree import Repository, open_commit
+from lineagec.project.load import Options, Project, load_project
+from lineagec.project.location import ProjectLocation, find_project, is_within
+from lineagec.project.settings import SETTINGS_FILE, Settings
+
+
+class Baseline(NamedTuple):
+    name: str
+    build: Build
+    faults: Sequence[str] = ()
+    """Why its graph may not be whole. With any, the diff is partial."""
+    is_absent: bool = False
+    """The project is new."""
+    commit: str | None = None
+
+
+def graph_errors(compilation: Compilation) -> list[Finding]:
+    """A warning that the project treats as an error leaves the graph whole, and so does a broken policy."""
+    return [
+        finding
+        for finding in compilation.findings
+        if has_errors([finding]) and finding.code not in WARNINGS and not finding.code.startswith("policy")
+    ]
+
+
+def load_baseline(against: str, head: Project, options: Options) -> Baseline:
+    repository = Repository(head.location.root)
+    if not os.path.exists(against):  # noqa: PTH110 - Path.exists raises on a name that is too long
+        return _from_git(against, repository, head, options)
+    if _is_ref(against, repository):
+        raise UsageError(
+            f"`{against}` is both a path and a git ref: write `./{against}` for the path, "
+            f"or `{against}~0` for the ref"
+        )
+    location = find_project([against])
+    if location.has_settings and location.root == head.location.root and "" not in location.paths:
+        raise UsageError(f"{against} is a part of the project itself, not another version of it")
+    return _compile(against, location, options)
+
+
+def _is_ref(name: str, repository: Repository) -> bool:
+    with suppress(UsageError):  # Folders can be compared where there is no git.
+        return repository.commit(name) is not None
+    return False
+
+
+def _from_git(ref: str, repository: Repository, head: Project, options: Options) -> Baseline:
+    commit, here = repository.merge_base(ref), head.location
+    with open_commit(repository, commit) as tree:
+        location = ProjectLocation(here.root, tree, tree.exists(SETTINGS_FILE))
+        if not (location.has_settings or here.has_settings):
+            paths = list(filter(tree.exists, here.paths))
+            location = location._replace(paths=paths, named_files=here.named_files.intersection(paths))
+        baseline = _compile(ref, location, options)
+    unread = [
+        f"{tree.shown_as(folder)} is a submodule, whose earlier sources are not read"
+        for folder in tree.submodules
+        if any(is_within(file.path, folder) for file in head.sources.files)
+    ]
+    return baseline._replace(commit=commit, faults=[*baseline.faults, *unread])
+
+
+def _compile(name: str, location: ProjectLocation, options: Options) -> Baseline:
+    nothing = Build(Graph(), Project(location, SourceMap()))
+    try:
+        if not location.has_settings and not find_sources(location, Settings(), Problems()):
+            return Baseline(name, nothing, is_absent=True)
+        compilation, faults = _compile_with_known_options(location, options)
+    except UsageError as error:
+        return Baseline(name, nothing, [str(error)])
+    faults += [
+        f"{each.location.file}:{each.location.line}: {each.message}" for each in graph_errors(compilation)
+    ]
+    return Baseline(name, Build(compilation.graph, compilation.project), faults)
+
+
+def _compile_with_known_options(location: ProjectLocation, options: Options) -> tuple[Compilation, list[str]]:
+    """The branch may be what brings in the environment or the variable that the command line names."""
+    with suppress(UsageError):
+        return compile_project(location, options), []
+    project = load_project(location, Options(), Problems())
+    variables = {
+        name: value
+        for name, value in options.variables.items()
+        if name in project.variables or any(f"${{{name}}}" in file.text for file in project.documents)
+    }
+    if options.environment is None or options.environment in project.settings.environments:
+        return compile_project(location, Options(options.environment, variables)), []
+    fault = f"it has no environment `{options.environment}`, so its default variables are used"
+    return compile_project(location, Options(None, variables)), [fault]

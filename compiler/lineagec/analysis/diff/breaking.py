@@ -1,0 +1,58 @@
+"""The changes that `--fail-on breaking` stops."""
+
+from collections.abc import Iterator
+
+from lineagec.analysis.diff.model import Break, Comparison
+from lineagec.model.graph import Edge, Graph, Node
+from lineagec.model.template import DIRECT_TYPES
+from lineagec.views.adjacency import DATA_TYPES, Adjacency
+from lineagec.views.contraction import JOB_ROLES
+
+
+def find_breaks(comparison: Comparison, base: Graph, head: Graph) -> list[Break]:
+    """Where an edge joins whole tables, a table counts as a column. A job's leaves are only the way between."""
+    kept = comparison.kept
+    gone: dict[Node, Edge] = {}
+    for edge in comparison.edges.removed:
+        if edge.source not in kept and edge.type in DATA_TYPES and not _in_job(edge.source):
+            gone.setdefault(edge.source, edge)
+    return [*(Break(column, edge, True) for column, edge in gone.items()), *_unfed(comparison, base, head)]
+
+
+def _unfed(comparison: Comparison, base: Graph, head: Graph) -> Iterator[Break]:
+    removed = [edge for edge in comparison.edges.removed if edge.type in DIRECT_TYPES]
+    if not removed:
+        return
+    before, after = Adjacency(base.edges, DIRECT_TYPES), Adjacency(head.edges, DIRECT_TYPES)
+    suspects = _through_jobs(removed, before)
+    had, has = _fed_by_a_column(before), _fed_by_a_column(after)
+    written = {edge.target for edge in after.edges}
+    for column, edge in suspects.items():
+        now = comparison.kept.get(column)
+        if now is None or now in has or _in_job(column):
+            continue
+        # A table whose lineage is now known column by column has lost nothing.
+        if (column in had or now not in written) and has.isdisjoint(now.children.values()):
+            yield Break(column, edge, False)
+
+
+def _fed_by_a_column(adjacency: Adjacency) -> set[Node]:
+    in_jobs = {table for table in {edge.source.table for edge in adjacency.edges} if _in_job(table)}
+    starts = [edge for edge in adjacency.edges if edge.source.table not in in_jobs]
+    return set(_through_jobs(starts, adjacency)) if in_jobs else {edge.target for edge in starts}
+
+
+def _through_jobs(edges: list[Edge], adjacency: Adjacency) -> dict[Node, Edge]:
+    """Each node that the edges lead to, at once or through jobs, with the first edge that does."""
+    reached: dict[Node, Edge] = {}
+    pending = [(edge.target, edge) for edge in edges]
+    for node, first in pending:
+        if node not in reached:
+            reached[node] = first
+            if _in_job(node):
+                pending += [(edge.target, first) for edge in adjacency.out_of(node)]
+    return reached
+
+
+def _in_job(node: Node) -> bool:
+    return node.role in JOB_ROLES

@@ -1,0 +1,95 @@
+"""What lies downstream in one graph, in time that does not grow with the product of changes and edges."""
+
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain, islice
+from typing import NamedTuple
+
+from lineagec.model.graph import Graph, Node
+from lineagec.model.template import Role
+from lineagec.views.adjacency import DATA_TYPES
+from lineagec.views.contraction import JOB_ROLES
+
+MOST_LISTED = 6
+_MOST_VISITED = 40
+
+
+class Reach(NamedTuple):
+    nodes: Sequence[Node]
+    """Reports first, however far away, and then the nearest. Jobs are passed through."""
+    has_more: bool
+
+
+def is_report(node: Node) -> bool:
+    return node.role in (Role.REPORT, Role.REPORT_FIELD)
+
+
+class Downstream:
+    """Nodes in `gone` are passed through too: they are reported as removed, not as affected."""
+
+    def __init__(self, graph: Graph, gone: Container[Node] = ()) -> None:
+        self._graph = graph
+        self._gone = gone
+
+    def after(self, node: Node) -> list[Node]:
+        """What reads the node, or any node below it."""
+        return [reader for each in node.walk() for reader in self._next.get(each, ())]
+
+    def walk(self, starts: Iterable[Node]) -> Iterator[Node]:
+        """The starts and all that they lead to, nearest first."""
+        seen: set[Node] = set()
+        pending = [starts]
+        for nodes in pending:
+            for node in nodes:
+                if node not in seen:
+                    seen.add(node)
+                    pending.append(self._next.get(node, ()))
+                    yield node
+
+    def reach(self, starts: Sequence[Node]) -> Reach:
+        found = dict.fromkeys(chain.from_iterable(self._reports.get(node, ()) for node in starts))
+        visited = self.walk(starts)
+        for node in islice(visited, _MOST_VISITED):
+            if len(found) > MOST_LISTED:
+                break
+            if node not in self._gone and node.role not in JOB_ROLES:
+                found[node] = None
+        return Reach(list(found)[:MOST_LISTED], len(found) > MOST_LISTED or next(visited, None) is not None)
+
+    @cached_property
+    def _next(self) -> Mapping[Node, list[Node]]:
+        following: dict[Node, list[Node]] = {}
+        for edge in self._graph.edges:
+            if edge.type in DATA_TYPES:
+                source, target = edge.source, edge.target
+                following.setdefault(source, []).append(target)
+                # An edge between whole tables may carry any of their columns.
+                if source.children:
+                    for column in source.leaves():
+                        following.setdefault(column, []).append(target)
+                if target.children:
+                    following.setdefault(target, []).extend(target.leaves())
+        return following
+
+    @cached_property
+    def _reports(self) -> Mapping[Node, list[Node]]:
+        """The first few reports that each node leads to. A node that has enough passes no more upstream."""
+        tables = set(filter(is_report, self._graph.parents()))
+        reports = [
+            node
+            for node in self._graph.nodes()
+            if (node.parent in tables if node.leaf else is_report(node)) and node not in self._gone
+        ]
+        previous: dict[Node, list[Node]] = {}
+        for source, targets in self._next.items() if reports else ():
+            for target in targets:
+                previous.setdefault(target, []).append(source)
+        found: dict[Node, list[Node]] = {}
+        for report in reports:
+            pending = [report]
+            for node in pending:
+                known = found.setdefault(node, [])
+                if len(known) <= MOST_LISTED and report not in known:
+                    known.append(report)
+                    pending += previous.get(node, ())
+        return found

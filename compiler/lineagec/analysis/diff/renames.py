@@ -1,0 +1,119 @@
+"""Which removed nodes are probably added ones under another name. Where two could be, neither is."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+
+from lineagec.analysis.diff.compare import counterparts
+from lineagec.analysis.diff.model import Comparison
+from lineagec.model.graph import Edge, Node
+from lineagec.model.template import ALL_EDGE_TYPES, FILTER_TYPES
+from lineagec.views.adjacency import Adjacency
+from lineagec.views.contraction import JOB_ROLES
+
+_ROUNDS = 4
+"""One rename can reveal the next, as along a chain of copies. Each round reads every changed edge."""
+
+Signature = Callable[[Node], Hashable]
+"""What a node keeps through a rename. None if too little is known of it."""
+
+
+def find_renames(comparison: Comparison) -> dict[Node, Node]:
+    """The head's node for each renamed or moved node of the base, and for those below it."""
+    if not (comparison.nodes.removed and comparison.nodes.added):
+        return {}
+    return _Search(comparison).run()
+
+
+class _Search:
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison = comparison
+        self._renamed: dict[Node, Node] = {}
+        self._in_head = dict(comparison.kept)
+        self._claimed = set(comparison.kept.values())
+        self._edges = Adjacency([*comparison.edges.removed, *comparison.edges.added], ALL_EDGE_TYPES)
+
+    def run(self) -> dict[Node, Node]:
+        signatures = (self._contents, self._name_and_contents, self._neighbours, self._neighbouring_tables)
+        for _ in range(_ROUNDS):
+            known = len(self._renamed)
+            for signature in signatures:
+                self._pair_by(signature)
+            if len(self._renamed) == known:
+                break
+        return self._renamed
+
+    def _pair_by(self, signature: Signature) -> None:
+        nodes = self._comparison.nodes
+        olds = _unique(_with_roots(nodes.removed), self._in_head.__contains__, signature)
+        news = _unique(_with_roots(nodes.added), self._claimed.__contains__, signature) if olds else {}
+        for key, old in olds.items():
+            if (new := news.get(key)) and old not in self._in_head and new not in self._claimed:
+                for before, after in [
+                    (old, new),
+                    *counterparts(old.children.values(), new.children.values()),
+                ]:
+                    if before not in self._in_head and after not in self._claimed:
+                        self._renamed[before] = self._in_head[before] = after
+                        self._claimed.add(after)
+
+    def _place(self, node: Node) -> Hashable:
+        return node.parent and self._in_head.get(node.parent, node.parent), node.type
+
+    def _contents(self, node: Node) -> Hashable:
+        """A table or a folder, renamed."""
+        return (self._place(node), frozenset(node.children)) if node.children else None
+
+    def _name_and_contents(self, node: Node) -> Hashable:
+        """A table, moved."""
+        return (node.name, frozenset(node.children)) if node.is_table else None
+
+    def _neighbours(self, node: Node) -> Hashable:
+        """A column, renamed: it is joined to the same nodes as before."""
+        ends = frozenset(self._ends(node))
+        return (self._place(node), ends) if ends and not node.children else None
+
+    def _neighbouring_tables(self, node: Node) -> Hashable:
+        """A column renamed together with its copies, or with the job's leaf that is named after it.
+
+        Its neighbours are new too, so they are known only by their tables.
+        """
+        ends = frozenset(
+            (way, kind, end if end in self._claimed else self._place(end))
+            for way, kind, end in self._ends(node)
+        )
+        return (self._place(node), ends, self._behind_job(node)) if ends and not node.children else None
+
+    def _behind_job(self, node: Node) -> Hashable:
+        """What feeds it through a job: a column with other sources is another column."""
+        leaves = [edge.source for edge in self._edges.into(node) if edge.source.role in JOB_ROLES]
+        sources = (
+            self._in_head.get(edge.source, edge.source)
+            for leaf in leaves
+            for edge in self._edges.into(leaf)
+            if edge.type not in FILTER_TYPES
+        )
+        return frozenset(each if each in self._claimed else self._place(each) for each in sources)
+
+    def _ends(self, node: Node) -> Iterator[tuple[str, str, Node]]:
+        """A filter reaches every column of a table alike, so being filtered tells none apart."""
+        feeding: Iterable[Edge] = (edge for edge in self._edges.into(node) if edge.type not in FILTER_TYPES)
+        for edge in feeding:
+            yield "from", edge.type, self._in_head.get(edge.source, edge.source)
+        for edge in self._edges.out_of(node):
+            yield "to", edge.type, self._in_head.get(edge.target, edge.target)
+
+
+def _with_roots(nodes: Iterable[Node]) -> Iterable[Node]:
+    """So that a resource can be renamed too."""
+    return dict.fromkeys(
+        each for node in nodes for each in (node.parent, node) if each and (each is node or not each.parent)
+    )
+
+
+def _unique(
+    nodes: Iterable[Node], is_paired: Callable[[Node], bool], signature: Signature
+) -> Mapping[Hashable, Node]:
+    found: dict[Hashable, Node | None] = {}
+    for node in nodes:
+        if not is_paired(node) and (key := signature(node)) is not None:
+            found[key] = None if key in found else node
+    return {key: node for key, node in found.items() if node}

@@ -1,0 +1,82 @@
+"""Everything that is known about a change, for the printers. Each part is worked out on first use."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from lineagec.analysis.diff.baseline import Baseline
+from lineagec.analysis.diff.breaking import find_breaks
+from lineagec.analysis.diff.compare import compare, compare_edges, node_differences
+from lineagec.analysis.diff.downstream import is_report
+from lineagec.analysis.diff.model import Break, Changed, Changes, Comparison, Difference
+from lineagec.analysis.diff.renames import find_renames
+from lineagec.analysis.diff.side import Place, Side
+from lineagec.backends.target import Build
+from lineagec.model.graph import Node
+from lineagec.views.adjacency import DATA_TYPES
+from lineagec.views.node_paths import NodePaths
+
+
+class Review:
+    def __init__(self, baseline: Baseline, head: Build) -> None:
+        self.baseline = baseline
+        self.project = head.project
+        self.exact = compare(baseline.build.graph, head.graph)
+        nodes, edges, _ = self.exact
+        self.base = Side(baseline.build, head, nodes.removed, edges.removed, is_base=True)
+        self.head = Side(head, baseline.build, nodes.added, edges.added, is_base=False)
+        self.paths = NodePaths()
+
+    @cached_property
+    def breaks(self) -> Sequence[Break]:
+        return find_breaks(self.exact, self.base.graph, self.head.graph)
+
+    @cached_property
+    def renames(self) -> Sequence[tuple[Node, Node]]:
+        """Less the nodes that only went along with a parent."""
+        followed = self._followed
+        return [
+            (old, new)
+            for old, new in followed.items()
+            if old.name != new.name or (old.parent and followed.get(old.parent)) is not new.parent
+        ]
+
+    @cached_property
+    def beyond_renames(self) -> Comparison:
+        """What is left to say once the renames are told."""
+        (nodes, edges, kept), followed = self.exact, self._followed
+        if not followed:
+            return self.exact
+        kept, arrived = {**kept, **followed}, set(followed.values())
+        changed = [
+            Changed(old, new, found) for old, new in followed.items() if (found := node_differences(old, new))
+        ]
+        other_edges = compare_edges(edges.removed, edges.added, kept)
+        return Comparison(
+            Changes(
+                [node for node in nodes.added if node not in arrived],
+                [node for node in nodes.removed if node not in followed],
+                nodes.changed + changed,
+            ),
+            other_edges._replace(changed=edges.changed + other_edges.changed),
+            kept,
+        )
+
+    @cached_property
+    def impact(self) -> Sequence[Node]:
+        """The head's nodes that are downstream of a removal or a change, reports first."""
+        nodes, edges, kept = self.exact
+        cut = [edge.target for edge in edges.removed if edge.type in DATA_TYPES]
+        cut += [reader for node in nodes.removed if node.leaf for reader in self.base.downstream.after(node)]
+        altered = [each.after.target for each in edges.changed if each.after.type in DATA_TYPES]
+        altered += [reader for each in nodes.changed for reader in self.head.downstream.after(each.after)]
+        survivors = [kept[node] for node in self.base.downstream.walk(cut) if node in kept]
+        reached = dict.fromkeys([*survivors, *self.head.downstream.walk(altered)])
+        reports = set(filter(is_report, {node.table for node in reached}))
+        return sorted(reached, key=lambda node: node.table not in reports) if reports else list(reached)
+
+    def place(self, difference: Difference) -> Place:
+        return (self.base if difference.in_base else self.head).place(difference.span)
+
+    @cached_property
+    def _followed(self) -> Mapping[Node, Node]:
+        return find_renames(self.exact)

@@ -1,0 +1,77 @@
+"""One of the two versions, with what a report asks of it."""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from lineagec.analysis.diff.downstream import Downstream
+from lineagec.backends.target import Build
+from lineagec.model.graph import Edge, Node
+from lineagec.model.span import Span
+from lineagec.model.template import DIRECT_TYPES
+from lineagec.views.adjacency import Adjacency
+
+_MOST_STEPS = 8
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+    in_base: bool
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class Side:
+    """`nodes` and `edges` are those that the other version lacks."""
+
+    def __init__(
+        self, build: Build, other: Build, nodes: Collection[Node], edges: Iterable[Edge], *, is_base: bool
+    ) -> None:
+        self.graph = build.graph
+        self._sources = build.project.sources
+        self._other_sources = other.project.sources
+        self._is_base = is_base
+        self._own_nodes = set(nodes)
+        self._own_edges = Adjacency(edges, DIRECT_TYPES)
+        self._places: dict[Span, Place] = {}
+        self._edited: dict[Span, bool] = {}
+        self.downstream = Downstream(build.graph, self._own_nodes if is_base else ())
+
+    def place(self, span: Span) -> Place:
+        if span not in self._places:
+            file = self._sources.file_of(span)
+            self._places[span] = Place(file.shown_as, file.line_and_column(span)[0], self._is_base)
+        return self._places[span]
+
+    def cause(self, item: Node | Edge) -> Place:
+        """The edited line that made this node or edge come or go. Failing that, the line that states it.
+
+        A flow that nobody touched gains an edge, or copies a column, because of a declaration elsewhere.
+        """
+        suspects = [item]
+        for suspect in suspects:
+            if self._is_edited(suspect.span):
+                return self.place(suspect.span)
+            if len(suspects) < _MOST_STEPS:
+                suspects += [each for each in self._made_from(suspect) if each in self._own_nodes]
+        return self.place(item.span)
+
+    def _made_from(self, item: Node | Edge) -> list[Node]:
+        if isinstance(item, Edge):
+            return [item.source, item.target]
+        edges = [*self._own_edges.into(item)[:_MOST_STEPS], *self._own_edges.out_of(item)[:_MOST_STEPS]]
+        made_by = [edge for edge in edges if item.span in (edge.span, edge.flow)]
+        return [edge.source if edge.target is item else edge.target for edge in made_by]
+
+    def _is_edited(self, span: Span) -> bool:
+        if span not in self._edited:
+            file = self._sources.file_of(span)
+            line = file.line(self.place(span).line).strip()
+            self._edited[span] = line not in self._other_lines.get(file.path, ())
+        return self._edited[span]
+
+    @cached_property
+    def _other_lines(self) -> dict[str, set[str]]:
+        return {file.path: set(map(str.strip, file.text.split("\n"))) for file in self._other_sources.files}

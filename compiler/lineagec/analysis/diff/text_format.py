@@ -1,0 +1,49 @@
+"""A diff for a terminal."""
+
+from collections.abc import Iterator
+
+import click
+
+from lineagec.analysis.diff.entries import Entries, Entry, Kind
+from lineagec.analysis.diff.phrases import Name, Phrase, Value, render
+from lineagec.analysis.diff.review import Review
+from lineagec.analysis.diff.summary import notes, totals, verdict
+from lineagec.diagnostics.wording import printable
+
+_SIGNS = {
+    Kind.ADDED: click.style("+", fg="green"),
+    Kind.REMOVED: click.style("-", fg="red"),
+    Kind.CHANGED: click.style("~", fg="yellow"),
+    Kind.RENAMED: click.style(">", fg="cyan"),
+}
+
+
+def format_text(review: Review) -> str:
+    entries = Entries(review)
+    lines: list[str] = []
+    for group in entries.groups:
+        lines.append(click.style(printable(review.paths[group.table]), bold=True))
+        lines += [line for entry in entries.of(group) for line in _lines(_SIGNS[entry.kind], entry)]
+        lines.append("")
+    if review.breaks:
+        lines.append(click.style("Breaking", fg="red", bold=True))
+        lines += [line for entry in entries.breaking() for line in _lines("!", entry)]
+        lines.append("")
+    lines += map(_plain, notes(review))
+    lines.append(f"{_plain(verdict(review))}. {totals(review)}".rstrip())
+    return "\n".join(lines)
+
+
+def _lines(sign: str, entry: Entry) -> Iterator[str]:
+    place = f"{entry.place}{' in the base' if entry.place.in_base else ''}"
+    yield f"  {sign} {_plain(entry.phrase)}  ({printable(place)})"
+    if entry.downstream:
+        yield f"      downstream: {_plain(entry.downstream)}"
+
+
+def _plain(phrase: Phrase) -> str:
+    return printable(render(phrase, _quoted))
+
+
+def _quoted(name: Name) -> str:
+    return f"`{name}`" if isinstance(name, Value) else name
