@@ -1,0 +1,123 @@
+// The graph, as backends/html/payload.py writes it. Nodes and edges are numbers.
+// The scripts of this folder are joined into one module, in the order that backends/html/page.py gives.
+
+const NONE = -1;
+const JOB_ROLES = new Set(["job", "step", "job_field"]);
+const EDGE_STYLES = {
+  DIRECT: "direct",
+  APPLICATION_DIRECT: "direct",
+  FILTER: "filter",
+  APPLICATION_FILTER: "filter",
+  MAPS_TO: "maps",
+  PERSPECTIVE: "perspective",
+};
+
+const fromPool = ({ pool, positions }) => (item) => pool[positions[item]];
+const carriesData = (style) => style === "direct" || style === "filter";
+
+/** A function from a node to the items that `owners` gives it, in their order. */
+function groupByNode(owners, nodeCount) {
+  const starts = new Int32Array(nodeCount + 2);
+  for (const owner of owners) starts[owner + 2]++;
+  for (let at = 1; at < starts.length; at++) starts[at] += starts[at - 1];
+  const items = new Int32Array(owners.length);
+  const next = starts.slice();
+  owners.forEach((owner, item) => (items[next[owner + 1]++] = item));
+  return (node) => items.subarray(starts[node + 1], starts[node + 2]);
+}
+
+class Graph {
+  constructor({ nodes, edges, canvases, marks }) {
+    this.size = nodes.name.length;
+    this.names = nodes.name;
+    this.parents = nodes.parent;
+    this.segment = (node) => nodes.segment[node] ?? nodes.name[node];
+    this.kind = fromPool(nodes.kind);
+    this.facts = fromPool(nodes.facts);
+    this.places = fromPool(nodes.places);
+    /** The children of NONE are the resources. */
+    this.children = groupByNode(nodes.parent, this.size);
+
+    this.sources = edges.source;
+    this.targets = edges.target;
+    this.edgeType = fromPool(edges.type);
+    this.edgeStyle = fromPool({ ...edges.type, pool: edges.type.pool.map((type) => EDGE_STYLES[type]) });
+    this.edgeFacts = fromPool(edges.facts);
+    this.edgePlaces = fromPool(edges.places);
+    this.upstream = { edgesAt: groupByNode(edges.target, this.size), ends: edges.source };
+    this.downstream = { edgesAt: groupByNode(edges.source, this.size), ends: edges.target };
+
+    this.canvases = canvases;
+    this.isDiff = marks !== null;
+    this.nodeMarks = new Map(marks?.nodes);
+    this.edgeMarks = new Map(marks?.edges);
+    /** The nodes that are marked, and those that a marked edge ends at. */
+    this.touched = new Set(this.nodeMarks.keys());
+    for (const edge of this.edgeMarks.keys()) this.touched.add(this.targets[edge]);
+  }
+
+  isLeaf(node) {
+    return this.kind(node).leaf;
+  }
+
+  isJob(node) {
+    return JOB_ROLES.has(this.kind(node).role);
+  }
+
+  status(node) {
+    return this.nodeMarks.get(node)?.status;
+  }
+
+  edgeStatus(edge) {
+    return this.edgeMarks.get(edge)?.status;
+  }
+
+  leaves(node) {
+    return this.children(node).filter((child) => this.isLeaf(child));
+  }
+
+  /** A leaf is a row of its parent's card; any other node is a card of its own. */
+  cardOf(node) {
+    return this.isLeaf(node) ? this.parents[node] : node;
+  }
+
+  hasEdges(node) {
+    return this.upstream.edgesAt(node).length + this.downstream.edgesAt(node).length > 0;
+  }
+
+  /** Whether it only holds other nodes, as a schema does, and so has no lineage of its own. */
+  isContainer(node) {
+    const children = this.children(node);
+    return children.length > 0 && !this.hasEdges(node) && !children.some((child) => this.isLeaf(child));
+  }
+
+  /** The cards at and below a node, from the top down. */
+  cardsUnder(node) {
+    const found = [node];
+    for (const each of found) {
+      for (const child of this.children(each)) if (!this.isLeaf(child)) found.push(child);
+    }
+    return found.filter((each) => each !== NONE && !this.isContainer(each));
+  }
+
+  /** From the resource down to the node. */
+  ancestry(node) {
+    const chain = [];
+    for (let each = node; each !== NONE; each = this.parents[each]) chain.push(each);
+    return chain.reverse();
+  }
+
+  path(node) {
+    return this.ancestry(node).map((each) => `/${this.segment(each)}`).join("");
+  }
+
+  /** NONE if no node has this path. */
+  find(path) {
+    let node = NONE;
+    for (let rest = `${path}/`; rest !== "/"; rest = rest.slice(this.segment(node).length + 1)) {
+      node = this.children(node).find((child) => rest.startsWith(`/${this.segment(child)}/`));
+      if (node === undefined) return NONE;
+    }
+    return node;
+  }
+}

@@ -1,0 +1,127 @@
+// The repository tree. Only open branches are in the document, and a long one a page at a time.
+
+const TREE_PAGE = 100;
+const ITEMS_OPEN_AT_FIRST = 24;
+
+class Tree {
+  sorted = false;
+  #selected = NONE;
+  /** How many children each open node shows. */
+  #open = new Map([[NONE, TREE_PAGE]]);
+  #items = new Map();
+
+  constructor(graph, choose) {
+    this.graph = graph;
+    this.choose = choose;
+    this.element = byId("tree");
+    this.element.addEventListener("keydown", (event) => this.#key(event));
+    this.#openTopLevels();
+    this.render();
+  }
+
+  /** Marks the node, and with `unfold` opens the way to it. */
+  show(node, unfold) {
+    this.#items.get(this.#selected)?.setAttribute("aria-selected", false);
+    this.#selected = node;
+    this.#items.get(node)?.setAttribute("aria-selected", true);
+    if (!unfold || node === NONE) return;
+    for (const each of this.graph.ancestry(node).map((step) => this.graph.parents[step])) {
+      if (!this.#open.has(each)) this.#open.set(each, TREE_PAGE);
+    }
+    this.render();
+    this.#items.get(node).scrollIntoView({ block: "nearest" });
+  }
+
+  render(focus = this.element.contains(document.activeElement) ? this.#selected : NONE) {
+    this.#items = new Map();
+    this.element.replaceChildren(...this.#branch(NONE, 1, new Set(this.graph.ancestry(this.#selected))));
+    const entry = this.#items.get(focus) ?? this.#items.get(this.#selected) ?? this.element.firstChild;
+    entry?.setAttribute("tabindex", 0);
+    if (focus !== NONE) entry.focus();
+  }
+
+  #openTopLevels() {
+    const shown = [...this.graph.children(NONE)];
+    for (const node of shown) {
+      const children = this.graph.children(node);
+      if (this.graph.isContainer(node) && shown.length + children.length <= ITEMS_OPEN_AT_FIRST) {
+        this.#open.set(node, TREE_PAGE);
+        shown.push(...children);
+      }
+    }
+  }
+
+  #branch(parent, level, wayToSelected) {
+    const most = this.#open.get(parent);
+    if (!most) return [];
+    const declared = this.graph.children(parent);
+    const children = this.sorted ? sortedByName(this.graph, declared) : [...declared];
+    const shown = children.filter((child, at) => at < most || wayToSelected.has(child));
+    const items = shown.flatMap((child) => [this.#item(child, level), ...this.#branch(child, level + 1, wayToSelected)]);
+    if (shown.length === children.length) return items;
+    const showMore = () => {
+      this.#open.set(parent, 2 * most);
+      this.render(children[most]);
+    };
+    const text = `Show more (${(children.length - shown.length).toLocaleString("en")} left)`;
+    return [...items, treeItem(level, { class: "item more", click: showMore }, text)];
+  }
+
+  #item(node, level) {
+    const { graph } = this;
+    const parent = graph.parents[node];
+    const isBranch = graph.children(node).length > 0;
+    const click = ({ target }) => {
+      if (target.closest(".twisty") && isBranch) return this.#toggle(node);
+      if (isBranch && !this.#open.has(node)) this.#toggle(node);
+      this.choose(node);
+    };
+    const attributes = {
+      class: "item",
+      title: graph.kind(node).type,
+      "data-node": node,
+      "aria-expanded": isBranch ? this.#open.has(node) : undefined,
+      "aria-selected": node === this.#selected,
+      click,
+    };
+    const item = treeItem(level, attributes, [
+      html("span", { class: "twisty" }, isBranch && icon("chevron")),
+      icon(iconName(graph, node)),
+      html("span", { class: classes("name", graph.status(node)) }, graph.names[node]),
+      graph.kind(node).external && (parent === NONE || !graph.kind(parent).external) && scannedBadge(),
+      statusSign(graph.status(node)),
+    ]);
+    this.#items.set(node, item);
+    return item;
+  }
+
+  #toggle(node) {
+    if (!this.#open.delete(node)) this.#open.set(node, TREE_PAGE);
+    this.render(node);
+  }
+
+  #key(event) {
+    const item = event.target;
+    const node = Number(item.dataset.node);
+    const moves = {
+      ArrowDown: () => item.nextSibling?.focus(),
+      ArrowUp: () => item.previousSibling?.focus(),
+      ArrowRight: () => (item.ariaExpanded === "false" ? this.#toggle(node) : item.nextSibling?.focus()),
+      ArrowLeft: () =>
+        item.ariaExpanded === "true" ? this.#toggle(node) : this.#items.get(this.graph.parents[node])?.focus(),
+      Home: () => this.element.firstChild.focus(),
+      End: () => this.element.lastChild.focus(),
+      Enter: () => item.click(),
+      " ": () => item.click(),
+    };
+    if (!(event.key in moves) || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    moves[event.key]();
+  }
+}
+
+function treeItem(level, attributes, children) {
+  const item = html("div", { role: "treeitem", "aria-level": level, tabindex: -1, ...attributes }, children);
+  item.style.setProperty("--level", level);
+  return item;
+}
