@@ -35,13 +35,22 @@ class PathRules:
     def _nodes_at(self, segments: Sequence[str], path: Text) -> list[Node]:
         nodes: list[Node] = []
         for segment in segments:
-            choices = [child for node in nodes for child in node.children.values()] if nodes else self._roots
-            nodes = [node for node in choices if node.name == segment] or [
-                node for node in choices if (node.name, node.type) == name_and_type(segment)
+            name, type_name = name_and_type(segment)
+            found = self._named(nodes, segment) or [
+                node for node in self._named(nodes, name) if node.type == type_name
             ]
-            if not nodes:
+            if not found:
+                choices = (
+                    [child for node in nodes for child in node.children.values()] if nodes else self._roots
+                )
                 hint = Nearest(segment, [node.name for node in choices].copy)
                 message = f"the rule for `{path.text}` covers nothing: there is no `{segment}`"
                 self._problems.add(Code.UNKNOWN_NODE, path.span, message, hint=hint, focus=segment)
-                break
+                return []
+            nodes = found
         return nodes
+
+    def _named(self, parents: Sequence[Node], name: str) -> list[Node]:
+        if not parents:
+            return [root for root in self._roots if root.name == name]
+        return [child for parent in parents for child in parent.children_named(name)]

@@ -1,1 +1,1 @@
-"""Sending what a target wrote to its server, one client a file."""
+"""Sending what `build` wrote to a server: one HTTP layer, and one client a file."""

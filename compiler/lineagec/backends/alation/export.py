@@ -41,10 +41,10 @@ class Export:
             if reason := self._keys.why_left_out(node):
                 counts.add("column" if node.leaf else "node", reason, node.span)
             elif node.leaf and (home := self._keys.home(node.table)) and home.kind == "file_system":
-                counts.add("column", "a file has none in Alation, so the file stands for it", node.span)
+                counts.add("column", "a file has lineage as a whole", node.span)
         for edge in stranded_edges(graph, self._is_left_out):
             if edge.type in DIRECT_TYPES:
-                counts.add("edge", "it leads to nothing that is exported", edge.span)
+                counts.add("edge", "a path needs a target that is exported", edge.span)
         for column in (column for each in self._transformations for column in each.columns):
             if not column.sources and (column.target.generated or column.logic):
                 counts.add("column", "a path needs a source that is exported", column.target.span)

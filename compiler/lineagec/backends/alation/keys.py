@@ -13,6 +13,9 @@ from lineagec.model.template import PHYSICAL_LAYER, Form, Role
 from lineagec.syntax.values import truth
 
 
+_EXCLUDED = "the settings say so"
+
+
 class Key(NamedTuple):
     otype: str
     key: str
@@ -38,7 +41,7 @@ class Keys:
 
     def why_left_out(self, node: Node) -> str | None:
         if node.leaf and self._is_excluded(node):
-            return "`alation` excludes it"
+            return _EXCLUDED
         return self._why_table_is_left_out(node.table)
 
     def is_virtual(self, table: Node) -> bool:
@@ -46,8 +49,10 @@ class Keys:
         return truth(written) if written else table.resource.type == VIRTUAL_TYPE
 
     def schema_key(self, table: Node, home: Home) -> str:
-        names = [each.name for each in table.ancestry()[1:-1] if each.kind.role is not Role.SYSTEM]
-        if schema := self._setting(table, "schema"):
+        parents = [each for each in table.ancestry()[1:-1] if each.kind.role is not Role.SYSTEM]
+        names = [each.name for each in parents]
+        schema = self._setting(table, "schema")
+        if schema and not any(each.kind.role is Role.SCHEMA for each in parents):
             names.append(schema)
         written = self._setting(table, "multipart")
         multipart = truth(written) if written else table.resource.type.casefold() in MULTIPART_TYPES
@@ -64,21 +69,23 @@ class Keys:
         return next((rule[name] for _, rule in self._rules.above(node) if name in rule), None)
 
     def _is_excluded(self, node: Node) -> bool:
+        if truth(self._setting(node, "exclude") or ""):
+            return True
         marks = self._settings.exclude_attributes.items()
         return node.type in self._settings.exclude_types or any(
             mark in fact(node, name) for name, mark in marks
         )
 
     def _reason_for_table(self, table: Node) -> str | None:
-        if self._is_excluded(table) or truth(self._setting(table, "exclude") or ""):
-            return "`alation` excludes it"
+        if self._is_excluded(table):
+            return _EXCLUDED
         if table.resource.layer.type != PHYSICAL_LAYER or table.role not in (Role.DATASET, Role.REPORT):
-            return "it is no table, file or report"
+            return "it has only tables, files and reports"
         if table.role is Role.REPORT or self.home(table) or table.resource.template.form is not Form.TEMPLATE:
             return None
         if any(each.kind.role is Role.DATABASE for each in table.ancestry()):
             return None
-        return "it is not in a database, and `alation.sources` gives it no `file_system` or `data_source`"
+        return "what is outside a database needs a `file_system` or `data_source` in `alation.sources`"
 
     def _home(self, table: Node) -> Home | None:
         kinds = ("bi_server",) if table.role is Role.REPORT else ("data_source", "file_system")

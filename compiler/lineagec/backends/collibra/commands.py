@@ -54,7 +54,7 @@ class Commands:
         count_filters_and_perspectives(graph, self.not_exported)
         for edge in stranded_edges(graph):
             if edge.type in DIRECT_TYPES:
-                self.not_exported.add("edge", "the job writes nothing from it", edge.span)
+                self.not_exported.add("edge", "lineage that ends in a job has no target", edge.span)
 
     def stages(self) -> list[list[Json]]:
         """No batch mixes two of these."""
@@ -98,7 +98,7 @@ class Commands:
         """A column's logic is in its Field Mapping, and a job's in its specification."""
         for name in attributes(node.details):
             if name not in self.settings.attributes:
-                self.not_exported.add("attribute", "`collibra.attributes` gives no type for it", node.span)
+                self.not_exported.add("attribute", "each needs a type in `collibra.attributes`", node.span)
         facts = {name: fact(node, name) for name in self.settings.attributes if name != _LOGIC}
         return {
             name: ", ".join(each) if name == "DATA_TYPE" else rich_text(each) for name, each in facts.items()
@@ -174,7 +174,7 @@ class Commands:
         mapped = {source.node for source in sources}
         for source in column.sources:
             if source not in mapped and not {source.table, column.target.table} <= related:
-                reason = "it is not between columns, and a Mapping Specification has no relation for one end"
+                reason = "lineage above columns needs a table at each end"
                 self.not_exported.add("edge", reason, column.target.span)
         if not sources:
             return False
