@@ -1,8 +1,27 @@
 """The formats that `--format` offers for findings, besides text."""
 
 from collections.abc import Callable, Sequence
+from importlib import import_module
 
 from lineagec.diagnostics.findings import Finding
+from lineagec.diagnostics.inert import escape_in_json
 from lineagec.diagnostics.json_format import format_json
 
-MACHINE_FORMATS: dict[str, Callable[[Sequence[Finding]], str]] = {"json": format_json}
+Formatter = Callable[[Sequence[Finding]], str]
+
+
+def _on_first_use(name: str) -> Formatter:
+    """Every command lists the formats, and few need an XML writer or a hash."""
+
+    def formatted(findings: Sequence[Finding]) -> str:
+        module = import_module(f"lineagec.diagnostics.{name}_format")
+        formatter: Formatter = getattr(module, f"format_{name}")
+        return formatter(findings)
+
+    return formatted
+
+
+MACHINE_FORMATS: dict[str, Formatter] = {
+    "json": lambda findings: escape_in_json(format_json(findings)),
+    **{name: _on_first_use(name) for name in ("github", "sarif", "gitlab", "junit")},
+}

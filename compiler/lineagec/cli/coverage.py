@@ -1,0 +1,52 @@
+"""`lineagec coverage`"""
+
+import click
+
+from lineagec.analysis.coverage import measure
+from lineagec.analysis.coverage_report import format_json, format_table
+from lineagec.cli import options
+from lineagec.cli.output import compile_for_reading, echo, exit_on_errors
+
+_FORMATS = {"text": format_table, "json": format_json}
+
+
+def _percentage(_: click.Context, __: click.Parameter, value: float) -> float:
+    if not 0 <= value <= 100:  # click.FloatRange would let `nan` through.
+        raise click.BadParameter("expected a number from 0 to 100")
+    return value
+
+
+@click.command("coverage", epilog="Example: lineagec coverage --fail-under 95")
+@click.argument("path", metavar="[PATH]", default=".")
+@click.option(
+    "--fail-under",
+    type=float,
+    default=0,
+    metavar="N",
+    callback=_percentage,
+    help="Exit 1 if less than N percent of the columns are covered.",
+)
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(list(_FORMATS)),
+    default="text",
+    show_default=True,
+    help="JSON names every column.",
+)
+@options.variables
+def command(
+    path: str, fail_under: float, format_name: str, env: str | None, variables: dict[str, str]
+) -> None:
+    """Count each table's fed, unfed and unused columns.
+
+    A column is covered if it is fed or generated. Tables where the lineage starts do not count. PATH is the
+    project; the default is this folder.
+    """
+    compilation = compile_for_reading(path, env, variables)
+    coverage = measure(compilation.graph)
+    echo(_FORMATS[format_name](coverage))
+    if coverage.percent < fail_under:
+        echo(f"Coverage is under {fail_under:g}%.", err=True)
+        raise SystemExit(1)
+    exit_on_errors(compilation)

@@ -1,0 +1,100 @@
+"""The pipeline that `lineagec init --ci` writes."""
+
+import json
+import os
+import re
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import StrictUndefined, Template
+
+from lineagec.bundled import TEMPLATES
+from lineagec.errors import UsageError
+
+REPOSITORY_VARIABLE = "LINEAGEC_REPOSITORY"
+
+# No password, and nothing that YAML, a shell or a CI service would read as its own syntax.
+_ADDRESS = re.compile(
+    r"(?:git\+)?(?P<url>(?:https://[\w.:-]+|ssh://(?:\w+@)?[\w.:-]+|file://)(?:/[\w.~%+-]+)+)/?"
+    r"(?:@(?P<ref>\w[\w./+-]*))?",
+    re.ASCII,
+)
+_ON_GITHUB = re.compile(r"\w+://(?:git@)?github\.com/([^/]+/[^/]+?)(?:\.git)?")
+
+
+class Origin(NamedTuple):
+    """The git repository that a pipeline gets lineagec from."""
+
+    url: str
+    ref: str | None
+
+
+class Pipeline(NamedTuple):
+    file: Path
+    text: str
+    to_do: list[str]
+    """What is left for the user, as sentences."""
+
+
+def plan_pipeline(service: str, project: Path, address: str | None) -> Pipeline:
+    origin = _installed_from() if address is None else _parse_address(address)
+    if address is not None and origin is None:
+        raise UsageError(
+            "--install-from takes the https://, ssh:// or file:// address of a git repository, "
+            "with no password, and optionally @ and a tag or commit"
+        )
+    root, path = _place_in_repository(project)
+    to_do = []
+    if origin is None:
+        to_do.append(
+            f"Set the CI variable {REPOSITORY_VARIABLE} to the address of lineagec's git repository, "
+            "which this install does not record; --install-from writes it into the pipeline instead."
+        )
+    file = root / (".github/workflows/lineage.yml" if service == "github" else ".gitlab-ci.yml")
+    if service == "gitlab" and os.path.lexists(file):
+        file = root / ".gitlab/lineage.yml"
+        to_do.append("Add `- local: .gitlab/lineage.yml` under `include:` in .gitlab-ci.yml.")
+    return Pipeline(file, _render(service, path, origin), to_do)
+
+
+def _render(service: str, path: str, origin: Origin | None) -> str:
+    template = Template(
+        (TEMPLATES / "init" / f"{service}.yml.j2").read_text(encoding="utf-8"),
+        variable_start_string="<<",  # GitHub has a use for double braces.
+        variable_end_string=">>",
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    on_github = _ON_GITHUB.fullmatch(origin.url) if origin and origin.ref else None
+    return template.render(
+        path=json.dumps(path, ensure_ascii=False), origin=origin, action=on_github and on_github[1]
+    )
+
+
+def _place_in_repository(project: Path) -> tuple[Path, str]:
+    """The repository's root, and the project's path from there. Outside git, the project is the root."""
+    folder = project.resolve()
+    root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
+    path = folder.relative_to(root).as_posix()
+    if "$" in path or not path.isprintable():
+        raise UsageError(f"a pipeline cannot name the folder {path}: it holds `$` or a control character")
+    return Path(os.path.relpath(root)), path
+
+
+def _parse_address(address: str) -> Origin | None:
+    found = _ADDRESS.fullmatch(address)
+    return found and Origin(found["url"], found["ref"])
+
+
+def _installed_from() -> Origin | None:
+    """pip records the address and the commit when it installs from git (PEP 610)."""
+    try:
+        record = json.loads(metadata.distribution("lineagec").read_text("direct_url.json") or "{}")
+    except metadata.PackageNotFoundError:
+        return None
+    source = record.get("vcs_info", {})
+    if source.get("vcs") != "git" or record["url"].startswith("file:"):  # No runner has this disk.
+        return None
+    return _parse_address(f"{record['url']}@{source['commit_id']}")

@@ -1,0 +1,47 @@
+"""One entry under `policies`, with what its check needs."""
+
+from typing import NamedTuple
+
+from lineagec.diagnostics.problems import Problems
+from lineagec.lowering.lower import Lowered
+from lineagec.model.details import Details, Fact
+from lineagec.model.graph import Node
+from lineagec.syntax.fields import texts_at
+from lineagec.syntax.values import Map, truth
+
+
+class Policy(NamedTuple):
+    written: Map
+    lowered: Lowered
+    problems: Problems
+
+    def nodes(self, key: str) -> list[Node]:
+        """A reference that leads nowhere is an error, lest a renamed table switch its policy off."""
+        references = self.lowered.references.reporting_to(self.problems)
+        return [node for each in texts_at(self.written, key) if (node := references.resolve(each))]
+
+    def is_on(self, key: str) -> bool:
+        """Every switch is on by default."""
+        return truth(self.written.get(key) or "true")
+
+    def with_reason(self, message: str) -> str:
+        reason = self.written.get("reason")
+        return f"{message} ({reason.strip()})" if reason else message
+
+
+def attribute(details: Details, name: str) -> Fact | None:
+    """Case is ignored, so that `pii` on one column does not slip past a policy on `PII`."""
+    if name in details:
+        return details[name]
+    alike = (key for key in details if isinstance(key, str) and key.casefold() == name.casefold())
+    return next((details[key] for key in alike), None)
+
+
+def inherited(node: Node, name: str) -> Fact | None:
+    """The node's own attribute, or else that of the nearest node above it."""
+    holder: Node | None = node
+    while holder is not None:
+        if holder.details and (fact := attribute(holder.details, name)):
+            return fact
+        holder = holder.parent
+    return None

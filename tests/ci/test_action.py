@@ -1,0 +1,102 @@
+from pathlib import Path
+from threading import Thread
+
+import pytest
+
+from tests.support.ci import ACTION, BOT, GitHub, Job, commit_all, git, installs, workflow_commands
+
+PERSON = {"login": "a-person", "type": "User"}
+SOURCE = "resource R {\n  levels = [Table, Column]\n  a (id, email)\n  b (id, email)\n}\nR/a -> R/b\n"
+FOLDER = "my lineage; $(false)"
+
+
+@pytest.fixture
+def github():
+    with GitHub() as server:
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def pull_request(workspace):
+    """It drops a column that had a consumer, from a project in a subfolder."""
+    workspace.write({f"{FOLDER}/lineagec.yaml": "connection: c", f"{FOLDER}/a.lineage": SOURCE})
+    git(workspace.root, "update-ref", "refs/remotes/origin/main", commit_all(workspace.root))
+    commit_all(workspace.write({f"{FOLDER}/a.lineage": SOURCE.replace("a (id, email)", "a (id)")}).root)
+    return workspace
+
+
+@pytest.fixture
+def job(pull_request, tmp_path, github):
+    return Job(pull_request.root, tmp_path, github).skip_install()
+
+
+def test_no_expression_is_spliced_into_a_script():
+    assert [step["id"] for step in ACTION["runs"]["steps"] if "${{" in step.get("run", "")] == []
+
+
+def test_it_annotates_and_builds(job):
+    assert job.run("build", path=FOLDER) == 0
+    (annotation,) = workflow_commands(job.log)
+    assert annotation.startswith(f"::warning file={FOLDER}/a.lineage,line=4,")
+    assert Path(job.read("output").removeprefix("folder=").strip(), "c.zip").is_file()
+    assert job.run("build", path=FOLDER, strict="true") == 1
+    assert job.run("build", path=FOLDER, strict="yes") == 2
+
+
+def test_one_comment_is_kept_up_to_date(job, github, pull_request):
+    for _ in range(100):
+        github.add_comment("The first page is full.", BOT)
+    assert job.run("review", path=FOLDER) == 0
+    assert "email" in job.read("summary")
+    assert github.comments[100]["body"].endswith(job.read("summary"))
+
+    pull_request.write({f"{FOLDER}/a.lineage": SOURCE.replace("email", "phone")})
+    assert job.run("review", path=f"./{FOLDER}/") == 0
+    assert len(github.comments) == 101
+    assert "phone" in github.comments[100]["body"]
+
+
+def test_a_persons_comment_is_edited_only_with_their_token(job, github):
+    github.user = PERSON
+    for _ in range(2):
+        job.run("review", path=FOLDER)
+        assert [comment["user"] for comment in github.comments] == [PERSON]
+    github.user = BOT
+    job.run("review", path=FOLDER)
+    assert [comment["user"] for comment in github.comments] == [PERSON, BOT]
+
+
+@pytest.mark.parametrize(("status", "level"), [(403, "::notice"), (502, "::warning")], ids=["fork", "outage"])
+def test_it_passes_when_it_cannot_comment(job, github, status, level):
+    github.refusal = status
+    assert job.run("review", path=FOLDER) == 0
+    assert [line.split()[0] for line in workflow_commands(job.log)] == [level]
+    assert "email" in job.read("summary")
+
+
+def test_the_gate_fails_the_job_after_commenting(job, github):
+    assert job.run("review", path=FOLDER, **{"fail-on": "breaking"}) == 1
+    assert "email" in github.comments[0]["body"]
+
+
+def test_the_comment_can_be_switched_off(job, github):
+    assert job.run("review", path=FOLDER, comment="false") == 0
+    assert github.comments == []
+    assert "email" in job.read("summary")
+
+
+def test_a_missing_base_fails_and_says_so(job, github):
+    git(job.checkout, "update-ref", "-d", "refs/remotes/origin/main")
+    assert job.run("review", path=FOLDER) == 2
+    assert "origin/main" in job.log
+    assert "could not be compared" in github.comments[0]["body"]
+
+
+@installs
+def test_it_installs_from_its_own_checkout(pull_request, tmp_path, github):
+    job = Job(pull_request.root, tmp_path, github)
+    for step in ("install", "build", "review"):
+        assert job.run(step, path=FOLDER) == 0, job.log
+    assert len(github.comments) == 1
