@@ -4,6 +4,7 @@ from threading import Thread
 import pytest
 
 from tests.support.ci import ACTION, BOT, GitHub, Job, commit_all, git, installs, workflow_commands
+from tests.support.workspace import REPOSITORY
 
 PERSON = {"login": "a-person", "type": "User"}
 SOURCE = "resource R {\n  levels = [Table, Column]\n  a (id, email)\n  b (id, email)\n}\nR/a -> R/b\n"
@@ -97,6 +98,8 @@ def test_a_missing_base_fails_and_says_so(job, github):
 @installs
 def test_it_installs_from_its_own_checkout(pull_request, tmp_path, github):
     job = Job(pull_request.root, tmp_path, github)
+    job.action = tmp_path / "action"  # pip builds in the folder that it installs from.
+    git(tmp_path, "clone", "--quiet", REPOSITORY, job.action)
     for step in ("install", "build", "review"):
         assert job.run(step, path=FOLDER) == 0, job.log
     assert len(github.comments) == 1

@@ -107,7 +107,7 @@ def test_no_name_forges_a_workflow_command(impact, name):
 @pytest.mark.usefixtures("awkward")
 def test_a_name_stays_inside_its_dot_string(impact):
     outside_strings = re.sub(r'"(?:[^"\\]|\\.)*"', "", impact("R/c", "--format", "dot"))
-    assert outside_strings.count("->") == 4
+    assert outside_strings.count("->") == len(json.loads(impact("R/c", "--format", "json"))["edges"])
     assert "error" not in outside_strings
 
 

@@ -98,6 +98,7 @@ class Job:
         self.checkout, self.temporary = checkout, temporary
         self.steps = {step["id"]: step for step in ACTION["runs"]["steps"]}
         self.api = f"http://127.0.0.1:{github.server_port}"
+        self.action = REPOSITORY
         self.log = ""
 
     def skip_install(self):
@@ -114,7 +115,7 @@ class Job:
         own = {name: context[value.strip("${} ")] for name, value in self.steps[step]["env"].items()}
         runner = {
             "RUNNER_TEMP": str(self.temporary),
-            "GITHUB_ACTION_PATH": str(REPOSITORY),
+            "GITHUB_ACTION_PATH": str(self.action),
             "GITHUB_API_URL": self.api,
             "GITHUB_BASE_REF": "main",
             "GITHUB_OUTPUT": str(self.temporary / "output"),

@@ -46,4 +46,5 @@ def _summary(coverage: Coverage) -> str:
     if not coverage.expected:
         return "No table is expected to be fed, so coverage counts as 100%."
     tenths = 1000 * coverage.covered // coverage.expected  # Rounded down, so that 100% means all.
-    return f"{tenths / 10:g}% covered: {coverage.covered:,} of {counted(coverage.expected, 'column')}, sources aside."
+    share = f"{coverage.covered:,} of {counted(coverage.expected, 'column')}"
+    return f"{tenths / 10:g}% covered: {share}, sources aside."
