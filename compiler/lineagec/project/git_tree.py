@@ -30,7 +30,10 @@ class Repository:
 
     def merge_base(self, ref: str) -> str:
         """The commit at which HEAD left `ref`."""
-        shallow = self.output("rev-parse", "--is-shallow-repository").strip() == b"true"
+        try:
+            shallow = self.output("rev-parse", "--is-shallow-repository").strip() == b"true"
+        except UsageError as error:
+            raise UsageError(f"`{ref}` is no folder, and {error}") from error
         if (commit := self.commit(ref)) is None:
             raise UsageError(
                 f"`{ref}` is no folder, and no commit in this clone. {self._fetch(ref, shallow)}"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from lineagec.backends.target import Build
-from lineagec.diagnostics.codes import WARNINGS
+from lineagec.diagnostics.codes import WARNINGS, Code
 from lineagec.diagnostics.findings import Finding, has_errors
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceMap
@@ -18,6 +18,8 @@ from lineagec.project.git_tree import Repository, open_commit
 from lineagec.project.load import Options, Project, load_project
 from lineagec.project.location import ProjectLocation, find_project, is_within
 from lineagec.project.settings import SETTINGS_FILE, Settings
+
+_LEAVE_THE_GRAPH_WHOLE = WARNINGS | {Code.MISSING_PROPAGATION, Code.FORBIDDEN_FLOW, Code.MISSING_ATTRIBUTE}
 
 
 class Baseline(NamedTuple):
@@ -31,11 +33,11 @@ class Baseline(NamedTuple):
 
 
 def graph_errors(compilation: Compilation) -> list[Finding]:
-    """A warning that the project treats as an error leaves the graph whole, and so does a broken policy."""
+    """The errors, less broken policies and the warnings that the project treats as errors."""
     return [
         finding
         for finding in compilation.findings
-        if has_errors([finding]) and finding.code not in WARNINGS and not finding.code.startswith("policy")
+        if has_errors([finding]) and finding.code not in _LEAVE_THE_GRAPH_WHOLE
     ]
 
 

@@ -10,7 +10,7 @@ from lineagec.views.contraction import JOB_ROLES
 
 
 def find_breaks(comparison: Comparison, base: Graph, head: Graph) -> list[Break]:
-    """Where an edge joins whole tables, a table counts as a column. A job's leaves are only the way between."""
+    """Where an edge joins whole tables, a table counts as a column. A job's leaves never do."""
     kept = comparison.kept
     gone: dict[Node, Edge] = {}
     for edge in comparison.edges.removed:

@@ -1,4 +1,4 @@
-"""A diff as a pull-request comment. The template gets every name already escaped, so an override is safe too."""
+"""A diff as a pull-request comment. Names reach the template escaped, so an override is safe too."""
 
 import re
 from itertools import islice

@@ -4,9 +4,10 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 
 from lineagec.analysis.diff.compare import counterparts
 from lineagec.analysis.diff.model import Comparison
-from lineagec.model.graph import Edge, Node
+from lineagec.model.details import Field, field_values
+from lineagec.model.graph import Node
 from lineagec.model.template import ALL_EDGE_TYPES, FILTER_TYPES
-from lineagec.views.adjacency import Adjacency
+from lineagec.views.adjacency import DATA_TYPES, Adjacency
 from lineagec.views.contraction import JOB_ROLES
 
 _ROUNDS = 4
@@ -28,7 +29,9 @@ class _Search:
         self._comparison = comparison
         self._renamed: dict[Node, Node] = {}
         self._in_head = dict(comparison.kept)
-        self._claimed = set(comparison.kept.values())
+        self._unmoved = set(comparison.kept.values())
+        self._claimed = set(self._unmoved)
+        self._positions: dict[Node, Hashable] = {}
         self._edges = Adjacency([*comparison.edges.removed, *comparison.edges.added], ALL_EDGE_TYPES)
 
     def run(self) -> dict[Node, Node]:
@@ -74,30 +77,44 @@ class _Search:
     def _neighbouring_tables(self, node: Node) -> Hashable:
         """A column renamed together with its copies, or with the job's leaf that is named after it.
 
-        Its neighbours are new too, so they are known only by their tables.
+        Its neighbours are new too, and known only by their tables. That says less, so it must also have
+        kept its data type and its position, and the sources that it has behind a job.
         """
         ends = frozenset(
-            (way, kind, end if end in self._claimed else self._place(end))
-            for way, kind, end in self._ends(node)
+            (way, kind, self._roughly(end)) for way, kind, end in self._ends(node) if kind in DATA_TYPES
         )
-        return (self._place(node), ends, self._behind_job(node)) if ends and not node.children else None
+        if node.children or not ends:
+            return None
+        behind_job = frozenset(
+            self._roughly(end)
+            for edge in self._edges.into(node)
+            if edge.source.role in JOB_ROLES
+            for way, _, end in self._ends(edge.source)
+            if way == "from"
+        )
+        datatype = field_values(node.details, Field.DATATYPE)
+        return self._place(node), ends, behind_job, datatype, self._position(node)
 
-    def _behind_job(self, node: Node) -> Hashable:
-        """What feeds it through a job: a column with other sources is another column."""
-        leaves = [edge.source for edge in self._edges.into(node) if edge.source.role in JOB_ROLES]
-        sources = (
-            self._in_head.get(edge.source, edge.source)
-            for leaf in leaves
-            for edge in self._edges.into(leaf)
-            if edge.type not in FILTER_TYPES
-        )
-        return frozenset(each if each in self._claimed else self._place(each) for each in sources)
+    def _roughly(self, node: Node) -> Hashable:
+        return node if node in self._claimed else self._place(node)
+
+    def _position(self, node: Node) -> Hashable:
+        """The last earlier sibling that kept its name, and how far after it this node comes."""
+        if node not in self._positions and node.parent:
+            anchor, distance = None, 0
+            for sibling in node.parent.children.values():
+                now = self._in_head.get(sibling, sibling)
+                if now in self._unmoved:
+                    anchor, distance = now, 0
+                distance += 1
+                self._positions[sibling] = anchor, distance
+        return self._positions.get(node)
 
     def _ends(self, node: Node) -> Iterator[tuple[str, str, Node]]:
         """A filter reaches every column of a table alike, so being filtered tells none apart."""
-        feeding: Iterable[Edge] = (edge for edge in self._edges.into(node) if edge.type not in FILTER_TYPES)
-        for edge in feeding:
-            yield "from", edge.type, self._in_head.get(edge.source, edge.source)
+        for edge in self._edges.into(node):
+            if edge.type not in FILTER_TYPES:
+                yield "from", edge.type, self._in_head.get(edge.source, edge.source)
         for edge in self._edges.out_of(node):
             yield "to", edge.type, self._in_head.get(edge.target, edge.target)
 

@@ -41,9 +41,7 @@ def notes(review: Review) -> list[Phrase]:
     faults = review.baseline.faults
     found: list[Phrase] = []
     if faults:
-        found.append(
-            ["This diff is partial: what could not be compiled in the base shows as added, or not at all."]
-        )
+        found.append(["This diff is partial: what the base failed to compile shows as added, or not at all."])
         found += [["In the base: ", Name(fault)] for fault in faults[:_MOST_FAULTS]]
     if len(faults) > _MOST_FAULTS:
         found.append([f"The base has {counted(len(faults) - _MOST_FAULTS, 'more error')}."])
