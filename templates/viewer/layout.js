@@ -1,7 +1,8 @@
 // A layered layout from left to right: ranks by longest path, then sweeps that keep the order with fewest crossings.
 // An arrow that skips columns gets a lane in each, so that it runs between the cards and not behind them.
 
-const COLUMN_GAP = 84;
+const COLUMN_GAP = 72;
+const WIDEST_COLUMN_GAP = 240;
 const CARD_GAP = 26;
 const LANE_GAP = 12;
 const LONGEST_LANE = 8;
@@ -26,7 +27,7 @@ function layOut(boxes, arrows) {
   for (const column of columns) {
     const width = Math.max(...column.map((item) => item.width));
     for (const item of column) Object.assign(item, { x, width, y: Math.round(item.y) });
-    x += width + COLUMN_GAP;
+    x += width + gapAfter(column);
   }
   const bottom = Math.max(0, ...columns.map((column) => column.at(-1).y + column.at(-1).height));
   shelve(boxes.filter((box) => !joined.has(box)), bottom + 2 * CARD_GAP, columns.length);
@@ -132,6 +133,12 @@ function stack(column) {
     return offset;
   });
   blocks.flatMap(({ top, count }) => Array(count).fill(top)).forEach((top, at) => (column[at].y = top + offsets[at]));
+}
+
+/** Steep arrows get more room, or they would merge into one upright band. */
+function gapAfter(column) {
+  const rises = column.flatMap((item) => item.after.map((tie) => item.y + tie.ownY - tie.other.y - tie.otherY));
+  return Math.round(Math.min(COLUMN_GAP + Math.max(0, ...rises.map(Math.abs)) / 4, WIDEST_COLUMN_GAP));
 }
 
 function crossingsAfter(column) {

@@ -69,7 +69,7 @@ class Panel {
       "header",
       {},
       html("div", { class: "heading" }, icon(iconName(graph, node)), html("h2", {}, graph.names[node]), html("button", close, icon("close"))),
-      html("code", { class: "path" }, graph.path(node)),
+      html("code", { class: "path" }, graph.ancestry(node).map((each) => html("span", {}, `/${graph.segment(each)}`))),
       html("div", { class: "badges" }, [...labels, graph.status(node)].map(badge)),
       html("button", { class: "action", click: () => actions.focus(node) }, "Show only this lineage"),
     );

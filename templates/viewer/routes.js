@@ -8,7 +8,7 @@ const THICKEST_LANE = 48;
 
 function cardWidth(graph, { node, rows }) {
   const letters = (row) => graph.names[row].length + 0.9 * (graph.facts(row).datatype[0]?.length ?? 0);
-  const longest = Math.max(1.1 * graph.names[node].length + 4, ...rows.map(letters));
+  const longest = Math.max(1.1 * graph.names[node].length + (rows.length ? 4 : 7), ...rows.map(letters));
   const { least, most, letter, margins } = CARD_WIDTHS;
   return Math.round(Math.min(Math.max(longest * letter + margins, least), most));
 }

@@ -44,8 +44,8 @@ function buildScene(graph, scope, state, trace, opened) {
     if (opened.has(card)) return preferred(leaves, LIMITS.rowsOfOpenCard, rank);
     const showsAll = card === selectedCard || (columns && own.has(card));
     const showsLit = tracesOneColumn || showsTraced.has(card);
-    const rows = leaves.filter((leaf) => (showsAll && !scope.hidden?.has(leaf)) || (showsLit && isLit(leaf)));
-    return preferred(rows, LIMITS.rowsOfCard, rank);
+    const shows = (leaf) => (showsAll && !scope.hidden?.has(leaf)) || (showsLit && isLit(leaf));
+    return preferred(leaves.filter(shows), LIMITS.rowsOfCard, rank);
   }
 
   const rows = new Map([...own, ...visitors].map((card) => [card, rowsOf(card)]));
@@ -58,6 +58,8 @@ function buildScene(graph, scope, state, trace, opened) {
       rows: shown,
       rowsLeftOut: graph.leaves(node).length - shown.length,
       lit: litCards.has(node),
+      // So that a change shows even where its column does not.
+      status: graph.status(node) ?? (graph.leaves(node).some((leaf) => graph.status(leaf)) ? "changed" : undefined),
     })),
     links: preferred(links, LIMITS.links, (link) => 2 * link.lit + Boolean(link.status)),
     cardsLeftOut: new Set(wanted.concat(traced)).size - rows.size,

@@ -46,7 +46,7 @@ class Stage {
     this.#buttons = new Map();
     this.element.classList.toggle("tracing", trace !== null);
     byId("cards").replaceChildren(...scene.cards.toSorted((a, b) => a.x - b.x || a.y - b.y).map((card) => this.#card(card, trace)));
-    byId("links").replaceChildren(...scene.links.toSorted((a, b) => a.lit - b.lit).flatMap(linkElements));
+    byId("links").replaceChildren(...scene.links.toSorted((a, b) => prominence(a) - prominence(b)).flatMap(linkElements));
     const after = this.#boxes.get(anchor);
     const { scale } = this.camera;
     if (before && after) this.camera.panBy((before.x - after.x) * scale, (before.y - after.y) * scale);
@@ -76,7 +76,7 @@ class Stage {
     const { node, rows, rowsLeftOut } = card;
     const { external, type } = graph.kind(node);
     const closed = !rows.length && rowsLeftOut > 0;
-    const title = this.#button(node, "title", trace, [
+    const title = this.#button(node, "title", card.status, trace, [
       icon(iconName(graph, node)),
       html(
         "span",
@@ -89,7 +89,7 @@ class Stage {
     title.title = `${type} ${graph.path(node)}`;
     const element = html(
       "div",
-      { class: classes("card", `is-${iconName(graph, node)}`, card.lit && "lit", external && "scanned", graph.status(node)) },
+      { class: classes("card", `is-${iconName(graph, node)}`, card.lit && "lit", external && "scanned", card.status) },
       external && scannedBadge(),
       title,
       rows.map((row) => this.#row(row, trace, external)),
@@ -104,7 +104,7 @@ class Stage {
   #row(node, trace, cardIsScanned) {
     const name = this.graph.names[node];
     const { datatype, logic } = this.graph.facts(node);
-    return this.#button(node, "row", trace, [
+    return this.#button(node, "row", this.graph.status(node), trace, [
       html("span", { class: "name", title: name }, name),
       this.graph.kind(node).external && !cardIsScanned && scannedBadge(),
       logic.length > 0 && html("i", { title: logic.join("\n") }, "ƒ"),
@@ -112,8 +112,7 @@ class Stage {
     ]);
   }
 
-  #button(node, part, trace, children) {
-    const status = this.graph.status(node);
+  #button(node, part, status, trace, children) {
     const attributes = {
       class: classes(part, status, trace?.has(node) && "lit"),
       "data-node": node,
@@ -148,6 +147,9 @@ class Stage {
     return (own ?? links.find((link) => this.graph.cardOf(link[near]) === node))?.[far];
   }
 }
+
+/** Links that share an end overlap there, so the one that matters most is drawn last. */
+const prominence = ({ lit, status, style }) => 4 * lit + 2 * Boolean(status) + (style === "direct");
 
 function linkElements({ path, label: [x, y], style, status, lit }) {
   const arrowhead = `url(#${style}-${status ?? (lit ? "lit" : "plain")})`;

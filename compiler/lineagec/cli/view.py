@@ -10,7 +10,7 @@ import click
 
 from lineagec.cli import options
 from lineagec.cli.output import echo, print_findings, verdict
-from lineagec.cli.view_server import Page, PageServer
+from lineagec.cli.view_server import PageServer
 from lineagec.cli.view_session import Session, errors_as_text
 from lineagec.diagnostics.findings import has_errors
 from lineagec.diagnostics.wording import printable
@@ -33,7 +33,7 @@ def command(
 ) -> None:
     """Open the lineage in a browser.
 
-    The page is served to this machine alone, until Ctrl+C. `lineagec build --target html` writes it as a file.
+    The page is served to this machine alone, until Ctrl+C. `build --target html` writes it as a file.
     """
     session = Session(paths, Options(env, variables))
     findings = session.rebuild()
@@ -50,16 +50,18 @@ def command(
         while True:
             time.sleep(_SECONDS_BETWEEN_LOOKS)
             if watch and session.is_stale():
-                server.page = _rebuilt(session)
+                _rebuild(session, server)
                 gc.collect()  # The collector is off, and a graph is full of cycles.
 
 
-def _rebuilt(session: Session) -> Page:
+def _rebuild(session: Session, server: PageServer) -> None:
     try:
         findings = session.rebuild()
     except UsageError as error:
-        echo(message := f"Error: {printable(str(error))}", err=True)
-        return session.live_page(message)
+        message = f"Error: {printable(str(error))}"
+        server.page = session.live_page(message)
+        echo(message, err=True)
+        return
+    server.page = session.live_page(errors_as_text(findings))
     print_findings(findings)
     echo(f"{'Not rebuilt' if has_errors(findings) else 'Rebuilt'}: {verdict(findings)}")
-    return session.live_page(errors_as_text(findings))
