@@ -5,7 +5,9 @@ import re
 
 import pytest
 
+from lineagec.diagnostics.wording import printable
 from tests.support.ci import workflow_commands
+from tests.support.mermaid import parse_mermaid
 
 SOURCE = """\
 resource R {
@@ -109,6 +111,22 @@ def test_a_name_stays_inside_its_dot_string(impact):
     outside_strings = re.sub(r'"(?:[^"\\]|\\.)*"', "", impact("R/c", "--format", "dot"))
     assert outside_strings.count("->") == len(json.loads(impact("R/c", "--format", "json"))["edges"])
     assert "error" not in outside_strings
+
+
+@pytest.mark.usefixtures("awkward")
+def test_mermaid_reads_awkward_names_and_what_was_cut_to_its_limits(workspace, impact):
+    diagrams = [impact("R/c", "--format", "mermaid"), impact("R/d", "--format", "mermaid")]
+    for length, stem in ((600, "c"), (300, "c" * 200)):
+        workspace.write({"a.lineage": chain(length, stem), "b.lineage.yaml": ""})
+        diagrams.append(impact(f"R/t/{stem}0", "--format", "mermaid"))
+
+    named, lonely, many, long = parse_mermaid(*diagrams)
+    assert len(named["arrows"]) == 6
+    assert any(printable(AWKWARD) in label for _, _, label in named["arrows"])
+    assert lonely == {"boxes": ["/R/d"], "arrows": []}
+    assert (len(many["arrows"]), many["boxes"][-1].split(".")[0]) == (500, "100 more edges left out")
+    assert 49_000 < len(diagrams[-1]) <= 50_000
+    assert long["boxes"][-1].startswith(f"{300 - len(long['arrows'])} more edges")
 
 
 def test_an_unknown_reference_gets_a_hint(workspace, impact):

@@ -150,6 +150,7 @@ def test_required_attributes(setting, expected):
     ("policies", "code"),
     [
         ("{propagate: [{attribute: PPI}]}", "invalid-value"),
+        ("{propagate: [{attribute: PII, values: ture}]}", "invalid-value"),
         ("{forbid: [{from: R/aa, to: R/b}]}", "unknown-node"),
         ("{forbid: [{from: R/a}]}", "invalid-value"),
         ("{forbid: [{from: [], to: R/b}]}", "invalid-value"),

@@ -21,7 +21,7 @@ def format_tree(impact: Impact) -> str:
     onward: dict[Node, list[Hop]] = {}
     for hop in impact.hops:
         onward.setdefault(hop.origin, []).append(hop)
-    roots = [node for node in impact.start.walk() if node in onward]
+    roots: list[Node | Hop] = [node for node in impact.start.walk() if node in onward]
 
     def children(item: Node | Hop) -> Sequence[Hop]:
         if isinstance(item, Node):

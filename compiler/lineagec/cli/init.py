@@ -40,7 +40,7 @@ def command(folder: Path, syntax: str, ci: str | None, install_from: str | None)
     if install_from is not None and ci is None:
         raise UsageError("--install-from has no effect without --ci")
     files = {} if ci and os.path.lexists(folder / SETTINGS_FILE) else _first_files(folder, syntax)
-    to_do = []
+    to_do: list[str] = []
     if ci:
         from lineagec.cli.init_ci import plan_pipeline
 

@@ -59,7 +59,7 @@ def plan_pipeline(service: str, project: Path, address: str | None) -> Pipeline:
 
 
 def _render(service: str, path: str, origin: Origin | None) -> str:
-    template = Template(
+    template: Template = Template(
         (TEMPLATES / "init" / f"{service}.yml.j2").read_text(encoding="utf-8"),
         variable_start_string="<<",  # GitHub has a use for double braces.
         variable_end_string=">>",

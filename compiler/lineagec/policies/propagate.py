@@ -2,6 +2,7 @@
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest, Note
+from lineagec.diagnostics.wording import listing
 from lineagec.model.details import attributes
 from lineagec.model.graph import Node
 from lineagec.model.template import DIRECT_TYPES
@@ -24,6 +25,9 @@ def check_propagation(policy: Policy) -> None:
         _report_idle(policy, name)
         return
     marked = _marked(policy, name)
+    if not marked and (values := texts(policy.written.get("values"))):
+        message = f"no node has {listing(values, 'or')} as its `{name}`, so this policy checks nothing"
+        policy.problems.add(Code.INVALID_VALUE, policy.written.value_span("values"), message)
     # A table is answered for once any of its columns is marked: the walk starts again from those.
     answered = {holder for node in marked for holder in node.ancestry()}
     masking, routes = Masking(policy.lowered, name), Routes()
