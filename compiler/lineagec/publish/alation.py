@@ -32,10 +32,11 @@ class Alation(Client):
             return {"Token": environment.token()}
         if not environment.has("REFRESH_TOKEN"):
             raise UsageError(f"set {environment.name('TOKEN')}, or _REFRESH_TOKEN and _USER_ID")
-        form = {"refresh_token": environment.secret("REFRESH_TOKEN"), "user_id": environment.value("USER_ID")}
-        return {
-            "Token": self.fetch_token(f"{url}/integration/v1/createAPIAccessToken/", form, "api_access_token")
-        }
+        if not (user := environment.value("USER_ID")).isdecimal():
+            raise UsageError(f"{environment.name('USER_ID')} must be the user's number, not a name")
+        body = {"refresh_token": environment.secret("REFRESH_TOKEN"), "user_id": int(user)}
+        request = Request("POST", f"{url}/integration/v1/createAPIAccessToken/", json=body)
+        return {"Token": self.fetch_token(request, "api_access_token")}
 
     def follow(self, url: str, request: Request, response: httpx.Response) -> None:
         reply = json_object(request, response)

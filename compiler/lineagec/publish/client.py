@@ -105,8 +105,7 @@ class Client(ABC):
             clock.sleep(pause)
             pause = min(2 * pause, _LONGEST_POLL)
 
-    def fetch_token(self, url: str, form: dict[str, str], field: str) -> str:
-        request = Request("POST", url, form=form)
+    def fetch_token(self, request: Request, field: str) -> str:
         token = json_object(request, self.http.send(request, {})).get(field)
         if not isinstance(token, str) or not re.fullmatch("[!-~]+", token):
             raise PublishError(f"{request} answered with no usable `{field}`")
@@ -118,7 +117,7 @@ class Client(ABC):
             "client_id": self.environment.value("CLIENT_ID"),
             "client_secret": self.environment.secret("CLIENT_SECRET"),
         }
-        return bearer(self.fetch_token(url, form, "access_token"))
+        return bearer(self.fetch_token(Request("POST", url, form=form), "access_token"))
 
     def built(self, suffix: str, target: str) -> Path:
         path = self.publication.output / f"{self.publication.connection}.{suffix}"

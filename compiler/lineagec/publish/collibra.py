@@ -1,4 +1,4 @@
-"""Collibra's Import API: a job for each batch and, to synchronise, a last one that deals with what is gone."""
+"""Collibra's Import API: a job for each batch and, to synchronise, a last one for what is gone."""
 
 from base64 import b64encode
 from urllib.parse import quote

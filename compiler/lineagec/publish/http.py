@@ -34,6 +34,7 @@ class Request(NamedTuple):
     url: str
     query: Mapping[str, str] = {}
     form: Mapping[str, str] = {}
+    json: Mapping[str, object] = {}
     file: Path | None = None
     """The body, or with `file_field` one part of it."""
     file_field: str | None = None
@@ -134,6 +135,8 @@ def _arguments(request: Request, headers: Headers) -> dict[str, Any]:
         arguments["headers"]["Content-Type"] = request.media_type
     elif request.form:
         arguments["data"] = request.form
+    elif request.json:
+        arguments["json"] = request.json
     return arguments
 
 

@@ -54,6 +54,4 @@ def _list_requests(client: Client, say: Callable[[str], None]) -> None:
     for request in requests:
         fields = [f"{name}={value}" for name, value in request.form.items()]
         say(" ".join([str(request), *fields, *([f"< {request.file}"] if request.file else [])]))
-    say(
-        f"Nothing was sent: a dry run of {counted(len(requests), 'request')}, less the log-in and the polling."
-    )
+    say(f"Nothing was sent: a dry run of {counted(len(requests), 'request')}, besides log-in and polling.")

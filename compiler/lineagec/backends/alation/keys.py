@@ -12,7 +12,6 @@ from lineagec.model.graph import Node
 from lineagec.model.template import PHYSICAL_LAYER, Form, Role
 from lineagec.syntax.values import truth
 
-
 _EXCLUDED = "the settings say so"
 
 
