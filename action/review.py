@@ -16,7 +16,7 @@ from typing import Any
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
-from lineagec.diagnostics.inert import inert
+from lineagec.diagnostics.wording import printable
 
 COMMENT_LIMIT = 65_536
 PAGE_SIZE = 100
@@ -50,7 +50,7 @@ def run_diff() -> tuple[int, str]:
     command += [f"--{name}={value}" for name, value in options.items() if value]
     done = subprocess.run([*command, "--", os.environ["PROJECT"]], capture_output=True, encoding="utf-8")
     for line in done.stderr.splitlines():
-        print(f"diff: {inert(line)}")
+        print(f"diff: {printable(line)}")
     if done.returncode:
         print("::error title=lineagec diff::The diff failed. See the lines above, and the job's summary.")
     return done.returncode, done.stdout or NO_DIFF

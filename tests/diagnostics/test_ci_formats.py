@@ -74,6 +74,6 @@ def test_no_name_forges_a_workflow_command(name):
     assert "##[" not in text
     assert len(workflow_commands(text)) == (name == "github")
     if name == "junit":
-        assert "##[error]z" in ElementTree.fromstring(text).find(".//failure").text
+        assert r"##\x5berror]z" in ElementTree.fromstring(text).find(".//failure").text
     elif name == "json":
         assert json.loads(text)["findings"][0]["message"] == FORGERY

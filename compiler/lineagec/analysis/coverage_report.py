@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from lineagec.analysis.coverage import Coverage, TableCoverage
-from lineagec.diagnostics.inert import inert, inert_json
-from lineagec.diagnostics.wording import counted, listing
+from lineagec.diagnostics.inert import inert_json
+from lineagec.diagnostics.wording import counted, listing, printable
 
 _GROUPS = ("fed", "generated", "unfed", "unused")
 
@@ -39,7 +39,7 @@ def _rows(each: TableCoverage) -> Iterator[str]:
 
 def _row(cells: list[str], text: str) -> str:
     padded = (cell.rjust(max(len(group), 5)) for cell, group in zip(cells, _GROUPS, strict=True))
-    return "  ".join([*padded, inert(text)])
+    return "  ".join([*padded, printable(text)])
 
 
 def _summary(coverage: Coverage) -> str:

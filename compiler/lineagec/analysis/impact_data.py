@@ -4,7 +4,8 @@ import csv
 import io
 
 from lineagec.analysis.impact import Impact, logic_of
-from lineagec.diagnostics.inert import inert, inert_json
+from lineagec.diagnostics.inert import inert_json
+from lineagec.diagnostics.wording import printable
 from lineagec.views.node_paths import NodePaths
 from lineagec.views.reach import Hop
 from lineagec.views.spreadsheet import cell
@@ -31,7 +32,7 @@ def format_csv(impact: Impact) -> str:
     writer.writerow(_EDGE_FIELDS)
     for hop in impact.hops:
         values = ("; ".join(each) if isinstance(each, list) else each for each in _edge(impact, hop, paths))
-        writer.writerow(cell(inert(str(value))) for value in values)
+        writer.writerow(cell(printable(str(value))) for value in values)
     return text.getvalue().removesuffix("\n")
 
 

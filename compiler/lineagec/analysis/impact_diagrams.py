@@ -5,8 +5,7 @@ from collections.abc import Hashable, Sequence
 
 from lineagec.analysis import mermaid
 from lineagec.analysis.impact import Impact, logic_of
-from lineagec.diagnostics.inert import inert
-from lineagec.diagnostics.wording import counted
+from lineagec.diagnostics.wording import counted, printable
 from lineagec.model.graph import Edge, Node
 from lineagec.model.template import FILTER_TYPES
 
@@ -69,7 +68,7 @@ def format_dot(impact: Impact) -> str:
 
 
 def _quoted(*lines: str) -> str:
-    return '"' + r"\n".join(inert(line).translate(_DOT_ESCAPES) for line in lines) + '"'
+    return '"' + r"\n".join(printable(line).translate(_DOT_ESCAPES) for line in lines) + '"'
 
 
 def _nodes(impact: Impact, edges: Sequence[Edge]) -> list[Node]:

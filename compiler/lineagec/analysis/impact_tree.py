@@ -6,8 +6,7 @@ from click import style
 
 from lineagec.analysis.impact import Impact, logic_in, logic_of
 from lineagec.analysis.outline import outline
-from lineagec.diagnostics.inert import inert
-from lineagec.diagnostics.wording import counted
+from lineagec.diagnostics.wording import counted, printable
 from lineagec.model.graph import Node
 from lineagec.model.template import FILTER_TYPES, Role
 from lineagec.views.reach import Hop
@@ -34,7 +33,7 @@ def format_tree(impact: Impact) -> str:
 
     def label(item: Node | Hop) -> str:
         if isinstance(item, Node):
-            return style(inert(item.path), bold=True)
+            return style(printable(item.path), bold=True)
         return "  ".join(_parts(impact, item, goes_on=item.node in onward))
 
     lines = [line for root in roots for line in outline(root, label, children)]
@@ -43,16 +42,18 @@ def format_tree(impact: Impact) -> str:
 
 def _parts(impact: Impact, hop: Hop, *, goes_on: bool) -> Iterator[str]:
     edge, node = hop.edge, hop.node
-    yield inert(node.path)
+    yield printable(node.path)
     if edge.type in FILTER_TYPES:
         yield style("(filter)", fg="yellow")
     if (near := edge.target if impact.upstream else edge.source) is not hop.origin:
-        yield inert(f"(by way of {near.path})")
+        yield printable(f"(by way of {near.path})")
     if logic := logic_of(edge):
-        yield style(inert(f"= {'; '.join(logic)}"), fg="cyan")
+        yield style(printable(f"= {'; '.join(logic)}"), fg="cyan")
     if impact.upstream and node.generated:
-        yield style(inert(f"(generated: {'; '.join(logic_in(node.details)) or 'no logic given'})"), fg="cyan")
-    yield style(inert("{}:{}".format(*impact.place(edge))), dim=True)
+        yield style(
+            printable(f"(generated: {'; '.join(logic_in(node.details)) or 'no logic given'})"), fg="cyan"
+        )
+    yield style(printable("{}:{}".format(*impact.place(edge))), dim=True)
     if goes_on and not hop.first:
         yield "(followed elsewhere)"
     elif goes_on and not hop.depth % _MOST_LEVELS:
@@ -64,7 +65,9 @@ def _summary(impact: Impact) -> str:
     nodes = [hop.node for hop in impact.hops if hop.first]
     more = " There is more beyond this depth." if impact.cut_short else ""
     if not nodes:
-        return inert(f"Nothing {'else ' if impact.hops else ''}is {direction} of {impact.start.path}.{more}")
+        return printable(
+            f"Nothing {'else ' if impact.hops else ''}is {direction} of {impact.start.path}.{more}"
+        )
     reports = sum(table.role is Role.REPORT for table in {node.table for node in nodes})
     among = f", reaching {counted(reports, 'report')}" if reports else ""
     return f"{counted(len(nodes), 'node')} {direction}{among}.{more}"

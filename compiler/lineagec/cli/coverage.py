@@ -26,14 +26,7 @@ def _percentage(_: click.Context, __: click.Parameter, value: float) -> float:
     callback=_percentage,
     help="Exit 1 if less than N percent of the columns are covered.",
 )
-@click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(list(_FORMATS)),
-    default="text",
-    show_default=True,
-    help="JSON names every column.",
-)
+@options.output_format(_FORMATS, "JSON names every column.")
 @options.variables
 def command(
     path: str, fail_under: float, format_name: str, env: str | None, variables: dict[str, str]

@@ -25,14 +25,7 @@ _FORMATS = {
 @click.option("--upstream", is_flag=True, help="Show what feeds REF, not what it feeds.")
 @click.option("--depth", type=click.IntRange(min=1), metavar="N", help="Follow at most N edges in a row.")
 @click.option("--no-filters", is_flag=True, help="Leave out columns that only decide which rows move.")
-@click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(list(_FORMATS)),
-    default="text",
-    show_default=True,
-    help="Text is a tree.",
-)
+@options.output_format(_FORMATS, "Text is a tree.")
 @options.variables
 def command(
     reference: str,

@@ -1,6 +1,6 @@
 """Arguments and options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import click
@@ -21,14 +21,23 @@ project = click.option(
     "--project", default=".", metavar="PATH", help="The project's folder or file.  [default: this folder]"
 )
 strict = click.option("--strict", is_flag=True, help="Fail on warnings too.")
-findings_format = click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(["text", *MACHINE_FORMATS]),
-    default="text",
-    show_default=True,
-    help="How findings are printed.",
-)
+
+
+def output_format(names: Iterable[str], help_text: str) -> Callable[[F], F]:
+    """`format_name`. The first is the default."""
+    choices = list(names)
+    return click.option(
+        "--format",
+        "format_name",
+        type=click.Choice(choices),
+        default=choices[0],
+        show_default=True,
+        help=help_text,
+    )
+
+
+def findings_format(command: F) -> F:
+    return output_format(["text", *MACHINE_FORMATS], "How findings are printed.")(command)
 
 
 def variables(command: F) -> F:

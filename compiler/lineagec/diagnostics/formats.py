@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from lineagec.diagnostics.findings import Finding
-from lineagec.diagnostics.inert import escape_in_json
-from lineagec.diagnostics.json_format import format_json
 
 Formatter = Callable[[Sequence[Finding]], str]
 
@@ -22,6 +20,5 @@ def _on_first_use(name: str) -> Formatter:
 
 
 MACHINE_FORMATS: dict[str, Formatter] = {
-    "json": lambda findings: escape_in_json(format_json(findings)),
-    **{name: _on_first_use(name) for name in ("github", "sarif", "gitlab", "junit")},
+    name: _on_first_use(name) for name in ("json", "github", "sarif", "gitlab", "junit")
 }

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lineagec.diagnostics.finding_text import remarks
 from lineagec.diagnostics.findings import Finding
-from lineagec.diagnostics.inert import inert
+from lineagec.diagnostics.wording import printable
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})
 _IN_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
@@ -16,7 +16,7 @@ def format_github(findings: Sequence[Finding]) -> str:
 
 def _command(finding: Finding) -> str:
     at = finding.location
-    file = inert(at.file).translate(_IN_PROPERTY)
+    file = printable(at.file).translate(_IN_PROPERTY)
     where = f"file={file},line={at.line},endLine={at.line},col={at.column},endColumn={at.end_column - 1}"
-    message = "\n".join(map(inert, [finding.message, *remarks(finding)])).translate(_IN_MESSAGE)
+    message = "\n".join(map(printable, [finding.message, *remarks(finding)])).translate(_IN_MESSAGE)
     return f"::{finding.severity} {where},title=lineagec {finding.code}::{message}"

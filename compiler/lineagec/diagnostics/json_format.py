@@ -1,13 +1,13 @@
 """Findings for programs."""
 
-import json
 from collections.abc import Sequence
 
 from lineagec.diagnostics.findings import Finding, Location
+from lineagec.diagnostics.inert import inert_json
 
 
 def format_json(findings: Sequence[Finding]) -> str:
-    return json.dumps({"findings": [_record(finding) for finding in findings]}, indent=2)
+    return inert_json({"findings": [_record(finding) for finding in findings]})
 
 
 def _record(finding: Finding) -> dict[str, object]:

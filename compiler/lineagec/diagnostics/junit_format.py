@@ -6,7 +6,6 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from lineagec.diagnostics.finding_text import place, remarks
 from lineagec.diagnostics.findings import Finding
-from lineagec.diagnostics.inert import COMMAND_MARK
 from lineagec.diagnostics.wording import printable
 
 # Beside the control characters, which `printable` spells out, XML has no way to write these two.
@@ -25,7 +24,7 @@ def format_junit(findings: Sequence[Finding]) -> str:
     if not findings:  # Jenkins fails a report that has no case.
         SubElement(suite, "testcase", classname="lineagec", name="check")
     indent(root)
-    text = tostring(root, encoding="unicode").translate(_NOT_XML).replace(COMMAND_MARK, "##&#91;")
+    text = tostring(root, encoding="unicode").translate(_NOT_XML)
     # Pure ASCII is UTF-8 whatever the encoding of standard output.
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + text.encode("ascii", "xmlcharrefreplace").decode()
 
@@ -34,5 +33,7 @@ def _case(finding: Finding, name: str) -> Element:
     file, message = printable(finding.location.file), printable(finding.message)
     case = Element("testcase", classname=file, name=name, file=file, line=str(finding.location.line))
     failure = SubElement(case, "failure", type=finding.severity, message=message)
-    failure.text = "\n".join([f"{finding.severity}[{finding.code}]: {message}", *remarks(finding)])
+    failure.text = "\n".join(
+        [f"{finding.severity}[{finding.code}]: {message}", *map(printable, remarks(finding))]
+    )
     return case

@@ -48,7 +48,7 @@ def _excerpt(location: Location, width: int, mark: str, label: str, colour: str)
     return [
         f"{' ' * width}{_margin('-->')} {printable(location.file)}:{location.line}:{location.column}",
         gutter,
-        f"{_margin(f'{location.line:>{width}} |')} {before}{marked}{after}".rstrip(),
+        f"{_margin(f'{location.line:>{width}} |')} {printable(before + marked + after)}".rstrip(),
         f"{gutter} {' ' * _cells(before)}{underline}",
     ]
 

@@ -6,6 +6,9 @@ from unicodedata import name as unicode_name
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
+# GitHub's runner obeys `::name` at the start of a line, and `##[name]` anywhere in one.
+_CI_COMMAND = re.compile(r"\A\s*::|##\[")
+
 
 def listing(names: Iterable[str], conjunction: str = "and", *, most: int = 8) -> str:
     """`a`, `b` and `c`; past `most`, a count of the rest."""
@@ -23,7 +26,8 @@ def counted(number: int, noun: str) -> str:
 
 def printable(text: str) -> str:
     """Text on one line that cannot steer a terminal or a CI log: control characters are spelled out."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    text = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return _CI_COMMAND.sub(lambda found: f"{found[0][:-1]}\\x{ord(found[0][-1]):x}", text)
 
 
 def character_name(character: str) -> str:
