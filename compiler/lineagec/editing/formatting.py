@@ -1,0 +1,37 @@
+"""Formatting a source, with the proof that it still says the same."""
+
+from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.sources import SourceFile
+from lineagec.editing.edits import CannotEditError
+from lineagec.editing.format_grammar import format_grammar, grammar_comments
+from lineagec.editing.format_yaml import format_yaml, yaml_comments
+from lineagec.syntax.parse import GRAMMAR_SUFFIX, parse_source
+from lineagec.syntax.print_values import document_values
+
+
+def is_grammar(file: SourceFile) -> bool:
+    return file.path.endswith(GRAMMAR_SUFFIX)
+
+
+def with_text(file: SourceFile, text: str) -> SourceFile:
+    return SourceFile(file.path, file.shown_as, text, file.start)
+
+
+def formatted(file: SourceFile, problems: Problems) -> str | None:
+    """None if the file cannot be read whole, which is reported."""
+    own = Problems()
+    document = parse_source(file, own)
+    if own:
+        problems.extend(own)
+        return None
+    lay_out, comments = (
+        (format_grammar, grammar_comments) if is_grammar(file) else (format_yaml, yaml_comments)
+    )
+    text = lay_out(file.text)
+    if text != file.text:
+        again = parse_source(with_text(file, text), own)
+        # As text, since maps that differ only in their order are equal.
+        same = not own and repr(document_values(again)) == repr(document_values(document))
+        if not same or comments(text) != comments(file.text):
+            raise CannotEditError(f"{file.shown_as} is left as it is: formatting would change what it says")
+    return text

@@ -1,0 +1,194 @@
+"""Where each node is declared and mentioned."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.sources import SourceFile
+from lineagec.editing.slots import DECLARING, LITERAL, Part, Slot, slots_in
+from lineagec.editing.spelling import Spelling
+from lineagec.lowering.expansion import Pairing
+from lineagec.lowering.lookup import fitting
+from lineagec.lowering.variables import PathReader
+from lineagec.model.graph import Node
+from lineagec.model.paths import PathError, Typed, name_and_type, split_path
+from lineagec.model.span import Span
+from lineagec.pipeline import Compilation
+from lineagec.syntax.document import Flow, Text
+
+
+class Mention(NamedTuple):
+    """One reading of a slot. A name in a flow with several targets can have several."""
+
+    slot: Slot
+    segments: Sequence[str]
+    """As written, with their variables."""
+    nodes: Sequence[Node]
+    """What each segment means, as far as that is known."""
+    rooted: bool = False
+    """It starts with a resource or an alias."""
+    by_alias: bool = False
+
+    def names(self, node: Node) -> int | None:
+        """Which segment spells the node's own name."""
+        position = self.nodes.index(node) if node in self.nodes else None
+        return None if position == 0 and self.by_alias else position
+
+
+class Index:
+    """A file is looked at when it is first asked about."""
+
+    def __init__(self, compilation: Compilation) -> None:
+        self.compilation = compilation
+        self.documents = compilation.project.documents
+        self.references = compilation.lowered.references.reporting_to(Problems())
+        self._paths = PathReader(compilation.project.variables, Problems())
+        self._mentions: dict[SourceFile, list[Mention]] = {}
+        self._spellings: dict[SourceFile, Spelling] = {}
+        self._declared: dict[Slot, list[Node]] = {}
+        self._roots: dict[str, list[Node]] = {}
+        for resource in compilation.graph.resources:
+            self._roots.setdefault(resource.name, []).append(resource.root)
+
+    def file_of(self, span: Span) -> SourceFile:
+        return self.compilation.project.sources.file_of(span)
+
+    def spelling(self, file: SourceFile) -> Spelling:
+        if file not in self._spellings:
+            self._spellings[file] = Spelling(file)
+        return self._spellings[file]
+
+    def mentions_in(self, file: SourceFile) -> list[Mention]:
+        if file not in self._mentions:
+            self._mentions[file] = [
+                each for slot in slots_in(self.documents[file]) for each in self._read(slot)
+            ]
+        return self._mentions[file]
+
+    def mentions_of(self, node: Node) -> list[Mention]:
+        return [each for file in self.documents for each in self.mentions_in(file) if node in each.nodes]
+
+    def declarations_of(self, node: Node) -> list[Mention]:
+        """Those that end at the node or, if it has none, those whose path runs through it."""
+        files = dict.fromkeys(map(self.file_of, self.compilation.graph.places(node)))
+        mentions = (each for file in files for each in self.mentions_in(file))
+        found = [each for each in mentions if each.slot.part in DECLARING and node in each.nodes]
+        return [each for each in found if each.nodes[-1] is node] or found
+
+    def alias_of(self, node: Node, span: Span) -> str | None:
+        """One that means the node in the file of this span."""
+        names = self._aliases.get(node, ())
+        return next((name for name in names if self.references.resolve(Text(name, span)) is node), None)
+
+    @cached_property
+    def _aliases(self) -> dict[Node, list[str]]:
+        aliases: dict[Node, list[str]] = {}
+        for slot, _, nodes, *_ in (each for file in self.documents for each in self.mentions_in(file)):
+            if slot.part is Part.ALIAS and nodes:
+                aliases.setdefault(nodes[0], []).append(slot.text.text)
+        return aliases
+
+    def declared_by(self, slot: Slot) -> list[Node]:
+        """The node for each segment of a declaration."""
+        if slot not in self._declared:
+            self._declared[slot] = list(self._walk_declaration(slot))
+        return self._declared[slot]
+
+    def resolved(self, references: Iterable[Text]) -> list[Node]:
+        return [node for node in map(self.references.resolve, references) if node]
+
+    def tables_of(self, flow: Flow) -> tuple[list[Node], list[Node]]:
+        """Sources and targets; for a flow between schemas, the tables that it pairs."""
+        pairings = self._pairings.get(flow.span)
+        if not pairings:
+            return self.resolved(flow.sources), self.resolved(flow.targets)
+        sources = dict.fromkeys(source for pairing in pairings for source in pairing.sources)
+        return list(sources), [pairing.target for pairing in pairings]
+
+    @cached_property
+    def _pairings(self) -> dict[Span, Sequence[Pairing]]:
+        return {each.flow.span: each.pairings for each in self.compilation.lowered.expansions}
+
+    def _walk_declaration(self, slot: Slot) -> Iterator[Node]:
+        above = self.declared_by(slot.owner) if slot.owner else []
+        if slot.owner and not above:
+            return
+        parent = above[-1] if above else None
+        segments = [slot.text.text] if slot.part is Part.COLUMN else self._paths.segments(slot.text) or []
+        for position, segment in enumerate(segments if parent else _as_one(segments), 1):
+            name, type_name = name_and_type(segment)
+            if slot.type and (position == len(segments) or parent is None):
+                type_name = slot.type.text
+            found = parent.children_named(name) if parent else self._roots.get(name, ())
+            if not found:
+                return
+            yield (parent := next((node for node in found if node.type == type_name), found[0]))
+
+    def _read(self, slot: Slot) -> Iterable[Mention]:
+        name = slot.text.text
+        if slot.part in DECLARING:
+            return [Mention(slot, _written(slot), self.declared_by(slot))]
+        if slot.part is Part.REFERENCE:
+            return self._reference(slot)
+        if slot.part is Part.ALIAS:
+            meant = self.declared_by(slot.owner)[-1:] if slot.owner else self.resolved([slot.text])
+            return [Mention(slot, [name], meant, by_alias=True)]
+        if slot.part is Part.OWNING_RESOURCE:
+            segments = _as_one(self._paths.segments(slot.text) or [name])
+            return [
+                Mention(slot, _written(slot), fitting(segments[0], lambda each: self._roots.get(each, ())))
+            ]
+        return self._in_flow(slot, slot.flow) if slot.flow else []
+
+    def _reference(self, slot: Slot) -> list[Mention]:
+        reach, segments = self.references.reach(slot.text), _written(slot)
+        if reach is None or (known := len(segments) - len(reach.rest)) < 1:
+            return []
+        head = (self._paths.segments(slot.text) or segments)[0]
+        by_alias = not fitting(head, lambda name: self._roots.get(name, ()))
+        return [Mention(slot, segments, reach.node.ancestry()[-known:], True, by_alias)]
+
+    def _in_flow(self, slot: Slot, flow: Flow) -> list[Mention]:
+        name = slot.text.text
+        sources, targets = self.tables_of(flow)
+        if slot.part is Part.EXCEPTED_TABLE:
+            below = (each for end in self.resolved([*flow.sources, *flow.targets]) for each in end.walk())
+            return [Mention(slot, [name], [each]) for each in below if each.name == name and not each.leaf]
+        tables = {Part.TARGET_COLUMN: targets, Part.SOURCE_COLUMN: sources}.get(slot.part, sources + targets)
+        found = [Mention(slot, [name], [column]) for column in _columns_named(tables, name)]
+        return found or (self._source_path(slot, sources) if slot.part is Part.SOURCE_COLUMN else [])
+
+    def _source_path(self, slot: Slot, sources: Sequence[Node]) -> list[Mention]:
+        """`id[Column]` or `orders/id` among the sources, and else a reference."""
+        *table, column = self._paths.segments(slot.text) or [slot.text.text]
+        found: Sequence[Node] = ()
+        if len(table) < 2 and not slot.text.text.startswith("/"):
+            named = (
+                fitting(table[0], lambda name: [s for s in sources if s.name == name]) if table else sources
+            )
+            found = fitting(column, lambda name: _columns_named(named, name))
+        mentions = [Mention(slot, _written(slot), each.ancestry()[-1 - len(table) :]) for each in found]
+        return mentions or self._reference(slot)
+
+
+def _written(slot: Slot) -> list[str]:
+    try:
+        segments = [slot.text.text] if slot.part in LITERAL else split_path(slot.text.text)
+    except PathError:
+        return [slot.text.text]
+    return _as_one(segments) if slot.part in (Part.RESOURCE, Part.OWNING_RESOURCE) else segments
+
+
+def _as_one(segments: list[str]) -> list[str]:
+    """A resource's name is one segment, even if it holds a slash."""
+    if len(segments) < 2:
+        return segments
+    last, type_name = name_and_type(segments[-1])
+    name = "/".join([*segments[:-1], last])
+    return [Typed(name, type_name) if type_name else name]
+
+
+def _columns_named(tables: Iterable[Node], name: str) -> list[Node]:
+    found = (each for table in tables for each in ([table] if table.leaf else table.children_named(name)))
+    return [node for node in dict.fromkeys(found) if node.leaf and node.name == name]

@@ -1,0 +1,134 @@
+"""Renaming and moving a node. Nothing is written here: the result is the new text of each file."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from lineagec.diagnostics.findings import has_errors
+from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.sources import SourceFile
+from lineagec.diagnostics.wording import listing
+from lineagec.editing.edits import CannotEditError, Edit, edited
+from lineagec.editing.formatting import is_grammar, with_text
+from lineagec.editing.index import Index
+from lineagec.editing.pinning import Repair, repairs
+from lineagec.editing.rehousing import Rehousing
+from lineagec.editing.relocation import Relocation
+from lineagec.editing.repath import must_leave, rewritten_mentions
+from lineagec.editing.sameness import differences
+from lineagec.editing.spelling import Spelling
+from lineagec.editing.structure import Structure
+from lineagec.editing.structure_grammar import GrammarStructure
+from lineagec.editing.structure_yaml import YamlStructure
+from lineagec.model.graph import Node
+from lineagec.model.template import Form
+from lineagec.pipeline import Compilation, compile_project
+from lineagec.project.load import Options
+from lineagec.project.overlay import OverlayTree
+from lineagec.syntax.parse import parse_source
+
+
+class Moved(NamedTuple):
+    texts: Mapping[SourceFile, str]
+    repairs: Sequence[Repair]
+
+
+def move(index: Index, options: Options, node: Node, parent: Node | None, name: str) -> Moved:
+    """Raises CannotEditError unless the result compiles to the same lineage."""
+    relocation = Relocation(index, node, parent, name)
+    try:
+        _check_request(relocation)
+        needed = list(repairs(relocation))
+        texts = dict(_rewritten(relocation, needed))
+        _check_result(relocation, _compiled(index.compilation, options, texts))
+    except CannotEditError as refusal:
+        raise CannotEditError(
+            f"cannot {'move' if relocation.moves else 'rename'} `{node.path}`: {refusal}"
+        ) from None
+    return Moved(texts, needed)
+
+
+def _check_request(relocation: Relocation) -> None:
+    index, node, parent, name = relocation
+    if has_errors(index.compilation.findings):
+        raise CannotEditError("the project has errors, so its lineage is not known")
+    if not name:
+        raise CannotEditError("the new name is empty")
+    if not index.declarations_of(node):
+        place = index.compilation.project.sources.place(node.span)
+        raise CannotEditError(f"it is not declared, but made at {place}; declare it first")
+    roots = [each.root for each in index.compilation.graph.resources if each.name == name]
+    if taken := parent.children_named(name) if parent else roots:
+        raise CannotEditError(f"`{taken[0].path}` exists already")
+    if parent and relocation.moves:
+        _check_parent(node, parent)
+
+
+def _check_parent(node: Node, parent: Node) -> None:
+    if node.parent is None:
+        raise CannotEditError("a resource has no parent")
+    if node in parent.ancestry():
+        raise CannotEditError("it cannot be inside itself")
+    allowed = parent.kind.children
+    bound = parent.resource.template.form is not Form.FREE and node.resource is node.parent.resource
+    if bound and node.type not in allowed:
+        holds = listing(allowed, "or") or "nothing"
+        raise CannotEditError(f"a {node.type} cannot be directly in `{parent.path}`, which holds {holds}")
+
+
+def _rewritten(relocation: Relocation, needed: Sequence[Repair]) -> Iterator[tuple[SourceFile, str]]:
+    index = relocation.index
+    edits: dict[SourceFile, list[Edit]] = {}
+    for span, edit in rewritten_mentions(relocation):
+        edits.setdefault(index.file_of(span), []).append(edit)
+    for file, document in index.documents.items():
+        own = [repair for repair in needed if index.file_of(repair.flow.span) is file]
+        leaving = [
+            m for m in index.mentions_in(file) if relocation.node in m.nodes and must_leave(relocation, m)
+        ]
+        if not own and not leaving and file not in edits:
+            continue
+        rehousing = Rehousing(relocation, file, _structure(file), edits.get(file, ()))
+        for mention in leaving:
+            rehousing.move(mention)
+        for node in dict.fromkeys(node for repair in own for node in repair.undeclared):
+            rehousing.declare(node)
+        text = rehousing.text()
+        if own:
+            numbers = {flow.span: number for number, flow in enumerate(document.flows)}
+            text = _repaired(with_text(file, text), {numbers[repair.flow.span]: repair for repair in own})
+        if text != file.text:
+            yield file, text
+
+
+def _repaired(file: SourceFile, by_number: Mapping[int, Repair]) -> str:
+    """The file is read again, so that additions go to flows whose paths are the new ones."""
+    problems = Problems()
+    flows = parse_source(file, problems).flows
+    if problems:
+        return file.text  # Compiling it will say what is wrong.
+    structure = _structure(file)
+    edits = (
+        structure.amend(
+            flows[number], repair.additions, [each.flow(flows[number]) for each in repair.offshoots]
+        )
+        for number, repair in by_number.items()
+    )
+    return edited(file.text, (edit for each in edits for edit in each))
+
+
+def _structure(file: SourceFile) -> Structure:
+    return GrammarStructure(file.text) if is_grammar(file) else YamlStructure(file.text, Spelling(file))
+
+
+def _compiled(before: Compilation, options: Options, texts: Mapping[SourceFile, str]) -> Compilation:
+    location = before.project.location
+    tree = OverlayTree({file.path: text.encode() for file, text in texts.items()}, location.tree)
+    return compile_project(location._replace(tree=tree), options)
+
+
+def _check_result(relocation: Relocation, after: Compilation) -> None:
+    for finding in after.findings:
+        if has_errors([finding]):
+            raise CannotEditError(f"it would leave an error in {finding.location.file}: {finding.message}")
+    for difference in differences(relocation, after):
+        raise CannotEditError(f"it would {difference}")

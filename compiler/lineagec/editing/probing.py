@@ -1,0 +1,74 @@
+"""What kind of place the cursor is in, in text that is half written.
+
+A marker is typed at the cursor, with whatever finishes the statement, and the real parser says where it lands.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.sources import SourceFile
+from lineagec.editing.edits import line_end, line_start
+from lineagec.editing.formatting import is_grammar, with_text
+from lineagec.editing.slots import Slot, slots_in
+from lineagec.syntax.brackets import CLOSING, OPENING, brackets_in
+from lineagec.syntax.document import Document
+from lineagec.syntax.parse import parse_source
+
+MARKER = "lineagecCursor"
+
+_REST_OF_NAME = re.compile(r"[\w.\-$@]*")
+
+
+class Probe(NamedTuple):
+    text: str
+    """Of the whole file, with the marker."""
+    slot: Slot
+
+
+def probe(file: SourceFile, position: int) -> Probe | None:
+    for text in dict.fromkeys(_finished(file, position)):
+        if slot := marked_slot(parse_source(with_text(file, text), Problems())):
+            return Probe(text, slot)
+    return None
+
+
+def marked_slot(document: Document) -> Slot | None:
+    return next((slot for slot in slots_in(document) if MARKER in slot.text.text), None)
+
+
+def end_of_name(text: str, position: int) -> int:
+    found = _REST_OF_NAME.match(text, position)
+    return found.end() if found else position
+
+
+def _finished(file: SourceFile, position: int) -> Iterator[str]:
+    text, start, end = file.text, line_start(file.text, position), line_end(file.text, position)
+    above, below = text[:start], text[end:]
+    head, tail = text[start:position] + MARKER, text[end_of_name(text, position) : end]
+    head += '"' * ((head + tail).count('"') % 2)
+    yield above + head + tail + below
+    for ending in ("", " -> _", " <- _") if is_grammar(file) else ("", " -> _", ":", ", to: _"):
+        line = head + tail + ending
+        if is_grammar(file):
+            yield above + line + _closers(line) + below
+            # Of the brackets that the lines above leave open, the innermost may never be closed.
+            unclosed = _closers(above + line + below)
+            yield above + line + "\n".join(_closers(above + line)[: len(unclosed)]) + below
+        else:
+            yield above + line + _closers(line) + below
+    if not is_grammar(file):
+        line = head + tail
+        indent = " " * (len(line) - len(line.lstrip(" -")))
+        yield from (f"{above}{line}{_closers(line)}\n{indent}{key}: _{below}" for key in ("to", "from"))
+
+
+def _closers(text: str) -> str:
+    opened: list[str] = []
+    for bracket, _ in brackets_in(text):
+        if bracket in OPENING:
+            opened.append(CLOSING[bracket])
+        elif opened:
+            opened.pop()
+    return "".join(reversed(opened))

@@ -1,0 +1,60 @@
+"""A node's new parent and name, and the paths that follow from them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lineagec.editing.index import Index
+from lineagec.model.graph import Node
+from lineagec.model.paths import Typed, format_segment, name_and_type
+from lineagec.model.span import Span
+
+
+class Relocation(NamedTuple):
+    index: Index
+    node: Node
+    parent: Node | None
+    """None for a resource."""
+    name: str
+
+    @property
+    def moves(self) -> bool:
+        return self.parent is not self.node.parent
+
+    def name_of(self, node: Node) -> str:
+        return self.name if node is self.node else node.name
+
+    def ancestry_of(self, node: Node) -> list[Node]:
+        """As it will be."""
+        chain = node.ancestry()
+        if self.parent is None or self.node not in chain:
+            return chain
+        return self.parent.ancestry() + chain[chain.index(self.node) :]
+
+    def renamed(self, segment: str) -> str:
+        """The node's own segment, with the type that it had."""
+        type_name = None if segment == self.node.name else name_and_type(segment)[1]
+        name = self.name.replace("${", "$${")
+        return Typed(name, type_name) if type_name else name
+
+    def segments(self, nodes: Sequence[Node]) -> list[str]:
+        """Each as its declaration has it, so that `${host}` stays a variable."""
+        return [self._segment(node) for node in nodes]
+
+    def reference_to(self, node: Node, span: Span) -> str:
+        """For use at this span: from the nearest alias above the node, or else from its resource."""
+        chain = self.ancestry_of(node)
+        for depth in range(len(chain) - 1, 0, -1):
+            if alias := self.index.alias_of(chain[depth - 1], span):
+                return path_text([alias, *self.segments(chain[depth:])])
+        return "/" + path_text(self.segments(chain))
+
+    def _segment(self, node: Node) -> str:
+        if node is self.node:
+            return self.renamed(node.name)
+        written = [each.segments[each.nodes.index(node)] for each in self.index.declarations_of(node)]
+        name = name_and_type(written[0])[0] if written and not node.leaf else node.name.replace("${", "$${")
+        return Typed(name, node.type) if node.namesakes else name
+
+
+def path_text(segments: Sequence[str]) -> str:
+    return "/".join(map(format_segment, segments))

@@ -1,0 +1,84 @@
+"""Whether a project says after a move what it said before, apart from the node's path."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+
+from lineagec.editing.relocation import Relocation
+from lineagec.model.details import Details
+from lineagec.model.graph import Node
+from lineagec.pipeline import Compilation
+
+_Key = tuple[Hashable, ...]
+_Facts = Mapping[Hashable, tuple[Hashable, Sequence[Node]]]
+"""For each node, edge and placement: what is said of it, and the nodes to name in a message."""
+
+
+def differences(relocation: Relocation, after: Compilation) -> Iterator[str]:
+    """Each is a clause that follows "it would"."""
+    before = relocation.index.compilation
+    old = _facts(before, lambda node: [(relocation.name_of(n), n) for n in relocation.ancestry_of(node)])
+    new = _facts(after, lambda node: [(n.name, n) for n in node.ancestry()])
+    for key, (said, nodes) in old.items():
+        if key not in new and not _was_only_on_the_way(relocation, nodes):
+            yield f"lose {_named(nodes)}"
+        elif key in new and new[key][0] != said:
+            kind = new[key][1][0].type
+            yield (
+                f"make {_named(nodes)} a {kind}"
+                if kind != nodes[0].type
+                else f"change what is said of {_named(nodes)}"
+            )
+    yield from (f"add {_named(nodes)}" for key, (_, nodes) in new.items() if key not in old)
+
+
+def _facts(compilation: Compilation, steps: Callable[[Node], list[tuple[str, Node]]]) -> _Facts:
+    graph = compilation.graph
+    keys: dict[Node, _Key] = {
+        node: tuple((name, each.type if each.namesakes else None) for name, each in steps(node))
+        for resource in graph.resources
+        for node in resource.root.walk()
+    }
+    # A job's leaf is named after the column that it writes, so that column is what identifies it.
+    keys |= {leaf: (keys[leaf.table], keys[column]) for leaf, column in _job_leaves(compilation)}
+    facts: dict[Hashable, tuple[Hashable, Sequence[Node]]] = {}
+    for node, key in keys.items():
+        layer = node.resource.layer.type
+        facts["node", key] = (node.type, node.external, node.generated, layer, _said(node.details)), [node]
+    for edge in graph.edges:
+        facts[keys[edge.source], keys[edge.target], edge.type] = (
+            _said(edge.details),
+            [edge.source, edge.target],
+        )
+    for canvas in graph.canvases:
+        for placement in (*canvas.placed, *canvas.hidden):
+            facts["canvas", canvas.name, keys[placement.node]] = None, [placement.node]
+    return facts
+
+
+def _job_leaves(compilation: Compilation) -> Iterator[tuple[Node, Node]]:
+    written = {
+        (expansion.job, column)
+        for expansion in compilation.lowered.expansions
+        if expansion.job
+        for pairing in expansion.pairings
+        for column in pairing.written()
+    }
+    edges = compilation.graph.edges
+    return ((edge.source, edge.target) for edge in edges if (edge.source.parent, edge.target) in written)
+
+
+def _said(details: Details) -> Hashable:
+    return frozenset((key, frozenset(fact.values)) for key, fact in details.items())
+
+
+def _was_only_on_the_way(relocation: Relocation, nodes: Sequence[Node]) -> bool:
+    """A parent that nothing declares but the moved node's own path goes with it."""
+    node, *others = nodes
+    if others or node not in relocation.node.ancestry()[:-1]:
+        return False
+    return all(each.nodes[-1] is not node for each in relocation.index.declarations_of(node))
+
+
+def _named(nodes: Sequence[Node]) -> str:
+    return (
+        f"`{nodes[0].path}`" if len(nodes) == 1 else f"the edge from `{nodes[0].path}` to `{nodes[1].path}`"
+    )

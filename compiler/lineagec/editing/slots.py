@@ -1,0 +1,93 @@
+"""Every name and path in a Document, with the part that it plays there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from lineagec.syntax.document import Document, Flow, NodeBody, NodeDeclaration, Text
+
+
+class Part(Enum):
+    RESOURCE = auto()
+    NODE = auto()
+    COLUMN = auto()
+    TYPE = auto()
+    ALIAS = auto()
+    REFERENCE = auto()
+    OWNING_RESOURCE = auto()
+    TARGET_COLUMN = auto()
+    SOURCE_COLUMN = auto()
+    EXCEPTED_COLUMN = auto()
+    EXCEPTED_TABLE = auto()
+
+
+DECLARING = frozenset({Part.RESOURCE, Part.NODE, Part.COLUMN})
+EXCEPTING = frozenset({Part.EXCEPTED_COLUMN, Part.EXCEPTED_TABLE})
+LITERAL = frozenset({Part.COLUMN, Part.TARGET_COLUMN, *EXCEPTING})
+"""One name, in which a slash or a bracket is only a character."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Slot:
+    part: Part
+    text: Text
+    owner: Slot | None = None
+    """The declaration that it is written in."""
+    flow: Flow | None = None
+    type: Text | None = None
+    """The `type` of a declaration."""
+
+
+def slots_in(document: Document) -> Iterator[Slot]:
+    for resource in document.resources:
+        yield (slot := Slot(Part.RESOURCE, resource.name, type=resource.type))
+        if resource.type:
+            yield Slot(Part.TYPE, resource.type, slot)
+        yield from _nodes(resource.nodes, slot)
+    for name, path in document.aliases:
+        yield Slot(Part.ALIAS, name)
+        yield Slot(Part.REFERENCE, path)
+    for flow in document.flows:
+        yield from _flow(flow)
+    for canvas in document.canvases:
+        yield from (Slot(Part.REFERENCE, text) for text in (*canvas.nodes, *canvas.hide))
+
+
+def _nodes(nodes: Iterable[NodeDeclaration], owner: Slot) -> Iterator[Slot]:
+    for path, body in nodes:
+        yield (slot := Slot(Part.NODE, path, owner, type=body.type))
+        yield from _body(body, slot)
+
+
+def _body(body: NodeBody, owner: Slot) -> Iterator[Slot]:
+    keys = {
+        Part.TYPE: body.type,
+        Part.ALIAS: body.alias,
+        Part.REFERENCE: body.like and body.like.node,
+        Part.OWNING_RESOURCE: body.resource,
+    }
+    yield from (Slot(part, text, owner) for part, text in keys.items() if text)
+    names, spans, bodies = body.columns
+    for name, span in zip(names, spans, strict=True):
+        own = bodies.get(name)
+        yield (slot := Slot(Part.COLUMN, Text(name, span), owner, type=own.type if own else None))
+        if own:
+            yield from _body(own, slot)
+    yield from _nodes(body.nodes, owner)
+
+
+def _flow(flow: Flow) -> Iterator[Slot]:
+    options = flow.options
+    parts = {
+        Part.REFERENCE: [*flow.sources, *flow.targets, *([options.via] if options.via else ())],
+        Part.TARGET_COLUMN: [entry.target for entry in options.columns],
+        Part.SOURCE_COLUMN: [
+            *(name for entry in options.columns for name in entry.sources),
+            *options.filters,
+        ],
+        Part.EXCEPTED_COLUMN: options.excepted,
+        Part.EXCEPTED_TABLE: options.excepted_tables,
+    }
+    return (Slot(part, text, flow=flow) for part, texts in parts.items() for text in texts)

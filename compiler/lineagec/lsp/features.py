@@ -1,0 +1,215 @@
+"""One handler for each request and notification of the protocol."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from lineagec.diagnostics.problems import Problems
+from lineagec.editing import navigation
+from lineagec.editing.completion import completions
+from lineagec.editing.edits import CannotEditError, Edit
+from lineagec.editing.formatting import formatted
+from lineagec.editing.move import move
+from lineagec.editing.navigation import Occurrence
+from lineagec.lsp.findings import fixes
+from lineagec.lsp.hover import as_markdown, as_text, describe_flow, describe_node
+from lineagec.lsp.server import OpenSource, Server
+from lineagec.project.load import Options
+
+_KINDS = {
+    "column": types.CompletionItemKind.Field,
+    "node": types.CompletionItemKind.Struct,
+    "alias": types.CompletionItemKind.Reference,
+    "type": types.CompletionItemKind.TypeParameter,
+}
+
+
+def make_server(options: Options) -> Server:
+    server = Server(options)
+    handlers: list[tuple[str, Callable[..., Any], Any]] = [
+        (types.INITIALIZED, _watch_files, None),
+        (types.TEXT_DOCUMENT_DID_OPEN, _buffer_changed, None),
+        (types.TEXT_DOCUMENT_DID_CHANGE, _buffer_changed, None),
+        (types.TEXT_DOCUMENT_DID_SAVE, _buffer_changed, None),
+        (types.TEXT_DOCUMENT_DID_CLOSE, _buffer_changed, None),
+        (types.WORKSPACE_DID_CHANGE_WATCHED_FILES, _disk_changed, None),
+        (types.TEXT_DOCUMENT_COMPLETION, _completion, types.CompletionOptions(trigger_characters=["/", "["])),
+        (types.TEXT_DOCUMENT_DEFINITION, _definition, None),
+        (types.TEXT_DOCUMENT_REFERENCES, _references, None),
+        (types.TEXT_DOCUMENT_HOVER, _hover, None),
+        (
+            types.TEXT_DOCUMENT_CODE_ACTION,
+            _quick_fixes,
+            types.CodeActionOptions([types.CodeActionKind.QuickFix]),
+        ),
+        (types.TEXT_DOCUMENT_FORMATTING, _formatting, None),
+        (types.TEXT_DOCUMENT_PREPARE_RENAME, _prepare_rename, None),
+        (types.TEXT_DOCUMENT_RENAME, _rename, None),
+    ]
+    for method, handler, settings in handlers:
+        server.feature(method, settings)(handler)
+    return server
+
+
+def _watch_files(ls: Server, _: types.InitializedParams) -> None:
+    workspace = ls.client_capabilities.workspace
+    if (
+        workspace
+        and workspace.did_change_watched_files
+        and workspace.did_change_watched_files.dynamic_registration
+    ):
+        method = types.WORKSPACE_DID_CHANGE_WATCHED_FILES
+        watched = types.DidChangeWatchedFilesRegistrationOptions(
+            [types.FileSystemWatcher("**/*.{lineage,yaml,yml}")]
+        )
+        ls.client_register_capability(types.RegistrationParams([types.Registration(method, method, watched)]))
+
+
+def _buffer_changed(ls: Server, params: Any) -> None:
+    ls.changed(params.text_document.uri)
+
+
+def _disk_changed(ls: Server, _: types.DidChangeWatchedFilesParams) -> None:
+    ls.changed()
+
+
+def _completion(ls: Server, params: types.CompletionParams) -> list[types.CompletionItem] | None:
+    if (source := ls.source(params.text_document.uri)) is None:
+        return None
+    position = ls.positions.offset(source.file, params.position)
+    return [
+        types.CompletionItem(
+            offer.label,
+            kind=_KINDS[offer.kind],
+            detail=offer.detail or None,
+            text_edit=_text_edit(ls, source, edit),
+        )
+        for offer, edit in completions(source.file, position, source.project.index_with)
+    ]
+
+
+def _definition(ls: Server, params: types.DefinitionParams) -> list[types.Location] | None:
+    source, found = _under_cursor(ls, params)
+    return source and _locations(
+        ls, source, (navigation.definitions(source.index, each.node) for each in found)
+    )
+
+
+def _references(ls: Server, params: types.ReferenceParams) -> list[types.Location] | None:
+    source, found = _under_cursor(ls, params)
+    every = params.context.include_declaration
+    return source and _locations(
+        ls,
+        source,
+        (navigation.references(source.index, each.node, with_declarations=every) for each in found),
+    )
+
+
+def _hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
+    source, found = _under_cursor(ls, params)
+    if source is None:
+        return None
+    _, index, file = source
+    lines = [line for each in found for line in describe_node(index.compilation.graph, each.node)]
+    if not found and (
+        flow := navigation.flow_starting_on_line(index, file, ls.positions.offset(file, params.position))
+    ):
+        lines = list(describe_flow(flow))
+    if not lines:
+        return None
+    document = ls.client_capabilities.text_document
+    if document and document.hover and types.MarkupKind.Markdown in (document.hover.content_format or ()):
+        return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, as_markdown(as_text(lines))))
+    return types.Hover(types.MarkupContent(types.MarkupKind.PlainText, as_text(lines)))
+
+
+def _quick_fixes(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction] | None:
+    if (source := ls.source(params.text_document.uri)) is None:
+        return None
+    lines = range(params.range.start.line + 1, params.range.end.line + 2)
+    return [
+        types.CodeAction(
+            f"Change to `{finding.replacement}`",
+            kind=types.CodeActionKind.QuickFix,
+            diagnostics=[each for _, each in ls.diagnostics(source.project, [finding])],
+            is_preferred=True,
+            edit=types.WorkspaceEdit({params.text_document.uri: [_text_edit(ls, source, edit)]}),
+        )
+        for finding, edit in fixes(source.index, source.file, lines)
+    ]
+
+
+def _formatting(ls: Server, params: types.DocumentFormattingParams) -> list[types.TextEdit] | None:
+    if (source := ls.source(params.text_document.uri)) is None:
+        return None
+    with _refusals():
+        text = formatted(source.file, Problems())
+    tree = source.index.compilation.project.location.tree
+    return None if text is None else ls.positions.edits(tree.read(source.file.path), text)
+
+
+def _prepare_rename(ls: Server, params: types.PrepareRenameParams) -> types.PrepareRenamePlaceholder:
+    source, chosen = _to_rename(ls, params)
+    return types.PrepareRenamePlaceholder(
+        ls.positions.range(source.file, chosen.start, chosen.end), chosen.node.name
+    )
+
+
+def _rename(ls: Server, params: types.RenameParams) -> types.WorkspaceEdit:
+    ls.reload()  # Files that are not open may have changed with no word from the editor.
+    (project, index, _), chosen = _to_rename(ls, params)
+    if params.new_name == chosen.node.name:
+        return types.WorkspaceEdit({})
+    with _refusals():
+        texts = move(index, project.options, chosen.node, chosen.node.parent, params.new_name).texts
+    tree = index.compilation.project.location.tree
+    return types.WorkspaceEdit(
+        {
+            ls.uri_of(project, file): ls.positions.edits(tree.read(file.path), text)
+            for file, text in texts.items()
+        }
+    )
+
+
+def _to_rename(ls: Server, params: Any) -> tuple[OpenSource, Occurrence]:
+    source, found = _under_cursor(ls, params)
+    with _refusals():
+        if source is None or not found:
+            raise CannotEditError("there is no node's name here")
+        if found[0].is_alias:
+            raise CannotEditError(
+                f"this is an alias of `{found[0].node.path}`; rename the node where its name is"
+            )
+        if len(found) > 1:
+            raise CannotEditError("this name stands for several nodes; rename one where it is declared")
+    return source, found[0]
+
+
+def _under_cursor(ls: Server, params: Any) -> tuple[OpenSource | None, list[Occurrence]]:
+    if (source := ls.source(params.text_document.uri)) is None:
+        return None, []
+    _, index, file = source
+    return source, navigation.occurrences_at(index, file, ls.positions.offset(file, params.position))
+
+
+def _locations(ls: Server, source: OpenSource, groups: Iterable[list[Occurrence]]) -> list[types.Location]:
+    places = dict.fromkeys(each[:3] for group in groups for each in group)
+    return [
+        types.Location(ls.uri_of(source.project, place[0]), ls.positions.range(*place)) for place in places
+    ]
+
+
+def _text_edit(ls: Server, source: OpenSource, edit: Edit) -> types.TextEdit:
+    return types.TextEdit(ls.positions.range(source.file, edit.start, edit.end), edit.text)
+
+
+@contextmanager
+def _refusals() -> Iterator[None]:
+    """The editor shows the message of a request that failed."""
+    try:
+        yield
+    except CannotEditError as refusal:
+        raise JsonRpcException(str(refusal), types.LSPErrorCodes.RequestFailed.value) from None

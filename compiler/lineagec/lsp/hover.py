@@ -1,0 +1,77 @@
+"""What is shown for a node or a flow under the pointer."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from lineagec.analysis.preview import preview
+from lineagec.diagnostics.wording import counted, printable
+from lineagec.lowering.expansion import Expansion
+from lineagec.model.details import Field, attributes, field_values
+from lineagec.model.graph import Edge, Graph, Node
+from lineagec.model.template import EdgeType
+
+MOST_LINES = 40
+
+
+def describe_node(graph: Graph, node: Node) -> Iterator[str]:
+    facts = [node.type, *field_values(node.details, Field.DATATYPE), *["external"] * node.external]
+    yield f"{node.path}  [{', '.join(facts)}]"
+    for text in field_values(node.details, Field.DESCRIPTION):
+        yield from text.splitlines()
+    yield from (f"{name}: {', '.join(values)}" for name, values in attributes(node.details).items())
+    if node.children:
+        yield f"holds: {', '.join(child.name for child in islice(node.children.values(), MOST_LINES))}" + (
+            ", ..." if len(node.children) > MOST_LINES else ""
+        )
+    yield from _sources(graph, node)
+
+
+def describe_flow(expansion: Expansion) -> Iterator[str]:
+    for pairing in expansion.pairings:
+        shown = preview(pairing)
+        yield f"{', '.join(source.path for source in pairing.sources)} -> {pairing.target.path}"
+        for sources, target, logic in shown.rows:
+            yield f"  {target}" + f" <- {', '.join(sources)}" * bool(sources) + f" = {logic}" * bool(logic)
+        lists = {
+            "filter": shown.filters,
+            "not read": shown.unmatched_sources,
+            "not fed": shown.unmatched_targets,
+        }
+        yield from (f"  {label}: {', '.join(names)}" for label, names in lists.items() if names)
+
+
+def as_text(lines: Iterable[str]) -> str:
+    every = list(lines)
+    rest = [f"... and {counted(len(every) - MOST_LINES, 'more line')}"] if len(every) > MOST_LINES else []
+    return "\n".join(map(printable, [*every[:MOST_LINES], *rest]))
+
+
+def as_markdown(text: str) -> str:
+    """In a fence that no name or description can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def _sources(graph: Graph, node: Node) -> Iterator[str]:
+    """A job's leaf stands between a column and its sources, so those are shown behind it."""
+    incoming = [edge for edge in graph.edges if edge.target is node]
+    in_jobs: dict[Node, list[Edge]] = {
+        edge.source: [] for edge in incoming if edge.source.table in edge.source.resource.jobs
+    }
+    for edge in graph.edges if in_jobs else ():
+        if edge.target in in_jobs:
+            in_jobs[edge.target].append(edge)
+    yield from (f"= {logic}" for logic in field_values(node.details, Field.LOGIC))
+    for edge in incoming:
+        yield _arrow(edge)
+        if edge.source in in_jobs:
+            yield from (f"   = {logic}" for logic in field_values(edge.source.details, Field.LOGIC))
+            yield from (f"   {_arrow(behind)}" for behind in in_jobs[edge.source])
+
+
+def _arrow(edge: Edge) -> str:
+    kind = "" if edge.type is EdgeType.DIRECT else f" ({edge.type.lower()})"
+    return f"<- {edge.source.path}{kind}" + "".join(
+        f" = {each}" for each in field_values(edge.details, Field.LOGIC)
+    )
