@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test format
+.PHONY: demo test bench format
 
 demo: $(VENV)/.installed
 	$(BIN)/lineagec build examples/retail
@@ -13,6 +13,10 @@ test: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/pytest -n auto
+
+bench: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.benchmarks.limits
+	$(BIN)/python -m tests.benchmarks.scaling
 
 format: $(VENV)/.installed-dev
 	$(BIN)/ruff check --fix-only .

@@ -2,12 +2,17 @@
 
 `# expect: code` on a line wants that finding there, and `# expect: code ~word` wants the word in its message
 or hint too. A line may carry several. Any other finding, even a warning, fails the test.
+
+Every case runs in both syntaxes: each source is also printed in the other one, which must give the same.
 """
 
 import re
 
+from lineagec.diagnostics.problems import Problems
+from lineagec.syntax.parse import parse_source
+from lineagec.syntax.printers import SYNTAXES
 from lineagec.views.attributes import manta_attributes, written_details
-from tests.support.memory import compile_files, edge_lines, node_types
+from tests.support.memory import codes, compile_files, edge_lines, node_types
 from tests.support.workspace import tidy
 
 _EXPECTATION = re.compile(r"# expect: (\S+)(?: ~([^#]+))?")
@@ -22,6 +27,7 @@ def expect(sources, *, edges=None, nodes=None, attributes=None, **options):
     files = {"p.lineage.yaml": sources} if isinstance(sources, str) else sources
     compilation = compile_files(files, **options)
     _compare_findings(files, compilation.findings)
+    _compare_with_other_syntax(files, compilation, options)
     graph = compilation.graph
     if edges is not None:
         assert edge_lines(graph) == _lines(edges)
@@ -56,6 +62,25 @@ def attribute_lines(graph):
 
 def _lines(text):
     return sorted(line.strip() for line in text.splitlines() if line.strip())
+
+
+def _compare_with_other_syntax(files, compilation, options):
+    """A source that has a mistake of syntax or of keys has no counterpart, and stays as it is."""
+    translated = dict(files)
+    for file in compilation.project.documents:
+        problems = Problems()
+        document = parse_source(file, problems)
+        if not problems:
+            del translated[file.path]
+            was_grammar = file.path.endswith(".lineage")
+            other = SYNTAXES["yaml" if was_grammar else "grammar"]
+            translated[f"{file.path}.other{other.suffix}"] = other.print(document).encode()
+    twin = compile_files(translated, **options)
+    # Printing drops the comments that silence warnings.
+    if not any("lineagec: ignore" in file.text for file in compilation.project.documents):
+        assert sorted(codes(twin)) == sorted(codes(compilation))
+    for view in (node_types, edge_lines, attribute_lines):
+        assert view(twin.graph) == view(compilation.graph)
 
 
 def _compare_findings(files, findings):

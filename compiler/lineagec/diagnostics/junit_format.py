@@ -33,7 +33,5 @@ def _case(finding: Finding, name: str) -> Element:
     file, message = printable(finding.location.file), printable(finding.message)
     case = Element("testcase", classname=file, name=name, file=file, line=str(finding.location.line))
     failure = SubElement(case, "failure", type=finding.severity, message=message)
-    failure.text = "\n".join(
-        [f"{finding.severity}[{finding.code}]: {message}", *map(printable, remarks(finding))]
-    )
+    failure.text = "\n".join([f"{finding.severity}[{finding.code}]: {message}", *remarks(finding)])
     return case
