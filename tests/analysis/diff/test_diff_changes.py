@@ -190,3 +190,38 @@ def test_a_far_report_is_listed_before_near_tables(workspace):
     printed = diff(workspace, base, base.replace("t0 (name)", "t0 (name: text)")).stdout
 
     assert "downstream: Board/name, t1/name, t2/name, t3/name, t4/name, t5/name and more" in printed
+
+
+def test_a_filter_that_goes_with_a_column_s_source_is_blamed_on_that_source(workspace):
+    base = with_block(SHOP, "filter status")
+
+    found = report(workspace, base, base.replace("raw (id, ", "raw ("))
+
+    assert [(each["type"], each["line"]) for each in found["edges"]["removed"]] == [
+        ("DIRECT", 3),
+        ("FILTER", 3),
+    ]
+
+
+def test_a_column_becomes_generated_on_the_line_of_its_logic(workspace):
+    (changed,) = report(workspace, SHOP, with_block(SHOP, 'id = "1"'))["nodes"]["changed"]
+
+    assert [(each["field"], each["line"]) for each in changed["differences"]] == [
+        ("generated", 13),
+        ("logic", 13),
+    ]
+
+
+def test_html_is_a_page_of_both_versions(workspace):
+    page = diff(workspace, SHOP, SHOP.replace("status", "brand_new"), "--format", "html").stdout
+
+    assert page.lower().startswith("<!doctype html>")
+    assert "status" in page
+    assert "brand_new" in page
+
+
+def test_a_long_chain_that_is_removed_whole_has_nothing_downstream(workspace):
+    tables = "".join(f"  host/db/s/t{n} (name)\n" for n in range(50))
+    flows = "".join(f"s/t{n} -> s/t{n + 1}\n" for n in range(49))
+
+    assert "downstream" not in diff(workspace, f"{SHOP}resource DB {{\n{tables}}}\n{flows}", SHOP).stdout

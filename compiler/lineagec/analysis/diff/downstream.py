@@ -30,6 +30,7 @@ class Downstream:
     def __init__(self, graph: Graph, gone: Container[Node] = ()) -> None:
         self._graph = graph
         self._gone = gone
+        self._reached: dict[tuple[Node, ...], Reach] = {}
 
     def after(self, node: Node) -> list[Node]:
         """What reads the node, or any node below it."""
@@ -47,6 +48,12 @@ class Downstream:
                     yield node
 
     def reach(self, starts: Sequence[Node]) -> Reach:
+        key = tuple(starts)  # A removed column and the edge out of it ask the same.
+        return self._reached.get(key) or self._reached.setdefault(key, self._reach(starts))
+
+    def _reach(self, starts: Sequence[Node]) -> Reach:
+        if self._gone and self._worth_visiting.isdisjoint(starts):
+            return Reach((), False)
         found = dict.fromkeys(chain.from_iterable(self._reports.get(node, ()) for node in starts))
         visited = self.walk(starts)
         for node in islice(visited, _MOST_VISITED):
@@ -72,6 +79,25 @@ class Downstream:
         return following
 
     @cached_property
+    def _previous(self) -> Mapping[Node, list[Node]]:
+        previous: dict[Node, list[Node]] = {}
+        for source, targets in self._next.items():
+            for target in targets:
+                previous.setdefault(target, []).append(source)
+        return previous
+
+    @cached_property
+    def _worth_visiting(self) -> set[Node]:
+        """The nodes that are not gone, and those that lead to one."""
+        pending = [node for node in self._previous if node not in self._gone]
+        found = set(pending)
+        for node in pending:
+            earlier = [each for each in self._previous.get(node, ()) if each not in found]
+            found.update(earlier)
+            pending += earlier
+        return found
+
+    @cached_property
     def _reports(self) -> Mapping[Node, list[Node]]:
         """The first few reports that each node leads to. A node that has enough passes no more upstream."""
         tables = set(filter(is_report, self._graph.parents()))
@@ -80,10 +106,6 @@ class Downstream:
             for node in self._graph.nodes()
             if (node.parent in tables if node.leaf else is_report(node)) and node not in self._gone
         ]
-        previous: dict[Node, list[Node]] = {}
-        for source, targets in self._next.items() if reports else ():
-            for target in targets:
-                previous.setdefault(target, []).append(source)
         found: dict[Node, list[Node]] = {}
         for report in reports:
             pending = [report]
@@ -91,5 +113,5 @@ class Downstream:
                 known = found.setdefault(node, [])
                 if len(known) <= MOST_LISTED and report not in known:
                     known.append(report)
-                    pending += previous.get(node, ())
+                    pending += self._previous.get(node, ())
         return found

@@ -7,7 +7,8 @@ from lineagec.analysis.diff.entries import Entries, Kind
 from lineagec.analysis.diff.review import Review
 from lineagec.analysis.mermaid import MOST_CHARACTERS, MOST_EDGES, Arrow, Box, flowchart
 from lineagec.model.graph import Edge, Node
-from lineagec.model.template import DIRECT_TYPES
+from lineagec.model.template import DIRECT_TYPES, EdgeType
+from lineagec.views.adjacency import DATA_TYPES
 
 _MOST_TABLES = 60
 """More cannot be read at the width of a comment."""
@@ -28,22 +29,24 @@ class Drawing(NamedTuple):
 class Picture:
     def __init__(self, review: Review, entries: Entries) -> None:
         self._entries = entries
-        nodes = review.beyond_renames.nodes
+        nodes, edges, _ = review.beyond_renames
         kinds = dict.fromkeys(nodes.added, Kind.ADDED) | dict.fromkeys(nodes.removed, Kind.REMOVED)
         changed = {group.table: kinds.get(group.table, Kind.CHANGED).value for group in entries.groups}
         before, after = (self._between_tables(side.graph.edges) for side in (review.base, review.head))
-        self._arrows = [
-            Arrow(
-                *pair, "removed" if pair not in after else "added" if pair not in before else "", not direct
-            )
-            for pair, direct in (before | after).items()
+        edited = self._between_tables([*edges.added, *edges.removed])
+        drawn = {
+            pair: types
+            for pair, types in (before | after).items()
             if pair[0] is not pair[1] and (pair[0] in changed or pair[1] in changed)
+            if pair in edited or not types.isdisjoint(DATA_TYPES)
+        }
+        self._arrows = [
+            Arrow(*pair, _news(pair in before, pair in after), dotted=types.isdisjoint(DIRECT_TYPES))
+            for pair, types in drawn.items()
         ]
-        ends = dict.fromkeys(
-            end for pair in before | after for end in pair if not changed.keys().isdisjoint(pair)
-        )
+        ends = dict.fromkeys(end for pair in drawn for end in pair)
         self._styles = {table: style for table, style in changed.items() if table.is_table or table in ends}
-        self._styles |= {table: kinds.get(table, "") for table in ends if table not in changed}
+        self._styles |= {end: "" for end in ends if end not in changed}
 
     def draw(self, most_tables: int) -> Drawing:
         """Changed tables come first. Empty if there is none, or no room."""
@@ -65,10 +68,14 @@ class Picture:
         sign = {"added": "+ ", "removed": "\N{MINUS SIGN} "}.get(style, "")
         return sign + (name if len(name) <= _LONGEST_LABEL else f"…{name[-_LONGEST_LABEL:]}")
 
-    def _between_tables(self, edges: list[Edge]) -> dict[tuple[Node, Node], bool]:
-        """Whether any edge between the two is direct."""
-        found: dict[tuple[Node, Node], bool] = {}
+    def _between_tables(self, edges: list[Edge]) -> dict[tuple[Node, Node], set[EdgeType]]:
+        found: dict[tuple[Node, Node], set[EdgeType]] = {}
         for source, target, kind in dict.fromkeys((e.source.table, e.target.table, e.type) for e in edges):
-            pair = self._entries.table_of(source), self._entries.table_of(target)
-            found[pair] = found.get(pair, False) or kind in DIRECT_TYPES
+            found.setdefault((self._entries.table_of(source), self._entries.table_of(target)), set()).add(
+                kind
+            )
         return found
+
+
+def _news(in_base: bool, in_head: bool) -> str:
+    return "" if in_base and in_head else "added" if in_head else "removed"

@@ -8,7 +8,7 @@ from lineagec.analysis.diff.downstream import Downstream
 from lineagec.backends.target import Build
 from lineagec.model.graph import Edge, Node
 from lineagec.model.span import Span
-from lineagec.model.template import DIRECT_TYPES
+from lineagec.model.template import DIRECT_TYPES, FILTER_TYPES
 from lineagec.views.adjacency import Adjacency
 
 _MOST_STEPS = 8
@@ -55,15 +55,21 @@ class Side:
             if self._is_edited(suspect.span):
                 return self.place(suspect.span)
             if len(suspects) < _MOST_STEPS:
-                suspects += [each for each in self._made_from(suspect) if each in self._own_nodes]
+                suspects += self._made_from(suspect)
         return self.place(item.span)
 
-    def _made_from(self, item: Node | Edge) -> list[Node]:
-        if isinstance(item, Edge):
-            return [item.source, item.target]
-        edges = [*self._own_edges.into(item)[:_MOST_STEPS], *self._own_edges.out_of(item)[:_MOST_STEPS]]
-        made_by = [edge for edge in edges if item.span in (edge.span, edge.flow)]
-        return [edge.source if edge.target is item else edge.target for edge in made_by]
+    def _made_from(self, item: Node | Edge) -> list[Node | Edge]:
+        """What came or went with it, and may be why it did."""
+        if isinstance(item, Node):
+            edges = [*self._own_edges.into(item)[:_MOST_STEPS], *self._own_edges.out_of(item)[:_MOST_STEPS]]
+            ends = [end for edge in edges if item.span in (edge.span, edge.flow) for end in _ends(edge)]
+            return [end for end in ends if end is not item and end in self._own_nodes]
+        # A filter reaches the columns that its flow feeds.
+        feeding = self._own_edges.into(item.target)[:_MOST_STEPS] if item.type in FILTER_TYPES else ()
+        return [
+            *(end for end in _ends(item) if end in self._own_nodes),
+            *(edge for edge in feeding if edge.flow == item.flow),
+        ]
 
     def _is_edited(self, span: Span) -> bool:
         if span not in self._edited:
@@ -75,3 +81,7 @@ class Side:
     @cached_property
     def _other_lines(self) -> dict[str, set[str]]:
         return {file.path: set(map(str.strip, file.text.split("\n"))) for file in self._other_sources.files}
+
+
+def _ends(edge: Edge) -> tuple[Node, Node]:
+    return edge.source, edge.target
