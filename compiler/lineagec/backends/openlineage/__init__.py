@@ -63,10 +63,11 @@ def _count_losses(graph: Graph, left_out: NotExported) -> None:
         ends = (edge.source, edge.target)
         if not all(map(carries_data, ends)):
             left_out.add("application edge", "only datasets have lineage in OpenLineage", edge.span)
-        elif any(not end.leaf and end.role not in JOB_ROLES for end in ends):
-            if edge.type in FILTER_TYPES or edge.details or any(end.leaf for end in ends):
-                reason = "with a whole table at one end, it says only that one dataset feeds another"
-                left_out.add("edge's detail", reason, edge.span)
+        elif any(not end.leaf and end.role not in JOB_ROLES for end in ends) and (
+            edge.type in FILTER_TYPES or edge.details or any(end.leaf for end in ends)
+        ):
+            reason = "with a whole table at one end, an edge has no column, type or logic"
+            left_out.add("edge detail", reason, edge.span)
     for node in graph.nodes():
         if not node.leaf and node.role is Role.ENTITY:
             left_out.add("logical or conceptual table", "OpenLineage has no layers", node.span)

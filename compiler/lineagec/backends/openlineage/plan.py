@@ -44,7 +44,7 @@ def carries_data(node: Node) -> bool:
 
 
 def _jobs(transformation: Transformation) -> Iterator[Job]:
-    """Without column lineage every input feeds every output, so such lineage gets as many jobs as keep it apart."""
+    """Without column lineage every input feeds every output, so more jobs may be needed to keep it apart."""
     by_column: dict[Node, list[ColumnLineage]] = {}
     whole: dict[Node, dict[Node, None]] = {}
     for column in transformation.columns:

@@ -1,0 +1,23 @@
+"""`lineagec import datahub`"""
+
+from pathlib import Path
+
+import click
+
+from lineagec.cli.importing import common
+from lineagec.importers.datahub.lineage import import_datahub
+from lineagec.importers.input_texts import InputTexts
+from lineagec.importers.writing.destination import Destination
+
+
+@click.command("datahub", epilog="Example: lineagec import datahub file_lineage.yml -o lineage")
+@click.argument("file", type=click.Path(path_type=Path))
+@common.destination_options
+@common.project
+def command(file: Path, output: Path, syntax: str, force: bool, project: str | None) -> None:
+    """Import DataHub's lineage file."""
+    destination, texts = Destination(output, syntax, project), InputTexts()
+    draft = destination.new_draft()
+    import_datahub(file, draft, texts)
+    common.stop_on_errors(findings := texts.findings())
+    common.finish(destination, destination.sources(draft), findings, force=force)

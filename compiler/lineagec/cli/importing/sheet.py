@@ -1,0 +1,80 @@
+"""`lineagec import sheet`"""
+
+from pathlib import Path
+
+import click
+
+from lineagec.cli.importing import common
+from lineagec.diagnostics.wording import did_you_mean, listing
+from lineagec.importers.input_texts import InputTexts
+from lineagec.importers.sheet.grids import read_grids
+from lineagec.importers.sheet.headers import ROLES
+from lineagec.importers.sheet.mappings import import_rows
+from lineagec.importers.sheet.rows import read_rows
+from lineagec.importers.writing.destination import Destination
+from lineagec.model.paths import PathError, name_and_type, split_path
+
+
+def _roles(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    named = {}
+    for each in given:
+        role, _, title = each.partition("=")
+        role = role.strip().lower().replace("-", "_")
+        if not title:
+            raise click.BadParameter(f"`{each}` is not ROLE=HEADER")
+        if role not in ROLES:
+            known = listing(ROLES, most=len(ROLES))
+            raise click.BadParameter(
+                f"there is no role `{role}`: they are {known}.{did_you_mean(role, ROLES)}"
+            )
+        named[role] = title
+    return named
+
+
+def _home(_context: click.Context, _option: click.Parameter, given: str | None) -> list[str]:
+    try:
+        return [name_and_type(segment)[0] for segment in split_path(given.rstrip("/"))] if given else []
+    except PathError as error:
+        raise click.BadParameter(f"`{given}` is not a path: {error}") from None
+
+
+@click.command("sheet", epilog="Example: lineagec import sheet mapping.xlsx --column logic=Rule -o lineage")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option(
+    "--column",
+    "named",
+    metavar="ROLE=HEADER",
+    multiple=True,
+    callback=_roles,
+    help="The header of a column that is not recognised; may be repeated.",
+)
+@click.option(
+    "--from", "source_home", metavar="PATH", callback=_home, help="The schema of the source tables."
+)
+@click.option(
+    "--into", "target_home", metavar="PATH", callback=_home, help="The schema of the target tables."
+)
+@click.option("--encoding", metavar="NAME", help="Of a CSV file that is not Unicode, such as cp1252.")
+@common.destination_options
+@common.project
+def command(
+    file: Path,
+    named: dict[str, str],
+    source_home: list[str],
+    target_home: list[str],
+    encoding: str | None,
+    output: Path,
+    syntax: str,
+    force: bool,
+    project: str | None,
+) -> None:
+    """Import a source-to-target mapping sheet.
+
+    FILE is CSV or, with the extra `sheets`, a workbook.
+    """
+    destination, texts = Destination(output, syntax, project), InputTexts()
+    draft = destination.new_draft()
+    rows = list(read_rows(read_grids(file, named, encoding, texts), named, texts.problems))
+    import_rows(rows, draft, texts.problems, source_home, target_home)
+    common.stop_on_errors(findings := texts.findings())
+    common.finish(destination, destination.sources(draft), findings, force=force)

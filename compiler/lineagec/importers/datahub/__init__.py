@@ -1,0 +1,1 @@
+"""DataHub's lineage file to a Draft."""

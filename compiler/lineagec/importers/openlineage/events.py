@@ -1,0 +1,102 @@
+"""The events in a file: one, an array, or JSON Lines."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from lineagec.backends.openlineage.facets import Json
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.sources import SourceFile
+from lineagec.importers.shapes import NAME, TEXT, Shape, list_of, record
+from lineagec.model.span import Span
+
+_SPACE = re.compile(r"\s*")
+# Some producers write null for what they leave out.
+_DECODER = json.JSONDecoder(object_pairs_hook=lambda pairs: {k: v for k, v in pairs if v is not None})
+
+_FIELDS = {"$ref": "#/definitions/fields"}
+_DOCUMENTATION = record(description=TEXT)
+_INPUT_FIELDS = list_of(
+    record(
+        "namespace",
+        "name",
+        "field",
+        namespace=NAME,
+        name=NAME,
+        field=NAME,
+        transformations=list_of(record("type", type=TEXT, description=TEXT)),
+    )
+)
+_COLUMN = record("inputFields", inputFields=_INPUT_FIELDS, transformationDescription=TEXT)
+_DATASET_FACETS = record(
+    schema=record(fields=_FIELDS),
+    documentation=_DOCUMENTATION,
+    hierarchy=record(hierarchy=list_of(record("type", "name", type=NAME, name=NAME))),
+    columnLineage=record(
+        fields=record() | {"propertyNames": NAME, "additionalProperties": _COLUMN}, dataset=_INPUT_FIELDS
+    ),
+)
+_DATASET = record("namespace", "name", namespace=NAME, name=NAME, facets=_DATASET_FACETS)
+_JOB_FACETS = record(documentation=_DOCUMENTATION, sql=record(query=TEXT), jobType=record())
+_EVENT = Shape(
+    record(
+        producer=TEXT,
+        run=record(runId=TEXT),
+        job=record("namespace", "name", namespace=NAME, name=NAME, facets=_JOB_FACETS),
+        dataset=_DATASET,
+        inputs=list_of(_DATASET),
+        outputs=list_of(_DATASET),
+    )
+    | {
+        "definitions": {
+            "fields": list_of(record("name", name=NAME, type=TEXT, description=TEXT, fields=_FIELDS))
+        }
+    }
+)
+
+
+def read_events(file: SourceFile, problems: Problems) -> Iterator[tuple[Json, Span]]:
+    """Those that have the shape of an event. Each other value is a warning, and broken JSON an error."""
+    try:
+        for value, offset in _values(file.text):
+            if fault := _fault(value):
+                problems.add(Code.UNREADABLE_INPUT, file.start + offset, f"this event is left out: {fault}")
+            else:
+                yield value, file.start + offset
+    except json.JSONDecodeError as error:
+        problems.add(Code.INVALID_INPUT, file.start + error.pos, f"this is not JSON: {error.msg.lower()}")
+    except (RecursionError, ValueError):
+        problems.add(
+            Code.INVALID_INPUT, file.start, "this JSON is nested too deeply, or has too long a number"
+        )
+
+
+def _fault(value: object) -> str | None:
+    if not isinstance(value, dict) or not ("job" in value or "dataset" in value):
+        return "it has neither `job` nor `dataset`, so it is no OpenLineage event"
+    return next((misfit.message for misfit in _EVENT.misfits(value)), None)
+
+
+def _values(text: str) -> Iterator[tuple[Any, int]]:
+    """The items of an array are decoded one by one, so that each has its own place."""
+    position = _after_space(text, 0)
+    while position < len(text):
+        if text[position] != "[":
+            value, end = _DECODER.raw_decode(text, position)
+            yield value, position
+        else:
+            end = _after_space(text, position + 1)
+            while not text.startswith("]", end):
+                value, after = _DECODER.raw_decode(text, end)
+                yield value, end
+                end = _after_space(text, after)
+                if text.startswith(",", end):
+                    end = _after_space(text, end + 1)
+            end += 1
+        position = _after_space(text, end)
+
+
+def _after_space(text: str, position: int) -> int:
+    return found.end() if (found := _SPACE.match(text, position)) else position

@@ -1,0 +1,1 @@
+"""A source-to-target mapping sheet to a Draft."""

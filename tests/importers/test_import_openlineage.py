@@ -1,0 +1,118 @@
+"""`lineagec import openlineage`"""
+
+import json
+
+import pytest
+
+from tests.support.round_trips import graph_of, lineage, logic, succeed
+
+PG = "postgres://h:5432"
+
+
+def dataset(name, namespace=PG, **facets):
+    return {"namespace": namespace, "name": f"d.s.{name}" if namespace == PG else name, "facets": facets}
+
+
+def field(table, name, *types):
+    return {**dataset(table), "field": name, "transformations": [{"type": each} for each in types]}
+
+
+def event(inputs, outputs, run=None):
+    return {
+        "job": {"namespace": "n", "name": "j"},
+        "run": {"runId": run},
+        "inputs": inputs,
+        "outputs": outputs,
+    }
+
+
+def imported(workspace, events, *options):
+    workspace.write({"e.json": events if isinstance(events, str) else json.dumps(events)})
+    output = succeed(workspace, "import", "openlineage", "e.json", "-o", "out", *options)
+    edges = lineage(graph_of("." if options else "out"))
+    return {line.replace("/PostgreSQL/h/d/s/", "") for line in edges}, output
+
+
+COLUMNS = {
+    "fields": {
+        "x": {"inputFields": [field("a", "x", "DIRECT"), field("a", "k", "INDIRECT")]},
+        "y": {"inputFields": [field("a", "y")], "transformationDescription": "sum"},
+    },
+    "dataset": [field("b", "f", "INDIRECT")],
+}
+WHOLE = event([dataset("a")], [dataset("t")])
+
+
+def test_column_lineage_replaces_table_lineage_where_there_is_any(workspace):
+    inputs = [dataset(name) for name in "abc"]
+    events = [event(inputs, [dataset("t")], "1"), event([], [dataset("t", columnLineage=COLUMNS)], "1")]
+    assert imported(workspace, events)[0] == {
+        "a/x -> t/x",
+        "a/y -> t/y",
+        "a/k -FILTER-> t/x",
+        "b/f -FILTER-> t/x",
+        "b/f -FILTER-> t/y",
+        "c -> t",
+    }
+    assert logic(graph_of("out")) == {"/PostgreSQL/h/d/s/t/y": {"sum"}}
+
+
+def test_runs_of_one_job_do_not_cross(workspace):
+    events = [WHOLE, event([dataset("b"), dataset("u")], [dataset("u")])]
+    assert imported(workspace, "\n".join(map(json.dumps, events)))[0] == {"a -> t", "b -> u", "u -> u"}
+
+
+@pytest.mark.parametrize(
+    ("namespace", "name", "path", "warns"),
+    [
+        ("mysql://h:3307", "d.t", "/MySQL/h:3307/d/t", False),
+        ("oracle://h:1521", "ORCL.HR.T", "/Oracle/ORCL/HR/T", False),
+        ("kafka://h:9092", "a.b", "/Kafka/h/a.b", False),
+        ("s3a://b", "/in/a.csv", '/Filesystem/"s3://b"/in/a.csv', False),
+        ("file", "/in/a.csv", "/Filesystem/localhost/in/a.csv", False),
+        ("trino://h:1", "c.s.t", '/OpenLineage/"trino://h:1"/c.s.t', False),
+        ("mssql://h", "t", '/OpenLineage/"mssql://h"/t', True),
+    ],
+)
+def test_datasets_are_placed_by_the_conventions(workspace, namespace, name, path, warns):
+    edges, output = imported(workspace, event([dataset(name, namespace)], [dataset("t")]))
+    assert edges == {f"{path} -> t"}
+    assert ("unresolved-lineage" in output) == warns
+
+
+def test_two_datasets_never_share_a_node(workspace):
+    inputs = [dataset("O.S.T", "oracle://one"), dataset("O.S.T", "oracle://two")]
+    edges, output = imported(workspace, event(inputs, [dataset("/a", "file"), dataset("/a/b", "file")]))
+    assert len(edges) == 4
+    assert "the path of another dataset" in output
+
+
+def test_names_resolve_in_a_project(workspace):
+    workspace.write({"p.lineage": "resource Dwh[PostgreSQL] {\nh/d/s/A[View] (id)\n}"})
+    assert imported(workspace, WHOLE, "--project", ".")[0] == {"/Dwh/h/d/s/A -> /Dwh/h/d/s/t"}
+
+
+@pytest.mark.parametrize(
+    "bad", [3, {"job": "j"}, event([{"name": "x"}], []), event([dataset("\ud800")], []), event([None], [])]
+)
+def test_a_bad_event_is_located_and_the_rest_goes_on(workspace, bad):
+    edges, output = imported(workspace, f"[{json.dumps(WHOLE)},\n{json.dumps(bad)}]")
+    assert edges == {"a -> t"}
+    assert "e.json:2:1" in output
+
+
+@pytest.mark.parametrize(
+    "text", ["", "[]", "{}", "[" * 5000, json.dumps([WHOLE])[:-1], json.dumps(WHOLE) + "\n{"], ids=len
+)
+def test_bad_files_write_nothing(workspace, text):
+    result = workspace.write({"e.json": text}).run("import", "openlineage", "e.json", "-o", "out")
+    assert result.exit_code == 1
+    assert "invalid-input" in result.output
+
+
+def test_captured_events_import_and_build(workspace, shared):
+    succeed(workspace, "import", "openlineage", shared / "corpus/openlineage", "-o", "out")
+    edges = {line.replace("/Filesystem/localhost/tmp/cll_test/", "") for line in lineage(graph_of("out"))}
+    assert {"cll_source2/c -> tbl1/agg", "cll_source2/a -FILTER-> tbl1/agg"} < edges
+    assert len([line for line in edges if " -> " in line]) == 19
+    succeed(workspace, "build", "out")

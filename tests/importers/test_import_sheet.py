@@ -1,0 +1,172 @@
+"""`lineagec import sheet`"""
+
+import csv
+
+import openpyxl
+import pytest
+
+from tests.support.round_trips import graph_of, lineage, logic, succeed
+
+HEADER = "Source Table,Source Column,Target Table,Target Column,Logic\n"
+CLEAN = HEADER + "a,id,t,id,\na,née,t,name,trim\nb,last,t,name,trim\n"
+EDGES = {"a/id -> t/id", "a/née -> t/name", "b/last -> t/name"}
+PROJECT = """
+    resource PostgreSQL {
+      h/d/stage/customer (ID, name)
+      h/d/mart/customer (id, name)
+      h/d/mart/orders (id, total)
+    }
+    """
+
+
+def imported(workspace, text, *options):
+    workspace.write({"m.csv": text if isinstance(text, bytes) else text.encode()})
+    output = succeed(workspace, "import", "sheet", "m.csv", "-o", "out", *options)
+    edges = lineage(graph_of("." if "--project" in options else "out"))
+    return {line.replace("/Mapping/", "").replace("/PostgreSQL/h/d/", "") for line in edges}, output
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN.replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "Source to target, v2\n\n" + CLEAN.replace("\n", "\n,,,,\n\n"),
+        CLEAN + CLEAN,
+        CLEAN.replace(HEADER, "SRC_TBL,Src. Field Name,tgt-table-name,Target column (DWH),Business Rule\n"),
+        CLEAN.replace(HEADER, "Source,,Target,,\nTable,Column,Table,Column,Logic\n"),
+        HEADER + "a,id,t,id,n/a\n,née,,name,trim\nb,last,,name,trim\nb,old,N/A,-,\n",
+        HEADER + ',,t,,\na,id,,id,\n"a\nb","a.née, b.last",,name,trim\n',
+        'Source,Target\na.id,t.id\n"a.née\nb.[last]",t.name\n',
+    ],
+)
+def test_sheets_as_people_keep_them(workspace, text):
+    edges, output = imported(workspace, text)
+    assert edges == EDGES
+    assert "no findings" in output
+
+
+def test_another_encoding_is_named_and_never_guessed(workspace):
+    result = workspace.write({"m.csv": CLEAN.encode("cp1252")}).run("import", "sheet", "m.csv", "-o", "out")
+    assert result.exit_code == 2
+    assert "--encoding cp1252" in result.output
+    assert imported(workspace, CLEAN.encode("cp1252"), "--encoding", "cp1252")[0] == EDGES
+
+
+def test_other_headers_are_named(workspace):
+    text = CLEAN.replace("Source Column", "Feld").replace("Logic", "Regel")
+    edges, output = imported(workspace, text, "--column", "source_column=feld")
+    assert edges == EDGES
+    assert "no role is known for `Regel`" in output
+
+
+@pytest.mark.parametrize("cell", ['"x, y"', "x; y", '"x\ny"', "x  y", "x + y"])
+def test_several_sources_in_a_cell(workspace, cell):
+    assert imported(workspace, f"{HEADER}a,{cell},t,z,\n")[0] == {"a/x -> t/z", "a/y -> t/z"}
+
+
+def test_logic_alone_generates_and_tables_alone_join_as_wholes(workspace):
+    edges, _ = imported(workspace, HEADER + "n/a,n/a,t,loaded,now()\n,,t,spare,\na,,u,,\n")
+    assert edges == {"a -> u"}
+    assert logic(graph_of("out")) == {"/Mapping/t/loaded": {"now()"}}
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("a,upper(x),t,y,", "not a column's name"),
+        ('"a, b",x,t,y,', "which of its tables"),
+        ("a,x,t,,", "no target column"),
+        ("a,x,n/a,y,", "no target table"),
+        ("t,x,t,x,", "--from and --into"),
+        ("a,x,y,t,y,trim", "more cells than the header"),
+    ],
+)
+def test_what_is_unclear_gives_a_warning_and_no_edge(workspace, row, words):
+    edges, output = imported(workspace, f"{CLEAN}{row}\n")
+    assert edges == EDGES
+    assert words in output
+    assert "row 5" in output
+    assert "m.csv:5:1" in output
+
+
+def test_a_blank_source_table_does_not_repeat_one_above_n_a(workspace):
+    edges, output = imported(workspace, HEADER + "a,x,t,x,\nn/a,,t,y,0\n,z,t,z,\n")
+    assert edges == {"a/x -> t/x", "/Unknown/unknown source of t/z -> t/z"}
+    assert "row 4: it names no source table" in output
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "is a header"),
+        ("a,b\n1,2\n", "--column"),
+        (HEADER + 'a,"x,t,y,\na,z,t,z,\n', "row 2 is not CSV"),
+        ("Source Column,Source Field,Target Column\n", "could each be `source_column`"),
+        ("Source Table,Feld,Target Table,Target Column\n", "no column is `source_column`"),
+    ],
+)
+def test_bad_sheets_write_nothing(workspace, text, words):
+    result = workspace.write({"m.csv": text}).run("import", "sheet", "m.csv", "-o", "out")
+    assert result.exit_code == 1
+    assert words in result.output
+    assert not (workspace.root / "out").exists()
+
+
+def test_names_resolve_in_a_project(workspace):
+    rows = "STAGE.Customer,id,orders,id,\ncustomer,name,orders,id,\nmart.customer,id,orders,totl,\n"
+    edges, output = imported(workspace.write({"p.lineage": PROJECT}), HEADER + rows, "--project", ".")
+    assert edges == {"stage/customer/ID -> mart/orders/id", "mart/customer/id -> mart/orders/totl"}
+    assert "row 3: `customer` could be" in output
+    assert "did you mean `total`?" in output
+
+
+@pytest.mark.parametrize("project", [[], ["--project", "."]])
+def test_from_and_into_tell_namesakes_apart(workspace, project):
+    workspace.write({"p.lineage": PROJECT})
+    homes = ["--from", "/PostgreSQL/h/d/stage", "--into", "/PostgreSQL/h/d/mart"]
+    rows = "customer,name,customer,name,\nmart.orders,id,,id,\n"
+    assert imported(workspace, HEADER + rows, *homes, *project)[0] == {
+        "stage/customer/name -> mart/customer/name",
+        "mart/orders/id -> mart/customer/id",
+    }
+
+
+def test_a_workbook(workspace):
+    book = openpyxl.Workbook()
+    book.active.append(["About this book"])
+    book.create_sheet("Empty")
+    sheet = book.create_sheet("Orders")
+    rows = [["a", 2024, "t", "x"], [None, "y"], [None, "f(y)", None, "z"]]
+    for row in [[], ["Title"], HEADER.strip().split(","), *rows]:
+        sheet.append([None, *row])
+    sheet.merge_cells("E4:E5")
+    book.copy_worksheet(sheet).sheet_state = "hidden"
+    book.save("m.xlsx")
+    output = succeed(workspace, "import", "sheet", "m.xlsx", "-o", "out")
+    assert lineage(graph_of("out")) == {"/Mapping/a/2024 -> /Mapping/t/x", "/Mapping/a/y -> /Mapping/t/x"}
+    for words in ("m.xlsx[Orders]:6:1", "m.xlsx[Sheet]:1:1", "is hidden", "3 warnings"):
+        assert words in output
+
+
+def test_a_broken_workbook(workspace):
+    result = workspace.write({"m.xlsx": CLEAN}).run("import", "sheet", "m.xlsx", "-o", "out")
+    assert result.exit_code == 2
+    assert "as a workbook" in result.output
+
+
+def test_synthea_gives_its_105_mappings(workspace, shared):
+    path = shared / "corpus/omop/synthea_rabbitinahat_v6.csv"
+    with path.open(encoding="utf-8", newline="") as file:
+        wanted = {"{}/{} -> {}/{}".format(*row) for row in list(csv.reader(file))[1:]}
+    assert imported(workspace, path.read_bytes())[0] == wanted
+    assert len(wanted) == len(graph_of("out").edges) == 105
+    succeed(workspace, "build", "out")
+
+
+def test_syntheas_mapping_documents_build(workspace, shared):
+    edges, _ = imported(workspace, (shared / "corpus/omop/synthea_mapping_docs.csv").read_bytes())
+    assert "/Unknown/unknown source of person/birthdate -> person/year_of_birth" in edges
+    succeed(workspace, "build", "out")
