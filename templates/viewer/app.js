@@ -68,7 +68,9 @@ class App {
     this.#draw(NONE);
     this.stage.frame(selected === NONE ? focus : selected);
     this.sidebar.tree.show(selected, true);
-    const current = this.views.findIndex(({ state }) => (canvas ? state.canvas === canvas : !everything || state.everything));
+    const current = this.views.findIndex(({ state }) =>
+      canvas ? state.canvas === canvas : !everything || state.everything,
+    );
     Object.assign(byId("focused-view"), { hidden: focus === NONE, textContent: this.#scope.title });
     byId("views").value = focus === NONE ? current : "";
   }
@@ -89,7 +91,10 @@ class App {
     const { stage } = this;
     const options = this.views.map(({ name }, at) => html("option", { value: at }, name));
     const fixed = options.length - this.graph.canvases.length;
-    filled(byId("views"), {}, [options.slice(0, fixed), html("optgroup", { label: "Canvases" }, options.slice(fixed))]);
+    filled(byId("views"), {}, [
+      options.slice(0, fixed),
+      html("optgroup", { label: "Canvases" }, options.slice(fixed)),
+    ]);
     byId("views").addEventListener("change", ({ target }) =>
       this.#change({ ...NO_VIEW, selected: NONE, ...this.views[target.value]?.state }),
     );
@@ -123,23 +128,39 @@ class App {
 
 function noticeFor(graph, { cards, cardsLeftOut, linksLeftOut }, { lost }) {
   if (lost) return `The link names ${lost}, which is not in this lineage.`;
-  if (!cards.length) return graph.isDiff && !graph.touched.size ? "The lineage has not changed." : "There is nothing to draw here.";
-  const leftOut = [cardsLeftOut && counted(cardsLeftOut, "more table"), linksLeftOut && counted(linksLeftOut, "more line")];
+  if (!cards.length)
+    return graph.isDiff && !graph.touched.size
+      ? "The lineage has not changed."
+      : "There is nothing to draw here.";
+  const leftOut = [
+    cardsLeftOut && counted(cardsLeftOut, "more table"),
+    linksLeftOut && counted(linksLeftOut, "more line"),
+  ];
   const text = leftOut.filter(Boolean).join(" and ");
   return text && `Not drawn: ${text}. Search, or select a column near the rim, to go further.`;
 }
 
 function toggleTheme() {
   const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = dataset.theme
+    ? dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = isDark ? "light" : "dark";
 }
 
 function summary(graph) {
-  if (!graph.isDiff) return [`${counted(graph.size - graph.children(NONE).length, "node")} · ${counted(graph.sources.length, "edge")}`];
-  const [nodes, edges] = [graph.nodeMarks, graph.edgeMarks].map((marks) => Map.groupBy(marks.values(), (mark) => mark.status));
+  if (!graph.isDiff)
+    return [
+      `${counted(graph.size - graph.children(NONE).length, "node")} · ${counted(graph.sources.length, "edge")}`,
+    ];
+  const [nodes, edges] = [graph.nodeMarks, graph.edgeMarks].map((marks) =>
+    Map.groupBy(marks.values(), (mark) => mark.status),
+  );
   return Object.keys(STATUS_SIGNS).flatMap((status) => {
-    const counts = [[nodes, "node"], [edges, "edge"]].filter(([marks]) => marks.has(status));
+    const counts = [
+      [nodes, "node"],
+      [edges, "edge"],
+    ].filter(([marks]) => marks.has(status));
     const text = counts.map(([marks, noun]) => counted(marks.get(status).length, noun)).join(", ");
     return text ? html("span", {}, statusSign(status), `${text} ${status}`) : [];
   });

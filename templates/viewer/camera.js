@@ -1,6 +1,14 @@
 // Pan and zoom, by pointer, wheel and key.
 
-const ZOOM = { least: 0.05, legible: 0.42, comfortable: 0.8, fitted: 1.1, most: 2.5, step: 1.25 };
+const ZOOM = {
+  least: 0.05,
+  legible: 0.42,
+  crowded: 0.6,
+  comfortable: 0.8,
+  fitted: 1.1,
+  most: 2.5,
+  step: 1.25,
+};
 const FRAME_MARGIN = 36;
 const DRAG_THRESHOLD = 4;
 
@@ -32,7 +40,10 @@ class Camera {
 
   scaleToFit({ width, height }) {
     const { clientWidth, clientHeight } = this.viewport;
-    const scale = Math.min((clientWidth - 2 * FRAME_MARGIN) / width, (clientHeight - 3 * FRAME_MARGIN) / height);
+    const scale = Math.min(
+      (clientWidth - 2 * FRAME_MARGIN) / width,
+      (clientHeight - 3 * FRAME_MARGIN) / height,
+    );
     return Math.min(Math.max(scale, ZOOM.least), ZOOM.fitted);
   }
 
@@ -72,7 +83,8 @@ class Camera {
   #drag(start) {
     if (start.button !== 0 || !start.isPrimary) return;
     const gesture = new AbortController();
-    const listen = (type, listener, capture) => addEventListener(type, listener, { signal: gesture.signal, capture });
+    const listen = (type, listener, capture) =>
+      addEventListener(type, listener, { signal: gesture.signal, capture });
     let last = start;
     listen("pointermove", (event) => {
       const [x, y] = [event.clientX - last.clientX, event.clientY - last.clientY];

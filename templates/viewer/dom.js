@@ -28,7 +28,8 @@ const ICON_OF_ROLE = {
   entity: "entity",
 };
 
-const icon = (name) => svg("svg", { class: `icon ${name}`, "aria-hidden": true }, svg("use", { href: `#i-${name}` }));
+const icon = (name) =>
+  svg("svg", { class: `icon ${name}`, "aria-hidden": true }, svg("use", { href: `#i-${name}` }));
 
 function iconName(graph, node) {
   if (graph.parents[node] === NONE) return "resource";

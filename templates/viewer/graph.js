@@ -12,10 +12,12 @@ const EDGE_STYLES = {
   PERSPECTIVE: "perspective",
 };
 
-const fromPool = ({ pool, positions }) => (item) => pool[positions[item]];
-const carriesData = (style) => style === "direct" || style === "filter";
+const fromPool =
+  ({ pool, positions }) =>
+  (item) =>
+    pool[positions[item]];
 
-/** A function from a node to the items that `owners` gives it, in their order. */
+/** The items that `owners` gives each node, in their order. `of` is the easy way; a hot loop reads the arrays. */
 function groupByNode(owners, nodeCount) {
   const starts = new Int32Array(nodeCount + 2);
   for (const owner of owners) starts[owner + 2]++;
@@ -23,7 +25,7 @@ function groupByNode(owners, nodeCount) {
   const items = new Int32Array(owners.length);
   const next = starts.slice();
   owners.forEach((owner, item) => (items[next[owner + 1]++] = item));
-  return (node) => items.subarray(starts[node + 1], starts[node + 2]);
+  return { items, starts, of: (node) => items.subarray(starts[node + 1], starts[node + 2]) };
 }
 
 class Graph {
@@ -36,7 +38,8 @@ class Graph {
     this.facts = fromPool(nodes.facts);
     this.places = fromPool(nodes.places);
     /** The children of NONE are the resources. */
-    this.children = groupByNode(nodes.parent, this.size);
+    this.children = groupByNode(nodes.parent, this.size).of;
+    this.cards = Int32Array.from(nodes.parent, (parent, node) => (this.kind(node).leaf ? parent : node));
 
     this.sources = edges.source;
     this.targets = edges.target;
@@ -44,8 +47,12 @@ class Graph {
     this.edgeStyle = fromPool({ ...edges.type, pool: edges.type.pool.map((type) => EDGE_STYLES[type]) });
     this.edgeFacts = fromPool(edges.facts);
     this.edgePlaces = fromPool(edges.places);
-    this.upstream = { edgesAt: groupByNode(edges.target, this.size), ends: edges.source };
-    this.downstream = { edgesAt: groupByNode(edges.source, this.size), ends: edges.target };
+    const direction = (near, ends) => {
+      const { items, starts, of } = groupByNode(near, this.size);
+      return { edges: items, starts, edgesAt: of, ends };
+    };
+    this.upstream = direction(edges.target, edges.source);
+    this.downstream = direction(edges.source, edges.target);
 
     this.canvases = canvases;
     this.isDiff = marks !== null;
@@ -57,7 +64,7 @@ class Graph {
   }
 
   isLeaf(node) {
-    return this.kind(node).leaf;
+    return this.cards[node] !== node;
   }
 
   isJob(node) {
@@ -78,7 +85,7 @@ class Graph {
 
   /** A leaf is a row of its parent's card; any other node is a card of its own. */
   cardOf(node) {
-    return this.isLeaf(node) ? this.parents[node] : node;
+    return this.cards[node];
   }
 
   hasEdges(node) {
@@ -108,7 +115,9 @@ class Graph {
   }
 
   path(node) {
-    return this.ancestry(node).map((each) => `/${this.segment(each)}`).join("");
+    return this.ancestry(node)
+      .map((each) => `/${this.segment(each)}`)
+      .join("");
   }
 
   /** NONE if no node has this path. */

@@ -9,10 +9,11 @@ const LONGEST_LANE = 8;
 const SWEEPS = 8;
 
 /**
- * Gives each box `{width, height}` an `x` and a `y`, and each arrow its `lanes`. An arrow is
+ * Gives each box `{node, width, height}` an `x` and a `y`, and each arrow its `lanes`. An arrow is
  * `{from, to, fromY, toY, weight, thickness}`: two boxes, and how far below their tops it joins them.
+ * Returns a memory: given that as `former`, the same boxes keep their order though their sizes change.
  */
-function layOut(boxes, arrows) {
+function layOut(boxes, arrows, former) {
   for (const arrow of arrows) arrow.lanes = [];
   const joining = arrows.filter(({ from, to }) => from !== to);
   const joined = new Set(joining.flatMap(({ from, to }) => [from, to]));
@@ -20,8 +21,15 @@ function layOut(boxes, arrows) {
   const position = new Map(order.map((box, at) => [box, at]));
   const forward = joining.filter(({ from, to }) => position.get(from) < position.get(to));
   assignRanks(order, forward);
-  const columns = columnsWithLanes(boxes.filter((box) => joined.has(box)), forward);
-  untangle(columns);
+  const columns = columnsWithLanes(
+    boxes.filter((box) => joined.has(box)),
+    forward,
+  );
+  const items = columns.flat();
+  const isSameSet = former?.size === items.length && items.every((item) => former.has(item.node));
+  if (isSameSet) restore(columns, (item) => former.get(item.node).y);
+  else untangle(columns);
+  if (!isSameSet || items.some((item) => item.height !== former.get(item.node).height)) straighten(columns);
 
   let x = 0;
   for (const column of columns) {
@@ -30,7 +38,12 @@ function layOut(boxes, arrows) {
     x += width + gapAfter(column);
   }
   const bottom = Math.max(0, ...columns.map((column) => column.at(-1).y + column.at(-1).height));
-  shelve(boxes.filter((box) => !joined.has(box)), bottom + 2 * CARD_GAP, columns.length);
+  shelve(
+    boxes.filter((box) => !joined.has(box)),
+    bottom + 2 * CARD_GAP,
+    columns.length,
+  );
+  return new Map(items.map((item) => [item.node, item]));
 }
 
 /** Reverse postorder, in which only the arrows that close a cycle point backwards. A scene has few boxes. */
@@ -52,7 +65,8 @@ function topologicalOrder(boxes, arrows) {
 function assignRanks(order, arrows) {
   const entering = Map.groupBy(arrows, (arrow) => arrow.to);
   const leaving = Map.groupBy(arrows, (arrow) => arrow.from);
-  for (const box of order) box.rank = Math.max(0, ...(entering.get(box) ?? []).map(({ from }) => from.rank + 1));
+  for (const box of order)
+    box.rank = Math.max(0, ...(entering.get(box) ?? []).map(({ from }) => from.rank + 1));
   // A box moves up to what it feeds, unless that would stretch more arrows than it shortens.
   for (const box of order.toReversed()) {
     const out = leaving.get(box) ?? [];
@@ -73,7 +87,9 @@ function columnsWithLanes(boxes, arrows) {
   for (const { from, to, fromY, toY, weight, thickness, lanes } of arrows) {
     const stops = [[from, fromY]];
     for (let rank = from.rank + 1; rank < to.rank && to.rank - from.rank <= LONGEST_LANE; rank++) {
-      lanes.push(place({ rank, width: 0, height: thickness, isLane: true }));
+      lanes.push(
+        place({ node: `${from.node} ${to.node} ${rank}`, rank, width: 0, height: thickness, isLane: true }),
+      );
       stops.push([lanes.at(-1), thickness / 2]);
     }
     stops.push([to, toY]);
@@ -98,11 +114,18 @@ function untangle(columns) {
       best = { crossings, tops: new Map(columns.flat().map((item) => [item, item.y])) };
     }
   }
+  restore(columns, (item) => best.tops.get(item));
+}
+
+function restore(columns, topOf) {
   for (const column of columns) {
-    for (const item of column) item.y = best.tops.get(item);
+    for (const item of column) item.y = topOf(item);
     column.sort((a, b) => a.y - b.y);
   }
-  // With the order settled, each item is drawn towards both sides, which straightens the arrows.
+}
+
+/** With the order settled, each item is drawn towards its neighbours on both sides. */
+function straighten(columns) {
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
     for (const column of sweep % 2 ? columns : columns.toReversed()) {
       for (const item of column) item.y = wantedTop(item, item.before.concat(item.after));
@@ -113,7 +136,10 @@ function untangle(columns) {
 
 function wantedTop(item, ties) {
   const total = ties.reduce((sum, tie) => sum + tie.weight, 0);
-  const pull = ties.reduce((sum, { other, otherY, ownY, weight }) => sum + weight * (other.y + otherY - ownY), 0);
+  const pull = ties.reduce(
+    (sum, { other, otherY, ownY, weight }) => sum + weight * (other.y + otherY - ownY),
+    0,
+  );
   return total ? pull / total : item.y;
 }
 
@@ -127,22 +153,31 @@ function stack(column) {
     let block = { top: item.y - offset, count: 1 };
     while (blocks.length && blocks.at(-1).top > block.top) {
       const { top, count } = blocks.pop();
-      block = { top: (top * count + block.top * block.count) / (count + block.count), count: count + block.count };
+      block = {
+        top: (top * count + block.top * block.count) / (count + block.count),
+        count: count + block.count,
+      };
     }
     blocks.push(block);
     return offset;
   });
-  blocks.flatMap(({ top, count }) => Array(count).fill(top)).forEach((top, at) => (column[at].y = top + offsets[at]));
+  blocks
+    .flatMap(({ top, count }) => Array(count).fill(top))
+    .forEach((top, at) => (column[at].y = top + offsets[at]));
 }
 
 /** Steep arrows get more room, or they would merge into one upright band. */
 function gapAfter(column) {
-  const rises = column.flatMap((item) => item.after.map((tie) => item.y + tie.ownY - tie.other.y - tie.otherY));
+  const rises = column.flatMap((item) =>
+    item.after.map((tie) => item.y + tie.ownY - tie.other.y - tie.otherY),
+  );
   return Math.round(Math.min(COLUMN_GAP + Math.max(0, ...rises.map(Math.abs)) / 4, WIDEST_COLUMN_GAP));
 }
 
 function crossingsAfter(column) {
-  const lines = column.flatMap((item) => item.after.map((tie) => [item.y + tie.ownY, tie.other.y + tie.otherY]));
+  const lines = column.flatMap((item) =>
+    item.after.map((tie) => [item.y + tie.ownY, tie.other.y + tie.otherY]),
+  );
   let crossings = 0;
   for (let a = 0; a < lines.length; a++) {
     for (let b = 0; b < a; b++) crossings += (lines[a][0] - lines[b][0]) * (lines[a][1] - lines[b][1]) < 0;

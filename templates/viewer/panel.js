@@ -11,7 +11,10 @@ const paragraphs = ({ description }) => description.map((text) => html("p", {}, 
 const placeLines = (places) => places.map((place) => html("code", { class: "place" }, place));
 
 function attributeTable({ attributes }) {
-  const rows = attributes.flatMap(([name, values]) => [html("dt", {}, name), html("dd", {}, values.join("\n"))]);
+  const rows = attributes.flatMap(([name, values]) => [
+    html("dt", {}, name),
+    html("dd", {}, values.join("\n")),
+  ]);
   return rows.length > 0 && html("dl", {}, rows);
 }
 
@@ -50,26 +53,51 @@ class Panel {
       section("Description", paragraphs(facts)),
       section("Logic", logicBlocks(facts)),
       section("Attributes", attributeTable(facts)),
-      section(graph.status(node) === "removed" ? "Was written in" : "Written in", placeLines(graph.places(node))),
+      section(
+        graph.status(node) === "removed" ? "Was written in" : "Written in",
+        placeLines(graph.places(node)),
+      ),
       this.#edges("Edges in", node, graph.upstream),
       this.#edges("Edges out", node, graph.downstream),
       trace && this.#reach("Upstream", trace.upstream),
       trace && this.#reach("Downstream", trace.downstream),
       trace?.formerUpstream && this.#reach("No longer upstream", trace.formerUpstream, trace.upstream),
-      trace?.formerDownstream && this.#reach("No longer downstream", trace.formerDownstream, trace.downstream),
+      trace?.formerDownstream &&
+        this.#reach("No longer downstream", trace.formerDownstream, trace.downstream),
     ];
   }
 
   #header(node) {
     const { graph, actions } = this;
     const { type, layer, external, generated } = graph.kind(node);
-    const close = { class: "tool", "aria-label": "Close", title: "Close (Esc)", click: () => actions.select(NONE) };
-    const labels = [type, ...graph.facts(node).datatype, layer, external && "scanned", generated && "generated"];
+    const close = {
+      class: "tool",
+      "aria-label": "Close",
+      title: "Close (Esc)",
+      click: () => actions.select(NONE),
+    };
+    const labels = [
+      type,
+      ...graph.facts(node).datatype,
+      layer,
+      external && "scanned",
+      generated && "generated",
+    ];
     return html(
       "header",
       {},
-      html("div", { class: "heading" }, icon(iconName(graph, node)), html("h2", {}, graph.names[node]), html("button", close, icon("close"))),
-      html("code", { class: "path" }, graph.ancestry(node).map((each) => html("span", {}, `/${graph.segment(each)}`))),
+      html(
+        "div",
+        { class: "heading" },
+        icon(iconName(graph, node)),
+        html("h2", {}, graph.names[node]),
+        html("button", close, icon("close")),
+      ),
+      html(
+        "code",
+        { class: "path" },
+        graph.ancestry(node).map((each) => html("span", {}, `/${graph.segment(each)}`)),
+      ),
       html("div", { class: "badges" }, [...labels, graph.status(node)].map(badge)),
       html("button", { class: "action", click: () => actions.focus(node) }, "Show only this lineage"),
     );
@@ -82,7 +110,13 @@ class Panel {
       return html(
         "div",
         { class: "edge", tabindex: -1 },
-        nodeButton(graph, other, this.actions.choose, badge(graph.edgeType(edge)), statusSign(graph.edgeStatus(edge))),
+        nodeButton(
+          graph,
+          other,
+          this.actions.choose,
+          badge(graph.edgeType(edge)),
+          statusSign(graph.edgeStatus(edge)),
+        ),
         // A flow through a job keeps its logic on the job's column.
         graph.isJob(other) && logicBlocks(graph.facts(other)),
         changeLines(graph.edgeMarks.get(edge)),
@@ -106,5 +140,10 @@ class Panel {
 
 function countedSection(title, items, render) {
   const count = html("span", { class: "count" }, items.length.toLocaleString("en"));
-  return html("section", { "aria-label": title }, html("h3", {}, title, count), pagedList(items, render, PANEL_PAGE));
+  return html(
+    "section",
+    { "aria-label": title },
+    html("h3", {}, title, count),
+    pagedList(items, render, PANEL_PAGE),
+  );
 }

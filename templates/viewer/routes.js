@@ -2,7 +2,7 @@
 
 /** stage.js hands these to the style sheet. */
 const SIZES = { title: 46, row: 22, padding: 4 };
-const CARD_WIDTHS = { least: 170, most: 300, letter: 6.9, margins: 44 };
+const CARD_WIDTHS = { least: 190, most: 330, letter: 6.9, margins: 44 };
 const STRAND_GAP = 4;
 const THICKEST_LANE = 48;
 
@@ -16,8 +16,9 @@ function cardWidth(graph, { node, rows }) {
 /** A closed card has no room to say that it leaves out columns; its title does. */
 const hasFooter = (card) => card.rows.length > 0 && card.rowsLeftOut > 0;
 
-/** Adds boxes to the scene's cards and curves to its links. Returns the box of each node that shows. */
-function arrange(graph, scene) {
+/** Adds boxes to the scene's cards and curves to its links. Returns the box of each node that shows,
+ * and the layout's memory, to be passed back as `former`. */
+function arrange(graph, scene, former) {
   const ports = new Map();
   for (const card of scene.cards) {
     const lines = card.rows.length + hasFooter(card);
@@ -30,15 +31,20 @@ function arrange(graph, scene) {
   }
   const bundles = Map.groupBy(scene.links, ({ from, to }) => `${graph.cardOf(from)} ${graph.cardOf(to)}`);
   const arrows = [...bundles.values()].map((links) => arrowOf(links, ports));
-  layOut(scene.cards, arrows);
+  const memory = layOut(scene.cards, arrows, former);
   for (const { links, lanes, thickness } of arrows) {
     links.forEach((link, at) => {
       const depth = ((at + 0.5) / links.length) * thickness;
       Object.assign(link, curve(ports.get(link.from), ports.get(link.to), lanes, depth));
     });
   }
-  const boxOf = ({ card, y, height }) => ({ x: card.x, y: card.y + y - height / 2, width: card.width, height });
-  return new Map([...ports].map(([node, port]) => [node, boxOf(port)]));
+  const boxOf = ({ card, y, height }) => ({
+    x: card.x,
+    y: card.y + y - height / 2,
+    width: card.width,
+    height,
+  });
+  return { boxes: new Map([...ports].map(([node, port]) => [node, boxOf(port)])), memory };
 }
 
 function arrowOf(links, ports) {

@@ -1,6 +1,6 @@
 // What is drawn: a bounded part of the graph, so that the cost of a click does not grow with the project.
 
-const LIMITS = { cards: 80, tracedCards: 24, rows: 400, rowsOfCard: 24, rowsOfOpenCard: 300, links: 1000 };
+const LIMITS = { cards: 80, tracedCards: 24, rows: 320, rowsOfCard: 24, rowsOfOpenCard: 300, links: 1000 };
 /** A view with more columns than this starts with titles alone. */
 const ROWS_AT_A_GLANCE = 200;
 
@@ -20,6 +20,13 @@ function withinRowLimit(graph, cards) {
   return cards.filter((card) => (rows += usualRowCount(graph, card)) <= LIMITS.rows);
 }
 
+/** As declared, except that a job's columns follow those that they feed, so that their lines do not cross. */
+function leavesInDrawingOrder(graph, card) {
+  const leaves = [...graph.leaves(card)];
+  const fed = (leaf) => graph.targets[graph.downstream.edgesAt(leaf)[0]] ?? graph.size;
+  return graph.isJob(card) ? leaves.sort((a, b) => fed(a) - fed(b)) : leaves;
+}
+
 /** `opened` holds the cards whose every column was asked for. */
 function buildScene(graph, scope, state, trace, opened) {
   const selectedCard = trace ? graph.cardOf(trace.node) : NONE;
@@ -31,16 +38,20 @@ function buildScene(graph, scope, state, trace, opened) {
   const rowCount = first.reduce((sum, card) => sum + usualRowCount(graph, card), 0);
   const columns = state.columns ?? (scope.wantsColumns || rowCount <= ROWS_AT_A_GLANCE);
   const own = new Set(columns ? withinRowLimit(graph, first) : first);
-  const visitors = traced.slice(0, LIMITS.cards).filter((card) => !own.has(card)).slice(0, LIMITS.tracedCards);
+  const visitors = traced
+    .slice(0, LIMITS.cards)
+    .filter((card) => !own.has(card))
+    .slice(0, LIMITS.tracedCards);
 
   const isLit = (node) => trace?.has(node) ?? false;
-  const rank = (node) => 8 * (node === trace?.node) + 4 * isLit(node) + 2 * graph.touched.has(node) + graph.hasEdges(node);
+  const rank = (node) =>
+    8 * (node === trace?.node) + 4 * isLit(node) + 2 * graph.touched.has(node) + graph.hasEdges(node);
   // Traced columns show even on a closed card, while there is room for them, the nearest cards first.
   const showsTraced = new Set(withinRowLimit(graph, traced.slice(0, LIMITS.cards)));
   const tracesOneColumn = trace !== null && graph.isLeaf(trace.node);
 
   function rowsOf(card) {
-    const leaves = [...graph.leaves(card)];
+    const leaves = leavesInDrawingOrder(graph, card);
     if (opened.has(card)) return preferred(leaves, LIMITS.rowsOfOpenCard, rank);
     const showsAll = card === selectedCard || (columns && own.has(card));
     const showsLit = tracesOneColumn || showsTraced.has(card);
@@ -59,7 +70,8 @@ function buildScene(graph, scope, state, trace, opened) {
       rowsLeftOut: graph.leaves(node).length - shown.length,
       lit: litCards.has(node),
       // So that a change shows even where its column does not.
-      status: graph.status(node) ?? (graph.leaves(node).some((leaf) => graph.status(leaf)) ? "changed" : undefined),
+      status:
+        graph.status(node) ?? (graph.leaves(node).some((leaf) => graph.status(leaf)) ? "changed" : undefined),
     })),
     links: preferred(links, LIMITS.links, (link) => 2 * link.lit + Boolean(link.status)),
     cardsLeftOut: new Set(wanted.concat(traced)).size - rows.size,

@@ -7,7 +7,8 @@ function scopeOf(graph, { focus, canvas, everything, filters }) {
     const hidden = new Set(canvas.hidden);
     return { title: canvas.name, cards: [...cards].filter((card) => !hidden.has(card)), hidden };
   }
-  if (graph.isDiff && !everything) return { title: "Changes", cards: changedCards(graph), wantsColumns: true };
+  if (graph.isDiff && !everything)
+    return { title: "Changes", cards: changedCards(graph), wantsColumns: true };
   const joined = cardsOfEdges(graph, graph.sources.keys());
   return { title: "All lineage", cards: joined.size ? [...joined] : graph.cardsUnder(NONE) };
 }
@@ -15,12 +16,17 @@ function scopeOf(graph, { focus, canvas, everything, filters }) {
 function focusScope(graph, node, filters) {
   const name = graph.names[node];
   if (graph.isContainer(node)) return { title: name, cards: graph.cardsUnder(node) };
-  return { title: `Lineage of ${name}`, cards: new Trace(graph, node, { filters }).cards, wantsColumns: true };
+  return {
+    title: `Lineage of ${name}`,
+    cards: new Trace(graph, node, { filters }).cards,
+    wantsColumns: true,
+  };
 }
 
 function cardsOfEdges(graph, edges) {
   const cards = new Set();
-  for (const edge of edges) cards.add(graph.cardOf(graph.sources[edge])).add(graph.cardOf(graph.targets[edge]));
+  for (const edge of edges)
+    cards.add(graph.cardOf(graph.sources[edge])).add(graph.cardOf(graph.targets[edge]));
   return cards;
 }
 
@@ -28,6 +34,8 @@ function cardsOfEdges(graph, edges) {
 function changedCards(graph) {
   const marked = [...graph.nodeMarks.keys()];
   const near = marked.flatMap((node) => [...graph.upstream.edgesAt(node), ...graph.downstream.edgesAt(node)]);
-  const own = [...new Set(marked.map((node) => graph.cardOf(node)))].filter((card) => !graph.isContainer(card));
+  const own = [...new Set(marked.map((node) => graph.cardOf(node)))].filter(
+    (card) => !graph.isContainer(card),
+  );
   return [...new Set([...cardsOfEdges(graph, graph.edgeMarks.keys()), ...own, ...cardsOfEdges(graph, near)])];
 }

@@ -17,7 +17,9 @@ class Search {
   /** The last word must be in a node's name, and the others in its path. Closer matches come first. */
   find(query) {
     const names = (this.#folded ??= this.graph.names.map(fold));
-    const words = fold(query).split(/[\s/]+/).filter(Boolean);
+    const words = fold(query)
+      .split(/[\s/]+/)
+      .filter(Boolean);
     const last = words.pop();
     const [equal, starting, holding] = [[], [], []];
     const inPath = (node, word) => this.graph.ancestry(node).some((each) => names[each].includes(word));

@@ -35,13 +35,17 @@ class Sidebar {
   #showChanges() {
     const { graph } = this;
     // What is added or removed along with its parent goes without saying.
-    const isNews = (node) => graph.status(node) === "changed" || !["added", "removed"].includes(graph.status(graph.parents[node]));
+    const isNews = (node) =>
+      graph.status(node) === "changed" || !["added", "removed"].includes(graph.status(graph.parents[node]));
     const entry = (node) => {
       const note = statusSign(graph.status(node)) ?? html("span", { class: "badge" }, "edges");
       return nodeButton(graph, node, this.choose, note);
     };
     const nodes = [...graph.touched].filter(isNews);
-    byId("changes").append(html("h2", {}, nodes.length ? "Changes" : "No changes"), pagedList(nodes, entry, RESULTS_PAGE));
+    byId("changes").append(
+      html("h2", {}, nodes.length ? "Changes" : "No changes"),
+      pagedList(nodes, entry, RESULTS_PAGE),
+    );
   }
 
   #key(event) {

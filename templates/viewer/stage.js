@@ -10,7 +10,14 @@ const ARROWHEADS = {
 };
 
 function arrowheads() {
-  const size = { markerWidth: 10, markerHeight: 10, refX: 9.5, refY: 5, markerUnits: "userSpaceOnUse", orient: "auto" };
+  const size = {
+    markerWidth: 10,
+    markerHeight: 10,
+    refX: 9.5,
+    refY: 5,
+    markerUnits: "userSpaceOnUse",
+    orient: "auto",
+  };
   return Object.entries(ARROWHEADS).flatMap(([style, d]) =>
     ["plain", "lit", ...Object.keys(STATUS_SIGNS)].map((tone) =>
       svg("marker", { id: `${style}-${tone}`, class: `${style} ${tone}`, ...size }, svg("path", { d })),
@@ -22,6 +29,8 @@ class Stage {
   #scene = { cards: [], links: [] };
   #boxes = new Map();
   #buttons = new Map();
+  #lines = new Map();
+  #memory;
 
   constructor(graph, actions) {
     this.graph = graph;
@@ -29,7 +38,8 @@ class Stage {
     this.element = byId("stage");
     this.camera = new Camera(this.element, byId("world"));
     byId("arrowheads").append(...arrowheads());
-    for (const [name, size] of Object.entries(SIZES)) this.element.style.setProperty(`--${name}`, `${size}px`);
+    for (const [name, size] of Object.entries(SIZES))
+      this.element.style.setProperty(`--${name}`, `${size}px`);
     this.element.addEventListener("click", (event) => this.#click(event));
     this.element.addEventListener("keydown", (event) => this.#key(event));
     this.element.addEventListener("focusin", ({ target }) => {
@@ -42,11 +52,13 @@ class Stage {
     const before = this.#boxes.get(anchor);
     const focused = this.element.contains(document.activeElement) && document.activeElement.dataset.node;
     this.#scene = scene;
-    this.#boxes = arrange(this.graph, scene);
+    ({ boxes: this.#boxes, memory: this.#memory } = arrange(this.graph, scene, before && this.#memory));
     this.#buttons = new Map();
     this.element.classList.toggle("tracing", trace !== null);
-    byId("cards").replaceChildren(...scene.cards.toSorted((a, b) => a.x - b.x || a.y - b.y).map((card) => this.#card(card, trace)));
-    byId("links").replaceChildren(...scene.links.toSorted((a, b) => prominence(a) - prominence(b)).flatMap(linkElements));
+    byId("cards").replaceChildren(
+      ...scene.cards.toSorted((a, b) => a.x - b.x || a.y - b.y).map((card) => this.#card(card, trace)),
+    );
+    this.#drawLinks(scene.links.toSorted((a, b) => prominence(a) - prominence(b)));
     const after = this.#boxes.get(anchor);
     const { scale } = this.camera;
     if (before && after) this.camera.panBy((before.x - after.x) * scale, (before.y - after.y) * scale);
@@ -63,12 +75,30 @@ class Stage {
 
   frame(node) {
     const { cards } = this.#scene;
-    if (cards.length) this.camera.frame(boundsOf(cards), this.#boxes.get(node) ?? cards[0]);
+    if (!cards.length) return;
+    const lit = cards.filter((card) => card.lit);
+    const isCrowded = this.camera.scaleToFit(boundsOf(cards)) < ZOOM.crowded;
+    this.camera.frame(boundsOf(isCrowded && lit.length ? lit : cards), this.#boxes.get(node) ?? cards[0]);
   }
 
   fit() {
     const bounds = boundsOf(this.#scene.cards);
     if (this.#scene.cards.length) this.camera.centre(bounds, this.camera.scaleToFit(bounds));
+  }
+
+  /** A click changes few of the lines, and the browser need not measure the others again. */
+  #drawLinks(links) {
+    const former = this.#lines;
+    const keyed = links.map((link) => [`${link.path} ${link.style} ${link.status} ${link.lit}`, link]);
+    this.#lines = new Map(keyed.map(([key, link]) => [key, former.get(key) ?? linkElements(link)]));
+    for (const [key, elements] of former)
+      if (!this.#lines.has(key)) elements.forEach((each) => each.remove());
+    const layer = byId("links");
+    let next = layer.firstChild;
+    for (const element of [...this.#lines.values()].flat()) {
+      if (element === next) next = next.nextSibling;
+      else layer.insertBefore(element, next);
+    }
   }
 
   #card(card, trace) {
@@ -87,15 +117,37 @@ class Stage {
       closed && html("span", { class: "count", title: counted(rowsLeftOut, "column") }, String(rowsLeftOut)),
     ]);
     title.title = `${type} ${graph.path(node)}`;
+    const footer =
+      hasFooter(card) &&
+      html("button", { class: "more", "data-open": node }, counted(rowsLeftOut, "more column"));
     const element = html(
       "div",
-      { class: classes("card", `is-${iconName(graph, node)}`, card.lit && "lit", external && "scanned", card.status) },
+      {
+        class: classes(
+          "card",
+          `is-${iconName(graph, node)}`,
+          card.lit && "lit",
+          node === trace?.node && "selected",
+          external && "scanned",
+          card.status,
+        ),
+      },
       external && scannedBadge(),
       title,
-      rows.map((row) => this.#row(row, trace, external)),
-      hasFooter(card) && html("button", { class: "more", "data-open": node }, counted(rowsLeftOut, "more column")),
+      rows.length > 0 &&
+        html(
+          "div",
+          { class: "rows" },
+          rows.map((row) => this.#row(row, trace, external)),
+          footer,
+        ),
     );
-    for (const [property, pixels] of Object.entries({ left: card.x, top: card.y, width: card.width, height: card.height })) {
+    for (const [property, pixels] of Object.entries({
+      left: card.x,
+      top: card.y,
+      width: card.width,
+      height: card.height,
+    })) {
       element.style[property] = `${pixels}px`;
     }
     return element;
@@ -134,9 +186,10 @@ class Stage {
     event.preventDefault();
     const [x, y] = ARROW_KEYS[event.key];
     const { node } = event.target.dataset;
-    if (!node) return this.camera.panBy(-x * PAN_STEP, -y * PAN_STEP);
-    const beside = y > 0 ? event.target.nextElementSibling : event.target.previousElementSibling;
-    (y ? beside : this.#buttons.get(this.#along(Number(node), x)))?.focus({ preventScroll: true });
+    if (event.target === this.element) return this.camera.panBy(-x * PAN_STEP, -y * PAN_STEP);
+    const stops = [...event.target.closest(".card").querySelectorAll("button")];
+    const next = y ? stops[stops.indexOf(event.target) + y] : this.#buttons.get(this.#along(Number(node), x));
+    next?.focus({ preventScroll: true });
   }
 
   /** The other end of a link that leaves (1) or enters (-1) the node, or else its card. */
@@ -153,8 +206,12 @@ const prominence = ({ lit, status, style }) => 4 * lit + 2 * Boolean(status) + (
 
 function linkElements({ path, label: [x, y], style, status, lit }) {
   const arrowhead = `url(#${style}-${status ?? (lit ? "lit" : "plain")})`;
-  const line = svg("path", { d: path, class: classes("link", style, status, lit && "lit"), "marker-end": arrowhead });
-  if (!status) return line;
+  const line = svg("path", {
+    d: path,
+    class: classes("link", style, status, lit && "lit"),
+    "marker-end": arrowhead,
+  });
+  if (!status) return [line];
   const sign = [svg("circle", { cx: x, cy: y, r: 7 }), svg("text", { x, y }, STATUS_SIGNS[status])];
   return [line, svg("g", { class: classes("link-sign", status, lit && "lit") }, sign)];
 }

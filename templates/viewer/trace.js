@@ -2,14 +2,24 @@
 
 /** How a node is reached, the surest way first. Each route may use the steps of those before it. */
 const ROUTES = ["direct", "filter", "table", "model"];
-const FIRST_ROUTE_OF_STYLE = { direct: 0, filter: 1, maps: 3, perspective: 3 };
-const WHOLE_TABLE_ROUTE = ROUTES.indexOf("table");
+const [BY_DIRECT, BY_FILTER, BY_TABLE, BY_MODEL, BY_NO_ROUTE] = [...ROUTES.keys(), ROUTES.length];
+
+/** For each edge, the surest route that may use it. `absent` is the status of those to leave out. */
+function edgeRoutes(graph, filters, absent) {
+  const routes = new Uint8Array(graph.sources.length);
+  for (let edge = 0; edge < routes.length; edge++) {
+    const style = graph.edgeStyle(edge);
+    if (style === "filter") routes[edge] = filters ? BY_FILTER : BY_NO_ROUTE;
+    else routes[edge] = style === "direct" ? BY_DIRECT : BY_MODEL;
+  }
+  for (const [edge, { status }] of graph.edgeMarks) if (status === absent) routes[edge] = BY_NO_ROUTE;
+  return routes;
+}
 
 /** The nodes that one direction leads to, each with its route and its distance. */
 class Reach {
   constructor(graph, seeds) {
     this.nodes = [];
-    this.seeds = seeds;
     this.distances = new Int32Array(graph.size).fill(NONE);
     this.routes = new Uint8Array(graph.size);
     for (const seed of seeds) this.distances[seed] = 0;
@@ -27,33 +37,32 @@ class Reach {
 }
 
 /** Breadth first. A step that needs a less sure route waits until the surer ones are exhausted. */
-function walk(graph, seeds, { edgesAt, ends }, isUsable, litEdges) {
+function walk(graph, seeds, { edges, starts, ends }, routeOfEdge, litEdges) {
   const reach = new Reach(graph, seeds);
   const waiting = ROUTES.map(() => []);
 
-  function queueEdges(node, distance, route, onlyData) {
-    for (const edge of edgesAt(node)) {
-      const style = graph.edgeStyle(edge);
-      if (!isUsable(edge) || (onlyData && !carriesData(style))) continue;
-      waiting[Math.max(route, FIRST_ROUTE_OF_STYLE[style])].push(edge, distance + 1);
+  function queueEdges(node, distance, route, loosest) {
+    for (let at = starts[node + 1]; at < starts[node + 2]; at++) {
+      const needed = routeOfEdge[edges[at]];
+      if (needed <= loosest) waiting[Math.max(route, needed)].push(edges[at], distance + 1);
     }
   }
 
   // An edge between whole tables may carry any of their columns.
-  const tablesLeft = new Set();
+  const tablesLeft = new Uint8Array(graph.size);
   function leave(node, distance, route) {
-    queueEdges(node, distance, route, false);
-    const wider = Math.max(route, WHOLE_TABLE_ROUTE);
+    queueEdges(node, distance, route, BY_MODEL);
+    const wider = Math.max(route, BY_TABLE);
     const table = graph.cardOf(node);
     if (table === node) {
-      for (const leaf of graph.leaves(node)) queueEdges(leaf, distance, wider, true);
-    } else if (!tablesLeft.has(table)) {
-      tablesLeft.add(table);
-      queueEdges(table, distance, wider, true);
+      for (const leaf of graph.leaves(node)) queueEdges(leaf, distance, wider, BY_FILTER);
+    } else if (!tablesLeft[table]) {
+      tablesLeft[table] = 1;
+      queueEdges(table, distance, wider, BY_FILTER);
     }
   }
 
-  for (const seed of seeds) leave(seed, 0, 0);
+  for (const seed of seeds) leave(seed, 0, BY_DIRECT);
   waiting.forEach((steps, route) => {
     for (let at = 0; at < steps.length; at += 2) {
       const end = ends[steps[at]];
@@ -74,14 +83,15 @@ class Trace {
     this.litEdges = new Uint8Array(graph.sources.length);
     const seeds = [node, ...graph.leaves(node)];
     const both = (absent) => {
-      const isUsable = (edge) =>
-        (filters || graph.edgeStyle(edge) !== "filter") && !(graph.isDiff && graph.edgeStatus(edge) === absent);
-      return [graph.upstream, graph.downstream].map((way) => walk(graph, seeds, way, isUsable, this.litEdges));
+      const routes = edgeRoutes(graph, filters, absent);
+      return [graph.upstream, graph.downstream].map((way) => walk(graph, seeds, way, routes, this.litEdges));
     };
     // The two sides of a diff are walked apart: a route of one removed and one added edge never existed.
     [this.upstream, this.downstream] = both("removed");
     [this.formerUpstream, this.formerDownstream] = graph.isDiff ? both("added") : [];
-    this.reaches = [this.upstream, this.downstream, this.formerUpstream, this.formerDownstream].filter(Boolean);
+    this.reaches = [this.upstream, this.downstream, this.formerUpstream, this.formerDownstream].filter(
+      Boolean,
+    );
     this.cards = this.#cardsByDistance();
   }
 
@@ -90,13 +100,17 @@ class Trace {
   }
 
   #cardsByDistance() {
-    const nearest = new Map([[this.graph.cardOf(this.node), 0]]);
+    const { graph } = this;
+    const cards = [graph.cardOf(this.node)];
+    const nearest = new Int32Array(graph.size).fill(NONE);
+    nearest[cards[0]] = 0;
     for (const { nodes, distances } of this.reaches) {
       for (const node of nodes) {
-        const card = this.graph.cardOf(node);
-        if (distances[node] < (nearest.get(card) ?? Infinity)) nearest.set(card, distances[node]);
+        const card = graph.cardOf(node);
+        if (nearest[card] === NONE) cards.push(card);
+        if (nearest[card] === NONE || distances[node] < nearest[card]) nearest[card] = distances[node];
       }
     }
-    return [...nearest].sort((a, b) => a[1] - b[1]).map(([card]) => card);
+    return cards.sort((a, b) => nearest[a] - nearest[b]);
   }
 }

@@ -57,7 +57,10 @@ class Tree {
     const declared = this.graph.children(parent);
     const children = this.sorted ? sortedByName(this.graph, declared) : [...declared];
     const shown = children.filter((child, at) => at < most || wayToSelected.has(child));
-    const items = shown.flatMap((child) => [this.#item(child, level), ...this.#branch(child, level + 1, wayToSelected)]);
+    const items = shown.flatMap((child) => [
+      this.#item(child, level),
+      ...this.#branch(child, level + 1, wayToSelected),
+    ]);
     if (shown.length === children.length) return items;
     const showMore = () => {
       this.#open.set(parent, 2 * most);
@@ -108,7 +111,9 @@ class Tree {
       ArrowUp: () => item.previousSibling?.focus(),
       ArrowRight: () => (item.ariaExpanded === "false" ? this.#toggle(node) : item.nextSibling?.focus()),
       ArrowLeft: () =>
-        item.ariaExpanded === "true" ? this.#toggle(node) : this.#items.get(this.graph.parents[node])?.focus(),
+        item.ariaExpanded === "true"
+          ? this.#toggle(node)
+          : this.#items.get(this.graph.parents[node])?.focus(),
       Home: () => this.element.firstChild.focus(),
       End: () => this.element.lastChild.focus(),
       Enter: () => item.click(),

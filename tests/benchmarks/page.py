@@ -2,7 +2,8 @@
 
 LINEAGEC_SHARED=... python -m tests.benchmarks.page [EDGES]
 
-Each time runs until the frame that shows the result has been produced.
+Each time runs until the frame that shows the result has been produced. The CPU time is that of the page's
+own thread, which depends less on what else the machine is doing.
 """
 
 import os
@@ -19,7 +20,8 @@ from tests.support.viewer import chromium
 CLICKS = 9
 AFTER_NEXT_FRAME = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 TIME_SINCE_OPENING = f"async () => {{ {AFTER_NEXT_FRAME}; return performance.now(); }}"
-TIME_A_CLICK = f"""async (button) => {{
+TIME_A_CLICK = f"""async ([selector, n]) => {{
+  const button = document.querySelectorAll(selector)[n];
   const start = performance.now();
   button.click();
   {AFTER_NEXT_FRAME};
@@ -34,8 +36,14 @@ def build_page(folder, edges):
 
 
 def report_clicks(page, what, selector):
-    times = [page.locator(selector).nth(n).evaluate(TIME_A_CLICK) for n in range(CLICKS)]
-    print(f"click on {what}: median {median(times):.0f} ms, slowest {max(times):.0f} ms")
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+    times = [page.evaluate(TIME_A_CLICK, [selector, n]) for n in range(CLICKS)]
+    metrics = {each["name"]: each["value"] for each in devtools.send("Performance.getMetrics")["metrics"]}
+    cpu = 1000 * metrics["TaskDuration"] / CLICKS
+    print(
+        f"click on {what}: median {median(times):.0f} ms, slowest {max(times):.0f} ms, mean CPU {cpu:.0f} ms"
+    )
 
 
 def main(edges=100_000):
@@ -46,7 +54,7 @@ def main(edges=100_000):
         print(f"open {file.stat().st_size / 1e6:.1f} MB: {page.evaluate(TIME_SINCE_OPENING):.0f} ms")
         page.fill("#search", f"table_{edges // 40:05}")
         page.keyboard.press("Enter")
-        report_clicks(page, "a column", ".card:has([aria-current=true]) .row")
+        report_clicks(page, "a column", ".card.selected .row")
         report_clicks(page, "a table", ".card:has(.row) .title")
 
 

@@ -6,7 +6,7 @@ from playwright.sync_api import sync_playwright
 
 _LABEL = """(button) => {
   const name = (element) => element.querySelector(".name").textContent;
-  return button.matches(".row") ? `${name(button.parentElement)}.${name(button)}` : name(button);
+  return button.matches(".row") ? `${name(button.closest(".card"))}.${name(button)}` : name(button);
 }"""
 
 
