@@ -1,0 +1,36 @@
+"""`lineagec import dbt`"""
+
+from pathlib import Path
+
+import click
+
+from lineagec.cli.importing import common
+from lineagec.cli.output import echo
+from lineagec.extras import require_extra
+from lineagec.importers.input_texts import InputTexts
+from lineagec.importers.writing.destination import Destination
+
+
+@click.command("dbt", epilog="Example: lineagec import dbt target/manifest.json -o lineage")
+@click.argument("manifest", type=click.Path(path_type=Path))
+@click.option(
+    "--into", metavar="PATH", help="The resource and server of the warehouse.  [default: /TECHNOLOGY/PROJECT]"
+)
+@common.destination_options
+@common.project
+def command(
+    *, manifest: Path, into: str | None, output: Path, syntax: str, force: bool, project: str | None
+) -> None:
+    """Import a dbt project from its manifest."""
+    require_extra("sql")
+    from lineagec.importers.dbt.importer import DbtImporter
+    from lineagec.importers.dbt.manifest import read_project
+
+    destination, texts = Destination(output, syntax, project), InputTexts()
+    draft = destination.new_draft()
+    coverage = DbtImporter(read_project(manifest, texts), draft, texts, into).run()
+    common.finish(destination, destination.sources(draft), texts.findings(), force=force)
+    echo(
+        f"Columns of models and snapshots: {coverage.sourced:,} with a source, "
+        f"{coverage.generated:,} generated, {coverage.unknown:,} unknown"
+    )
