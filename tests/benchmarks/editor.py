@@ -48,14 +48,12 @@ async def measure(editor, name, text):
         cursor = await editor.type(name, text.replace("/t0", f"/{CURSOR}t0"))
         assert editor.findings(name) == []
         requests = {
-            "completion": lambda: client.text_document_completion_async(types.CompletionParams(**cursor)),
-            "definition": lambda: client.text_document_definition_async(types.DefinitionParams(**cursor)),
-            "references": lambda: client.text_document_references_async(
-                types.ReferenceParams(types.ReferenceContext(True), **cursor)
-            ),
+            "completion": types.CompletionParams(**cursor),
+            "definition": types.DefinitionParams(**cursor),
+            "references": types.ReferenceParams(types.ReferenceContext(True), **cursor),
         }
-        for label, request in requests.items():
-            answer, took = await timed(request())
+        for label, params in requests.items():
+            answer, took = await timed(client.protocol.send_request_async(f"textDocument/{label}", params))
             assert answer
             times[label].append(took)
     for label, each in times.items():

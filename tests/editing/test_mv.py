@@ -72,9 +72,10 @@ def test_renaming_a_column_in_the_grammar(workspace, flow, result):
             "from: one/orders\n    to: two/orders  # why\n    map: name\n    columns:\n      amount: net",
         ),
         (
-            "from: one/orders\n    to: two/orders\n    map: name\n    columns:\n      id: &a amount\n    filter: *a",
-            "from: one/orders\n    to: two/orders\n    map: name\n    columns:\n      id: &a net\n      amount: net\n"
+            "from: one/orders\n    to: two/orders\n    map: name\n    columns:\n      id: &a amount\n"
             "    filter: *a",
+            "from: one/orders\n    to: two/orders\n    map: name\n    columns:\n      id: &a net\n"
+            "      amount: net\n    filter: *a",
         ),
         ('"one/orders/\\"amount\\" -> two/orders/id"', '"one/orders/net -> two/orders/id"'),
         ("one/orders -> two/orders", "|\n    one/orders -> two/orders by name {\n      amount <- net\n    }"),

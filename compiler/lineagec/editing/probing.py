@@ -1,6 +1,6 @@
 """What kind of place the cursor is in, in text that is half written.
 
-A marker is typed at the cursor, with whatever finishes the statement, and the real parser says where it lands.
+A marker is typed at the cursor, with whatever finishes the statement, and the parser says where it lands.
 """
 
 import re

@@ -1,0 +1,12 @@
+vim.filetype.add({
+  extension = { lineage = "lineage" },
+  filename = { ["lineage.yaml"] = "yaml.lineage" },
+  pattern = { [".*%.lineage%.ya?ml"] = "yaml.lineage" },
+})
+
+vim.lsp.config("lineagec", {
+  cmd = { "lineagec", "lsp" },
+  filetypes = { "lineage", "yaml.lineage" },
+  root_markers = { "lineagec.yaml", ".git" },
+})
+vim.lsp.enable("lineagec")
