@@ -93,7 +93,7 @@ def test_the_events_import_back(workspace, name):
     ("resource", "path", "namespace", "name"),
     [
         ("PostgreSQL", "h/d/s/t", "postgres://h:5432", "d.s.t"),
-        ("MSSQL", "h:1500/d/s/t", "mssql://h:1500", "d.s.t"),
+        ("MSSQL", '"h:1500"/d/s/t', "mssql://h:1500", "d.s.t"),
         ("Teradata", "h/d/t", "teradata://h:1025", "d.t"),
         ("Oracle", "ORCL/HR/T", "oracle://ORCL:1521", "ORCL.HR.T"),
         ("Snowflake", "org-acc/D/S/T", "snowflake://org-acc", "D.S.T"),

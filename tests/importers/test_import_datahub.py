@@ -14,7 +14,7 @@ lineage:
           - entity: {name: raw, type: dataset, platform: s3, env: dev}
     fineGrainedLineages:
       - upstreams:
-          - urn:li:schemaField:(urn:li:dataset:(urn:li:dataPlatform:kafka,a.b,PROD),[version=2.0].[type=int].n%2C1)
+          - urn:li:schemaField:(urn:li:dataset:(urn:li:dataPlatform:kafka,a.b,PROD),[version=2.0].n%2C1)
         downstreams:
           - urn:li:schemaField:(urn:li:dataset:(urn:li:dataPlatform:postgres,eu.d.s.t,PROD),id)
         transformOperation: abs

@@ -55,7 +55,7 @@ class Datasets:
             return self._places.named(_OTHERS, name)
         elif (node := self._conventional(scheme, host, name)) is None:
             reason = f"is not named as OpenLineage's conventions for `{scheme}` say"
-        elif node in self._taken and node not in self._places.project_tables:
+        elif node in self._taken:
             reason = f"would have the path of another dataset, `{node.path}`"
         else:
             return node

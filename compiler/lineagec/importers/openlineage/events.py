@@ -13,6 +13,8 @@ from lineagec.importers.shapes import NAME, TEXT, Shape, list_of, record
 from lineagec.model.span import Span
 
 _SPACE = re.compile(r"\s*")
+_SURROGATE_ESCAPE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 # Some producers write null for what they leave out.
 _DECODER = json.JSONDecoder(object_pairs_hook=lambda pairs: {k: v for k, v in pairs if v is not None})
 
@@ -59,9 +61,10 @@ _EVENT = Shape(
 
 def read_events(file: SourceFile, problems: Problems) -> Iterator[tuple[Json, Span]]:
     """Those that have the shape of an event. Each other value is a warning, and broken JSON an error."""
+    has_surrogates = _SURROGATE_ESCAPE.search(file.text) is not None
     try:
         for value, offset in _values(file.text):
-            if fault := _fault(value):
+            if fault := _fault(value) or (has_surrogates and _broken_text(value)):
                 problems.add(Code.UNREADABLE_INPUT, file.start + offset, f"this event is left out: {fault}")
             else:
                 yield value, file.start + offset
@@ -77,6 +80,12 @@ def _fault(value: object) -> str | None:
     if not isinstance(value, dict) or not ("job" in value or "dataset" in value):
         return "it has neither `job` nor `dataset`, so it is no OpenLineage event"
     return next((misfit.message for misfit in _EVENT.misfits(value)), None)
+
+
+def _broken_text(event: Json) -> str | None:
+    """JSON can spell half of a character, which no source file can hold."""
+    halves = _SURROGATE.search(json.dumps({**event, "run": None}, ensure_ascii=False))
+    return "it holds an escape that is half of a character" if halves else None
 
 
 def _values(text: str) -> Iterator[tuple[Any, int]]:
