@@ -30,6 +30,8 @@ class Draft:
         self.lineage: dict[Node | None, Lineage] = {}
         """By job."""
         self.levels: dict[Resource, Sequence[str]] = {}
+        self.made: set[Node] = set()
+        """Leaves of jobs that `via` makes, which are declared only to give them a type."""
 
     def resource(
         self,

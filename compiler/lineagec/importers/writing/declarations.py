@@ -15,6 +15,31 @@ _HOLDS = {Role.JOB: "jobs", Role.REPORT: "reports"}
 _BARE = NodeBody()
 
 
+def is_plain_column(node: Node) -> bool:
+    """A map of columns can hold no namesakes, and has no keys for children, a resource or `external`."""
+    parent = node.parent
+    return (
+        node.leaf
+        and parent is not None
+        and not (node.namesakes or node.children)
+        and node.resource is parent.resource
+        and node.external == parent.external
+    )
+
+
+def _sways_inference(child: Node) -> bool:
+    """Such a child can make the compiler take its parent for a table, or not, against what `leaf` says."""
+    return child.kind.role in LEAF_ROLES and not child.leaf
+
+
+def _columns(bodies: Mapping[str, NodeBody]) -> Columns:
+    if not bodies:
+        return _BARE.columns
+    return Columns(
+        list(bodies), [0] * len(bodies), {name: body for name, body in bodies.items() if body != _BARE}
+    )
+
+
 class Declarer:
     def __init__(self, draft: Draft, aliases: Mapping[Node, str], homes: Container[Node]) -> None:
         self._draft, self._aliases, self._homes = draft, aliases, homes
@@ -25,10 +50,8 @@ class Declarer:
         root, *above = home.ancestry()
         if not above:
             nodes = self._children(home.children.values())
-        elif declared := self._node(home, [self._step(node) for node in above[:-1]]):
-            nodes = [declared]
         else:
-            nodes = []
+            nodes = self._node(home, [self._step(node) for node in above[:-1]])
         if root in self._draft.existing:
             return ResourceDeclaration(Text(segment_text(root)), nodes=nodes) if nodes else None
         return self._header(root.resource)._replace(nodes=nodes) if nodes or not root.children else None
@@ -50,40 +73,49 @@ class Declarer:
         )
 
     def _children(self, nodes: Iterable[Node]) -> list[NodeDeclaration]:
-        return [each for node in nodes if node not in self._homes and (each := self._node(node, []))]
+        return [each for node in nodes if node not in self._homes for each in self._node(node, [])]
 
-    def _node(self, node: Node, steps: list[str]) -> NodeDeclaration | None:
-        """None if it needs no declaration: it exists, or is declared on the way to another home."""
-        columns = [child for child in node.children.values() if self._is_column(child)]
-        listed = set(columns)
-        children = self._children(child for child in node.children.values() if child not in listed)
-        body = self._body(node)._replace(columns=self._columns(columns), nodes=children)
-        if len(children) == 1 and body._replace(nodes=(), type=None) == _BARE:
-            path, inner = children[0]
-            return NodeDeclaration(Text("/".join([*steps, self._step(node), path.text])), inner)
-        says_nothing = not children and body._replace(nodes=(), type=None) == _BARE
-        if says_nothing and (node in self._draft.existing or node.children):
-            return None
+    def _node(self, node: Node, steps: list[str]) -> list[NodeDeclaration]:
+        """Empty if it needs no declaration: it exists, or is declared on the way to another home."""
+        made = self._draft.made
+        declared = [each for each in node.children.values() if each not in made or self._needs_type(each)]
+        columns, *more_columns = self._column_lists(node, declared)
+        children = self._children(each for each in declared if not is_plain_column(each))
+        body = self._body(node)._replace(columns=columns, nodes=children)
+        if body._replace(nodes=(), type=None) == _BARE:
+            if len(children) == 1:
+                path, inner = children[0]
+                return [NodeDeclaration(Text("/".join([*steps, self._step(node), path.text])), inner)]
+            if not children and (node in self._draft.existing or declared):
+                return []
         if node.namesakes:
             body = body._replace(type=None)
-        return NodeDeclaration(
-            Text("/".join([*steps, segment_text(node)])), body._replace(nodes=children or ())
-        )
+        path = Text("/".join([*steps, segment_text(node)]))
+        again = [NodeDeclaration(path, NodeBody(columns=each)) for each in more_columns]
+        return [NodeDeclaration(path, body._replace(nodes=children or ())), *again]
 
-    def _is_column(self, node: Node) -> bool:
-        """A map of columns can hold no namesakes, and has no keys for a resource or for `external`."""
-        parent = node.parent
-        return (
-            node.leaf
-            and parent is not None
-            and not node.namesakes
-            and (node.resource, node.external) == (parent.resource, parent.external)
-        )
+    def _column_lists(self, table: Node, children: Sequence[Node]) -> list[Columns]:
+        """One list, and a further one for each namesake, since a list holds a name once.
 
-    def _columns(self, columns: Sequence[Node]) -> Columns:
-        new = [column for column in columns if column not in self._draft.existing]
-        bodies = {column.name: body for column in new if (body := self._body(column, tuple(Field))) != _BARE}
-        return Columns([column.name for column in new], [0] * len(new), bodies) if new else _BARE.columns
+        A leaf that is declared under `nodes` is listed too, unless its type alone makes it a leaf.
+        """
+        lists: list[dict[str, NodeBody]] = [{}]
+        usual = None
+        for node in children:
+            if not node.leaf or node in self._draft.existing:
+                continue
+            if not is_plain_column(node):
+                typed = bool(node.namesakes) or self._needs_type(node)
+                if not typed or node.children or node.kind.role not in LEAF_ROLES:
+                    if all(node.name in each for each in lists):
+                        lists.append({})
+                    free = next(each for each in lists if node.name not in each)
+                    free[node.name] = NodeBody(type=Text(node.type)) if typed else _BARE
+                continue
+            usual = usual or self._inferred(node, table)
+            is_bare = not node.details and node.kind.name in ("", usual.name) and node not in self._aliases
+            lists[0][node.name] = _BARE if is_bare else self._body(node, tuple(Field))
+        return list(map(_columns, lists))
 
     def _body(self, node: Node, fields: Container[Field] = (Field.DESCRIPTION, Field.LOGIC)) -> NodeBody:
         parent = node.parent
@@ -109,6 +141,8 @@ class Declarer:
             return False
         if node.resource is not parent.resource or (node.external and node.is_table):
             return True  # The type of a scanned table is known here, and would otherwise count as a guess.
+        if any(map(_sways_inference, node.children.values())):
+            return True
         return node.type != self._inferred(node, parent).name
 
     def _inferred(self, node: Node, parent: Node) -> NodeType:

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from lineagec.importers.draft import Draft
 from lineagec.importers.writing.declarations import Declarer
 from lineagec.importers.writing.folding import fold
-from lineagec.importers.writing.naming import Namer, full_path, slug, unused
-from lineagec.model.graph import Node
-from lineagec.model.template import ABSTRACT_TO_CONCRETE, PERSPECTIVE_LAYER
-from lineagec.syntax.document import Document, Flow, Text
+from lineagec.importers.writing.naming import Namer, Numbering, full_path, slug
+from lineagec.model.graph import Node, Placement
+from lineagec.model.template import ABSTRACT_TO_CONCRETE, PERSPECTIVE_LAYER, Form, Role
+from lineagec.syntax.document import CanvasDeclaration, Document, Flow, Text
 
 _USUAL_LAYERS = (*ABSTRACT_TO_CONCRETE, PERSPECTIVE_LAYER)
 
@@ -24,24 +24,43 @@ def documents_of(draft: Draft, taken_aliases: Iterable[str] = ()) -> dict[str, D
             home = next(node for node in reversed((job or table).ancestry()) if node in homes)
             flows.setdefault(home, []).append(flow)
 
+    canvases = _canvases(draft, namer)
     declarer = Declarer(draft, namer.aliases, homes)
     documents: dict[str, Document] = {}
+    file_names = Numbering("-")
     for home in homes:
         resource = declarer.resource(home)
         if resource or home in flows:
             words = dict.fromkeys(slug(node.name, "-") for node in (home.resource.root, home))
-            name = unused("-".join(filter(None, words)) or "lineage", documents, "-")
+            name = file_names.unused("-".join(filter(None, words)) or "lineage")
             documents[name] = Document(resources=[resource] if resource else [], flows=flows.get(home, []))
+    if canvases:
+        documents[file_names.unused("canvases")] = Document(canvases=canvases)
     return _with_project_wide_parts(documents, draft, namer)
+
+
+def _canvases(draft: Draft, namer: Namer) -> list[CanvasDeclaration]:
+    """A draft that adds to a project leaves its canvases alone."""
+
+    def references(placements: Iterable[Placement]) -> list[Text]:
+        return [Text(namer.reference(node)) for node, _ in placements]
+
+    canvases = () if draft.existing else draft.graph.canvases
+    return [
+        CanvasDeclaration(Text(each.name), references(each.placed), references(each.hidden))
+        for each in canvases
+    ]
 
 
 def _homes_in(root: Node) -> Iterable[Node]:
     """The root, and each topmost node that holds tables, as a schema does."""
     yield root
+    if root.resource.template.form is Form.FREE and root.resource.holds is Role.JOB:
+        return  # In scanned scripts, that would be every statement.
     pending = [root]
     for node in pending:
         for child in node.children.values():
-            if child.resource is root.resource and child.children and not child.is_table:
+            if child.resource is root.resource and child.children and not (child.leaf or child.is_table):
                 if any(each.is_table for each in child.children.values()):
                     yield child
                 else:

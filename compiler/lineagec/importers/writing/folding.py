@@ -11,6 +11,7 @@ from lineagec.macroedges.by_name import match_by_name
 from lineagec.macroedges.matching import DEFAULT_MATCH, Strategy
 from lineagec.model.details import NO_DETAILS, Details, Field
 from lineagec.model.graph import Node
+from lineagec.model.paths import format_segment
 from lineagec.model.template import EdgeType
 from lineagec.syntax.document import ColumnEntry, Flow, FlowOptions, Text
 
@@ -53,7 +54,7 @@ class _TableFolder:
         for kind in EdgeType:  # DIRECT is first, and takes the FILTER edges that `filter` can say.
             incoming = self._by_type.get(kind, {})
             yield from self._whole(kind, incoming)
-            if kind is not EdgeType.FILTER:
+            if kind is not EdgeType.FILTER and not self._table.leaf:
                 while feeds := _take_one_feed_each(incoming):
                     yield self._table_flow(kind, feeds)
             yield from self._leaf_to_leaf(kind, incoming)
@@ -85,7 +86,7 @@ class _TableFolder:
                 if others := [source for source in sources if source is not target]:
                     shared.setdefault((key, frozenset(others)), (others, [], details))[1].append(target)
                 if len(others) < len(sources) or not sources:  # Only `columns` can say these two.
-                    itself = [Text(ColumnNamer(self._namer, [target])(target))] if sources else []
+                    itself = [Text(format_segment(target.name))] if sources else []
                     entry = ColumnEntry(Text(target.name), itself, sayable(details, [Field.LOGIC]))
                     yield self._flow([target], [target], FlowOptions(kind, Strategy.NONE, columns=[entry]))
         for sources, targets, details in shared.values():
@@ -95,7 +96,9 @@ class _TableFolder:
     def _table_flow(self, kind: EdgeType, feeds: Mapping[Node, _Feed]) -> Flow:
         filters = self._take_filters(list(feeds)) if kind is EdgeType.DIRECT else []
         origins = [source for feed in feeds.values() for source in feed.sources] or filters or list(feeds)
-        tables = list(dict.fromkeys(source.table for source in origins))
+        # In `from`, a table that is itself a column would stand for that column.
+        tables = [table for table in dict.fromkeys(each.table for each in origins) if not table.leaf]
+        tables = tables or [self._table]
         first = next(iter(feeds.values())).details
         alike = len(feeds) > 1 and all(
             f.sources and sameness(f.details) == sameness(first) for f in feeds.values()

@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
-from itertools import count
+from collections.abc import Iterable, Sequence
 
 from lineagec.lowering.expansion import columns_of
 from lineagec.model.graph import Node
@@ -26,12 +25,20 @@ def slug(text: str, separator: str) -> str:
     return separator.join(re.findall("[a-z0-9]+", text.lower()))[:_LONGEST_SLUG].strip(separator)
 
 
-def unused(name: str, taken: Container[str], separator: str) -> str:
-    return next(
-        each
-        for number in count(1)
-        if (each := f"{name}{separator}{number}" if number > 1 else name) not in taken
-    )
+class Numbering:
+    """Gives each name once: `a`, then `a_2`."""
+
+    def __init__(self, separator: str, taken: Iterable[str] = ()) -> None:
+        self._separator, self._taken = separator, set(taken)
+        self._last: Counter[str] = Counter()
+
+    def unused(self, name: str) -> str:
+        numbered = name
+        while numbered in self._taken:
+            self._last[name] += 1
+            numbered = f"{name}{self._separator}{self._last[name] + 1}"
+        self._taken.add(numbered)
+        return numbered
 
 
 class Namer:
@@ -39,15 +46,14 @@ class Namer:
 
     def __init__(self, taken: Iterable[str]) -> None:
         self.aliases: dict[Node, str] = {}
-        self._taken = set(taken)
+        self._numbering = Numbering("_", taken)
 
     def reference(self, node: Node) -> str:
         table, parent = node.table, node.table.parent
         if parent is None or parent.parent is None or parent.parent.parent is None:
             return ("/" if parent is None else "") + full_path(node)
         if parent not in self.aliases:
-            self.aliases[parent] = unused(slug(parent.name, "_") or "nodes", self._taken, "_")
-            self._taken.add(self.aliases[parent])
+            self.aliases[parent] = self._numbering.unused(slug(parent.name, "_") or "nodes")
         return "/".join([self.aliases[parent], *map(segment_text, dict.fromkeys([table, node]))])
 
 
@@ -66,8 +72,12 @@ class ColumnNamer:
     def __call__(self, column: Node) -> str:
         table = column.table
         if table in self._tables and not column.namesakes:
-            if self._column_names[column.name] == 1:
-                return format_segment(column.name)
+            alone = format_segment(column.name)
+            # The compiler tries the text as a literal name first.
+            if self._column_names[column.name] == 1 and (
+                alone == column.name or alone not in self._column_names
+            ):
+                return alone
             short = f"{segment_text(table)}/{format_segment(column.name)}"
             if self._table_names[table.name] == 1 and short not in self._column_names and "${" not in short:
                 return short

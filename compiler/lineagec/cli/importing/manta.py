@@ -1,0 +1,58 @@
+"""`lineagec import manta`"""
+
+import os
+from pathlib import Path
+
+import click
+
+from lineagec.cli.importing.common import destination_options, finish, stop_on_errors
+from lineagec.errors import UsageError
+from lineagec.importers.manta.reading import read_inputs
+from lineagec.importers.manta.run import import_all, pull
+from lineagec.importers.manta.selection import find_selected
+from lineagec.importers.writing.destination import Destination
+from lineagec.pipeline import without_garbage_collection
+
+
+class _SelectingMany(click.Command):
+    """Lets one `--select` take several paths. They end at the next option, or at a file, which is an INPUT."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spelled_out: list[str] = []
+        for word in args:
+            if spelled_out[-2:-1] == ["--select"] and not word.startswith("-") and not os.path.lexists(word):
+                spelled_out.append("--select")
+            spelled_out.append(word)
+        return super().parse_args(ctx, spelled_out)
+
+
+@click.command("manta", cls=_SelectingMany, epilog="Example: lineagec import manta export.zip -o lineage")
+@click.argument("paths", metavar="INPUT...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@destination_options
+@click.option("--external", is_flag=True, help="Pull nodes that Manta's scanners own, and no edges.")
+@click.option(
+    "--select", "selected", metavar="PATH...", multiple=True, help="With --external: only these subtrees."
+)
+def command(
+    paths: tuple[Path, ...], output: Path, syntax: str, force: bool, external: bool, selected: tuple[str, ...]
+) -> None:
+    """From OME files, links or a repository export.
+
+    An INPUT is a ZIP or a folder of OME files, an `input` bundle, links.csv, a repository export, or the JSON
+    of the target `omd`. Nothing is written unless building it gives back all that was read.
+    """
+    if selected and not external:
+        raise UsageError("--select chooses the nodes that --external pulls; give both")
+    destination = Destination(output, syntax)
+    with without_garbage_collection():
+        inputs = read_inputs(paths)
+        stop_on_errors(inputs.findings())
+        if external:
+            tops = [find_selected(inputs.repository, path) for path in selected]
+            sources = pull(inputs, tops or inputs.repository.children(None), selected, destination)
+        else:
+            sources = import_all(inputs, destination)
+        if sources:
+            finish(destination, sources, inputs.findings(), force=force)
+        else:
+            stop_on_errors(inputs.findings())

@@ -1,0 +1,1 @@
+"""A project against a later export of the repository of Manta."""
