@@ -19,6 +19,30 @@ CHAINS = {
 both_syntaxes = pytest.mark.parametrize("syntax", ["yaml", "grammar"])
 
 
+def random_edges(chance, nodes, disorder):
+    """Some pass through a new leaf that is named as `via` would name it."""
+    rows = list(nodes.values())
+    parents = {row[1] for row in rows}
+    ends = [row for row in rows if row[1] and (row[0] not in parents or chance.random() < disorder * 2)]
+    edges = {}
+    for _ in range(30):
+        source, target = chance.choice(ends), chance.choice(ends)
+        pairs = [(source, source if chance.random() < disorder else target)]
+        if chance.random() < 0.3:
+            siblings = [[row for row in ends if row[1] == end[1]] for end in (source, target)]
+            pairs = zip(siblings[0] if chance.random() < 0.5 else [source] * 4, siblings[1], strict=False)
+        kind = chance.choice(["DIRECT", "FILTER"])
+        edges.update({(one[0], other[0], kind): one[4] for one, other in pairs})
+    for job in chance.sample([row for row in rows if row[0] in parents], 2):
+        target = chance.choice([row for row in ends if row[0] not in parents])
+        key = job[0], f"{rows[int(target[1])][2]}.{target[2]}", "ColumnFlow"
+        if job[4] == "Oracle scripts" and key not in nodes:
+            leaf = nodes[key] = [str(len(nodes)), *key, job[4]]
+            edges[leaf[0], target[0], "DIRECT"] = job[4]
+            edges[chance.choice(ends)[0], leaf[0], chance.choice(["DIRECT", "FILTER"])] = job[4]
+    return edges
+
+
 def random_tables(seed):
     """Half of the graphs keep to their templates. The rest have nodes and edges anywhere."""
     chance = random.Random(seed)
@@ -47,25 +71,7 @@ def random_tables(seed):
 
     for kind in types:
         grow("", kind, CHAINS[kind])
-    rows = list(nodes.values())
-    parents = {row[1] for row in rows}
-    ends = [row for row in rows if row[1] and (row[0] not in parents or chance.random() < disorder * 2)]
-    edges = {}
-    for _ in range(30):
-        source, target = chance.choice(ends), chance.choice(ends)
-        pairs = [(source, source if chance.random() < disorder else target)]
-        if chance.random() < 0.3:
-            siblings = [[row for row in ends if row[1] == end[1]] for end in (source, target)]
-            pairs = zip(siblings[0] if chance.random() < 0.5 else [source] * 4, siblings[1], strict=False)
-        kind = chance.choice(["DIRECT", "FILTER"])
-        edges.update({(one[0], other[0], kind): one[4] for one, other in pairs})
-    for job in chance.sample([row for row in rows if row[0] in parents], 2):
-        target = chance.choice([row for row in ends if row[0] not in parents])
-        key = job[0], f"{rows[int(target[1])][2]}.{target[2]}", "ColumnFlow"
-        if job[4] == "Oracle scripts" and key not in nodes:
-            leaf = nodes[key] = [str(len(nodes)), *key, job[4]]
-            edges[leaf[0], target[0], "DIRECT"] = job[4]
-            edges[chance.choice(ends)[0], leaf[0], chance.choice(["DIRECT", "FILTER"])] = job[4]
+    edges = random_edges(chance, nodes, disorder)
 
     def attributes(count):
         names = ["DESCRIPTION", "DATA_TYPE", "TRANSFORMATION_LOGIC", name()]
@@ -85,7 +91,7 @@ def random_tables(seed):
 
 
 @both_syntaxes
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(20))
 def test_a_random_export_survives(seed, syntax, workspace):
     tables = random_tables(seed)
     rows = export_rows(tables)

@@ -35,7 +35,7 @@ def convert(location: ProjectLocation, path: str, syntax: str, options: Options)
     """The project is compiled twice, with the file as it is and as it would be."""
     problems, sources = Problems(), SourceMap()
     file = FileReader(location.tree, sources, problems).text(path)
-    document = file and parse_source(file, problems)
+    document = parse_source(file, problems) if file else None
     if file is None or document is None or has_errors(to_findings(problems, sources, {})):
         return Conversion(errors=tuple(to_findings(problems, sources, {})))
     text = SYNTAXES[syntax].print(document)
@@ -84,7 +84,7 @@ def _lost(file: SourceFile) -> tuple[str, ...]:
     if file.path.endswith(GRAMMAR_SUFFIX):
         counts = {"comment": len(grammar_comments(file.text))}
     else:
-        tokens = yaml.scan(file.text, yaml.CSafeLoader)
+        tokens = yaml.scan(file.text, yaml.CBaseLoader)
         anchors = sum(isinstance(token, yaml.AnchorToken) for token in tokens)
         counts = {"comment": len(yaml_comments(file.text)), "anchor": anchors}
     return tuple(counted(number, noun) for noun, number in counts.items() if number)

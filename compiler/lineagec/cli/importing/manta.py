@@ -15,7 +15,7 @@ from lineagec.pipeline import without_garbage_collection
 
 
 class _SelectingMany(click.Command):
-    """Lets one `--select` take several paths. They end at the next option, or at a file, which is an INPUT."""
+    """Lets one `--select` take several paths. They end at the next option, or at an INPUT."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         spelled_out: list[str] = []

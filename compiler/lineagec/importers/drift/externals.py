@@ -1,6 +1,6 @@
 """How the project's external nodes differ from the export's, and the flows that this breaks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest, Note, Problems
@@ -44,14 +44,7 @@ class Comparison:
         self._report_broken_flows(graph)
 
     def _compare_children(self, parent: Node | None, theirs: Node | None, children: Sequence[Node]) -> None:
-        exact = {(each.name, each.type): each for each in self._export.children(theirs)}
-        for node in children:
-            if (node.name, node.type) in exact:
-                self.counterparts[node] = exact.pop((node.name, node.type))
-        left: dict[str, list[Node]] = {}
-        for each in exact.values():
-            left.setdefault(each.name.casefold(), []).append(each)
-
+        left = self._pair_exactly(theirs, children)
         removed = []
         for node in children:
             if node in self.counterparts:
@@ -62,9 +55,9 @@ class Comparison:
             elif node.external and node.leaf:
                 removed.append(node)
                 self._break(node, "is gone")
-            elif gone := _topmost_external(node):
-                for each in gone:
-                    self._report_gone(each, [other.name for other in exact.values()] if each is node else [])
+            else:
+                for gone in _topmost_external(node):
+                    self._report_gone(gone, left.values() if gone is node else ())
         if parent and theirs and parent.external:
             added = [each for group in left.values() for each in group]
             if theirs not in self._selected:  # Whoever lists columns by hand has listed a table's.
@@ -73,6 +66,17 @@ class Comparison:
         else:
             for node in removed:
                 self._report_gone(node, [])
+
+    def _pair_exactly(self, theirs: Node | None, children: Sequence[Node]) -> dict[str, list[Node]]:
+        """Returns the export's other children, by folded name. One that only a link names fits any type."""
+        unpaired = {(each.name, each.type): each for each in self._export.children(theirs)}
+        for node in children:
+            if found := unpaired.pop((node.name, node.type), None) or unpaired.pop((node.name, ""), None):
+                self.counterparts[node] = found
+        left: dict[str, list[Node]] = {}
+        for each in unpaired.values():
+            left.setdefault(each.name.casefold(), []).append(each)
+        return left
 
     def _report_changed(self, node: Node, theirs: Node) -> None:
         if not _topmost_external(node):
@@ -87,8 +91,12 @@ class Comparison:
             change = f"has the type {theirs.type} in the export, not {node.type}"
             self._report(Code.EXTERNAL_RETYPED, node, change, hint)
 
-    def _report_gone(self, node: Node, others: Sequence[str]) -> None:
-        hint = Nearest(node.name, lambda: others, "remove it, or export the whole repository")
+    def _report_gone(self, node: Node, others: Iterable[list[Node]]) -> None:
+        hint = Nearest(
+            node.name,
+            lambda: [each.name for group in others for each in group],
+            "remove it, or export the whole repository",
+        )
         self._report(Code.EXTERNAL_GONE, node, "is not in the export", hint)
 
     def _report(self, code: Code, node: Node, change: str, hint: str | Nearest) -> None:
@@ -112,7 +120,7 @@ class Comparison:
             self._problems.add(Code.EXTERNAL_CHILDREN, parent.span, message, hint=hint, focus=parent.name)
 
     def _compare_attributes(self, graph: Graph, node: Node, theirs: Node) -> None:
-        """What a source adds to a scanned node need not be in Manta yet. What was pulled must be just the same."""
+        """What a source adds need not be in Manta yet. What was pulled must be just the same."""
         now = value_sets(self._export.attributes.get(theirs, {}))
         declared = value_sets(manta_attributes(node.details))
         if not now and not declared and not self._scanned:

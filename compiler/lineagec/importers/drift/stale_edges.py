@@ -15,8 +15,8 @@ def check_stale_edges(
 ) -> None:
     """One finding for each pair of tables, on the nearest declaration of ours.
 
-    An export does not say who loaded an edge. It counts as ours if one end is, unless the other end is unknown
-    here and the edge belongs to a resource that is not ours.
+    An export does not say who loaded an edge. It counts as ours if one end is, unless the other end is
+    unknown here and the edge belongs to a resource that is not ours.
     """
     declared = {theirs: ours for ours, theirs in counterparts.items()}
     owners: dict[Node, Node] = {}

@@ -1,1 +1,1 @@
-"""Manta's files to sources: read into a Repository, shaped into a Draft, and checked against what was read."""
+"""Manta's files to sources: read into a Repository, shaped into a Draft, and checked for losses."""

@@ -51,7 +51,9 @@ class Merger:
         for span, (key, source_id, target_id, type_name, resource_id) in self._by_id("edge").values():
             source = nodes.get(source_id) or self._node_by_path(source_id, span)
             target = nodes.get(target_id) or self._node_by_path(target_id, span)
-            kind = _EDGE_TYPES.get(type_name) or self._unknown_edge_type(type_name, span)
+            kind = _EDGE_TYPES.get(type_name)
+            if kind is None:
+                self._report_edge_type(type_name, span)
             resource = self._named(self._resources, "resource", resource_id, span) if resource_id else None
             if source and target and kind:
                 edges[key] = edge = source, target, kind
@@ -103,8 +105,8 @@ class Merger:
         if node.span == span:
             node.external = ("node", key) in batch.external
         elif node.resource is not resource:
-            message = f"`{node.path}` is in both the resource `{node.resource.name}` and `{resource.name}`"
-            self._problems.clash(Code.INVALID_INPUT, node.span, span, message)
+            message = f"`{node.path}` stays in the resource `{node.resource.name}`, not `{resource.name}`"
+            self._problems.add(Code.DROPPED_DATA, span, message, note=Note(node.span, "first given here"))
         if key in batch.roles:
             self._repository.roles[node] = batch.roles[key]
         return True
@@ -174,7 +176,7 @@ class Merger:
     def _node_by_path(self, key: str, span: Span) -> Node | None:
         return node_at(self._repository, key) or self._named(self._nodes, "node", key, span)
 
-    def _unknown_edge_type(self, name: str, span: Span) -> None:
+    def _report_edge_type(self, name: str, span: Span) -> None:
         hint = Nearest(name, lambda: _EDGE_TYPES, f"the types are {listing(_EDGE_TYPES)}")
         self._problems.add(
             Code.INVALID_INPUT, span, f"there is no edge type `{name}`", hint=hint, focus=name or None

@@ -1,6 +1,6 @@
 """The comments by which a file of `--external` remembers its pull.
 
-A scanner's attributes are kept there and not under `attributes`, where each build would send them back to Manta.
+A scanner's attributes are kept there, since under `attributes` each build would send them back to Manta.
 """
 
 import json
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from lineagec.errors import UsageError
 from lineagec.importers.manta.repository import Attributes
 from lineagec.model.graph import Node
+from lineagec.model.paths import format_name
 
 _FIRST_LINE = (
     "# Made by `lineagec import manta --external`. `lineagec drift --update` rewrites it: do not edit it."
@@ -27,7 +28,7 @@ class Pull(NamedTuple):
 
 def identity(node: Node) -> str:
     """A path that does not change when another file declares a namesake."""
-    return "".join(f"/{each.name}" for each in node.ancestry()) + f"[{node.type}]"
+    return "".join(f"/{format_name(each.name)}[{each.type}]" for each in node.ancestry())
 
 
 def header(selected: Sequence[str]) -> str:
