@@ -6,6 +6,7 @@ import click
 
 from lineagec.cli.importing import common
 from lineagec.cli.output import echo
+from lineagec.errors import UsageError
 from lineagec.extras import require_extra
 from lineagec.importers.input_texts import InputTexts
 from lineagec.importers.writing.destination import Destination
@@ -16,19 +17,30 @@ from lineagec.importers.writing.destination import Destination
 @click.option(
     "--into", metavar="PATH", help="The resource and server of the warehouse.  [default: /TECHNOLOGY/PROJECT]"
 )
+@click.option("--rename", metavar="OLD=NEW", multiple=True, help="Give a database or a schema another name.")
 @common.destination_options
 @common.project
 def command(
-    *, manifest: Path, into: str | None, output: Path, syntax: str, force: bool, project: str | None
+    *,
+    manifest: Path,
+    into: str | None,
+    rename: tuple[str, ...],
+    output: Path,
+    syntax: str,
+    force: bool,
+    project: str | None,
 ) -> None:
     """Import a dbt project from its manifest."""
     require_extra("sql")
     from lineagec.importers.dbt.importer import DbtImporter
     from lineagec.importers.dbt.manifest import read_project
 
+    renames = {old: new for old, _, new in (each.partition("=") for each in rename)}
+    if not all(renames.values()):
+        raise UsageError("--rename takes OLD=NEW, as in --rename dev=prod")
     destination, texts = Destination(output, syntax, project), InputTexts()
     draft = destination.new_draft()
-    coverage = DbtImporter(read_project(manifest, texts), draft, texts, into).run()
+    coverage = DbtImporter(read_project(manifest, texts), draft, texts, into, renames).run()
     common.finish(destination, destination.sources(draft), texts.findings(), force=force)
     echo(
         f"Columns of models and snapshots: {coverage.sourced:,} with a source, "

@@ -16,7 +16,7 @@ from lineagec.importers.writing.destination import Destination
 
 @click.command(
     "sql",
-    epilog="Example: lineagec import sql dwh.sql --dialect postgres --into /PostgreSQL/db1/dwh/public -o lineage",
+    epilog="Example: lineagec import sql dwh.sql --dialect oracle --into /Oracle/DWH/SALES -o lineage",
 )
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--dialect", metavar="NAME", required=True, help=f"One of {', '.join(DIALECTS)}.")

@@ -1,6 +1,7 @@
 """Models in the order of their dependencies, and then exposures."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -45,12 +46,19 @@ class Coverage(NamedTuple):
 
 
 class DbtImporter:
-    def __init__(self, project: DbtProject, draft: Draft, texts: InputTexts, into: str | None) -> None:
+    def __init__(
+        self,
+        project: DbtProject,
+        draft: Draft,
+        texts: InputTexts,
+        into: str | None,
+        renames: Mapping[str, str],
+    ) -> None:
         self._project, self._draft, self._texts = project, draft, texts
         self._dialect = dialect_named(project.adapter) or DIALECTS["ansi"]._replace(
             fold=None, ignores_case=True
         )
-        self._catalogue = warehouse_at(draft, self._dialect, project, into)
+        self._catalogue = warehouse_at(draft, self._dialect, project, into, renames)
         self._tables = {
             key: table_of(node, self._catalogue)
             for key, node in project.nodes.items()

@@ -1,7 +1,9 @@
 """Where each dbt node's table is, and which columns dbt says it has."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
+from lineagec.diagnostics.wording import listing
 from lineagec.errors import UsageError
 from lineagec.importers.dbt.manifest import DbtColumn, DbtNode, DbtProject
 from lineagec.importers.draft import Draft
@@ -13,13 +15,27 @@ from lineagec.importers.sql.reporting import UnreadableError
 from lineagec.importers.sql.tokens import tokens_from
 
 
-def warehouse_at(draft: Draft, dialect: Dialect, project: DbtProject, into: str | None) -> Catalogue:
+def warehouse_at(
+    draft: Draft, dialect: Dialect, project: DbtProject, into: str | None, renames: Mapping[str, str]
+) -> Catalogue:
     """The path is filled up to a schema's depth; the names of dbt's relations then replace its end."""
     resource, *given = segments_of(into) if into else [dialect.technology]
     template = stated_template(draft, resource) or draft.templates.get(dialect.technology)
     depth = len(levels_above_tables(template)) if template else 0
     home = [*(given or [project.name]), "default", "default"][: max(depth or 3, len(given))]
-    return catalogue_at(draft, dialect, [resource, *home])
+    catalogue = catalogue_at(draft, dialect, [resource, *home])
+    used = {
+        part.key: part.text for node in project.nodes.values() for part in _name(node, dialect)[:-1] if part
+    }
+    for old, new in renames.items():
+        if (key := dialect.stored(old).key) not in used:
+            raise UsageError(f"--rename: the manifest has no `{old}`, only {listing(used.values())}")
+        catalogue.renames[key] = dialect.stored(new)
+    return catalogue
+
+
+def _name(node: DbtNode, dialect: Dialect) -> QualifiedName:
+    return written_name(node, dialect) or stored_name(node, dialect)
 
 
 def written_name(node: DbtNode, dialect: Dialect) -> QualifiedName | None:
@@ -41,7 +57,7 @@ def table_of(node: DbtNode, catalogue: Catalogue) -> Table:
     """With the columns that the catalog lists."""
     dialect = catalogue.dialect
     try:
-        path = catalogue.path(written_name(node, dialect) or stored_name(node, dialect))
+        path = catalogue.path(_name(node, dialect))
     except UnreadableError as error:
         raise UsageError(f"{error}; name a resource of another type with --into") from None
     table = catalogue.table(path)
@@ -65,6 +81,7 @@ def add_documentation(node: DbtNode, table: Table, dialect: Dialect) -> None:
         if not name and not table.complete and not _is_nested(column, dialect):
             name = dialect.name(bare, quoted=column.quoted or bare != column.name)
         if name:
+            table.listed.append(name)
             table.column(name, column.datatype, column.description)
 
 

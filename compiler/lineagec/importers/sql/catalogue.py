@@ -7,7 +7,7 @@ from lineagec.importers.draft import Draft, facts
 from lineagec.importers.sql.cursor import QualifiedName
 from lineagec.importers.sql.dialects import Dialect, Name
 from lineagec.importers.sql.reporting import UnreadableError
-from lineagec.importers.sql.values import Column, Relation, Unlisted, Value, copy_of
+from lineagec.importers.sql.values import Column, Relation, Unlisted, Value, copy_of, distinct
 from lineagec.model.graph import Node
 from lineagec.model.template import EdgeType
 
@@ -22,7 +22,9 @@ class Table:
         self.ordered = True
         self.automatic: set[Node] = set()
         self.origin: Relation | None = None
-        """The query that defines it, if that has unlisted columns: they get their lineage as they are named."""
+        """The query that defines it, if that has unlisted columns. Each gets its lineage when named."""
+        self.listed: list[Name] = []
+        """Columns that it is said to have, though it is not complete."""
 
     def column(self, name: Name, datatype: str | None = None, description: str | None = None) -> Node:
         known = self.columns.get(name.key)
@@ -46,9 +48,8 @@ class Table:
         if self.complete:
             columns = [Column(name, copy_of(self.columns[name.key])) for name in self.names()]
             return Relation(columns, tables=(self.node,))
-        listed = [each.name for each in self.origin.columns if each.name] if self.origin else []
         unlisted = Unlisted(self.node.name, lambda name: copy_of(self.column(name)), (self.node,))
-        columns = [Column(name, copy_of(self.column(name))) for name in listed]
+        columns = [Column(name, copy_of(self.column(name))) for name in distinct(self.listed)]
         return Relation(columns, [unlisted], tables=(self.node,))
 
     def feed(self, column: Node, value: Value) -> None:
@@ -73,6 +74,8 @@ class Catalogue:
         self._draft, self._root = draft, root
         self.dialect = dialect
         self.home = tuple(map(dialect.stored, home))
+        self.renames: dict[str, Name] = {}
+        """What to call a database or a schema, by the key of the name that SQL gives it."""
         self._tables: dict[Node, Table] = {}
         self._children: dict[Node, dict[str, Node]] = {}
 
@@ -88,7 +91,7 @@ class Catalogue:
 
     def table(self, path: Sequence[Name]) -> Table:
         node = self._root
-        for name in path:
+        for name in [*(self.renames.get(each.key, each) for each in path[:-1]), path[-1]]:
             node = self._child(node, name)
         if node not in self._tables:
             self._tables[node] = Table(node, self._draft, self.dialect)

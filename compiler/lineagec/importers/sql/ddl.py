@@ -20,8 +20,9 @@ from lineagec.importers.sql.script import opening
 from lineagec.importers.sql.tokens import Kind, Token, outermost
 
 _CONSTRAINT = re.compile(
-    r"CONSTRAINT |(?:PRIMARY|FOREIGN) KEY |UNIQUE |CHECK \( |EXCLUDE (?:USING|\() |PERIOD FOR |SUPPLEMENTAL LOG "
-    r"|(?:FULLTEXT|SPATIAL) (?:KEY|INDEX) |(?:KEY|INDEX|PROJECTION) (?:\S+ )?(?:USING \w+ )?\( (?!\d|MAX )"
+    r"CONSTRAINT |(?:PRIMARY|FOREIGN) KEY |UNIQUE |CHECK \( |EXCLUDE (?:USING|\() |PERIOD FOR "
+    r"|SUPPLEMENTAL LOG |(?:FULLTEXT|SPATIAL) (?:KEY|INDEX) "
+    r"|(?:KEY|INDEX|PROJECTION) (?:\S+ )?(?:USING \w+ )?\( (?!\d|MAX )"
     r"|INDEX \S+ (?:UNIQUE|CLUSTERED|NONCLUSTERED|.* TYPE) "
 )
 _NOT_A_COLUMN = re.compile(
@@ -108,11 +109,11 @@ def read_create(cursor: Cursor) -> Definition:
     name = cursor.qualified_name()
     temporary = bool(modifiers & {"TEMP", "TEMPORARY", "VOLATILE"}) and "GLOBAL" not in modifiers
     definition = Definition(name, word == "VIEW", temporary)
-    has_list = False
+    has_list, after_name = False, cursor.index
     while cursor:
         if cursor.word() in ("SELECT", "SEL") or _is_at_query(cursor):
             definition.query = _query(cursor)
-        elif cursor.word() == "(" and not has_list and _may_precede_list(cursor):
+        elif not has_list and _is_at_column_list(cursor, after_name):
             definition.columns += _column_list(cursor)
             has_list = True
         else:
@@ -122,19 +123,24 @@ def read_create(cursor: Cursor) -> Definition:
     return definition
 
 
-def _may_precede_list(cursor: Cursor) -> bool:
-    """Brackets after these words hold options."""
-    word = cursor.tokens[cursor.index - 1].word
-    follows_name = cursor.tokens[cursor.index - 2].word in ("TABLE", "VIEW", "EXISTS", ".")
-    return follows_name or word not in (
-        "WITH",
-        "BY",
-        "=",
-        "DISTKEY",
-        "SORTKEY",
-        "TBLPROPERTIES",
-        "IN",
-        "FROM",
+def read_table_variable(cursor: Cursor) -> Definition:
+    """T-SQL's `DECLARE @rows TABLE (...)`."""
+    cursor.take("DECLARE")
+    name = cursor.qualified_name()
+    cursor.take("AS")
+    cursor.take("TABLE")
+    return Definition(name, temporary=True, columns=_column_list(cursor))
+
+
+def _is_at_column_list(cursor: Cursor, after_name: int) -> bool:
+    """Other brackets hold options, as in `PARTITION BY DATE(at)`. Three dialects put options first."""
+    before = [token.word for token in cursor.tokens[after_name : cursor.index]]
+    among = cursor.dialect.among
+    return cursor.word() == "(" and (
+        not before
+        or (among("teradata") and before[0] == ",")
+        or (among("snowflake") and before[-1] in (")", "GRANTS", ""))
+        or (among("clickhouse") and before[-3:-1] == ["ON", "CLUSTER"])
     )
 
 

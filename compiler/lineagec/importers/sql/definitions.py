@@ -82,7 +82,7 @@ def fill(
         table.feed_whole([node for each in rows.unlisted for node in each.tables])
         if names:
             return list(names)
-        table.origin = rows
+        table.origin, table.listed = rows, [each.name for each in rows.columns if each.name]
     elif len(names) > len(rows.columns):
         counts = f"{counted(len(names), 'column')} for {counted(len(rows.columns), 'value')}"
         reporter.unresolved(f"`{table.node.name}` names {counts}, so only the tables are linked")

@@ -50,6 +50,12 @@ class Evaluator:
         while isinstance(expression, exp.Alias | exp.Paren):
             expression = expression.this
         inputs = list(self._inputs(expression, scope))
+        for node in expression.walk(prune=lambda node: isinstance(node, exp.Query)):
+            if isinstance(node, exp.Parameter):
+                self.reporter.unresolved(
+                    f"where `{sql_of(node, self.dialect)}` comes from is not known", node
+                )
+                inputs.append((node, LOST))
         if inputs and inputs[0][0] is expression and isinstance(expression, exp.Column):
             return inputs[0][1]
         return computed([value for _, value in inputs], self._logic(expression, inputs))

@@ -97,7 +97,7 @@ class _Splitter:
         if self._dialect.among("tsql"):
             return True  # Only GO ends a batch.
         is_block = self._dialect.among("oracle") and opening(tokens).startswith(("DECLARE ", "BEGIN "))
-        if not is_block and not routine_kind(tokens):
+        if not is_block and (not routine_kind(tokens) or tokens[0].word == "ALTER"):
             return False
         return self._slash_ends_blocks or blocks.are_open(tokens)
 

@@ -18,6 +18,10 @@ from lineagec.importers.sql.tokens import Kind, Token
 _CREATE = re.compile(
     r"(?:CREATE|REPLACE(?= VIEW)) (?:(?!(?:INDEX|TYPE|SCHEMA|AS|ON|FOR|STREAM) )\S+ ){0,14}?(?:TABLE|VIEW) "
 )
+_TABLE_VARIABLE = re.compile(r"DECLARE @\S+ (?:AS )?TABLE \( ")
+_NOT_FOLLOWED = re.compile(
+    r"CREATE (?:OR REPLACE )?(?:PUBLIC |\w*EDITIONABLE )*(SYNONYM|STREAM|TABLE FUNCTION) (?![(.]|AS )"
+)
 _COMMENT = re.compile(r"COMMENT ON (?:MATERIALIZED |FOREIGN )?(?:TABLE|VIEW|COLUMN) ")
 _USE = re.compile(
     r"USE (?!ROLE |WAREHOUSE |SECONDARY )(?:DATABASE |CATALOG |SCHEMA )?|\\ (?:C|CONNECT) (?!- )"
@@ -56,6 +60,8 @@ def read_statement(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
     _refuse_what_hides_lineage(tokens, words, dialect)
     if _CREATE.match(words) or (words.startswith("ALTER VIEW ") and _has(tokens, "SELECT")):
         return ddl.read_create(cursor)
+    if _TABLE_VARIABLE.match(words):
+        return ddl.read_table_variable(cursor)
     if words.startswith("ALTER TABLE "):
         return ddl.read_alter_table(cursor)
     if _COMMENT.match(words):
@@ -78,6 +84,8 @@ def _refuse_what_hides_lineage(tokens: Sequence[Token], words: str, dialect: Dia
         raise UnreadableError(f"the code of {'an' if kind == 'event' else 'a'} {kind} is not read")
     if dialect.among("oracle") and words.startswith(("BEGIN ", "DECLARE ")):
         raise UnreadableError("the code of a block is not read")
+    if found := _NOT_FOLLOWED.match(words):
+        raise UnreadableError(f"a {found[1].lower()} is not followed to its tables")
     if _LOAD.match(words):
         raise UnreadableError("it copies to or from a file, whose columns are not known")
     if _RUNS_CODE.match(words) and not _is_extended_property(tokens):
@@ -124,7 +132,7 @@ def _write(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
     tree = parsed.tree
     if isinstance(tree, exp.Insert | exp.Update | exp.Merge | exp.MultitableInserts):
         return parsed
-    if (into := tree.find(exp.Into)) and isinstance(into.this, exp.Table):
+    if (into := tree.find(exp.Into)) and isinstance(into.this, exp.Table) and not into.find(exp.Parameter):
         name = table_name(into.pop().this, dialect)
         return ddl.Definition(name, temporary=bool(into.args.get("temporary")), query=parsed)
     if isinstance(tree, exp.Query | exp.Delete) and not tree.find(exp.Insert, exp.Update, exp.Merge):

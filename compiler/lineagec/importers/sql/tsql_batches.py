@@ -29,6 +29,8 @@ def statements_in_batch(tokens: Sequence[Token]) -> Iterator[list[Token]]:
         elif word == ";":
             yield from filter(None, [list(tokens[start:index])])
             start, seen, cases = index + 1, [], 0
+        elif word == "WITH" and index and tokens[index - 1].word == "AS":
+            seen.append(word)
         elif word in _STARTS or word == "VALUES" or (word == "WITH" and _BLOCK_WORDS.issuperset(seen)):
             after = tokens[index + 1].word if index + 1 < len(tokens) else ""
             if index > start and not _continues(seen, tokens[index - 1].word, word, after):

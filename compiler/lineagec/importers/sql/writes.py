@@ -135,7 +135,7 @@ class Writer:
         if not evaluator.dialect.among("tsql", "teradata", "redshift") or target.alias:
             return None
         key = evaluator.name(target.this).key
-        items = [clause.this, *(join.this for join in clause.this.args.get("joins") or ())]
+        items: list[exp.Expr] = [clause.this, *(join.this for join in clause.this.args.get("joins") or ())]
         for item in items:
             if not target.text("db") and item.alias and evaluator.name(item.args["alias"]).key == key:
                 return item

@@ -1,0 +1,136 @@
+import json
+
+import pytest
+
+from lineagec.model.details import Field
+from lineagec.pipeline import compile_project
+from lineagec.project.location import find_project
+from tests.support.memory import edge_lines
+from tests.support.sql_imports import fact
+
+
+def node(name, sql=None, parents=(), kind="model", config=None, **more):
+    return {
+        f"{kind}.p.{name}": {
+            "resource_type": kind,
+            "name": name,
+            "database": "d",
+            "schema": "s",
+            "relation_name": f'"d"."s"."{name}"',
+            "compiled_code": sql,
+            "config": config or {},
+            "depends_on": {"nodes": list(parents)},
+            **more,
+        }
+    }
+
+
+RAW = node("raw", kind="seed")
+FROM_RAW = ["seed.p.raw"]
+EPHEMERAL = node("e", "select id + 1 as n from d.s.raw", FROM_RAW, config={"materialized": "ephemeral"})
+
+
+def run(workspace, nodes, *options, catalog=None, **more):
+    manifest = {"metadata": {"adapter_type": "postgres", "project_name": "p"}, "nodes": nodes, **more}
+    workspace.write({"manifest.json": json.dumps(manifest)})
+    if catalog:
+        entries = {
+            key: {"columns": {name: {"type": "int", "index": i} for i, name in enumerate(names.split())}}
+            for key, names in catalog.items()
+        }
+        workspace.write({"catalog.json": json.dumps({"nodes": entries})})
+    return workspace.run("import", "dbt", "manifest.json", "-o", "out", *options)
+
+
+def graph():
+    return compile_project(find_project(["out"])).graph
+
+
+def edges():
+    return [line.replace("/PostgreSQL/p/d/s/", "") for line in edge_lines(graph())]
+
+
+@pytest.mark.parametrize("prefix", ["", "with __dbt__cte__e as (select id + 1 as n from d.s.raw) "])
+def test_lineage_runs_through_an_ephemeral_model_to_an_exposure(prefix, workspace):
+    model = node(
+        "m", prefix + "select * from __dbt__cte__e", ["model.p.e"], columns={"N": {"description": "Next"}}
+    )
+    exposures = {"exposure.p.kpi": {"name": "kpi", "depends_on": {"nodes": ["model.p.m", "model.p.e"]}}}
+    assert "no findings" in run(workspace, model | EPHEMERAL | RAW, exposures=exposures).stdout
+    assert sorted(edges()) == ["m -> /Custom Reports/p/kpi", "raw -> /Custom Reports/p/kpi", "raw/id -> m/n"]
+    nodes = {each.name: each for each in graph().nodes()}
+    assert (fact(nodes["n"].details, Field.DESCRIPTION), nodes["kpi"].role) == ("Next", "report")
+
+
+def test_the_catalog_names_the_columns_of_a_star_and_a_stale_one_is_reported(workspace):
+    nodes = (
+        RAW | node("m", "select * from d.s.raw", FROM_RAW) | node("n", "select id from d.s.m", ["model.p.m"])
+    )
+    result = run(workspace, nodes, catalog={"model.p.m": "id", "model.p.n": "id gone"})
+    assert edges() == ["m/id -> n/id", "raw/id -> m/id"]
+    assert "where `gone` of `n` came from is not known" in result.stdout
+    assert result.stdout.endswith("2 with a source, 0 generated, 1 unknown\n")
+
+
+def test_a_snapshot_has_dbts_own_columns(workspace):
+    config = {"strategy": "timestamp", "unique_key": "id", "updated_at": "at"}
+    run(
+        workspace,
+        RAW | node("h", "select * from d.s.raw", FROM_RAW, "snapshot", config),
+        catalog={"seed.p.raw": "id at"},
+    )
+    assert {"raw/at -> h/dbt_valid_from", "raw/id -> h/dbt_scd_id", "raw/id -> h/id"} <= set(edges())
+
+
+@pytest.mark.parametrize(
+    ("model", "reason"),
+    [
+        (node("m", None, FROM_RAW), "no compiled SQL"),
+        (node("m", "def model(): ...", FROM_RAW, language="python"), "written in Python"),
+        (node("m", "select 1\nfrom from from", FROM_RAW), "manifest.json#model.p.m:2:"),
+    ],
+)
+def test_a_model_that_cannot_be_read_is_linked_to_its_parents(model, reason, workspace):
+    assert reason in run(workspace, RAW | model).stdout
+    assert edges() == ["raw -> m"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("{", "is not JSON"),
+        ("[]", "is not a dbt manifest"),
+        ('{"nodes": {}, "metadata": {"dbt_schema_version": "x/catalog/v1.json"}}', "is not a dbt manifest"),
+        ('{"nodes": {"a": 1}}', "`a` is not what dbt writes"),
+    ],
+)
+def test_what_is_no_manifest_is_refused(text, message, workspace):
+    result = workspace.write({"manifest.json": text}).run("import", "dbt", "manifest.json", "-o", "out")
+    assert result.exit_code == 2
+    assert message in result.stderr
+
+
+def test_into_and_rename_place_the_tables(workspace):
+    nodes = RAW | node("m", "select d.s.raw.id from d.s.raw", FROM_RAW)
+    assert "no `x`, only `d` and `s`" in run(workspace, nodes, "--rename", "x=y").stderr
+    run(workspace, nodes, "--into", "/Warehouse/db1", "--rename", "s=live")
+    assert edges() == ["/Warehouse/db1/d/live/raw/id -> /Warehouse/db1/d/live/m/id"]
+
+
+@pytest.mark.parametrize("name", ["jaffle-before", "jaffle-after", "snowflake", "sqlserver"])
+def test_real_projects_import_whole_and_build(name, shared, workspace):
+    result = workspace.run("import", "dbt", shared / "corpus/dbt" / name / "manifest.json", "-o", ".")
+    assert "no findings" in result.stdout
+    assert result.stdout.endswith(" 0 unknown\n")
+    assert workspace.run("build").exit_code == 0
+
+
+def test_the_diff_of_a_real_pull_request(shared, workspace):
+    projects = shared / "corpus/dbt"
+    workspace.run("import", "dbt", projects / "jaffle-before/manifest.json", "-o", "before")
+    workspace.run(
+        "import", "dbt", projects / "jaffle-after/manifest.json", "-o", "after", "--rename", "dev=prod"
+    )
+    lines = workspace.run("diff", "after", "--against", "before").stdout.splitlines()
+    changed = [line.rpartition("/")[2] for line in lines if line.startswith("/")]
+    assert changed == ["customers", "int_customer_orders", "int_customer_payments"]

@@ -1,0 +1,229 @@
+"""Scripts in the shapes that each database's own tools write."""
+
+import pytest
+
+from lineagec.model.details import Field
+from tests.support.sql_imports import Imported, fact
+
+AB = "CREATE TABLE a (id INT, x INT); CREATE TABLE b (id INT, y INT);"
+
+
+def test_pg_dump():
+    imported = Imported(
+        "postgres",
+        r"""
+        \restrict abc
+        SELECT pg_catalog.set_config('search_path', '', false);
+        /* outer /* inner */ CREATE TABLE hidden (a int); */
+        CREATE FUNCTION s.f() RETURNS int AS $_$ BEGIN CREATE TABLE no (a int); END; $_$ LANGUAGE plpgsql;
+        CREATE UNLOGGED TABLE s."Orders" (
+            ID integer DEFAULT nextval('s.q'::regclass) NOT NULL,
+            key character varying(20)[] COLLATE pg_catalog."C",
+            at timestamp(3) with time zone,
+            twice numeric(10,2) GENERATED ALWAYS AS ((id * 2)) STORED,
+            CONSTRAINT c CHECK ((id > 0))
+        ) WITH (fillfactor='70');
+        CREATE TABLE s.child (extra text) INHERITS (s."Orders");
+        COMMENT ON COLUMN s."Orders".id IS 'It''s; the
+        key';
+        COPY s."Orders" (id) FROM stdin;
+        1	it's; CREATE TABLE no (a int);
+        \.
+        \copy child FROM 'x.csv' CSV
+        CREATE MATERIALIZED VIEW other.m AS SELECT (o.id)::text, key FROM ONLY s."Orders" o WITH NO DATA;
+        ALTER TABLE ONLY s."Orders" ADD CONSTRAINT p PRIMARY KEY (id);
+        """,
+    )
+    assert imported.tables() == {
+        "Orders": "id key at twice",
+        "child": "id key at twice extra",
+        "other.m": "id key",
+    }
+    assert [fact(each.details, Field.DATATYPE) for each in imported.nodes["Orders"].leaves()] == [
+        *("integer", "character varying(20)[]", "timestamp(3) with time zone", "numeric(10,2)")
+    ]
+    assert fact(imported.nodes["Orders.id"].details, Field.DESCRIPTION) == "It's; the\nkey"
+    assert imported.sources() == {
+        "Orders.twice": "Orders.id",
+        "other.m.id": "Orders.id",
+        "other.m.key": "Orders.key",
+    }
+    assert [(each.code, each.location.line) for each in imported.findings] == [
+        ("unreadable-input", 4),
+        ("unreadable-input", 18),
+    ]
+
+
+def test_mysqldump():
+    imported = Imported(
+        "mysql",
+        r"""
+        /*!40101 SET NAMES utf8mb4 */;
+        # it's a comment
+        CREATE TABLE `t` (
+          `id` int unsigned NOT NULL AUTO_INCREMENT COMMENT 'the \'key\'',
+          `key` enum('a','b') CHARACTER SET latin1,
+          PRIMARY KEY (`id`), KEY `k` (`key`(3)), FULLTEXT KEY `f` (`key`)
+        ) ENGINE=InnoDB COMMENT='Things';
+        INSERT INTO `t` VALUES (1,'a\';b');
+        /*!50001 CREATE VIEW `v` AS SELECT 1 AS `n`*/;
+        DELIMITER $$
+        CREATE DEFINER=`root`@`%` PROCEDURE p() BEGIN SELECT 1; CREATE TABLE no (a int); END$$
+        DELIMITER ;
+        /*!50001 CREATE ALGORITHM=UNDEFINED */
+        /*!50013 DEFINER=`root`@`localhost` SQL SECURITY DEFINER */
+        /*!50001 VIEW `v` AS select concat(`t`.`KEY`,_utf8mb4' ') AS `n`
+          from (`t` join `t` `u` on((1 = 1))) */;
+        """,
+    )
+    assert imported.tables() == {"t": "id key", "v": "n"}
+    assert imported.sources() == {"v.n": "t.key"}
+    assert [fact(imported.nodes[name].details, Field.DESCRIPTION) for name in ("t", "t.id")] == [
+        "Things",
+        "the 'key'",
+    ]
+    assert imported.messages() == ["11: this statement is left out: the code of a procedure is not read"]
+
+
+def test_sql_server_script():
+    imported = Imported(
+        "tsql",
+        """
+        USE [d]
+        GO
+        SET ANSI_NULLS ON
+        IF NOT EXISTS (SELECT * FROM sys.objects WHERE name = N'T')
+        BEGIN
+        CREATE TABLE [s].[T]([Id] [int] IDENTITY(1,1) NOT NULL, [Full Name] [nvarchar](max) NULL,
+          [Size] AS (len([Full Name])) PERSISTED,
+          CONSTRAINT [PK] PRIMARY KEY CLUSTERED ([Id] ASC) WITH (PAD_INDEX = OFF) ON [PRIMARY]
+        ) ON [PRIMARY] TEXTIMAGE_ON [PRIMARY]
+        END
+        go
+        ALTER TABLE [s].[T] ADD DEFAULT ('') FOR [Full Name]
+        CREATE TABLE src (k int, n text)
+        SELECT k, m = CASE WHEN k > 0 THEN n ELSE '' END INTO #work FROM d..src WITH (NOLOCK)
+        INSERT INTO t SELECT m FROM #work UNION ALL SELECT 'none'
+        UPDATE z SET z.n = t.[full name] FROM src z JOIN T ON T.id = z.k
+        EXEC sys.sp_addextendedproperty @name=N'MS_Description', @value=N'Who', @level0type=N'SCHEMA',
+          @level0name=N's', @level1type=N'TABLE', @level1name=N'T', @level2type=N'COLUMN', @level2name=N'Id'
+        GO
+        CREATE PROC p AS SELECT 1; CREATE TABLE no (a int)
+        GO
+        CREATE OR ALTER VIEW V WITH SCHEMABINDING AS WITH c AS (SELECT id FROM T) SELECT id FROM c
+        """,
+    )
+    assert imported.sources() == {
+        "#work.k": "src.k",
+        "#work.m": "src.k src.n",
+        "T.Full Name": "#work.m",
+        "T.Size": "T.Full Name",
+        "src.n": "T.Full Name",
+        "V.id": "T.Id",
+    }
+    assert fact(imported.nodes["T.Id"].details, Field.DESCRIPTION) == "Who"
+    assert fact(imported.nodes["T.Full Name"].details, Field.DATATYPE) == "nvarchar(max)"
+    assert imported.messages() == ["20: this statement is left out: the code of a procedure is not read"]
+
+
+def test_oracle_export():
+    imported = Imported(
+        "oracle",
+        """
+        SET DEFINE OFF
+        PROMPT Let's go
+        CREATE TABLE "EMP" ("ID" NUMBER(*,0) NOT NULL ENABLE, name VARCHAR2(20 BYTE), boss NUMBER,
+          SUPPLEMENTAL LOG DATA (ALL) COLUMNS)
+        SEGMENT CREATION IMMEDIATE STORAGE(INITIAL 65536) TABLESPACE "U";
+        CREATE OR REPLACE PACKAGE BODY p AS PROCEDURE q IS BEGIN NULL; END; END;
+        /
+        CREATE OR REPLACE FORCE EDITIONABLE VIEW v (who, at) AS
+        SELECT e.name || q'[it's]', SYSDATE FROM emp e, emp m WHERE e.boss = m.id(+)
+        AND ROWNUM < 9 WITH READ ONLY;
+        """,
+    )
+    assert imported.tables() == {"EMP": "ID NAME BOSS", "V": "WHO AT"}
+    assert imported.sources() == {"V.WHO": "EMP.NAME"}
+    assert imported.sources("FILTER")["V.AT"] == "EMP.BOSS EMP.ID"
+    assert imported.messages() == ["6: this statement is left out: the code of a package is not read"]
+
+
+@pytest.mark.parametrize(
+    ("dialect", "script", "wanted"),
+    [
+        (
+            "snowflake",
+            "create or replace secure view v (n comment 'c') copy grants comment='v' as"
+            " select f.value:k::string from a, lateral flatten(input => a.x) f",
+            {"V.N": "A.X"},
+        ),
+        ("snowflake", "create transient table t cluster by (i) (i int) as select x from a", {"T.I": "A.X"}),
+        ("snowflake", "create table t clone a", {"T.ID": "A.ID", "T.X": "A.X"}),
+        ("snowflake", "create view v as select * exclude id rename x as z from a", {"V.Z": "A.X"}),
+        ("oracle", "insert all when x > 1 then into b (y) values (x) select x from a", {"B.Y": "A.X"}),
+        (
+            "bigquery",
+            "CREATE TABLE `d.s.t` (r ARRAY<STRUCT<m INT64, n INT64>> OPTIONS(description='R'),"
+            " z STRUCT<k INT64>)"
+            " PARTITION BY DATE(z); CREATE VIEW my-project.s.v"
+            " AS SELECT e.m, z.k FROM `d.s.t`, UNNEST(r) AS e",
+            {"my-project.s.v.m": "t.r", "my-project.s.v.k": "t.z"},
+        ),
+        (
+            "bigquery",
+            "MERGE b USING a ON FALSE WHEN NOT MATCHED THEN INSERT ROW",
+            {"b.id": "a.id", "b.y": "a.x"},
+        ),
+        ("spark", "MERGE INTO b USING a ON a.id = b.id WHEN NOT MATCHED THEN INSERT *", {"b.id": "a.id"}),
+        (
+            "hive",
+            "CREATE EXTERNAL TABLE t (e INT) PARTITIONED BY (day STRING, n INT) STORED AS ORC;"
+            " INSERT OVERWRITE TABLE t PARTITION (day = 'x', n)"
+            " SELECT e, id FROM a LATERAL VIEW explode(x) u AS e",
+            {"t.e": "a.x", "t.n": "a.id"},
+        ),
+        ("mysql", "UPDATE a JOIN b ON a.id = b.id SET y = x", {"b.y": "a.x"}),
+        ("mysql", "REPLACE INTO b (y) SELECT x FROM a", {"b.y": "a.x"}),
+        (
+            "mysql",
+            "INSERT INTO b (id) SELECT x FROM a ON DUPLICATE KEY UPDATE y = VALUES(id)",
+            {"b.id": "a.x", "b.y": "a.x"},
+        ),
+        (
+            "postgres",
+            "INSERT INTO b (id) SELECT x FROM a ON CONFLICT (id) DO UPDATE SET y = excluded.id",
+            {"b.id": "a.x", "b.y": "a.x"},
+        ),
+        ("postgres", "UPDATE b SET (id, y) = (SELECT x, id FROM a)", {"b.id": "a.x", "b.y": "a.id"}),
+        ("postgres", "ALTER TABLE b ADD z int; INSERT INTO b SELECT 1, 2, x FROM a", {"b.z": "a.x"}),
+        (
+            "tsql",
+            "UPDATE b SET y = n FROM b CROSS APPLY (SELECT x AS n FROM a WHERE a.id = b.id) q",
+            {"b.y": "a.x"},
+        ),
+        (
+            "tsql",
+            "DECLARE @t TABLE (n int) INSERT INTO @t SELECT x FROM a INSERT b (y) SELECT * FROM @t",
+            {"@t.n": "a.x", "b.y": "@t.n"},
+        ),
+        (
+            "bigquery",
+            "CREATE TABLE t PARTITION BY DATE(x) AS SELECT id, x FROM a",
+            {"t.id": "a.id", "t.x": "a.x"},
+        ),
+        ("oracle", "ALTER TRIGGER g ENABLE; CREATE VIEW v AS SELECT x FROM a\n/", {"V.X": "A.X"}),
+        ("tsql", "MERGE b AS t USING a ON a.id = t.id WHEN MATCHED THEN UPDATE SET t.y = x;", {"b.y": "a.x"}),
+        ("tsql", "CREATE VIEW v AS SELECT [1] FROM a PIVOT (sum(x) FOR id IN ([1], [2])) p", {"v.1": "a.x"}),
+        (
+            "sqlite",
+            "CREATE TRIGGER g AFTER INSERT ON a BEGIN UPDATE b SET y = id; END;"
+            " CREATE VIEW v AS SELECT x FROM a",
+            {"v.x": "a.x"},
+        ),
+        ("teradata", "REPLACE VIEW v AS SEL x FROM a", {"v.x": "a.x"}),
+    ],
+)
+def test_forms_of_one_dialect(dialect, script, wanted):
+    imported = Imported(dialect, AB, script)
+    assert [each for each in imported.messages() if "trigger" not in each] == []
+    assert imported.sources() == wanted
