@@ -138,3 +138,21 @@ def test_a_fault_in_writing_is_caught_before_anything_is_written(workspace, monk
     assert result.exit_code == 1
     assert "error[lossy-import]: the sources would lose the DIRECT edge" in result.output
     assert not (workspace.root / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("kind", "row", "words"),
+    [
+        ("layer", ["2", "Second", "Physical"], "both of the type Physical"),
+        ("edge", ["9", "a1", "b1", "MAPS_TO", "o"], "from a Physical layer to a Physical layer"),
+        ("edge", ["9", "db", "db", "DIRECT", "o"], "cannot have an edge to itself"),
+    ],
+)
+def test_a_row_that_no_source_can_say_is_refused(kind, row, words, workspace):
+    tables = warehouse()
+    tables[kind].append(row)
+
+    result = workspace.write(ome_files(tables)).run("import", "manta", "in", "-o", "out")
+
+    assert (result.exit_code, result.output.count("error[lossy-import]")) == (1, 1)
+    assert words in result.output

@@ -10,6 +10,8 @@ from lineagec.importers.draft import Draft, facts
 from lineagec.importers.writing.destination import Destination
 from lineagec.model.details import Field, field_values
 from lineagec.model.template import EdgeType
+from lineagec.pipeline import compile_project
+from lineagec.project.location import find_project
 from tests.support.memory import edge_lines
 from tests.support.names import names
 from tests.support.workspace import tidy
@@ -103,3 +105,28 @@ def test_any_edges_between_awkward_names_fold_without_loss(data, syntax):
         (source.path, target.path, kind): (text,) if text else ()
         for (source, target, kind), text in wanted.items()
     }
+
+
+def test_a_draft_adds_to_a_project_that_has_variables_and_namesakes(workspace):
+    source = """
+        resource PostgreSQL external {
+          ${host}/dwh/sales as sales {
+            t[Table] (id)
+            t[View] (id)
+          }
+        }
+        """
+    workspace.write({"lineagec.yaml": "vars: {host: h}", "a.lineage": source})
+    destination = Destination(Path("out"), "yaml", ".")
+    draft = destination.new_draft()
+    table, view = draft.path(draft.resource("PostgreSQL"), ["h", "dwh", "sales"]).children_named("t")
+    draft.edge(table.children["id"], view.children["id"])
+    draft.edge(table.children["id"], draft.node(view, "added", leaf=True))
+
+    destination.write(destination.sources(draft), force=False)
+
+    assert edge_lines(compile_project(find_project(["."])).graph) == [
+        f"/PostgreSQL/h/dwh/sales/t[Table]/id -> /PostgreSQL/h/dwh/sales/t[View]/{name}"
+        for name in ("added", "id")
+    ]
+    assert workspace.run("check").exit_code == 0
