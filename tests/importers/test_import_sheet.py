@@ -92,6 +92,11 @@ def test_what_is_unclear_gives_a_warning_and_no_edge(workspace, row, words):
     assert "m.csv:5:1" in output
 
 
+def test_another_spelling_of_a_name_is_reported(workspace):
+    _, output = imported(workspace, CLEAN + "T,id,u,id,\n")
+    assert "row 5: `T` is kept apart from `t`" in output
+
+
 def test_a_blank_source_table_does_not_repeat_one_above_n_a(workspace):
     edges, output = imported(workspace, HEADER + "a,x,t,x,\nn/a,,t,y,0\n,z,t,z,\n")
     assert edges == {"a/x -> t/x", "/Unknown/unknown source of t/z -> t/z"}

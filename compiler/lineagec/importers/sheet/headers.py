@@ -73,7 +73,8 @@ def _find(rows: Sequence[Sequence[str]], given: Mapping[str, str]) -> Header | N
 def _under_groups(above: Sequence[str], titles: Sequence[str]) -> list[str]:
     """`Source` and `Target`, each merged over its own `Table` and `Column`."""
     pairs = list(zip_longest(above, titles, fillvalue=""))
-    groups = accumulate((group.strip() for group, _ in pairs), lambda last, group: group or last)
+    cells = [group.strip() for group, _ in pairs]
+    groups: list[str] = list(accumulate(cells, lambda last, cell: cell or last))
     return [
         joined if _usual_role(joined := f"{group} {title}") and title else title or own.strip()
         for group, (own, title) in zip(groups, pairs, strict=True)

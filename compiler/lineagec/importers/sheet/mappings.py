@@ -1,7 +1,8 @@
 """Rows to edges."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
+from unicodedata import normalize
 
 from lineagec.diagnostics.problems import Problems
 from lineagec.importers.draft import Draft, facts
@@ -29,9 +30,28 @@ def import_rows(
     sources = Ends(rows, places, problems, Tables(places, problems, source_home, "--from"), "source")
     targets = Ends(rows, places, problems, Tables(places, problems, target_home, "--into"), "target")
     edges = _Edges(draft, problems)
+    first_rows: dict[Node, Row] = {}
     for row in rows:
-        edges.add(row, sources.nodes(row, row.source), targets.nodes(row, row.target))
+        ends = sources.nodes(row, row.source), targets.nodes(row, row.target)
+        edges.add(row, *ends)
+        for node in (*ends[0], *ends[1]):
+            first_rows.setdefault(node, row)
     edges.finish()
+    _report_other_spellings(first_rows, draft, problems)
+
+
+def _report_other_spellings(first_rows: Mapping[Node, Row], draft: Draft, problems: Problems) -> None:
+    """`ORDERS` for `orders` breaks a chain of lineage, unless there really are two."""
+    spellings: dict[tuple[Node | None, str], Node] = {}
+    seen = set(draft.existing)
+    for end, row in first_rows.items():
+        for node in end.ancestry():
+            if node not in seen and not row.target.path:
+                seen.add(node)
+                first = spellings.setdefault((node.parent, normalize("NFKC", node.name).casefold()), node)
+                if first.name != node.name:
+                    message = f"`{node.name}` is kept apart from `{first.name}` above"
+                    row.warn(problems, message, "if they are one, spell them alike")
 
 
 class _Edges:
