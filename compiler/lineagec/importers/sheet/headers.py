@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, product, zip_longest
+from itertools import product, zip_longest
 from typing import NamedTuple
 
 from lineagec.views.spreadsheet import uncell
@@ -72,13 +72,12 @@ def _find(rows: Sequence[Sequence[str]], given: Mapping[str, str]) -> Header | N
 
 def _under_groups(above: Sequence[str], titles: Sequence[str]) -> list[str]:
     """`Source` and `Target`, each merged over its own `Table` and `Column`."""
-    pairs = list(zip_longest(above, titles, fillvalue=""))
-    cells = [group.strip() for group, _ in pairs]
-    groups: list[str] = list(accumulate(cells, lambda last, cell: cell or last))
-    return [
-        joined if _usual_role(joined := f"{group} {title}") and title else title or own.strip()
-        for group, (own, title) in zip(groups, pairs, strict=True)
-    ]
+    combined, group = [], ""
+    for over, title in zip_longest(map(str.strip, above), titles, fillvalue=""):
+        group = over or group
+        joined = f"{group} {title}"
+        combined.append(joined if title and _usual_role(joined) else title or over)
+    return combined
 
 
 def _usual_role(title: str) -> str | None:
