@@ -93,6 +93,43 @@ def test_renaming_a_column_in_yaml(workspace, flow, result):
     )
 
 
+def test_a_flow_that_is_plain_text_in_yaml_takes_the_quotes_that_a_name_needs(workspace):
+    files = {"a.lineage": NODES, "b.lineage.yaml": "flows:\n  - PostgreSQL/h/d/one -> PostgreSQL/h/d/two"}
+    text = after_mv(workspace, files, "PostgreSQL", "Jo's: db")["b.lineage.yaml"]
+    assert text == """flows:\n  - '"Jo''s: db"/h/d/one -> "Jo''s: db"/h/d/two'"""
+
+
+def test_a_column_that_is_named_against_a_table_keeps_its_match(workspace):
+    files = {"a.lineage": NODES, "b.lineage": "one/orders/id -> two/orders"}
+    text = after_mv(workspace, files, "two/orders/id", "key")["b.lineage"]
+    assert text == "one/orders/id -> two/orders by name {\n  key <- id\n}"
+
+
+def test_a_table_that_yaml_declares_is_not_given_its_key_twice(workspace):
+    text = "resources:\n  PostgreSQL:\n    nodes:\n      h/d/three/t:\n"
+    files = {
+        "a.lineage": NODES,
+        "b.lineage.yaml": text + "flows: [{from: one/orders, to: three/t, map: copy}]",
+    }
+    after_mv(workspace, files, "one/orders/id", "key")
+    assert "id [Column] int" in workspace.run("tree", "three/t").stdout
+
+
+def test_one_of_two_namesakes(workspace):
+    text = "resource PostgreSQL {\n  h/d/s/a[Table] (x)\n  h/d/s/a[View] (x)\n}\n"
+    text += "PostgreSQL/h/d/s/a[Table] -> PostgreSQL/h/d/s/a[View]\n"
+    files = after_mv(workspace, {"a.lineage": text}, "PostgreSQL/h/d/s/a[View]", "v")
+    assert files["a.lineage"] == text.replace("a[View]", "v[View]")
+
+
+def test_a_declaration_that_an_anchor_shares_is_refused(workspace):
+    workspace.write({"lineage.yaml": "resources: {Filesystem: {nodes: {h/a: &both [x], h/b: *both}}}"})
+    assert (
+        "shares its declaration with `/Filesystem/h/b/x`"
+        in workspace.run("mv", "Filesystem/h/a/x", "y").stderr
+    )
+
+
 def test_a_match_that_survives_needs_no_entry(workspace):
     files = {"a.lineage": NODES, "b.lineage": "one/orders -> two/orders"}
     assert after_mv(workspace, files, "one/orders/amount", "AMOUNT")["b.lineage"] == files["b.lineage"]
@@ -182,6 +219,12 @@ def test_the_retail_example_stays_valid_and_tidy(workspace, old, new):
         ("one -> three by copy", "three/orders", "x", "it is not declared"),
         ("resource PostgreSQL { h/d/one/twin { like = one/users } }", "one/users/id", "x", "it would lose"),
         ("resource Filesystem { ${host}/a.csv (x) }", "Filesystem/ftp", "x", "comes from a variable"),
+        (
+            "resource Filesystem { h/a/x (id)\n h/b/y (id) }",
+            "Filesystem/h/a/x/id",
+            "Filesystem/h/b/y/z",
+            "a Directory",
+        ),
     ],
 )
 def test_a_refusal_changes_nothing(workspace, more, old, new, message):

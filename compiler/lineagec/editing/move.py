@@ -15,6 +15,7 @@ from lineagec.editing.rehousing import Rehousing
 from lineagec.editing.relocation import Relocation
 from lineagec.editing.repath import must_leave, rewritten_mentions
 from lineagec.editing.sameness import differences
+from lineagec.editing.slots import DECLARING
 from lineagec.editing.spelling import Spelling
 from lineagec.editing.structure import Structure
 from lineagec.editing.structure_grammar import GrammarStructure
@@ -48,7 +49,7 @@ def move(index: Index, options: Options, node: Node, parent: Node | None, name: 
 
 
 def _check_request(relocation: Relocation) -> None:
-    index, node, parent, name = relocation
+    index, node, parent, name = relocation.index, relocation.node, relocation.parent, relocation.name
     if has_errors(index.compilation.findings):
         raise CannotEditError("the project has errors, so its lineage is not known")
     if not name:
@@ -56,11 +57,20 @@ def _check_request(relocation: Relocation) -> None:
     if not index.declarations_of(node):
         place = index.compilation.project.sources.place(node.span)
         raise CannotEditError(f"it is not declared, but made at {place}; declare it first")
+    _check_anchors(index, node)
     roots = [each.root for each in index.compilation.graph.resources if each.name == name]
     if taken := parent.children_named(name) if parent else roots:
         raise CannotEditError(f"`{taken[0].path}` exists already")
     if parent and relocation.moves:
         _check_parent(node, parent)
+
+
+def _check_anchors(index: Index, node: Node) -> None:
+    spans = {each.slot.text.span for each in index.declarations_of(node)}
+    for file in dict.fromkeys(map(index.file_of, sorted(spans))):
+        for slot, _, nodes, *_ in index.mentions_in(file):
+            if slot.part in DECLARING and slot.text.span in spans and node not in nodes:
+                raise CannotEditError(f"a YAML anchor shares its declaration with `{nodes[-1].path}`")
 
 
 def _check_parent(node: Node, parent: Node) -> None:
@@ -87,7 +97,8 @@ def _rewritten(relocation: Relocation, needed: Sequence[Repair]) -> Iterator[tup
         ]
         if not own and not leaving and file not in edits:
             continue
-        rehousing = Rehousing(relocation, file, _structure(file), edits.get(file, ()))
+        respelled = index.spelling(file).requoted(edits.get(file, ()))
+        rehousing = Rehousing(relocation, file, _structure(file), respelled)
         for mention in leaving:
             rehousing.move(mention)
         for node in dict.fromkeys(node for repair in own for node in repair.undeclared):

@@ -96,9 +96,11 @@ class _Pinner:
                 self._split_off(pairing, lost, parted or pairing.sources[0])
 
     def _is_lost(self, pairing: Pairing, source: Node, target: Node) -> bool:
-        if self._strategy not in (Strategy.NAME, Strategy.WISE, Strategy.COPY) or source in pairing.sources:
+        both_named = source in pairing.sources and target is pairing.target  # Their names play no part.
+        if both_named or self._strategy not in (Strategy.NAME, Strategy.WISE, Strategy.COPY):
             return False
-        return self._relocation.moves or not self._still_match(source, target, self._flow.options.match)
+        leaves_table = self._relocation.moves and self._node not in (*pairing.sources, pairing.target)
+        return leaves_table or not self._still_match(source, target, self._flow.options.match)
 
     def _still_match(self, source: Node, target: Node, options: MatchOptions) -> bool:
         names = [self._relocation.name_of(source)], [self._relocation.name_of(target)]
@@ -120,7 +122,7 @@ class _Pinner:
     def _add_entries(self, additions: Additions, pairing: Pairing, lost: Sequence[tuple[Node, Node]]) -> None:
         name_of = self._relocation.name_of
         for source, target in lost:
-            if target is self._node and self._relocation.moves:  # It has left the flow's target.
+            if target is self._node and self._relocation.moves and target is not pairing.target:
                 ends = (self._relocation.reference_to(each, self._flow.span) for each in (source, target))
                 self._repair.offshoots.append(Offshoot(next(ends), next(ends)))
             else:

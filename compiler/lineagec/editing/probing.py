@@ -48,18 +48,17 @@ def _finished(file: SourceFile, position: int) -> Iterator[str]:
     above, below = text[:start], text[end:]
     head, tail = text[start:position] + MARKER, text[end_of_name(text, position) : end]
     head += '"' * ((head + tail).count('"') % 2)
-    yield above + head + tail + below
-    for ending in ("", " -> _", " <- _") if is_grammar(file) else ("", " -> _", ":", ", to: _"):
-        line = head + tail + ending
-        if is_grammar(file):
-            yield above + line + _closers(line) + below
-            # Of the brackets that the lines above leave open, the innermost may never be closed.
-            unclosed = _closers(above + line + below)
-            yield above + line + "\n".join(_closers(above + line)[: len(unclosed)]) + below
-        else:
-            yield above + line + _closers(line) + below
-    if not is_grammar(file):
-        line = head + tail
+    line = head + tail
+    yield above + line + below
+    if is_grammar(file):
+        for longer in (line, f"{line} -> _", f"{line} <- _"):
+            yield above + longer + _closers(longer) + below
+            # Of the brackets that are open at the cursor, the innermost may never be closed.
+            unclosed = len(_closers(above + longer + below))
+            yield above + longer + "\n".join(_closers(above + longer)[:unclosed]) + below
+    else:
+        for longer in (line, f"{line} -> _", f"{line}:", f"{line}, to: _"):
+            yield above + longer + _closers(longer) + below
         indent = " " * (len(line) - len(line.lstrip(" -")))
         yield from (f"{above}{line}{_closers(line)}\n{indent}{key}: _{below}" for key in ("to", "from"))
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.editing.edits import CannotEditError, Edit, column_of, edited, insertion, shifted
+from lineagec.editing.formatting import is_grammar
 from lineagec.editing.index import Mention
 from lineagec.editing.relocation import Relocation, path_text
 from lineagec.editing.repath import segments_from_node
@@ -45,13 +46,12 @@ class Rehousing:
         self._put(shifted("\n" + taken, -column_of(text, start))[1:], sibling, above[0])
 
     def declare(self, node: Node) -> None:
-        *above, table = self._relocation.ancestry_of(node.table)
+        chain = self._relocation.ancestry_of(node.table)
         columns = (
             Columns([node.name], [0], {node.name: NodeBody(details=node.details)}) if node.leaf else Columns()
         )
-        sibling, between = self._home(above)
-        path = path_text(self._relocation.segments([*between, table]))
-        self._put(self._structure.node(path, NodeBody(columns=columns)), sibling, above[0])
+        sibling, path = self._home_of_table(chain)
+        self._put(self._structure.node(path, NodeBody(columns=columns)), sibling, chain[0])
 
     def text(self) -> str:
         resources = [each for each in self._index.mentions_in(self._file) if each.slot.part is Part.RESOURCE]
@@ -77,10 +77,7 @@ class Rehousing:
         if others and (edit := structure.add_column(offset(others[-1].text.span), column, start)):
             self._edits.append(edit)
             return
-        # Beside the table's own declaration, a second would repeat its key.
-        declared = any(m.slot.part is Part.NODE and m.nodes[-1] is above[-1] for m in mentions)
-        sibling, between = (None, above[1:-1]) if declared else self._home(above[:-1])
-        path = path_text(relocation.segments([*between, above[-1]]))
+        sibling, path = self._home_of_table(above)
         self._put(structure.table(path, column, start), sibling, above[0])
 
     def _take(self, extent: Extent, removed: Extent) -> str:
@@ -90,6 +87,14 @@ class Rehousing:
         self._edits = [*(edit for edit in self._edits if edit not in inside), Edit(*removed, "")]
         moved = (Edit(edit.start - start, edit.end - start, edit.text) for edit in inside)
         return edited(self._file.text[start:end], moved)
+
+    def _home_of_table(self, chain: Sequence[Node]) -> tuple[Slot | None, str]:
+        """And its path there. Beside a declaration that the table has, a second would repeat a YAML key."""
+        *above, table = chain
+        mentions = self._index.mentions_in(self._file)
+        declared = any(each.slot.part is Part.NODE and each.nodes[-1] is table for each in mentions)
+        sibling, between = (None, above[1:]) if declared and not is_grammar(self._file) else self._home(above)
+        return sibling, path_text(self._relocation.segments([*between, table]))
 
     def _home(self, above: Sequence[Node]) -> tuple[Slot | None, Sequence[Node]]:
         """The declaration to follow, as deep as this file goes, and the nodes between its parent and ours."""

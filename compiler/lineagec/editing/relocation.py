@@ -1,7 +1,7 @@
 """A node's new parent and name, and the paths that follow from them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from lineagec.editing.index import Index
 from lineagec.model.graph import Node
@@ -9,7 +9,8 @@ from lineagec.model.paths import Typed, format_segment, name_and_type
 from lineagec.model.span import Span
 
 
-class Relocation(NamedTuple):
+@dataclass(frozen=True)
+class Relocation:
     index: Index
     node: Node
     parent: Node | None

@@ -19,21 +19,17 @@ def differences(relocation: Relocation, after: Compilation) -> Iterator[str]:
     new = _facts(after, lambda node: [(n.name, n) for n in node.ancestry()])
     for key, (said, nodes) in old.items():
         if key not in new and not _was_only_on_the_way(relocation, nodes):
-            yield f"lose {_named(nodes)}"
+            kind = _type_in_its_place(relocation, nodes[0], after) if len(nodes) == 1 else None
+            yield f"make {_named(nodes)} a {kind}" if kind else f"lose {_named(nodes)}"
         elif key in new and new[key][0] != said:
-            kind = new[key][1][0].type
-            yield (
-                f"make {_named(nodes)} a {kind}"
-                if kind != nodes[0].type
-                else f"change what is said of {_named(nodes)}"
-            )
+            yield f"change the attributes, the layer or `external` of {_named(nodes)}"
     yield from (f"add {_named(nodes)}" for key, (_, nodes) in new.items() if key not in old)
 
 
 def _facts(compilation: Compilation, steps: Callable[[Node], list[tuple[str, Node]]]) -> _Facts:
     graph = compilation.graph
     keys: dict[Node, _Key] = {
-        node: tuple((name, each.type if each.namesakes else None) for name, each in steps(node))
+        node: tuple((name, each.type) for name, each in steps(node))
         for resource in graph.resources
         for node in resource.root.walk()
     }
@@ -42,7 +38,7 @@ def _facts(compilation: Compilation, steps: Callable[[Node], list[tuple[str, Nod
     facts: dict[Hashable, tuple[Hashable, Sequence[Node]]] = {}
     for node, key in keys.items():
         layer = node.resource.layer.type
-        facts["node", key] = (node.type, node.external, node.generated, layer, _said(node.details)), [node]
+        facts["node", key] = (node.external, node.generated, layer, _said(node.details)), [node]
     for edge in graph.edges:
         facts[keys[edge.source], keys[edge.target], edge.type] = (
             _said(edge.details),
@@ -76,6 +72,15 @@ def _was_only_on_the_way(relocation: Relocation, nodes: Sequence[Node]) -> bool:
     if others or node not in relocation.node.ancestry()[:-1]:
         return False
     return all(each.nodes[-1] is not node for each in relocation.index.declarations_of(node))
+
+
+def _type_in_its_place(relocation: Relocation, node: Node, after: Compilation) -> str | None:
+    """If the node is still there, but is inferred to be something else."""
+    root, *names = map(relocation.name_of, relocation.ancestry_of(node))
+    found = [each.root for each in after.graph.resources if each.name == root]
+    for name in names:
+        found = [child for parent in found for child in parent.children_named(name)]
+    return next((each.type for each in found if each.type != node.type), None)
 
 
 def _named(nodes: Sequence[Node]) -> str:

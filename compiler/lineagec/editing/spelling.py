@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import yaml
 
 from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.edits import Edit
+from lineagec.editing.edits import Edit, edited
 from lineagec.editing.formatting import is_grammar
 from lineagec.editing.grammar_tokens import NAME, PATH
 from lineagec.model.paths import name_and_type
@@ -19,6 +19,7 @@ from lineagec.syntax.print_grammar import grammar_name, grammar_path
 from lineagec.syntax.print_yaml import yaml_scalar
 
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+(?:#.*\s+)*)*")
+_NOT_PLAIN = re.compile(r'^@|["\[{]')
 _PATH, _NAME = re.compile(PATH), re.compile(NAME)
 _PATH_IN_DOUBLE_QUOTES = re.compile(r'(?:\\".*?\\"|[^\s,(){}"\\\]\[]|\[[^\]]*\])+')
 
@@ -86,6 +87,21 @@ class Spelling:
             return scalar.respelled(new)
         spelled = grammar_name(new) if literal else grammar_path(new)
         return Edit(*self.extent(text, literal=literal), scalar.escaped(spelled) if scalar else spelled)
+
+    def requoted(self, edits: Iterable[Edit]) -> list[Edit]:
+        """A flow that is plain text in YAML takes quotes once a name in it needs them."""
+        groups: dict[Scalar | None, list[Edit]] = {}
+        for edit in edits:
+            scalar = self.scalar_around(edit.start)
+            inside = scalar and not scalar.style and (scalar.start, scalar.end) != edit[:2]
+            groups.setdefault(scalar if inside else None, []).append(edit)
+        result = groups.pop(None, [])
+        for scalar, own in groups.items():
+            if scalar and any(_NOT_PLAIN.search(edit.text) for edit in own):
+                changed = edited(self._text[: scalar.end], own)[scalar.start :]
+                own = [Edit(scalar.start, scalar.end, "'" + changed.replace("'", "''") + "'")]
+            result += own
+        return result
 
 
 def _scalars(text: str) -> Iterator[tuple[int, Scalar]]:

@@ -112,7 +112,7 @@ def _hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     source, found = _under_cursor(ls, params)
     if source is None:
         return None
-    _, index, file = source
+    index, file = source.index, source.file
     lines = [line for each in found for line in describe_node(index.compilation.graph, each.node)]
     if not found and (
         flow := navigation.flow_starting_on_line(index, file, ls.positions.offset(file, params.position))
@@ -160,7 +160,8 @@ def _prepare_rename(ls: Server, params: types.PrepareRenameParams) -> types.Prep
 
 def _rename(ls: Server, params: types.RenameParams) -> types.WorkspaceEdit:
     ls.reload()  # Files that are not open may have changed with no word from the editor.
-    (project, index, _), chosen = _to_rename(ls, params)
+    source, chosen = _to_rename(ls, params)
+    project, index = source.project, source.index
     if params.new_name == chosen.node.name:
         return types.WorkspaceEdit({})
     with _refusals():
@@ -191,7 +192,7 @@ def _to_rename(ls: Server, params: Any) -> tuple[OpenSource, Occurrence]:
 def _under_cursor(ls: Server, params: Any) -> tuple[OpenSource | None, list[Occurrence]]:
     if (source := ls.source(params.text_document.uri)) is None:
         return None, []
-    _, index, file = source
+    index, file = source.index, source.file
     return source, navigation.occurrences_at(index, file, ls.positions.offset(file, params.position))
 
 

@@ -39,7 +39,8 @@ def fixes(index: Index, file: SourceFile, lines: range) -> Iterator[tuple[Findin
     for finding in index.compilation.findings:
         location = finding.location
         if finding.replacement is not None and location.file == file.shown_as and location.line in lines:
-            yield finding, _fix(index, file, location, finding.replacement)
+            edit = _fix(index, file, location, finding.replacement)
+            yield finding, index.spelling(file).requoted([edit])[0]
 
 
 def _fix(index: Index, file: SourceFile, location: Location, name: str) -> Edit:

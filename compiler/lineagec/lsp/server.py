@@ -2,8 +2,8 @@
 
 import asyncio
 from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -24,7 +24,8 @@ PAUSE_SECONDS = 0.01
 """Edits that queued up during one compilation are all read before the next."""
 
 
-class OpenSource(NamedTuple):
+@dataclass(frozen=True)
+class OpenSource:
     project: OpenProject
     index: Index
     file: SourceFile

@@ -1,0 +1,31 @@
+"""The TextMate grammar against the language. Its patterns are ones that Python's `re` reads alike."""
+
+import json
+import re
+
+from lineagec.editing.grammar_tokens import grammar_tokens
+from lineagec.macroedges.matching import Strategy
+from lineagec.model.template import EdgeType
+from tests.support.workspace import REPOSITORY
+
+EXTENSION = REPOSITORY / "editors/vscode"
+(CONTRIBUTED,) = json.loads((EXTENSION / "package.json").read_text())["contributes"]["grammars"]
+TEXT = (EXTENSION / CONTRIBUTED["path"]).read_text()
+RULES = json.loads(TEXT)["repository"]
+
+
+def test_every_rule_is_included_and_every_include_is_a_rule():
+    assert set(re.findall(r'"include": "#(.*)"', TEXT)) == set(RULES)
+
+
+def test_it_knows_each_strategy_and_arrow():
+    strategy, arrow = RULES["modifier"]["patterns"][0]["match"], RULES["arrow"]["match"]
+    assert [re.search(strategy, f"a -> b by {each}")[2] for each in Strategy] == list(Strategy)
+    arrows = ["->", "<-", *(f"-{each.lower()}->" for each in EdgeType)]
+    assert re.findall(arrow, f"a {' b '.join(arrows)} c->d") == arrows
+
+
+def test_comments_start_where_the_languages_do():
+    text = "# one\na#b -> c  # two\n"
+    comments = [token.text for token in grammar_tokens(text) if token.is_comment]
+    assert re.findall(RULES["comment"]["match"], text) == comments == ["# one", "# two"]
