@@ -93,15 +93,17 @@ def _completion(ls: Server, params: types.CompletionParams) -> list[types.Comple
 
 def _definition(ls: Server, params: types.DefinitionParams) -> list[types.Location] | None:
     source, found = _under_cursor(ls, params)
-    return source and _locations(
-        ls, source, (navigation.definitions(source.index, each.node) for each in found)
-    )
+    if source is None:
+        return None
+    return _locations(ls, source, (navigation.definitions(source.index, each.node) for each in found))
 
 
 def _references(ls: Server, params: types.ReferenceParams) -> list[types.Location] | None:
     source, found = _under_cursor(ls, params)
     every = params.context.include_declaration
-    return source and _locations(
+    if source is None:
+        return None
+    return _locations(
         ls,
         source,
         (navigation.references(source.index, each.node, with_declarations=every) for each in found),
