@@ -50,8 +50,10 @@ class App {
 
   #select(node) {
     const anchor = node === NONE ? this.#state.selected : node;
+    const keepsAllInSight = this.#state.selected === NONE && this.stage.showsEverything();
     this.#record({ selected: node });
     this.#draw(anchor);
+    if (keepsAllInSight) this.stage.fitIfLegible();
     this.stage.reveal(node);
     this.sidebar.tree.show(node, false);
   }

@@ -62,6 +62,15 @@ class Camera {
     this.panBy(Math.min(FRAME_MARGIN - (this.x + bounds.x * this.scale), 0), 0);
   }
 
+  shows({ x, y, width, height }) {
+    const within = (offset, start, size, room) =>
+      offset + start * this.scale >= 0 && offset + (start + size) * this.scale <= room;
+    return (
+      within(this.x, x, width, this.viewport.clientWidth) &&
+      within(this.y, y, height, this.viewport.clientHeight)
+    );
+  }
+
   /** Pans as little as brings the box into sight. */
   reveal(box) {
     const shift = (start, size, room) =>

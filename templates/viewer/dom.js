@@ -79,3 +79,26 @@ function pagedList(items, render, pageSize) {
   showPage();
   return list;
 }
+
+/** Children that are kept from one drawing to the next, so that the browser need not measure them again. */
+class Layer {
+  #made = new Map();
+
+  constructor(parent) {
+    this.parent = parent;
+  }
+
+  /** `make` gives the elements of an item whose key is new. Returns those of all the items, in order. */
+  show(items, keyOf, make) {
+    const former = this.#made;
+    this.#made = new Map(items.map((item) => [keyOf(item), former.get(keyOf(item)) ?? make(item)]));
+    for (const [key, elements] of former) if (!this.#made.has(key)) elements.forEach((each) => each.remove());
+    const elements = [...this.#made.values()].flat();
+    let next = this.parent.firstChild;
+    for (const element of elements) {
+      if (element === next) next = next.nextSibling;
+      else this.parent.insertBefore(element, next);
+    }
+    return elements;
+  }
+}

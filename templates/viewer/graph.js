@@ -29,6 +29,8 @@ function groupByNode(owners, nodeCount) {
 }
 
 class Graph {
+  #leaves = {};
+
   constructor({ nodes, edges, canvases, marks }) {
     this.size = nodes.name.length;
     this.names = nodes.name;
@@ -80,7 +82,7 @@ class Graph {
   }
 
   leaves(node) {
-    return this.children(node).filter((child) => this.isLeaf(child));
+    return (this.#leaves[node] ??= [...this.children(node)].filter((child) => this.isLeaf(child)));
   }
 
   /** A leaf is a row of its parent's card; any other node is a card of its own. */

@@ -1,6 +1,6 @@
 // The right side: what is known of the selected node, and where it is written.
 
-const PANEL_PAGE = 15;
+const PANEL_PAGE = 12;
 const ROUTE_NOTES = { filter: "filter", table: "whole table", model: "model" };
 
 const section = (title, ...children) =>

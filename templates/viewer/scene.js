@@ -74,7 +74,7 @@ function buildScene(graph, scope, state, trace, opened) {
         graph.status(node) ?? (graph.leaves(node).some((leaf) => graph.status(leaf)) ? "changed" : undefined),
     })),
     links: preferred(links, LIMITS.links, (link) => 2 * link.lit + Boolean(link.status)),
-    cardsLeftOut: new Set(wanted.concat(traced)).size - rows.size,
+    cardsLeftOut: traced.length + wanted.filter((card) => !litCards.has(card)).length - rows.size,
     linksLeftOut: Math.max(links.length - LIMITS.links, 0),
   };
 }

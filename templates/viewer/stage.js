@@ -2,34 +2,13 @@
 
 const ARROW_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const PAN_STEP = 80;
-const ARROWHEADS = {
-  direct: "M1 1.5 9 5 1 8.5z",
-  filter: "M2.5 5a3 3 0 1 0 6 0a3 3 0 1 0-6 0",
-  maps: "M1 5 5 1.5 9 5 5 8.5z",
-  perspective: "M3 2h6v6H3z",
-};
-
-function arrowheads() {
-  const size = {
-    markerWidth: 10,
-    markerHeight: 10,
-    refX: 9.5,
-    refY: 5,
-    markerUnits: "userSpaceOnUse",
-    orient: "auto",
-  };
-  return Object.entries(ARROWHEADS).flatMap(([style, d]) =>
-    ["plain", "lit", ...Object.keys(STATUS_SIGNS)].map((tone) =>
-      svg("marker", { id: `${style}-${tone}`, class: `${style} ${tone}`, ...size }, svg("path", { d })),
-    ),
-  );
-}
 
 class Stage {
   #scene = { cards: [], links: [] };
   #boxes = new Map();
   #buttons = new Map();
-  #lines = new Map();
+  #cards = new Layer(byId("cards"));
+  #links = new Layer(byId("links"));
   #memory;
 
   constructor(graph, actions) {
@@ -50,15 +29,20 @@ class Stage {
   /** Whatever the new layout, `anchor` keeps its place on the screen. */
   draw(scene, trace, anchor) {
     const before = this.#boxes.get(anchor);
-    const focused = this.element.contains(document.activeElement) && document.activeElement.dataset.node;
+    const { dataset } = document.activeElement;
+    const focused = this.element.contains(document.activeElement) && (dataset.node ?? dataset.open);
     this.#scene = scene;
     ({ boxes: this.#boxes, memory: this.#memory } = arrange(this.graph, scene, before && this.#memory));
-    this.#buttons = new Map();
     this.element.classList.toggle("tracing", trace !== null);
-    byId("cards").replaceChildren(
-      ...scene.cards.toSorted((a, b) => a.x - b.x || a.y - b.y).map((card) => this.#card(card, trace)),
+    this.#drawCards(
+      scene.cards.toSorted((a, b) => a.x - b.x || a.y - b.y),
+      trace,
     );
-    this.#drawLinks(scene.links.toSorted((a, b) => prominence(a) - prominence(b)));
+    this.#links.show(
+      scene.links.toSorted((a, b) => prominence(a) - prominence(b)),
+      (link) => `${link.path} ${link.style} ${link.status} ${link.lit}`,
+      linkElements,
+    );
     const after = this.#boxes.get(anchor);
     const { scale } = this.camera;
     if (before && after) this.camera.panBy((before.x - after.x) * scale, (before.y - after.y) * scale);
@@ -71,6 +55,16 @@ class Stage {
 
   reveal(node) {
     if (this.shows(node)) this.camera.reveal(this.#boxes.get(node));
+  }
+
+  showsEverything() {
+    return this.camera.shows(boundsOf(this.#scene.cards));
+  }
+
+  /** For when the panel has taken room from the stage. A drawing that would get hard to read is left alone. */
+  fitIfLegible() {
+    if (!this.showsEverything() && this.camera.scaleToFit(boundsOf(this.#scene.cards)) >= ZOOM.legible)
+      this.fit();
   }
 
   frame(node) {
@@ -86,93 +80,27 @@ class Stage {
     if (this.#scene.cards.length) this.camera.centre(bounds, this.camera.scaleToFit(bounds));
   }
 
-  /** A click changes few of the lines, and the browser need not measure the others again. */
-  #drawLinks(links) {
-    const former = this.#lines;
-    const keyed = links.map((link) => [`${link.path} ${link.style} ${link.status} ${link.lit}`, link]);
-    this.#lines = new Map(keyed.map(([key, link]) => [key, former.get(key) ?? linkElements(link)]));
-    for (const [key, elements] of former)
-      if (!this.#lines.has(key)) elements.forEach((each) => each.remove());
-    const layer = byId("links");
-    let next = layer.firstChild;
-    for (const element of [...this.#lines.values()].flat()) {
-      if (element === next) next = next.nextSibling;
-      else layer.insertBefore(element, next);
+  #drawCards(cards, trace) {
+    const keyOf = ({ node, rows }) => `${node}: ${rows}`;
+    const elements = this.#cards.show(cards, keyOf, (card) => [cardElement(this.graph, card)]);
+    this.#buttons = new Map();
+    cards.forEach(({ node, x, y, width, height, lit }, at) => {
+      const element = elements[at];
+      Object.assign(element.style, {
+        left: `${x}px`,
+        top: `${y}px`,
+        width: `${width}px`,
+        height: `${height}px`,
+      });
+      element.classList.toggle("lit", lit);
+      element.classList.toggle("selected", node === trace?.node);
+      for (const button of element.querySelectorAll("[data-node]"))
+        this.#buttons.set(Number(button.dataset.node), button);
+    });
+    for (const [node, button] of this.#buttons) {
+      button.classList.toggle("lit", trace?.has(node) ?? false);
+      button.ariaCurrent = node === trace?.node ? "true" : null;
     }
-  }
-
-  #card(card, trace) {
-    const { graph } = this;
-    const { node, rows, rowsLeftOut } = card;
-    const { external, type } = graph.kind(node);
-    const closed = !rows.length && rowsLeftOut > 0;
-    const title = this.#button(node, "title", card.status, trace, [
-      icon(iconName(graph, node)),
-      html(
-        "span",
-        { class: "lines" },
-        html("span", { class: "name" }, graph.names[node]),
-        html("small", {}, whereabouts(graph, node)),
-      ),
-      closed && html("span", { class: "count", title: counted(rowsLeftOut, "column") }, String(rowsLeftOut)),
-    ]);
-    title.title = `${type} ${graph.path(node)}`;
-    const footer =
-      hasFooter(card) &&
-      html("button", { class: "more", "data-open": node }, counted(rowsLeftOut, "more column"));
-    const element = html(
-      "div",
-      {
-        class: classes(
-          "card",
-          `is-${iconName(graph, node)}`,
-          card.lit && "lit",
-          node === trace?.node && "selected",
-          external && "scanned",
-          card.status,
-        ),
-      },
-      external && scannedBadge(),
-      title,
-      rows.length > 0 &&
-        html(
-          "div",
-          { class: "rows" },
-          rows.map((row) => this.#row(row, trace, external)),
-          footer,
-        ),
-    );
-    for (const [property, pixels] of Object.entries({
-      left: card.x,
-      top: card.y,
-      width: card.width,
-      height: card.height,
-    })) {
-      element.style[property] = `${pixels}px`;
-    }
-    return element;
-  }
-
-  #row(node, trace, cardIsScanned) {
-    const name = this.graph.names[node];
-    const { datatype, logic } = this.graph.facts(node);
-    return this.#button(node, "row", this.graph.status(node), trace, [
-      html("span", { class: "name", title: name }, name),
-      this.graph.kind(node).external && !cardIsScanned && scannedBadge(),
-      logic.length > 0 && html("i", { title: logic.join("\n") }, "ƒ"),
-      datatype.length > 0 && html("small", {}, datatype[0]),
-    ]);
-  }
-
-  #button(node, part, status, trace, children) {
-    const attributes = {
-      class: classes(part, status, trace?.has(node) && "lit"),
-      "data-node": node,
-      "aria-current": node === trace?.node,
-      tabindex: part === "title" ? 0 : -1,
-    };
-    this.#buttons.set(node, html("button", attributes, children, statusSign(status)));
-    return this.#buttons.get(node);
   }
 
   #click({ target }) {
@@ -199,19 +127,4 @@ class Stage {
     const own = links.find((link) => link[near] === node);
     return (own ?? links.find((link) => this.graph.cardOf(link[near]) === node))?.[far];
   }
-}
-
-/** Links that share an end overlap there, so the one that matters most is drawn last. */
-const prominence = ({ lit, status, style }) => 4 * lit + 2 * Boolean(status) + (style === "direct");
-
-function linkElements({ path, label: [x, y], style, status, lit }) {
-  const arrowhead = `url(#${style}-${status ?? (lit ? "lit" : "plain")})`;
-  const line = svg("path", {
-    d: path,
-    class: classes("link", style, status, lit && "lit"),
-    "marker-end": arrowhead,
-  });
-  if (!status) return [line];
-  const sign = [svg("circle", { cx: x, cy: y, r: 7 }), svg("text", { x, y }, STATUS_SIGNS[status])];
-  return [line, svg("g", { class: classes("link-sign", status, lit && "lit") }, sign)];
 }

@@ -16,6 +16,13 @@ function edgeRoutes(graph, filters, absent) {
   return routes;
 }
 
+const knownEdgeRoutes = new WeakMap();
+
+function cachedEdgeRoutes(graph, filters, absent) {
+  if (!knownEdgeRoutes.has(graph)) knownEdgeRoutes.set(graph, {});
+  return (knownEdgeRoutes.get(graph)[`${filters} ${absent}`] ??= edgeRoutes(graph, filters, absent));
+}
+
 /** The nodes that one direction leads to, each with its route and its distance. */
 class Reach {
   constructor(graph, seeds) {
@@ -83,7 +90,7 @@ class Trace {
     this.litEdges = new Uint8Array(graph.sources.length);
     const seeds = [node, ...graph.leaves(node)];
     const both = (absent) => {
-      const routes = edgeRoutes(graph, filters, absent);
+      const routes = cachedEdgeRoutes(graph, filters, absent);
       return [graph.upstream, graph.downstream].map((way) => walk(graph, seeds, way, routes, this.litEdges));
     };
     // The two sides of a diff are walked apart: a route of one removed and one added edge never existed.

@@ -54,6 +54,7 @@ def main(edges=100_000):
         print(f"open {file.stat().st_size / 1e6:.1f} MB: {page.evaluate(TIME_SINCE_OPENING):.0f} ms")
         page.fill("#search", f"table_{edges // 40:05}")
         page.keyboard.press("Enter")
+        page.evaluate(TIME_SINCE_OPENING)  # The search's own frame is no part of a click.
         report_clicks(page, "a column", ".card:has([aria-current=true]) .row")
         report_clicks(page, "a table", ".card:has(.row) .title")
 

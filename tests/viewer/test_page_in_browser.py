@@ -129,6 +129,16 @@ def test_switches_hide_filters_and_fold_jobs_and_a_link_restores_it_all(shop):
     assert shop.labels("[aria-current=true]") == ["sales.total"]
 
 
+def test_a_selection_replaces_the_last_and_moves_no_card(shop):
+    places = "(all) => all.map((card) => card.style.cssText)"
+    before = shop.page.locator(".card").evaluate_all(places)
+    shop.button("sales", "total").click()
+    shop.button("audit", "key").click()
+    assert shop.labels(".row.lit") == ["audit.key", "load.sales.id", "orders.id", "orders.status", "sales.id"]
+    assert shop.labels("[aria-current=true]") == ["audit.key"]
+    assert shop.page.locator(".card").evaluate_all(places) == before
+
+
 def test_a_link_to_a_node_that_is_gone_says_so(show):
     viewer = show(built(SHOP), address="#select=/Db/nowhere")
     assert viewer.texts("#notice") == ["The link names /Db/nowhere, which is not in this lineage."]

@@ -12,7 +12,7 @@ from lineagec.bundled import TEMPLATES
 STYLES = ("theme", "frame", "stage")
 LOGIC = ("graph", "trace", "search", "scope", "links", "scene", "layout", "routes", "address")
 """The scripts that never touch the DOM."""
-INTERFACE = ("dom", "camera", "stage", "tree", "sidebar", "panel", "live", "app")
+INTERFACE = ("dom", "camera", "shapes", "stage", "tree", "sidebar", "panel", "live", "app")
 
 
 def render_page(data: Mapping[str, Any]) -> str:
