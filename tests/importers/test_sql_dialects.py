@@ -220,6 +220,19 @@ def test_oracle_export():
             " CREATE VIEW v AS SELECT x FROM a",
             {"v.x": "a.x"},
         ),
+        ("tsql", "UPDATE b SET b.y += x FROM a", {"b.y": "a.x b.y"}),
+        (
+            "tsql",
+            "INSERT INTO b WITH (TABLOCK) (y) SELECT value FROM a CROSS APPLY string_split(x, ',')",
+            {"b.y": "a.x"},
+        ),
+        ("postgres", "INSERT INTO b (y) OVERRIDING SYSTEM VALUE SELECT x FROM a", {"b.y": "a.x"}),
+        ("postgres", "CREATE VIEW v AS SELECT max(j) FROM a, jsonb_array_elements(x) j", {"v.max": "a.x"}),
+        (
+            "postgres",
+            "CREATE TABLE t (key geometry(Point, 4)); INSERT INTO t SELECT x FROM a",
+            {"t.key": "a.x"},
+        ),
         ("teradata", "REPLACE VIEW v AS SEL x FROM a", {"v.x": "a.x"}),
     ],
 )

@@ -102,6 +102,7 @@ def test_use_is_followed_when_it_tells_tables_apart():
         "CREATE TABLE t (a int) CREATE TABLE u (a int)",
         "CREATE TABLE w.x.y.z.t (a int)",
         "ALTER TABLE good RENAME TO better",
+        "ALTER TABLE good DROP a",
         "WITH m AS (DELETE FROM a RETURNING x) INSERT INTO b (x) SELECT x FROM m",
         "CREATE VIEW v AS SELECT " + "(" * 3000 + "1" + ")" * 3000,
     ],
@@ -114,6 +115,11 @@ def test_a_statement_that_cannot_be_read_is_counted_and_located(statement, works
     assert "warning[unreadable-input]" in result.stdout
     assert "in.sql:2:" in result.stdout
     assert result.stdout.endswith("1 statement read, 0 with no lineage, 1 left out\n")
+
+
+def test_an_expression_in_from_is_reported():
+    imported = Imported("clickhouse", "CREATE VIEW v AS SELECT e FROM a ARRAY JOIN x AS e")
+    assert imported.messages() == ["1: this statement is left out: ARRAY JOIN is not followed"]
 
 
 def test_a_project_gives_the_columns_and_is_not_declared_again(workspace):

@@ -22,8 +22,16 @@ from lineagec.importers.sql.tokens import Kind, Token, outermost
 _CONSTRAINT = re.compile(
     r"CONSTRAINT |(?:PRIMARY|FOREIGN) KEY |UNIQUE |CHECK \( |EXCLUDE (?:USING|\() |PERIOD FOR "
     r"|SUPPLEMENTAL LOG |(?:FULLTEXT|SPATIAL) (?:KEY|INDEX) "
-    r"|(?:KEY|INDEX|PROJECTION) (?:\S+ )?(?:USING \w+ )?\( (?!\d|MAX )"
-    r"|INDEX \S+ (?:UNIQUE|CLUSTERED|NONCLUSTERED|.* TYPE) "
+)
+_INDEX_WORDS = {
+    "mysql": ("KEY", "INDEX", "FULLTEXT", "SPATIAL"),
+    "tsql": ("INDEX",),
+    "clickhouse": ("INDEX", "PROJECTION"),
+}
+"""In other dialects, these are names that a column may have."""
+_CHANGES_COLUMNS = re.compile(
+    r"CHANGE |SWAP |RENAME (?!CONSTRAINT|INDEX|KEY)"
+    r"|DROP (?!(?:IF EXISTS )?(?:CONSTRAINT|PRIMARY|FOREIGN|UNIQUE|CHECK|INDEX|KEY|PARTITION|CLUSTERING) )"
 )
 _NOT_A_COLUMN = re.compile(
     r"(?:DEFAULT|PARTITION|SUBPARTITION|IF NOT EXISTS PARTITION|ROW ACCESS|SEARCH OPTIMIZATION|OVERFLOW) "
@@ -179,6 +187,8 @@ def _read_option(cursor: Cursor, definition: Definition) -> None:
     elif cursor.take("PARTITIONED BY") and cursor.word() == "(":
         typed = [item for item in cursor.items(cursor.bracketed()) if item.word(1) not in ("", "(")]
         definition.columns += map(_column, typed)
+    elif definition.is_view and cursor.take("TO"):
+        raise UnreadableError("a view that writes into another table is not followed")
     elif cursor.word() in ("COMMENT", "OPTIONS"):
         definition.description = _description(cursor) or definition.description
     else:
@@ -196,8 +206,13 @@ def _column_list(cursor: Cursor) -> list[ColumnDefinition | QualifiedName]:
     return [
         item.qualified_name() if item.take("LIKE") else _column(item)
         for item in cursor.items(cursor.bracketed())
-        if not _CONSTRAINT.match(opening(item.tokens))
+        if not _is_at_constraint(item)
     ]
+
+
+def _is_at_constraint(cursor: Cursor) -> bool:
+    is_index = cursor.word() in _INDEX_WORDS.get(cursor.dialect.grammar, ())
+    return is_index or bool(_CONSTRAINT.match(opening(cursor.tokens[cursor.index :])))
 
 
 def _column(cursor: Cursor) -> ColumnDefinition:
@@ -249,12 +264,12 @@ def read_alter_table(cursor: Cursor) -> Addition | None:
     columns: list[ColumnDefinition] = []
     adding, at_end = False, True
     for action in cursor.items(cursor.rest()):
-        if re.match(r"DROP COLUMN |CHANGE |SWAP |RENAME (?!CONSTRAINT|INDEX|KEY)", opening(action.tokens)):
+        if _CHANGES_COLUMNS.match(opening(action.tokens)):
             raise UnreadableError("renaming and dropping are not followed, so the table stays as it was made")
         lists_on = adding and cursor.dialect.among("tsql", "snowflake")
         adding = action.take("ADD") or lists_on
         words = opening(action.tokens[action.index :])
-        if not adding or _CONSTRAINT.match(words) or _NOT_A_COLUMN.match(words):
+        if not adding or _is_at_constraint(action) or _NOT_A_COLUMN.match(words):
             adding = False
             continue
         for phrase in ("COLUMNS", "COLUMN", "IF NOT EXISTS"):

@@ -217,6 +217,8 @@ class _Select:
             expression = expression.this
         if isinstance(expression, exp.Column | exp.Dot):
             return self._evaluator.name(expression.args.get("expression") or expression)
+        if is_postgres and isinstance(expression, exp.Count | exp.Sum | exp.Min | exp.Max | exp.Avg):
+            return self._evaluator.dialect.stored(expression.key)
         return None
 
     def _star(self, star: exp.Expr, source: Relation) -> Relation:

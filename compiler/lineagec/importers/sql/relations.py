@@ -1,5 +1,6 @@
 """FROM: tables, subqueries, table functions and pivots, and the joins between them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -16,6 +17,10 @@ from lineagec.importers.sql.values import LOST, Column, Relation, Unlisted, dist
 from lineagec.model.graph import Node
 
 _SERIES = (exp.GenerateSeries, exp.Generator, exp.Unnest, exp.Explode)
+_SPLITS_ITS_ARGUMENT = re.compile(
+    r"JSONB?_(?:EACH|TREE|OBJECT_KEYS|ARRAY_ELEMENTS|TO_RECORD)\w*|STRING_SPLIT|\w*SPLIT_TO_TABLE",
+    re.IGNORECASE,
+)
 
 
 def table_name(table: exp.Expr, dialect: Dialect) -> QualifiedName:
@@ -68,6 +73,10 @@ class FromClause:
 
     def _item(self, item: exp.Expr) -> Relation:
         alias = item.args.get("alias")
+        if isinstance(item.parent, exp.Join) and item.parent.kind == "ARRAY":
+            raise UnreadableError("ARRAY JOIN is not followed")
+        if alias and not isinstance(alias, exp.TableAlias):
+            raise UnreadableError("an expression stands where a table should")
         names = [self._evaluator.name(each) for each in alias.columns] if alias else []
         path: Sequence[Name] = ()
         inner = item.this if isinstance(item, exp.Lateral) else item
@@ -123,14 +132,15 @@ class FromClause:
         call.set("alias", None)
         value = self._evaluator.value(call, self._scope)
         label = sql_of(call, self._dialect).partition("(")[0][:40]
-        if isinstance(call, exp.Anonymous) or not (value.sources or value.lost or isinstance(call, _SERIES)):
+        is_known = isinstance(call, _SERIES) or bool(_SPLITS_ITS_ARGUMENT.fullmatch(label))
+        if not is_known and (isinstance(call, exp.Anonymous) or not (value.sources or value.lost)):
             self._evaluator.reporter.unresolved(f"what `{label}` reads is not known", item)
             value = value._replace(lost=True)
         if isinstance(offset := call.args.get("offset"), exp.Identifier):
             names = [*names, self._evaluator.name(offset)]
-        if not names and item.alias and isinstance(call, _SERIES) and self._dialect.among("postgres"):
+        if not names and item.alias and is_known and self._dialect.among("postgres"):
             names = [self._evaluator.name(item.args["alias"])]
-        has_more = not names or self._dialect.among("bigquery")
+        has_more = not names or self._dialect.among("bigquery") or label.upper().startswith("JSON")
         unlisted = [Unlisted(label, lambda _: value)] if has_more else []
         # An array's length decides how many rows there are.
         return Relation([Column(name, value) for name in names], unlisted, value.influences)

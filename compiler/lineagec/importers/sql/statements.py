@@ -12,6 +12,7 @@ from lineagec.importers.sql.dialects import Dialect
 from lineagec.importers.sql.parsing import parse_tokens
 from lineagec.importers.sql.relations import table_name
 from lineagec.importers.sql.reporting import UnreadableError
+from lineagec.importers.sql.respelling import plainly
 from lineagec.importers.sql.script import opening, routine_kind
 from lineagec.importers.sql.tokens import Kind, Token
 
@@ -126,9 +127,7 @@ def _write(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
         return None  # The bulk of a dump, and not worth parsing.
     if first == "SELECT" and not _has(tokens, "INTO", "CREATE", "INSERT"):
         return None
-    if first == "REPLACE":
-        tokens = [tokens[0]._replace(text="INSERT "), *tokens[1:]]
-    parsed = ddl.Parsed(parse_tokens(tokens, dialect), tokens[0].start)
+    parsed = ddl.Parsed(parse_tokens(plainly(tokens), dialect), tokens[0].start)
     tree = parsed.tree
     if isinstance(tree, exp.Insert | exp.Update | exp.Merge | exp.MultitableInserts):
         return parsed
