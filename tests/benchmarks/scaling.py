@@ -33,7 +33,7 @@ COMMANDS = [
     ("fmt --check now", 0),
     ("convert now/area_0/subject_0.lineage --to yaml", 0),
     ("import manta out/c.zip -o from_manta", 0),
-    ("import sheet out/c.sheet.csv -o from_sheet", 0),
+    ("import sheet out/c.mapping.csv -o from_sheet", 0),
     ("import openlineage out/c.openlineage -o from_events", 0),
     ("import sql script.sql --dialect postgres --into /PostgreSQL/db/dwh/public -o from_sql", 0),
     ("import dbt manifest.json -o from_dbt", 0),

@@ -22,7 +22,7 @@ def make_job_leaves(builder: Builder, job: Node, expansions: Iterable[Expansion]
         return {}
 
     leaves = {}
-    for column, name in _leaf_names(list(spans)).items():
+    for column, name in leaf_names(list(spans)).items():
         leaf = next((child for child in job.children_named(name) if not child.children), None)
         if leaf is None:
             builder.count_nodes(1, spans[column])
@@ -33,7 +33,7 @@ def make_job_leaves(builder: Builder, job: Node, expansions: Iterable[Expansion]
     return leaves
 
 
-def _leaf_names(columns: list[Node]) -> dict[Node, str]:
+def leaf_names(columns: list[Node]) -> dict[Node, str]:
     """`<table>.<column>`, with as many parent names as keep two tables' lineage from crossing."""
     ancestries = {table: table.ancestry() for table in dict.fromkeys(column.table for column in columns)}
     depths = dict.fromkeys(ancestries, 1)

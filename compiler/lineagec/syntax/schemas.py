@@ -20,8 +20,6 @@ def schema_text(name: str) -> str:
 @cache
 def load_schema(name: str) -> dict[str, Any]:
     schema: dict[str, Any] = json.loads(schema_text(name))
-    for section in sorted(SCHEMAS.glob("sections/*.json")) if name == "project" else ():
-        schema["properties"][section.stem] = json.loads(section.read_text(encoding="utf-8"))
     return schema
 
 

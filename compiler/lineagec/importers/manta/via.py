@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lineagec.importers.manta.repository import EdgeKey, Repository
-from lineagec.lowering.job_leaves import _leaf_names as leaf_names
+from lineagec.lowering.job_leaves import leaf_names
 from lineagec.model.graph import Node
 from lineagec.model.template import EdgeType, Form, Role
 
