@@ -10,6 +10,7 @@ from lineagec.activity import announce
 from lineagec.backends.staging import staged
 from lineagec.backends.target import Build, Counts
 from lineagec.backends.targets import DEFAULT_TARGETS, load_target
+from lineagec.diagnostics.codes import Severity
 from lineagec.diagnostics.findings import Finding, to_findings
 from lineagec.diagnostics.problems import Problems
 from lineagec.lowering.lower import Lowered, lower
@@ -26,6 +27,8 @@ class Compilation(NamedTuple):
     findings: list[Finding]
     targets: Sequence[str]
     """Those whose checks have run."""
+    build: Build
+    """As those checks left it."""
 
     @property
     def graph(self) -> Graph:
@@ -49,14 +52,17 @@ def compile_project(
     lowered = lower(project, problems)
     announce("Checking")
     run_rules(lowered.graph, lowered.doubts, problems)
+    # An error of a policy or of a target leaves the graph whole, so it must hide no other target's findings.
+    whole = all(problem.code.severity is not Severity.ERROR for problem in problems)
+    build = Build(lowered.graph, project, whole)
     if project.settings.written.get("policies"):
         from lineagec.policies.run import check_policies
 
         check_policies(lowered, project, problems)
     for backend in backends.values():
-        backend.check(Build(lowered.graph, project), problems)
+        backend.check(build, problems)
     findings = to_findings(problems, project.sources, project.settings.rules)
-    return Compilation(project, lowered, findings, list(backends))
+    return Compilation(project, lowered, findings, list(backends), build)
 
 
 def _default_targets(project: Project) -> Sequence[str]:
@@ -65,12 +71,11 @@ def _default_targets(project: Project) -> Sequence[str]:
 
 def write_targets(compilation: Compilation, targets: Sequence[str], folder: Path) -> Mapping[str, Counts]:
     """All of them or none. Returns the name of each file, with what it holds."""
-    build = Build(compilation.graph, compilation.project)
     written: dict[str, Counts] = {}
     with staged(folder) as stage:
         for name in targets:
             announce(f"Writing the target {name}")
-            written |= load_target(name).emit(build, stage)
+            written |= load_target(name).emit(compilation.build, stage)
     return written
 
 

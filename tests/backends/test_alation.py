@@ -139,7 +139,7 @@ def test_each_unmapped_server_is_one_error(workspace):
 @pytest.mark.parametrize(
     ("nodes", "code"),
     [
-        ("pg/other/PUBLIC/Orders: {as: t, columns: [id]}", "duplicate-node"),
+        ("pg/shop/PUBLIC/Orders: {as: t, columns: [id]}", "duplicate-node"),
         ("""pg/shop/public/t: {as: t, columns: [id, 'a"b']}""", "invalid-value"),
     ],
 )
@@ -157,3 +157,27 @@ def test_a_table_with_no_schema_needs_one_from_its_rule(workspace):
     assert errors(export(workspace, {"/Kafka": {"data_source": 9}}, source)[0]) == ["unmapped-server"]
     _, folder = export(workspace, {"/Kafka": {"data_source": 9, "schema": "topics"}}, source)
     assert ("7.public.orders.id", "9.topics.events.id") in lineage(folder)
+
+
+def test_two_databases_share_a_source_only_if_its_keys_tell_them_apart_or_a_rule_says_so(workspace):
+    source = SHOP.replace("  MSSQL:\n", "      pg/other/public/t: {as: t, columns: [id]}\n  MSSQL:\n")
+    source += "  - {from: orders, to: t}\n"
+    assert errors(export(workspace, source=source)[0]) == ["unmapped-server"]
+    for rules in (
+        {"/PostgreSQL": {"data_source": 7, "multipart": True}},
+        {"/PostgreSQL/pg/other": {"data_source": 9}},
+        {"/PostgreSQL/pg/other": {"data_source": 7}},
+    ):
+        assert errors(export(workspace, rules, source)[0]) == []
+
+
+def test_a_sequence_gets_no_key(workspace):
+    source = SHOP.replace("  MSSQL:\n", "      pg/shop/public/ids: {as: ids, type: Sequence}\n  MSSQL:\n")
+    findings, folder = export(workspace, source=source + "  - {from: ids, to: orders, map: whole}\n")
+    assert not any("ids" in source for source, _ in lineage(folder))
+    assert "1 node" in left_out(findings)
+
+
+def test_attributes_of_ones_own_are_counted(workspace):
+    findings, _ = export(workspace, source=SHOP.replace("as: copy,", "as: copy, attributes: {A: x, B: y},"))
+    assert "2 attributes" in left_out(findings)

@@ -156,3 +156,59 @@ def test_what_is_left_out_is_counted(workspace):
     whole = "  - {from: facts, to: totals, map: whole}\n"
     findings, _ = build(workspace, "collibra", source=SHOP + whole)
     assert left_out(findings) == ["1 edge", "1 generated column", "3 filter edges"]
+
+
+def test_what_may_be_someone_elses_is_only_in_shared_batches(workspace):
+    source = SHOP.replace("as: facts,", "as: facts, external: true,")
+    commands = commands_of(workspace, "{column_relations: true}", source)
+    folder = workspace.root / "build/c.collibra"
+    shared = [each for batch in read(folder, "*.shared.json") for each in batch]
+    theirs = {"ms", "ms>dw", "ms>dw>v1.0", *(f"ms>dw>v1.0>facts{end}" for end in ("", ">id", ">net", ">at"))}
+    assert {each["identifier"]["name"] for each in shared if each["resourceType"] == "Asset"} == theirs
+    assert not any("status" in each for each in shared)
+    own = [each for each in commands if each not in shared]
+    assert {each["resourceType"] for each in own} == {"Asset", "Complex Relation"}
+    assert theirs.isdisjoint(each["identifier"].get("name") for each in own)
+
+
+@pytest.mark.parametrize("target", ["collibra", "alation"])
+def test_a_job_with_no_input_and_an_edges_details_are_counted(workspace, target):
+    source = """
+    resources:
+      PostgreSQL: {nodes: {h/d/s/a: [x], h/d/s/b: [x], h/d/s/p: {type: Procedure, columns: [x]}}}
+    flows:
+      - {from: /PostgreSQL/h/d/s/p, to: /PostgreSQL/h/d/s/a}
+      - {from: /PostgreSQL/h/d/s/a, to: /PostgreSQL/h/d/s/b, attributes: {Owner: me}}
+    """
+    findings, _ = build(workspace, target, "alation: {sources: {/PostgreSQL: {data_source: 1}}}", source)
+    assert [
+        each.replace("generated ", "") for each in sorted(left_out(findings), key=lambda text: "edge" in text)
+    ] == ["1 column", "1 edge detail"]
+
+
+def test_lineage_with_no_asset_at_either_end_makes_no_specification(workspace):
+    source = """
+    resources:
+      Application Level: {nodes: {crm/api: {as: a, type: Component}, erp/api: {as: b, type: Component}}}
+    flows: [{from: a, to: b, type: application_direct}]
+    """
+    findings, folder = build(workspace, "collibra", source=source)
+    assert left_out(findings) == ["1 edge"]
+    assert [each["displayName"] for each in read(folder, "import_*")[1]] == ["crm", "erp"]
+
+
+@pytest.mark.parametrize("targets", ["[collibra, alation]", "[alation, collibra]"])
+def test_one_targets_error_hides_no_others(workspace, targets):
+    settings = f"targets: {targets}\ncollibra: {{rules: {{/Nowhere: {{name: x}}}}}}"
+    workspace.write({"lineagec.yaml": settings, "lineage.yaml": SHOP})
+    findings = json.loads(workspace.run("check", "--format", "json").stdout)["findings"]
+    assert set(errors(findings)) == {"unknown-node", "unmapped-server"}
+
+
+def test_a_build_works_out_its_commands_once(workspace, monkeypatch):
+    graphs = []
+    monkeypatch.setattr(
+        "lineagec.backends.collibra.commands.contract", lambda graph: graphs.append(graph) or []
+    )
+    commands_of(workspace)
+    assert len(graphs) == 1

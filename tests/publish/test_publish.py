@@ -25,6 +25,7 @@ publish:
   job_timeout: 60
   manta: {workflow: Quick load}
 """
+SYNCED = "synchronize/lineagec-c/batch/json-job"
 every_service = pytest.mark.parametrize("service", STAND_INS)
 with_jobs = pytest.mark.parametrize("service", ["manta", "collibra", "alation"])
 
@@ -84,8 +85,8 @@ def publish(workspace):
     [
         ("manta", ["Quick load"]),
         ("collibra", ["json-job"] * 3),
-        ("collibra --sync", ["synchronize/lineagec-c/batch/json-job"] * 3 + ["CHANGE_STATUS"]),
-        ("collibra --sync --delete", ["synchronize/lineagec-c/batch/json-job"] * 3 + ["REMOVE_RESOURCES"]),
+        ("collibra --sync", ["json-job", SYNCED, SYNCED, "CHANGE_STATUS"]),
+        ("collibra --sync --delete", ["json-job", SYNCED, SYNCED, "REMOVE_RESOURCES"]),
         ("alation", ["virtual", "folder", "folder", "report", "report/column", "dataflow"]),
     ],
 )
@@ -263,10 +264,17 @@ def test_the_settings_file_cannot_choose_where_a_token_goes(serve, publish, work
     assert server.seen == []
 
 
+@pytest.mark.parametrize("proxy", ["ftp://u:s3cret@127.0.0.1", "http://u:s3cret@127.0.0.1:x"])
+def test_a_proxy_that_cannot_be_used_is_wrong_usage(serve, publish, monkeypatch, proxy):
+    serve("collibra")
+    monkeypatch.setenv("ALL_PROXY", proxy)
+    assert "cannot use the proxy" in publish("collibra", "--dry-run", exits=2)
+
+
 def test_a_build_with_a_link_or_a_gap_is_not_sent(serve, publish, workspace):
     server = serve("collibra")
     (batch := workspace.root / "build/c.collibra/import_0002.json").unlink()
-    assert "import_0002.json is missing" in publish("collibra", "--sync", exits=2)
+    assert "a batch is missing" in publish("collibra", "--sync", exits=2)
     batch.symlink_to(workspace.root / "lineage.yaml")
     assert "is a link" in publish("collibra", exits=2)
     assert "run `lineagec build --target collibra` first" in publish("collibra", "-o", "elsewhere", exits=2)

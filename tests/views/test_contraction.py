@@ -82,3 +82,15 @@ def test_an_edge_that_leads_to_nothing_kept_is_stranded():
     flows = "db/a/x -> etl/first/f\ndb/a/y -> etl/last/f\netl/last/f -> db/b/x"
     graph = compile_files({"p.lineage": NODES + flows}).graph
     assert [edge.target.path for edge in stranded_edges(graph)] == ["/etl/first/f"]
+
+
+def test_logic_after_a_job_is_not_given_to_another_jobs_route():
+    flows = """
+    db/a/x -> etl/first/f
+    etl/first/f -> db/temp/x
+    db/temp -> db/b { x <- x = "after first" }
+    db/a/y -> etl/last/f
+    etl/last/f -> db/b/x
+    """
+    found = {job: logic for job, *_, logic in contracted(flows, lambda node: node.table.name == "temp")}
+    assert found == {"/etl/first": ["one", "after first"], "/etl/last": ["two"]}

@@ -8,19 +8,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lineagec.backends.not_exported import NotExported
-from lineagec.diagnostics.codes import Severity
-from lineagec.diagnostics.problems import Problems
 from lineagec.model.graph import Graph, Node
 from lineagec.model.template import FILTER_TYPES, EdgeType
 from lineagec.views.attributes import manta_attributes, written_details
+from lineagec.views.contraction import ColumnLineage
 
 Json = dict[str, Any]
 T = TypeVar("T")
 
-
-def has_errors(problems: Problems) -> bool:
-    """Then the graph is not whole, and what a target made of it would only mislead."""
-    return any(problem.code.severity is Severity.ERROR for problem in problems)
+_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def fact(node: Node, name: str) -> tuple[str, ...]:
@@ -41,22 +37,25 @@ def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def to_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
-
-
 def json_array(items: Iterable[Any]) -> str:
     """An item a line, so that two builds can be compared with diff."""
-    return "[\n" + ",\n".join(map(to_json, items)) + "\n]"
+    return "[\n" + ",\n".join(map(_to_json, items)) + "\n]"
 
 
 def write_text(path: Path, text: str) -> None:
     path.write_text(f"{text}\n", encoding="utf-8", newline="\n")
 
 
-def count_filters_and_perspectives(graph: Graph, not_exported: NotExported) -> None:
+def lacks_a_source(column: ColumnLineage) -> bool:
+    """Something writes it, from nothing that is exported. One that is only filtered is counted as that."""
+    return not column.sources and bool(column.target.generated or column.logic or not column.filters)
+
+
+def count_what_edges_lose(graph: Graph, not_exported: NotExported) -> None:
     for edge in graph.edges:
         if edge.type in FILTER_TYPES:
             not_exported.add("filter edge", "it has direct lineage only", edge.span)
         elif edge.type is EdgeType.PERSPECTIVE:
             not_exported.add("perspective edge", "it has no perspectives", edge.span)
+        elif edge.details and manta_attributes(edge.details).keys() - {"TRANSFORMATION_LOGIC"}:
+            not_exported.add("edge detail", "of an edge's details it keeps only the logic", edge.span)

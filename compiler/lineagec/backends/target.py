@@ -1,17 +1,30 @@
 """What a target is given, and what it provides."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol, TypeVar, cast
 
 from lineagec.diagnostics.problems import Problems
 from lineagec.model.graph import Graph
 from lineagec.project.load import Project
 
+T = TypeVar("T")
 
-class Build(NamedTuple):
+
+@dataclass(frozen=True)
+class Build:
     graph: Graph
     project: Project
+    whole: bool = True
+    """False if the sources or settings have errors. What a target made of them could then mislead."""
+    _made: dict[object, object] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def once(self, make: "Callable[[Build], T]") -> T:
+        """`make(self)`, kept, so that `emit` need not work out again what `check` did."""
+        if make not in self._made:
+            self._made[make] = make(self)
+        return cast(T, self._made[make])
 
     @property
     def connection(self) -> str:

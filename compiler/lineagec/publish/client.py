@@ -70,9 +70,8 @@ class Client(ABC):
 
     def send(self, request: Request) -> httpx.Response:
         response = self.http.send(request, self._credentials)
-        if (
-            response.status_code == 401
-        ):  # A token can expire on the way, and what was refused started nothing.
+        # A token can expire on the way, and what was refused started nothing.
+        if response.status_code == 401:
             refused, self._credentials = self._credentials, self.log_in(self.environment.address())
             if self._credentials != refused:
                 return self.http.send(request, self._credentials)

@@ -1,11 +1,13 @@
 """Collibra's Import API: a job for each batch and, to synchronise, a last one for what is gone."""
 
 from base64 import b64encode
+from pathlib import Path
 from urllib.parse import quote
 
 import httpx
 
 from lineagec.backends.collibra.settings import built_in
+from lineagec.backends.collibra.stages import batch_name
 from lineagec.errors import UsageError
 from lineagec.publish.client import Client, Progress, Reply, as_text, bearer, field_of
 from lineagec.publish.http import Headers, PublishError, Request, json_object
@@ -18,16 +20,17 @@ _ERRORS_SHOWN = 20
 class Collibra(Client):
     def requests(self, url: str) -> list[Request]:
         publication = self.publication
-        files = self.built_files("collibra", "import_*.json")
-        expected = {f"import_{number:04}.json" for number in range(1, max(len(files), 1) + 1)}
-        if missing := expected - {file.name for file in files}:
-            raise UsageError(f"{min(missing)} is missing: run `lineagec build --target collibra` again")
         settings = publication.settings.get("collibra", {})
         sync_id = quote(settings.get("sync_id", f"lineagec-{publication.connection}"), safe="")
         sync = f"{url}{_API}/import/synchronize/{sync_id}"
-        address = f"{sync}/batch/json-job" if publication.sync else f"{url}{_API}/import/json-job"
-        job = Request("POST", address, file_field="file", multipart=True, starts_job=True)
-        requests = [job._replace(form={"fileName": file.name}, file=file) for file in files]
+        job = Request(
+            "POST", f"{url}{_API}/import/json-job", file_field="file", multipart=True, starts_job=True
+        )
+        own = job._replace(url=f"{sync}/batch/json-job") if publication.sync else job
+        requests = [
+            (job if shared else own)._replace(form={"fileName": file.name}, file=file)
+            for file, shared in self._batches()
+        ]
         if publication.sync:
             # Collibra's own default is to delete, so the strategy is always sent.
             status = settings.get("obsolete_status", _OBSOLETE)
@@ -35,6 +38,19 @@ class Collibra(Client):
             form = {"finalizationStrategy": "REMOVE_RESOURCES"} if publication.delete else form
             requests.append(job._replace(url=f"{sync}/finalize/job", form=form))
         return requests
+
+    def _batches(self) -> list[tuple[Path, bool]]:
+        """Each with whether it is shared. A synchronisation would retire all that a missing one holds."""
+        files = self.built_files("collibra", "import_*.json")
+        batches = [
+            (file, shared)
+            for number, file in enumerate(files, 1)
+            for shared in (False, True)
+            if file.name == batch_name(number, shared=shared)
+        ]
+        if not files or len(batches) < len(files):
+            raise UsageError("a batch is missing or renamed: run `lineagec build --target collibra` again")
+        return batches
 
     def log_in(self, url: str) -> Headers:
         environment = self.environment

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import httpx
 
+from lineagec.errors import UsageError
 from lineagec.publish.environment import trusted_certificates
 from lineagec.version import VERSION
 
@@ -61,12 +62,17 @@ class Http:
     def __init__(self, timeout: int, say: Callable[[str], None]) -> None:
         self.clock = Clock()
         self._say = say
-        self._client = httpx.Client(
-            timeout=timeout,
-            verify=trusted_certificates(),
-            follow_redirects=False,
-            headers={"User-Agent": f"lineagec/{VERSION}", "Accept": "application/json"},
-        )
+        certificates = trusted_certificates()
+        headers = {"User-Agent": f"lineagec/{VERSION}", "Accept": "application/json"}
+        try:
+            self._client = httpx.Client(
+                timeout=timeout, verify=certificates, follow_redirects=False, headers=headers
+            )
+        except (ImportError, ValueError, httpx.InvalidURL):  # Their words may quote the proxy's password.
+            raise UsageError(
+                "cannot use the proxy settings: HTTPS_PROXY, HTTP_PROXY and ALL_PROXY take an address "
+                "such as http://proxy.example.com:3128, and NO_PROXY a list of hosts"
+            ) from None
 
     def close(self) -> None:
         self._client.close()

@@ -111,7 +111,11 @@ class _Contraction:
             if edge.source.generated:
                 last_steps.setdefault(None, [])
         for job, steps in last_steps.items():
-            yield job, self._lineage(target, [*after_jobs, *self._walk_back(steps, self._is_passed)])
+            starts = [edge.target for edge, filtering in steps if not filtering]
+            if job is None:
+                starts += [edge.source for edge, _ in after_jobs if edge.source.generated]
+            onward = _onward_from(starts, after_jobs) if after_jobs else []
+            yield job, self._lineage(target, [*onward, *self._walk_back(steps, self._is_passed)])
 
     def _walk_back(self, start: Iterable[_Step], through: Callable[[Node], bool]) -> Iterator[_Step]:
         """Nearest first. In what it yields, an edge's own type counts as well."""
@@ -136,6 +140,18 @@ class _Contraction:
                 said += (edge.details, edge.source.details) if passed else (edge.details,)
         nearest_first = dict.fromkeys(text for each in said if each for text in reversed(_logic(each)))
         return ColumnLineage(target, list(sources), list(filters), list(reversed(nearest_first)))
+
+
+def _onward_from(starts: Iterable[Node], steps: Sequence[_Step]) -> list[_Step]:
+    """The steps that `starts` lead to. The logic of the others belongs to another job's routes."""
+    adjacency = Adjacency(edge for edge, filtering in steps if not filtering)
+    pending = list(dict.fromkeys(starts))
+    reached = set(pending)
+    for node in pending:
+        fresh = {edge.target for edge in adjacency.out_of(node)} - reached
+        reached |= fresh
+        pending += fresh
+    return [(edge, filtering) for edge, filtering in steps if edge.source in reached]
 
 
 def _logic(details: Details) -> tuple[str, ...]:

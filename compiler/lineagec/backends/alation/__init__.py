@@ -1,23 +1,26 @@
 """The target `alation`: the bodies of requests to Alation's dataflow, BI and virtual data source APIs."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from lineagec.backends.alation.dataflows import requests
 from lineagec.backends.alation.export import Export
-from lineagec.backends.catalogues import batches, has_errors, json_array, to_json, write_text
+from lineagec.backends.catalogues import batches, json_array, write_text
 from lineagec.backends.target import Build, Counts
 from lineagec.diagnostics.problems import Problems
 
 
 def check(build: Build, problems: Problems) -> None:
-    if not has_errors(problems):
-        Export(build, problems).not_exported().report(problems)
+    if build.whole:
+        export = build.once(Export)
+        problems.extend(export.problems)
+        export.not_exported().report(problems)
 
 
 def emit(build: Build, folder: Path) -> dict[str, Counts]:
-    export = Export(build, Problems())
+    export = build.once(Export)
     (output := folder / f"{build.connection}.alation").mkdir()
     numbers: Counter[str] = Counter()
     for stem, suffix, text in _files(export):
@@ -37,7 +40,11 @@ def _files(export: Export) -> Iterator[tuple[str, str, str]]:
     size = export.settings.batch_size
     for source, lines in export.objects.virtual.items():
         for batch in batches(list(lines.values()), size):
-            yield f"virtual_{source}", "jsonl", "\n".join(map(to_json, batch))
+            yield (
+                f"virtual_{source}",
+                "jsonl",
+                "\n".join(map(json.dumps, batch)),
+            )  # ASCII: no other line ends.
     for (server, kind, _), objects in sorted(export.objects.bi.items()):
         for batch in batches(list(objects.values()), size):
             yield f"bi_server_{server}_{kind}", "json", json_array(batch)

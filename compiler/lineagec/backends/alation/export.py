@@ -4,18 +4,21 @@ from lineagec.backends.alation.dataflows import Dataflows
 from lineagec.backends.alation.keys import Keys
 from lineagec.backends.alation.objects import Objects
 from lineagec.backends.alation.settings import AlationSettings
-from lineagec.backends.catalogues import count_filters_and_perspectives
+from lineagec.backends.catalogues import count_what_edges_lose, lacks_a_source
 from lineagec.backends.not_exported import NotExported
 from lineagec.backends.path_rules import PathRules
 from lineagec.backends.target import Build
 from lineagec.diagnostics.problems import Problems
+from lineagec.model.details import attributes
 from lineagec.model.graph import Graph, Node
 from lineagec.model.template import DIRECT_TYPES, EdgeType, Role
+from lineagec.views.attributes import MANTA_NAMES
 from lineagec.views.contraction import Jobs, contract, stranded_edges
 
 
 class Export:
-    def __init__(self, build: Build, problems: Problems) -> None:
+    def __init__(self, build: Build) -> None:
+        self.problems = problems = Problems()
         self._graph = graph = build.graph
         self.settings = settings = AlationSettings(build.project.settings.section("alation"))
         self._keys = Keys(settings, PathRules(settings.sources, build, problems), problems)
@@ -28,7 +31,7 @@ class Export:
 
     def not_exported(self) -> NotExported:
         graph, counts = self._graph, NotExported("alation")
-        count_filters_and_perspectives(graph, counts)
+        count_what_edges_lose(graph, counts)
         ends: dict[Node, None] = {}
         for edge in graph.edges:
             if edge.type is EdgeType.MAPS_TO:
@@ -46,9 +49,18 @@ class Export:
             if edge.type in DIRECT_TYPES:
                 counts.add("edge", "a path needs a target that is exported", edge.span)
         for column in (column for each in self._transformations for column in each.columns):
-            if not column.sources and (column.target.generated or column.logic):
-                counts.add("column", "a path needs a source that is exported", column.target.span)
+            if lacks_a_source(column):
+                noun = "column" if column.target.leaf else "node"
+                counts.add(noun, "a path needs a source that is exported", column.target.span)
+        self._count_attributes(counts)
         return counts
+
+    def _count_attributes(self, counts: NotExported) -> None:
+        used = {*MANTA_NAMES.values(), *self.settings.exclude_attributes}
+        for node in self._graph.nodes():
+            for name in attributes(node.details) if node.details else ():
+                if name not in used:
+                    counts.add("attribute", "it has no place for attributes of your own", node.span)
 
     def _is_left_out(self, node: Node) -> bool:
         return self._keys.why_left_out(node) is not None

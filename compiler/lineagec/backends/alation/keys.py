@@ -34,6 +34,7 @@ class Keys:
     def __init__(self, settings: AlationSettings, rules: PathRules, problems: Problems) -> None:
         self._settings, self._rules, self._problems = settings, rules, problems
         self._owners: dict[Key, Node] = {}
+        self._databases: dict[int, Node] = {}
         self.home = cache(self._home)
         self.of = cache(self._key)
         self._why_table_is_left_out = cache(self._reason_for_table)
@@ -62,7 +63,24 @@ class Keys:
             self._problems.add(Code.UNMAPPED_SERVER, home.ruled.span, message, hint=hint)
         elif "." in names[-1] and self.is_virtual(table):
             names[-1] = self._settings.dotted_schema_prefix + names[-1]
+        if not multipart and not self.is_virtual(table):
+            self._check_one_database(parents[: len(names) - 1], home)
         return ".".join([str(home.id), *(self._segment(name, table) for name in names[-1 - multipart :])])
+
+    def _check_one_database(self, dropped: list[Node], home: Home) -> None:
+        """Keys without a database all name objects of one. A rule written for a database is believed."""
+        database = next((each for each in dropped if each.kind.role is Role.DATABASE), None)
+        if database is None:
+            return
+        first = self._databases.setdefault(home.id, database)
+        if first.name.casefold() != database.name.casefold() and database not in home.ruled.ancestry():
+            self._problems.add(
+                Code.UNMAPPED_SERVER,
+                database.span,
+                f"`{first.path}` and `{database.path}` share the data source {home.id}, "
+                "whose keys name no database",
+                hint=f"add `{database.path}: {{data_source: ID}}` to `alation.sources`, or set `multipart`",
+            )
 
     def _setting(self, node: Node, name: str) -> str | None:
         return next((rule[name] for _, rule in self._rules.above(node) if name in rule), None)

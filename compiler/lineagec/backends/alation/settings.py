@@ -11,7 +11,8 @@ MULTIPART_TYPES = frozenset(
 """The resource types whose keys Alation documents as holding the database."""
 
 VIRTUAL_TYPE = "Custom Database"
-_EXCLUDED_TYPES = ["Pseudocolumn", "Temporary Table", "Deduced Table"]
+_EXCLUDED_TYPES = ["Pseudocolumn", "Temporary Table", "Deduced Table", "Sequence", "PLSQL Sequence"]
+"""A sequence is no table in Alation, so its key would make a ghost object."""
 
 
 class AlationSettings:

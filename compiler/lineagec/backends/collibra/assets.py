@@ -69,6 +69,7 @@ class Assets:
         """Each with its key in the setting `domains`."""
         self.rule_uses = Counter(dict.fromkeys([*(node.path for node in rules.rules), NO_RULE], 0))
         self._named: dict[tuple[Domain, str], Asset] = {}
+        self._shared: set[tuple[Domain, str]] = set()
         self.of_node: dict[Node, Asset] = {}
         for key, name in settings.domains.items():
             self.domains.setdefault(Domain(settings.community, name), key)
@@ -77,10 +78,14 @@ class Assets:
             if node.resource.layer.type != PERSPECTIVE_LAYER and jobs.of(node) is None:
                 self._add_node(node)
 
+    def is_shared(self, asset: Asset) -> bool:
+        """An external node's asset is someone else's, and so is whatever holds it."""
+        return (asset.domain, asset.name) in self._shared
+
     def in_order(self) -> list[Asset]:
         """Parents before children, and columns before the attributes that represent them."""
         assets = [asset for asset in self._named.values() if asset.kind != "specification"]
-        return sorted(assets, key=lambda asset: asset.kind == "attribute")
+        return sorted(assets, key=lambda asset: (asset.kind == "attribute", not self.is_shared(asset)))
 
     def add(self, kind: str, node: Node, parent: Asset | None = None) -> Asset:
         asset = Asset(kind, node, self._full_name(kind, node), self._domain(kind, node), parent)
@@ -89,8 +94,8 @@ class Assets:
             self.rule_uses[next((ruled.path for ruled, _ in self._rules.above(node)), NO_RULE)] += 1
         elif first.kind != kind or kind not in _SHAREABLE:
             self._report_clash(first, asset)
-        if len(asset.name) > LONGEST_NAME:
-            message = f"Collibra takes a full name of {LONGEST_NAME:,} characters, and this one is longer"
+        if max(len(asset.name), len(node.name)) > LONGEST_NAME:
+            message = f"Collibra takes a name of {LONGEST_NAME:,} characters, and this one is longer"
             self._problems.add(Code.LIMIT_EXCEEDED, node.table.span, message)
         return asset
 
@@ -101,6 +106,13 @@ class Assets:
             parent = self.add("file", node, parent)
         if kind := self._kind(node):
             self.of_node[node] = self.add(kind, node, parent)
+            if node.external:
+                self._share(self.of_node[node])
+
+    def _share(self, asset: Asset | None) -> None:
+        while asset and not self.is_shared(asset):
+            self._shared.add((asset.domain, asset.name))
+            asset = self._named[asset.domain, asset.name].parent
 
     def _kind(self, node: Node) -> str | None:
         role = node.role

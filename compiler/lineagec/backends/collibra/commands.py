@@ -1,10 +1,18 @@
 """The commands of Collibra's Import API, each after those that it refers to."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from lineagec.backends.catalogues import Json, count_filters_and_perspectives, fact, rich_text, stable_id
+from lineagec.backends.catalogues import (
+    Json,
+    count_what_edges_lose,
+    fact,
+    lacks_a_source,
+    rich_text,
+    stable_id,
+)
 from lineagec.backends.collibra.assets import TECHNOLOGY, Asset, Assets
 from lineagec.backends.collibra.settings import CollibraSettings, name_or_id
+from lineagec.backends.collibra.stages import Stage, stages_of
 from lineagec.backends.not_exported import NotExported
 from lineagec.backends.path_rules import PathRules
 from lineagec.backends.target import Build
@@ -35,12 +43,13 @@ Relations = Mapping[str, Iterable[Asset]]
 
 
 class Commands:
-    def __init__(self, build: Build, problems: Problems) -> None:
+    def __init__(self, build: Build) -> None:
+        self.problems = problems = Problems()
         graph = build.graph
         self.settings = settings = CollibraSettings(
             build.project.settings.section("collibra"), build.connection
         )
-        self.not_exported = NotExported("collibra")
+        self._not_exported = NotExported("collibra")
         self._assets = Assets(graph, settings, PathRules(settings.rules, build, problems), problems)
         self.rule_uses = self._assets.rule_uses
         self.specifications: list[Json] = []
@@ -48,27 +57,30 @@ class Commands:
         self._upstream: dict[Node, list[Asset]] = {}
 
         represented = self._represented_columns(graph)
-        self.assets = [self._node_command(asset, represented) for asset in self._assets.in_order()]
+        self.assets = [
+            (self._node_command(asset, represented), self._assets.is_shared(asset))
+            for asset in self._assets.in_order()
+        ]
         for transformation in contract(graph):
             self._add_transformation(transformation)
-        count_filters_and_perspectives(graph, self.not_exported)
+        count_what_edges_lose(graph, self._not_exported)
         for edge in stranded_edges(graph):
             if edge.type in DIRECT_TYPES:
-                self.not_exported.add("edge", "lineage that ends in a job has no target", edge.span)
+                self._not_exported.add("edge", "lineage that ends in a job has no target", edge.span)
+        self._not_exported.report(problems)
 
-    def stages(self) -> list[list[Json]]:
-        """No batch mixes two of these."""
+    def stages(self) -> list[Stage]:
         domains, types = self._assets.domains, self.settings.domain_types
         communities = dict.fromkeys(domain.community for domain in domains)
+        homes = [{"resourceType": "Community", "identifier": {"name": name}} for name in communities] + [
+            {"resourceType": "Domain", "identifier": domain.identifier, "type": name_or_id(types[key])}
+            for domain, key in domains.items()
+        ]
         return [
-            [{"resourceType": "Community", "identifier": {"name": name}} for name in communities]
-            + [
-                {"resourceType": "Domain", "identifier": domain.identifier, "type": name_or_id(types[key])}
-                for domain, key in domains.items()
-            ],
-            self.assets + self.specifications,
-            self.field_mappings,
-            self._column_relations() if self.settings.column_relations else [],
+            Stage(homes, shared=True),  # Deleting a domain would take everyone's assets with it.
+            *stages_of([*self.assets, *((each, False) for each in self.specifications)]),
+            Stage(self.field_mappings),
+            *stages_of(self._column_relations() if self.settings.column_relations else []),
         ]
 
     def _represented_columns(self, graph: Graph) -> dict[Node, list[Asset]]:
@@ -81,7 +93,7 @@ class Commands:
             ):
                 represented.setdefault(edge.source, []).extend(found)
             else:
-                self.not_exported.add("`maps_to` edge", "only an attribute represents a column", edge.span)
+                self._not_exported.add("`maps_to` edge", "only an attribute represents a column", edge.span)
         return represented
 
     def _node_command(self, asset: Asset, represented: Mapping[Node, list[Asset]]) -> Json:
@@ -96,9 +108,11 @@ class Commands:
 
     def _attributes(self, node: Node) -> dict[str, str]:
         """A column's logic is in its Field Mapping, and a job's in its specification."""
+        if not node.details:
+            return {}
         for name in attributes(node.details):
             if name not in self.settings.attributes:
-                self.not_exported.add("attribute", "each needs a type in `collibra.attributes`", node.span)
+                self._not_exported.add("attribute", "each needs a type in `collibra.attributes`", node.span)
         facts = {name: fact(node, name) for name in self.settings.attributes if name != _LOGIC}
         return {
             name: ", ".join(each) if name == "DATA_TYPE" else rich_text(each) for name, each in facts.items()
@@ -108,10 +122,7 @@ class Commands:
         node, settings = asset.node, self.settings
         of_node = asset.kind != "specification" and (asset.parent is None or asset.parent.node is not node)
         asset_type = (of_node and settings.node_types.get(node.type)) or settings.types[asset.kind]
-        # An external node's asset is someone else's, and so is its status.
-        status = (
-            {} if node.external and asset.kind != "specification" else {"status": name_or_id(settings.status)}
-        )
+        status = {} if self._assets.is_shared(asset) else {"status": name_or_id(settings.status)}
         return {
             "resourceType": "Asset",
             "identifier": asset.identifier,
@@ -137,14 +148,9 @@ class Commands:
     def _add_transformation(self, transformation: Transformation) -> None:
         node, columns = transformation.namesake, transformation.columns
         fed = [column for column in columns if column.sources]
-        for column in columns:
-            if not column.sources and (column.target.generated or column.logic):
-                self.not_exported.add(
-                    "generated column", "a Field Mapping needs a source", column.target.span
-                )
-        if not fed:
-            return
-        specification = self._assets.add("specification", node)
+        for column in filter(lacks_a_source, columns):
+            noun = "generated column" if column.target.leaf else "generated table"
+            self._not_exported.add(noun, "a mapping needs a source", column.target.span)
         sources = dict.fromkeys(source.table for column in fed for source in column.sources)
         targets = dict.fromkeys(column.target.table for column in fed)
         relations = {
@@ -158,6 +164,11 @@ class Commands:
             if name in self.settings.relations:
                 relations[name] = self._of_kind(ends, ["report"])
         related = {asset.node for assets in relations.values() for asset in assets}
+        if not related and not self._of_kind((column.target for column in fed), _ELEMENTS):
+            for column in fed:  # A specification with no end would say nothing.
+                self._count_unmapped(column, column.sources, related)
+            return
+        specification = self._assets.add("specification", node)
         logic = list(fact(node, _LOGIC))
         for column in fed:
             if not self._add_field_mapping(column, specification, related):
@@ -172,10 +183,7 @@ class Commands:
         target = self._of_kind([column.target], _ELEMENTS)
         sources = self._of_kind(column.sources, _ELEMENTS) if target else []
         mapped = {source.node for source in sources}
-        for source in column.sources:
-            if source not in mapped and not {source.table, column.target.table} <= related:
-                reason = "lineage above columns needs a table at each end"
-                self.not_exported.add("edge", reason, column.target.span)
+        self._count_unmapped(column, [each for each in column.sources if each not in mapped], related)
         if not sources:
             return False
         self._upstream.setdefault(column.target, []).extend(sources)
@@ -198,16 +206,20 @@ class Commands:
         )
         return True
 
-    def _column_relations(self) -> list[Json]:
+    def _count_unmapped(self, column: ColumnLineage, sources: Iterable[Node], related: set[Node]) -> None:
+        for source in sources:
+            if not {source.table, column.target.table} <= related:
+                reason = "lineage above columns needs a table at each end"
+                self._not_exported.add("edge", reason, column.target.span)
+
+    def _column_relations(self) -> Iterator[tuple[Json, bool]]:
         """Lineage can run in a circle, so these wait until every column exists."""
-        return [
-            {
-                "resourceType": "Asset",
-                "identifier": self._assets.of_node[node].identifier,
-                **self._characteristics({"column_sources": sources}, {}),
-            }
-            for node, sources in self._upstream.items()
-        ]
+        for asset in sorted(
+            map(self._assets.of_node.__getitem__, self._upstream), key=self._assets.is_shared
+        ):
+            relations = self._characteristics({"column_sources": self._upstream[asset.node]}, {})
+            command = {"resourceType": "Asset", "identifier": asset.identifier, **relations}
+            yield command, self._assets.is_shared(asset)
 
     def _of_kind(self, nodes: Iterable[Node], kinds: Sequence[str]) -> list[Asset]:
         return [asset for asset in map(self._assets.of_node.get, nodes) if asset and asset.kind in kinds]
