@@ -19,6 +19,27 @@ def test_a_missing_map_is_one_finding_even_where_names_would_be_ambiguous():
     expect_in_db("a: [k, p], b: [k, q], t: [k, q, x]", flow)
 
 
+def test_a_target_in_which_nothing_matches_is_reported_though_another_is_fed():
+    nodes = "a: [x], b: [x],\nc: [y]  # expect: unmapped-column ~`y`"
+    expect_in_db(nodes, "db/a -> db/b, db/c")
+    expect_in_db(nodes, "db/a -> db/b, db/c/y")
+
+
+def test_a_paired_table_that_gets_nothing_is_reported():
+    for source in ("[x]", ""):
+        nodes = f"s/a: [x], s/b: {source}, t/a: [x],\nt/b: [y]  # expect: unmapped-column ~`y`"
+        expect_in_db(nodes, "db/s -> db/t", levels="Schema, Table, Column")
+
+
+def test_a_target_without_columns_is_reported_though_another_is_fed():
+    expect_in_db("a: [x], b: [x], c: ", "db/a -> db/b, db/c  # expect: unpaired-table ~gives it nothing")
+
+
+def test_a_missed_target_is_no_news_if_other_flows_fill_it_or_the_flow_only_filters():
+    expect_in_db("a: [x], b: [x], c: [y]", "db/a -> db/b, db/c", "db/a/x -> db/c/y")
+    expect_in_db("a: [x], b: [x], c: [y]", "db/a -filter-> db/b, db/c")
+
+
 def test_a_filter_reaches_every_column_that_the_flow_feeds_or_generates():
     expect_in_db(
         "a: [x, ok], t: [x, made, idle]  # expect: unmapped-column ~idle",

@@ -61,6 +61,20 @@ def test_an_alias_named_like_a_resource_is_one_finding():
     )
 
 
+def test_an_alias_named_like_a_resource_hides_no_other_slip():
+    expect_in_db(
+        "a: {as: db, columns: [x]}, b: [x]  # expect: duplicate-alias",
+        "db/nope -> db/b  # expect: unknown-node",
+        "db/b/nope -> db/b/x  # expect: unknown-node",
+    )
+    source = """
+        alias db = db/a  # expect: duplicate-alias
+        db/x -> db/b/x
+        db/nope -> db/b  # expect: unknown-node
+        """
+    expect({"a.lineage.yaml": DB % "a: [x], b: [x]", "b.lineage": source})
+
+
 def test_a_leading_slash_forces_the_resource():
     expect_in_db("a: {as: t, columns: [x]}, b: [x]", "/t -> db/b  # expect: unknown-node")
 

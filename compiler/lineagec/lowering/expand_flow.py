@@ -15,6 +15,7 @@ from lineagec.lowering.references import References
 from lineagec.macroedges.matching import Strategy
 from lineagec.model import limits
 from lineagec.model.graph import Node
+from lineagec.model.template import DIRECT_TYPES
 from lineagec.syntax.document import Flow, FlowOptions, Text
 
 _NO_OPTIONS = FlowOptions()
@@ -80,10 +81,14 @@ def _checked(
         message = f"this flow gives `{target.path}` {most:,} edges, and the limit is {limit:,}"
         scope.fail(Code.LIMIT_EXCEEDED, message)
         return []
-    if not any(pairing.pairs or pairing.written() for pairing in pairings):
+    missed = [pairing.target for pairing in pairings if not pairing.pairs and not pairing.written()]
+    if len(missed) == len(pairings):
         _report_empty(scope, sources, targets)
-    elif scope.left_over or len(sources) > 1:
+        return pairings
+    if scope.left_over or len(sources) > 1:
         _report_left_over(scope, sources)
+    if (missed or scope.starved) and not scope.failed:
+        _report_missed(scope, [*missed, *scope.starved])
     return pairings
 
 
@@ -124,10 +129,21 @@ def _report_left_over(scope: FlowScope, sources: list[Node]) -> None:
                 hint=hint,
                 note=note,
             )
-    for node in sources if scope.strategy is not Strategy.WHOLE else ():
+    _report_bare(scope, sources, "takes nothing from it")
+
+
+def _report_missed(scope: FlowScope, targets: list[Node]) -> None:
+    """The flow is not empty, so nothing else would tell that these got no edge."""
+    _report_bare(scope, targets, "gives it nothing")
+    if scope.options.type in DIRECT_TYPES and scope.strategy not in (Strategy.NONE, Strategy.WHOLE):
+        scope.builder.graph.missed_tables.update(target.table for target in targets)
+
+
+def _report_bare(scope: FlowScope, ends: list[Node], result: str) -> None:
+    for node in ends if scope.strategy is not Strategy.WHOLE else ():
         if not node.leaf and not node.children and not scope.builder.doubts.may_lack_children(node):
-            message = f"`{node.path}` has no columns, so this flow takes nothing from it"
-            problems.add(
+            message = f"`{node.path}` has no columns, so this flow {result}"
+            scope.builder.problems.add(
                 Code.UNPAIRED_TABLE, scope.span, message, hint="declare them, or join it with `map: whole`"
             )
 

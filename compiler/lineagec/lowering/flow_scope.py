@@ -26,6 +26,8 @@ class FlowScope:
         self.tables_seen: list[Node] = []
         """Of both sides, above columns. Kept only if `except_tables` is to be checked."""
         self.left_over: list[Node] = []
+        self.starved: list[Node] = []
+        """Target tables whose partner has no columns."""
         self.withheld: set[str] = set()
         """Names that a copy would have made, but for `except` or `except_tables`."""
 

@@ -33,8 +33,9 @@ def pair_tables(
 def _descend(scope: FlowScope, source: Node, target: Node) -> Iterator[tuple[Sequence[Node], Node]]:
     copying = scope.strategy is Strategy.COPY
     if not source.children:
-        return
-    if source.is_table == target.is_table or (copying and not target.children):
+        if target.is_table:
+            scope.starved.append(target)
+    elif source.is_table == target.is_table or (copying and not target.children):
         yield from pair_tables(scope, [source], target)
     else:
         scope.left_over.append(source)

@@ -41,8 +41,8 @@ class References:
         self._following: list[_Alias] = []
         self._parents: dict[tuple[int, str], Node] = {}
         """By file and path. References come in runs that differ in their last name alone."""
-        self._contested: set[str] = set()
-        """Names of resources that were also given as aliases."""
+        self._contested: dict[str, list[Node | Text]] = {}
+        """Names of resources that were also given as aliases, with what those stand for."""
         self._on_trust: list[Text] | None = []
         """References that name a type which may yet be inferred anew. None once types are final."""
         declared = [*starmap(_Alias, builder.node_aliases), *starmap(_Alias, path_aliases)]
@@ -89,9 +89,24 @@ class References:
             if any(isinstance(segment, Typed) for segment in segments):
                 self._on_trust.append(reference)
         contested = segments[0] in self._contested and not reference.text.startswith("/")
-        if contested and (reach.rest or reach.node.parent is None):
-            return None  # It may have meant the alias.
+        if contested and reach.node.parent is None and self._may_mean_alias(segments):
+            return None
         return reach
+
+    def _may_mean_alias(self, segments: Sequence[str]) -> bool:
+        """For a reference that gets nowhere in a resource whose name is an alias too."""
+        for meaning in self._contested[segments[0]]:
+            if isinstance(meaning, Node):
+                start = Reach(meaning)
+            else:
+                head, *rest = self._quiet_paths.segments(meaning) or [""]
+                if head not in self._builder.roots:
+                    return True
+                start = _walk(self._builder.roots[head][0], rest)
+            # One that is empty or missing may yet be made by a copy.
+            if start.rest or not start.node.children or not _walk(start.node, segments[1:2]).rest:
+                return True
+        return False
 
     def settle_types(self) -> None:
         """Every node has its final type, so check the types that references were trusted on."""
@@ -119,7 +134,7 @@ class References:
             message = f"the alias `{name}` is also the name of a resource"
             note = Note(self._builder.roots[name][0].span, "the resource is declared here")
             self._problems.add(Code.DUPLICATE_ALIAS, span, message, hint="choose another alias", note=note)
-            self._contested.add(name)
+            self._contested.setdefault(name, []).append(alias.meaning)
             return
         if "/" in name:
             self._problems.add(

@@ -219,6 +219,8 @@ class Graph:
         self.canvases: list[Canvas] = []
         self.restated: dict[Node | Edge, list[Span]] = {}
         """The further places that wrote a node or an edge, beyond its own span."""
+        self.missed_tables: set[Node] = set()
+        """A direct flow was to fill these, and matched none of their columns."""
 
     def nodes(self) -> Iterator[Node]:
         """Every node, each parent before its children. The roots of resources are not nodes."""

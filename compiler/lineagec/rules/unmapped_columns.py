@@ -11,7 +11,8 @@ def check_unmapped_columns(graph: Graph, doubts: Doubts, problems: Problems) -> 
     for table in graph.parents():
         columns = table.leaves()
         unmapped = [column for column in columns if not column.fed and not column.generated]
-        if not unmapped or len(unmapped) == len(columns) or doubts.may_lack_feeds(table):
+        is_written = len(unmapped) < len(columns) or table in graph.missed_tables
+        if not unmapped or not is_written or doubts.may_lack_feeds(table):
             continue
         if table in table.resource.jobs:  # Its own parameters are not what `via` writes.
             continue
