@@ -13,3 +13,9 @@ environments:
 
 rules:
   unmapped-column: error
+
+policies:
+  forbid:
+    - {from: mart, to: shop, reason: nothing is written back to the shop}
+  require:
+    - {attribute: Owner, under: [shop, inbound, staging, mart, nightly, reports]}

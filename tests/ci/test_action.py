@@ -3,7 +3,8 @@ from threading import Thread
 
 import pytest
 
-from tests.support.ci import ACTION, BOT, GitHub, Job, commit_all, git, installs, workflow_commands
+from tests.support.ci import ACTION, BOT, GitHub, Job, installs, workflow_commands
+from tests.support.git import commit_all, git
 from tests.support.workspace import REPOSITORY
 
 PERSON = {"login": "a-person", "type": "User"}
@@ -23,7 +24,7 @@ def github():
 def pull_request(workspace):
     """It drops a column that had a consumer, from a project in a subfolder."""
     workspace.write({f"{FOLDER}/lineagec.yaml": "connection: c", f"{FOLDER}/a.lineage": SOURCE})
-    git(workspace.root, "update-ref", "refs/remotes/origin/main", commit_all(workspace.root))
+    git("update-ref", "refs/remotes/origin/main", commit_all(workspace.root), cwd=workspace.root)
     commit_all(workspace.write({f"{FOLDER}/a.lineage": SOURCE.replace("a (id, email)", "a (id)")}).root)
     return workspace
 
@@ -89,17 +90,26 @@ def test_the_comment_can_be_switched_off(job, github):
 
 
 def test_a_missing_base_fails_and_says_so(job, github):
-    git(job.checkout, "update-ref", "-d", "refs/remotes/origin/main")
+    git("update-ref", "-d", "refs/remotes/origin/main", cwd=job.checkout)
     assert job.run("review", path=FOLDER) == 2
     assert "origin/main" in job.log
     assert "could not be compared" in github.comments[0]["body"]
+
+
+def test_sources_that_do_not_compile_fail_and_replace_the_earlier_comment(job, github, pull_request):
+    job.run("review", path=FOLDER)
+    pull_request.write({f"{FOLDER}/b.lineage": "nowhere -> a"})
+    assert job.run("review", path=FOLDER) == 1
+    assert "nowhere" in job.log
+    (comment,) = github.comments
+    assert "could not be compared" in comment["body"]
 
 
 @installs
 def test_it_installs_from_its_own_checkout(pull_request, tmp_path, github):
     job = Job(pull_request.root, tmp_path, github)
     job.action = tmp_path / "action"  # pip builds in the folder that it installs from.
-    git(tmp_path, "clone", "--quiet", REPOSITORY, job.action)
+    git("clone", "--quiet", REPOSITORY, job.action, cwd=tmp_path)
     for step in ("install", "build", "review"):
         assert job.run(step, path=FOLDER) == 0, job.log
     assert len(github.comments) == 1

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.ci import commit_all, git, installs, run_script
+from tests.support.ci import installs, run_script
+from tests.support.git import commit_all, git
 from tests.support.workspace import REPOSITORY
 
 WORKFLOW = Path(".github/workflows/lineage.yml")
@@ -18,7 +19,7 @@ WORKFLOW = Path(".github/workflows/lineage.yml")
 @pytest.fixture(autouse=True)
 def installed_from(workspace, monkeypatch, tmp_path):
     """The file in which pip records it. The working folder is a repository."""
-    git(workspace.root, "init", "--quiet")
+    git("init", "--quiet", cwd=workspace.root)
     monkeypatch.setattr(metadata, "distribution", lambda _: metadata.PathDistribution(tmp_path))
     return tmp_path / "direct_url.json"
 
@@ -84,7 +85,7 @@ def test_the_gitlab_job_builds_diffs_and_reports(workspace):
 
 @installs
 def test_the_gitlab_job_installs_from_its_address(workspace):
-    address = f"{REPOSITORY.as_uri()}@{git(REPOSITORY, 'rev-parse', 'HEAD')}"
+    address = f"{REPOSITORY.as_uri()}@{git('rev-parse', 'HEAD', cwd=REPOSITORY)}"
     workspace.run("init", "--ci", "gitlab", "--install-from", address)
     job = gitlab_job()
     script = [

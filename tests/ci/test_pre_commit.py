@@ -1,6 +1,7 @@
 import shlex
 
-from tests.support.ci import commit_all, installs, run_script
+from tests.support.ci import installs, run_script
+from tests.support.git import commit_all
 from tests.support.workspace import REPOSITORY
 
 

@@ -24,21 +24,6 @@ installs = pytest.mark.skipif(
 )
 
 
-def git(folder, *arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-    done = subprocess.run(
-        ["git", *identity, *arguments], cwd=folder, check=True, capture_output=True, text=True
-    )
-    return done.stdout.strip()
-
-
-def commit_all(folder):
-    git(folder, "init", "--quiet")
-    git(folder, "add", ".")
-    git(folder, "commit", "--quiet", "--message", "A change")
-    return git(folder, "rev-parse", "HEAD")
-
-
 def workflow_commands(log):
     """The lines that the runner would obey."""
     return [line for line in re.split("[\r\n]", log) if line.lstrip().startswith("::") or "##[" in line]

@@ -1,8 +1,8 @@
 """Two versions of a project, in folders or in a real git repository."""
 
 import json
-import os
-import subprocess
+
+from tests.support.git import commit_all
 
 SHOP = """
 resource DB[PostgreSQL] {
@@ -23,23 +23,9 @@ S = "/DB/host/db/s"
 BOARD = "/Reports/bi/Sales/Board"
 
 
-def git(*arguments, cwd=None):
-    """With none of the machine's own configuration."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", *map(str, arguments)]
-    return subprocess.run(
-        command, cwd=cwd, env=environment, check=True, capture_output=True, text=True
-    ).stdout.strip()
-
-
 def commit(workspace, files=()):
-    if not (workspace.root / ".git").exists():
-        git("init", "-b", "main", cwd=workspace.root)
     workspace.write(dict(files))
-    git("add", "--all", cwd=workspace.root)
-    git("commit", "--allow-empty", "-m", "change", cwd=workspace.root)
-    return git("rev-parse", "HEAD", cwd=workspace.root)
+    return commit_all(workspace.root)
 
 
 def diff(workspace, base, head, *arguments):

@@ -33,14 +33,7 @@ _FORMATS = {"text": format_text, "markdown": format_markdown, "json": format_jso
     metavar="REF_OR_FOLDER",
     help="A git ref, which means its merge base with HEAD, or a folder that holds the earlier version.",
 )
-@click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(list(_FORMATS)),
-    default="text",
-    show_default=True,
-    help="markdown is a pull-request comment; html is a page to explore.",
-)
+@options.output_format(_FORMATS, "Markdown is a pull-request comment; HTML is a page to explore.")
 @click.option(
     "--fail-on",
     type=click.Choice(["change", "breaking"]),

@@ -3,5 +3,6 @@
 import json
 
 
-def inert_json(value: object) -> str:
-    return json.dumps(value, indent=2).replace("##[", r"##\u005b")
+def inert_json(value: object, *, indent: int | None = 2) -> str:
+    """Without `indent` it is one line, which Python writes several times faster."""
+    return json.dumps(value, indent=indent).replace("##[", r"##\u005b")

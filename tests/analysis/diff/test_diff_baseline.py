@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from tests.support.diffs import SHOP, S, commit, diff, git, paths, report
+from tests.support.diffs import SHOP, S, commit, diff, paths, report
+from tests.support.git import git
 
 WIDER = SHOP.replace("name, status", "name, status, extra")
 
@@ -179,3 +180,14 @@ def test_a_warning_that_counts_as_an_error_does_not_stop_the_diff(workspace):
     }
 
     assert paths(report(workspace, SHOP, head)["nodes"]["added"]) == [f"{S}/clean/unfed"]
+
+
+@pytest.mark.parametrize(
+    "policy", ["require: [{attribute: Owner, under: s/gone}]", "propagate: [{attribute: PII}]"]
+)
+def test_a_policy_that_has_lost_its_subject_spoils_neither_side(workspace, policy):
+    base = {"lineagec.yaml": f"policies:\n  {policy}", "a.lineage": SHOP}
+
+    found = report(workspace, base, base | {"a.lineage": SHOP.replace(", status", "")})
+
+    assert (paths(found["nodes"]["removed"]), found["partial"]) == ([f"{S}/raw/status"], False)

@@ -225,3 +225,38 @@ def test_a_long_chain_that_is_removed_whole_has_nothing_downstream(workspace):
     flows = "".join(f"s/t{n} -> s/t{n + 1}\n" for n in range(49))
 
     assert "downstream" not in diff(workspace, f"{SHOP}resource DB {{\n{tables}}}\n{flows}", SHOP).stdout
+
+
+def test_impact_follows_an_edge_between_whole_schemas(workspace):
+    lake = (
+        "resource Lake[Our lake] {\n  levels = [Zone, Table, Column]\n  old/raw (id)\n  new/raw (name)\n}\n"
+    )
+    base = f"{SHOP}{lake}/Lake/old -> /Lake/new by whole\n/Lake/new/raw -> bi/Board by name\n"
+
+    found = report(workspace, base, base.replace("old/raw (id)", "old/raw (id: int)"))
+
+    assert {f"{BOARD}/name", "/Lake/new/raw/name"} <= set(paths(found["impact"]))
+    assert found["nodes"]["changed"][0]["downstream"][0] == f"{BOARD}/name"
+
+
+def test_a_table_s_own_columns_are_not_downstream_of_it(workspace):
+    base = SHOP.replace("s/clean by name", "s/clean by whole")
+
+    found = report(workspace, base, base.replace("clean (id, name)", "clean (id, name) { description = a }"))
+
+    assert paths(found["impact"]) == [f"{BOARD}/name"]
+
+
+def test_what_a_variable_changed_is_blamed_on_the_line_that_sets_it(workspace):
+    base, head = (
+        {"a.lineage": SHOP.replace("host/", "${host}/"), "lineagec.yaml": f"vars:\n  host: {host}\n"}
+        for host in ("old", "new")
+    )
+
+    found = report(workspace, base, head)
+
+    def places(items):
+        return {(item["file"], item["line"]) for item in items}
+
+    assert places(found["nodes"]["added"] + found["edges"]["added"]) == {("head/lineagec.yaml", 2)}
+    assert places(found["breaking"]) == {("base/lineagec.yaml", 2)}

@@ -34,6 +34,8 @@ class Baseline(NamedTuple):
 
 def graph_errors(compilation: Compilation) -> list[Finding]:
     """The errors, less broken policies and the warnings that the project treats as errors."""
+    if compilation.build.whole:  # A policy that names a table which is gone has an ordinary error's code.
+        return []
     return [
         finding
         for finding in compilation.findings

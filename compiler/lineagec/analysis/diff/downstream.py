@@ -34,7 +34,9 @@ class Downstream:
 
     def after(self, node: Node) -> list[Node]:
         """What reads the node, or any node below it."""
-        return [reader for each in node.walk() for reader in self._next.get(each, ())]
+        return [
+            reader for each in node.walk() for reader in self._next.get(each, ()) if reader.parent is not each
+        ]
 
     def walk(self, starts: Iterable[Node]) -> Iterator[Node]:
         """The starts and all that they lead to, nearest first."""
@@ -65,17 +67,18 @@ class Downstream:
 
     @cached_property
     def _next(self) -> Mapping[Node, list[Node]]:
+        """An edge between whole tables or schemas may join any nodes that are below them."""
         following: dict[Node, list[Node]] = {}
+        holders: dict[Node, None] = {}
         for edge in self._graph.edges:
             if edge.type in DATA_TYPES:
                 source, target = edge.source, edge.target
-                following.setdefault(source, []).append(target)
-                # An edge between whole tables may carry any of their columns.
-                if source.children:
-                    for column in source.leaves():
-                        following.setdefault(column, []).append(target)
-                if target.children:
-                    following.setdefault(target, []).extend(target.leaves())
+                for each in source.walk() if source.children else (source,):
+                    following.setdefault(each, []).append(target)
+                if target.children and target not in holders:
+                    holders |= dict.fromkeys(each for each in target.walk() if each.children)
+        for holder in holders:
+            following.setdefault(holder, []).extend(holder.children.values())
         return following
 
     @cached_property

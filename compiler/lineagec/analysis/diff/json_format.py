@@ -1,12 +1,12 @@
 """A diff for programs. Nothing is folded, and a rename is in `removed` and `added` as well."""
 
-import json
 from collections.abc import Callable
 from typing import Any
 
 from lineagec.analysis.diff.model import Changed, Changes, Item
 from lineagec.analysis.diff.review import Review
 from lineagec.analysis.diff.side import Place, Side
+from lineagec.diagnostics.inert import inert_json
 from lineagec.model.graph import Edge, Node
 from lineagec.views.adjacency import DATA_TYPES
 
@@ -22,7 +22,7 @@ def format_json(review: Review) -> str:
     def edge(item: Edge) -> Json:
         return {"source": paths[item.source], "target": paths[item.target], "type": item.type}
 
-    return json.dumps(
+    return inert_json(
         {
             "base": {"name": baseline.name, "commit": baseline.commit, "errors": baseline.faults},
             "partial": bool(baseline.faults),
@@ -35,7 +35,8 @@ def format_json(review: Review) -> str:
                 for each in review.breaks
             ],
             "impact": [{"path": paths[each], "role": each.role} for each in review.impact],
-        }
+        },
+        indent=None,
     )
 
 

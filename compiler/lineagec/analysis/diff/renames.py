@@ -61,6 +61,11 @@ class _Search:
     def _place(self, node: Node) -> Hashable:
         return node.parent and self._in_head.get(node.parent, node.parent), node.type
 
+    def _may_be_renamed_column(self, node: Node) -> bool:
+        """Only if its table is in both versions. Asking first spares a rewritten project the search."""
+        parent = node.parent
+        return not node.children and (parent is None or parent in self._in_head or parent in self._claimed)
+
     def _contents(self, node: Node) -> Hashable:
         """A table or a folder, renamed."""
         return (self._place(node), frozenset(node.children)) if node.children else None
@@ -71,8 +76,10 @@ class _Search:
 
     def _neighbours(self, node: Node) -> Hashable:
         """A column, renamed: it is joined to the same nodes as before."""
+        if not self._may_be_renamed_column(node):
+            return None
         ends = frozenset(self._ends(node))
-        return (self._place(node), ends) if ends and not node.children else None
+        return (self._place(node), ends) if ends else None
 
     def _neighbouring_tables(self, node: Node) -> Hashable:
         """A column renamed together with its copies, or with the job's leaf that is named after it.
@@ -80,10 +87,12 @@ class _Search:
         Its neighbours are new too, and known only by their tables. That says less, so it must also have
         kept its data type and its position, and the sources that it has behind a job.
         """
+        if not self._may_be_renamed_column(node):
+            return None
         ends = frozenset(
             (way, kind, self._roughly(end)) for way, kind, end in self._ends(node) if kind in DATA_TYPES
         )
-        if node.children or not ends:
+        if not ends:
             return None
         behind_job = frozenset(
             self._roughly(end)

@@ -32,6 +32,7 @@ class Side:
         self.graph = build.graph
         self._sources = build.project.sources
         self._other_sources = other.project.sources
+        self._project, self._other_variables = build.project, other.project.variables
         self._is_base = is_base
         self._own_nodes = set(nodes)
         self._own_edges = Adjacency(edges, DIRECT_TYPES)
@@ -48,7 +49,8 @@ class Side:
     def cause(self, item: Node | Edge) -> Place:
         """The edited line that made this node or edge come or go. Failing that, the line that states it.
 
-        A flow that nobody touched gains an edge, or copies a column, because of a declaration elsewhere.
+        A flow that nobody touched gains an edge, or copies a column, because of a declaration elsewhere,
+        or of a variable in its path.
         """
         suspects = [item]
         for suspect in suspects:
@@ -56,7 +58,29 @@ class Side:
                 return self.place(suspect.span)
             if len(suspects) < _MOST_STEPS:
                 suspects += self._made_from(suspect)
-        return self.place(item.span)
+        return (self._variable_behind(suspects) if self._edited_variables else None) or self.place(item.span)
+
+    def _variable_behind(self, suspects: Iterable[Node | Edge]) -> Place | None:
+        """Where the settings give a new value to a variable that their lines, or their parents', use."""
+        for suspect in suspects:
+            above = suspect.ancestry()[:-1] if isinstance(suspect, Node) else []
+            spans = [suspect.span, *(node.span for node in above if node in self._own_nodes)]
+            for line in map(self._line, spans):
+                for name, definition in self._edited_variables.items():
+                    if f"${{{name}}}" in line:
+                        return self.place(definition)
+        return None
+
+    @cached_property
+    def _edited_variables(self) -> dict[str, Span]:
+        settings, values = self._project.settings, self._project.variables
+        scopes = [*filter(None, settings.section("environments").values()), settings.section("vars")]
+        return {
+            name: span
+            for scope in scopes
+            for name, value, span, _ in scope.entries()
+            if value == values.get(name) != self._other_variables.get(name) and self._is_edited(span)
+        }
 
     def _made_from(self, item: Node | Edge) -> list[Node | Edge]:
         """What came or went with it, and may be why it did."""
@@ -73,10 +97,12 @@ class Side:
 
     def _is_edited(self, span: Span) -> bool:
         if span not in self._edited:
-            file = self._sources.file_of(span)
-            line = file.line(self.place(span).line).strip()
-            self._edited[span] = line not in self._other_lines.get(file.path, ())
+            path = self._sources.file_of(span).path
+            self._edited[span] = self._line(span) not in self._other_lines.get(path, ())
         return self._edited[span]
+
+    def _line(self, span: Span) -> str:
+        return self._sources.file_of(span).line(self.place(span).line).strip()
 
     @cached_property
     def _other_lines(self) -> dict[str, set[str]]:
