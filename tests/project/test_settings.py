@@ -84,5 +84,18 @@ def test_rules_and_ignore_comments(level, comment, severities):
     assert [finding.severity for finding in compile_files(files).findings] == severities
 
 
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ("conection: a\nrules: {syntax: off}", ["invalid-value", "unknown-key", "unknown-node"]),
+        ("rules: {no-template: warn}", ["invalid-value", "unknown-node"]),
+        ("description: [a]", ["invalid-value", "unknown-node"]),
+        ("exclud: [a.lineage]\nconnection: [a]", ["invalid-value", "unknown-key"]),
+    ],
+)
+def test_sources_are_checked_unless_a_mistake_in_the_settings_may_change_them(settings, expected):
+    assert sorted(codes(compile_files({"lineagec.yaml": settings, "a.lineage": "alias a = b"}))) == expected
+
+
 def test_an_error_cannot_be_ignored():
     assert codes(compile_files({"lineage.yaml": "z: 1 # lineagec: ignore[unknown-key]"})) == ["unknown-key"]

@@ -1,14 +1,17 @@
 """Files of a SourceTree to text that spans can point into."""
 
 import io
+from collections.abc import Container
 
 from lineagec.activity import announce
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile, SourceMap
+from lineagec.diagnostics.wording import nearest
 from lineagec.model import limits
 from lineagec.project.tree import SourceTree, TooLargeError
 from lineagec.syntax.reading import Reading
+from lineagec.syntax.schemas import load_schema
 from lineagec.syntax.validation import validate
 from lineagec.syntax.values import Map, make_map
 from lineagec.syntax.yaml_reader import read_yaml
@@ -42,15 +45,35 @@ class FileReader:
             return self.sources.add(path, shown_as, text)
         return None
 
-    def checked_yaml(self, path: str, schema: str) -> Map | None:
-        """The one map that a settings or template file holds. None if it has any mistake."""
+    def checked_yaml(self, path: str, schema: str, dispensable: Container[str] = ()) -> Map | None:
+        """The one map that a settings or template file holds.
+
+        None if it has a mistake, except under a `dispensable` key: that is reported and left out.
+        """
         reported = len(self.problems)
         if (file := self.text(path)) is None:
             return None
         reading = Reading(file, self.problems)
         (value, span), *others = read_yaml(reading) or [(None, file.start)]
+        spare = make_map(span, ())
         if len(self.problems) == reported:
+            if dispensable and isinstance(value, Map):
+                spare = _take_out(value, dispensable, schema)
             validate(value, span, schema, reading)
         for _, span in others:
             self.problems.add(Code.INVALID_VALUE, span, "this file holds one YAML document, not several")
-        return (value or make_map(span, ())) if len(self.problems) == reported else None
+        is_usable = len(self.problems) == reported
+        if spare:
+            validate(spare, span, schema, reading)
+        if not is_usable:
+            return None
+        return make_map(span, [*(value.entries() if value else ()), *spare.entries()])
+
+
+def _take_out(mapping: Map, keys: Container[str], schema: str) -> Map:
+    """The entries with these keys, or with a misspelling of one."""
+    known = load_schema(schema)["properties"]
+    wanted = {key for key in mapping if (key if key in known else nearest(key, known)) in keys}
+    taken = make_map(mapping.start, (entry for entry in mapping.entries() if entry[0] in wanted))
+    mapping.discard(wanted)
+    return taken

@@ -20,6 +20,8 @@ FILE_NAME_RULE = (
 )
 _FILE_NAME = re.compile(r'(?!\.\.?\Z)[^/\\:*?"<>|\x00-\x1f\x7f\ud800-\udfff]+')
 _NOTHING = make_map(0, ())
+# The sources mean the same without these, so a mistake in one need not hide theirs.
+_DISPENSABLE = ("connection", "description", "rules")
 
 
 class Settings(NamedTuple):
@@ -52,10 +54,10 @@ def is_file_name(text: str) -> bool:
 
 
 def read_settings(reader: FileReader) -> Settings | None:
-    """None if the file has mistakes: without it, what the sources are and mean is not known."""
+    """None if the file has a mistake that leaves it unknown what the sources are and mean."""
     if not reader.tree.exists(SETTINGS_FILE):
         return Settings()
-    written = reader.checked_yaml(SETTINGS_FILE, "project")
+    written = reader.checked_yaml(SETTINGS_FILE, "project", _DISPENSABLE)
     if written is None:
         return None
     settings = Settings(
