@@ -108,6 +108,17 @@ def test_rich_text_is_escaped(workspace):
     assert {"net &lt; id", "a &lt;b&gt; &amp; c", "insert into facts", "int"} <= set(values)
 
 
+def test_a_plain_attribute_is_not_escaped(workspace):
+    source = SHOP.replace("as: copy,", "as: copy, attributes: {Team: R&D, Note: R&D},")
+    commands = commands_of(
+        workspace, "{attributes: {Team: Team, Note: Note}, plain_attributes: Team}", source
+    )
+    assert asset(commands[6:], "ms>dw>v1.0>copy", "Physical Data Assets")["attributes"] == {
+        "Team": [{"value": "R&D"}],
+        "Note": [{"value": "R&amp;D"}],
+    }
+
+
 def test_rules_names_and_types_are_settings(workspace):
     settings = """
       separator: " > "

@@ -113,10 +113,9 @@ class Commands:
         for name in attributes(node.details):
             if name not in self.settings.attributes:
                 self._not_exported.add("attribute", "each needs a type in `collibra.attributes`", node.span)
+        plain = self.settings.plain_attributes
         facts = {name: fact(node, name) for name in self.settings.attributes if name != _LOGIC}
-        return {
-            name: ", ".join(each) if name == "DATA_TYPE" else rich_text(each) for name, each in facts.items()
-        }
+        return {name: ", ".join(each) if name in plain else rich_text(each) for name, each in facts.items()}
 
     def _asset_command(self, asset: Asset, relations: Relations, facts: Mapping[str, str]) -> Json:
         node, settings = asset.node, self.settings

@@ -84,6 +84,7 @@ class CollibraSettings:
         self.file_types = texts(written.get("file_types", "File"))
         self.relations = changed(RELATIONS, "relations")
         self.attributes = changed(ATTRIBUTES, "attributes")
+        self.plain_attributes = texts(written.get("plain_attributes", "DATA_TYPE"))
         self.status: str = written.get("status", built_in(5009))
         self.separator: str = written.get("separator", ">")
         self.column_suffix: str = written.get("column_suffix", "")
