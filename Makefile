@@ -17,6 +17,7 @@ test: $(VENV)/.installed-dev
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.benchmarks.limits
 	$(BIN)/python -m tests.benchmarks.scaling
+	$(BIN)/python -m tests.benchmarks.editor
 
 format: $(VENV)/.installed-dev
 	$(BIN)/ruff check --fix-only .

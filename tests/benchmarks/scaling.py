@@ -1,4 +1,4 @@
-"""Every command and target at two sizes, ten times apart: `python -m tests.benchmarks.scaling [FILES] [WORD]`.
+"""Every command at two sizes, ten times apart: `python -m tests.benchmarks.scaling [FILES] [WORD]`.
 
 FILES is the larger size, and WORD picks the commands that hold it. Exits 1 if ten times the input costs more
 than twelve times the time or the memory.
