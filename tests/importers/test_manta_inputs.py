@@ -132,3 +132,17 @@ def test_a_zip_bomb_is_refused(workspace):
 
     assert result.exit_code == 2
     assert "200 times its size" in result.output
+
+
+@pytest.mark.parametrize(
+    ("kind", "rows"),
+    [
+        ("links", [["Target", "Source"], ["/Oracle/ORCL/HR/B/ID", "/Oracle/ORCL/HR/A/ID"]]),
+        ("edge", [["ID", "Target ID", "Source ID", "Type", "Resource ID"], ["1", "b1", "a1", "DIRECT", "o"]]),
+    ],
+)
+def test_a_header_with_the_target_first_is_refused(kind, rows, workspace):
+    result = workspace.write(ome_files(warehouse() | {kind: rows})).run("import", "manta", "in", "-o", "out")
+
+    assert (result.exit_code, result.output.count("error[")) == (1, 1)
+    assert "the target before the source" in result.output

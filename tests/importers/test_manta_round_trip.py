@@ -156,3 +156,11 @@ def test_a_row_that_no_source_can_say_is_refused(kind, row, words, workspace):
 
     assert (result.exit_code, result.output.count("error[lossy-import]")) == (1, 1)
     assert words in result.output
+
+
+def test_the_last_value_of_an_edge_attribute_stays_the_last(workspace):
+    tables = warehouse() | {"edge_attribute": [["1", "RUN", value] for value in "aba"]}
+
+    workspace.write(ome_files(tables)).run("import", "manta", "in", "-o", "out")
+
+    assert [value for _, _, value in built_tables(workspace, "out")["edge_attribute"]] == ["b", "a"]

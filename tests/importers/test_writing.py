@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lineagec.cli.importing.common import finish
 from lineagec.diagnostics.findings import has_errors
 from lineagec.importers.draft import Draft, facts
 from lineagec.importers.writing.destination import Destination
@@ -95,7 +97,7 @@ def test_any_edges_between_awkward_names_fold_without_loss(data, syntax):
     for edge, text in wanted.items():
         draft.edge(*edge, facts(logic=text))
 
-    texts, compilation = Destination(Path("out"), syntax).sources(draft)
+    texts, compilation, _ = Destination(Path("out"), syntax).sources(draft)
     assert not has_errors(compilation.findings), texts
     assert {node.path for node in compilation.graph.nodes()} == {node.path for node in draft.graph.nodes()}
     assert {
@@ -130,3 +132,60 @@ def test_a_draft_adds_to_a_project_that_has_variables_and_namesakes(workspace):
         for name in ("added", "id")
     ]
     assert workspace.run("check").exit_code == 0
+
+
+def test_a_table_that_feeds_itself_through_a_job_keeps_that_edge_beside_its_other_sources():
+    draft = Draft()
+    schema = draft.path(draft.resource("Oracle"), ["D", "S"])
+    job = draft.node(draft.resource("etl", levels=["Job", "Field"]), "merge")
+    for source in "ab":
+        draft.edge(draft.node(schema, source), draft.node(schema, "a"), job=job)
+
+    sources = Destination(Path("out"), "yaml").sources(draft)
+
+    assert sorted(edge_lines(sources.compilation.graph)) == [
+        "/Oracle/D/S/a -> /etl/merge",
+        "/Oracle/D/S/b -> /etl/merge",
+        "/etl/merge -> /Oracle/D/S/a",
+    ]
+    assert not sources.left_out
+
+
+@pytest.mark.parametrize("feeders", ["a", "ab"])
+def test_a_table_that_feeds_itself_with_no_job_is_reported(feeders, workspace, capsys):
+    draft, destination = Draft(), Destination(workspace.root / "out", "yaml")
+    schema = draft.path(draft.resource("Oracle"), ["D", "S"])
+    for source in feeders:
+        draft.edge(draft.node(schema, source), draft.node(schema, "a"))
+
+    finish(destination, destination.sources(draft), [], force=False)
+
+    assert "the edge from `/Oracle/D/S/a` to itself is left out" in capsys.readouterr().out
+
+
+@settings(max_examples=150)
+@given(st.data())
+def test_every_edge_of_tables_and_columns_is_written_or_reported(data):
+    draft = Draft()
+    root = draft.resource("db", levels=["Table", "Column"])
+    leaves = [leaf for table in "abc" for leaf in columns(draft, root, table, "x y")]
+    job = draft.node(draft.resource("etl", levels=["Job", "Field"]), "load")
+    end = st.sampled_from([*root.children.values(), *leaves])
+    kinds = st.sampled_from([EdgeType.DIRECT, EdgeType.FILTER])
+    edge = st.tuples(end, end, kinds, st.sampled_from([None, job]))
+    wanted = data.draw(st.dictionaries(edge, st.sampled_from([None, None, "f"]), max_size=12))
+    for (source, target, kind, through), logic in wanted.items():
+        draft.edge(source, target, kind, facts(logic=logic), job=through)
+
+    sources = Destination(Path("out"), "yaml").sources(draft)
+
+    assert not has_errors(sources.compilation.findings), sources.texts
+    built = {(e.source.path, e.target.path, e.type) for e in sources.compilation.graph.edges}
+    onward = [(step, end) for step, end, _ in built if step.startswith(job.path)]
+    for source, target, kind, through in wanted:
+        if through:
+            assert any((source.path, step, kind) in built for step, end in onward if end == target.path)
+        elif source is target and not source.leaf:
+            assert any(f"`{source.path}`" in finding.message for finding in sources.left_out)
+        else:
+            assert (source.path, target.path, kind) in built

@@ -25,12 +25,6 @@ def add_whole_edges(draft: Draft, job: Sequence[str], edges: WholeEdges) -> None
     for source, target, kind in edges:
         feeds.setdefault(target, set()).add((source, kind))
     apart = len(set(map(frozenset, feeds.values()))) > 1
-    loops = any(source is target for source, target, _ in edges)
     for (source, target, kind), details in edges.items():
         names = [*job[:-1], f"{job[-1]} > {target.path[1:]}"] if job and apart else job
-        node = named_job(draft, names) if job else None
-        if node and loops:  # No flow joins a table to itself, so each half of the way is a flow.
-            draft.edge(source, node, kind, details)
-            draft.edge(node, target)
-        else:
-            draft.edge(source, target, kind, details, job=node)
+        draft.edge(source, target, kind, details, job=named_job(draft, names) if job else None)

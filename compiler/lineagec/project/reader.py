@@ -17,6 +17,27 @@ from lineagec.syntax.values import Map, make_map
 from lineagec.syntax.yaml_reader import read_yaml
 
 
+def decoded(
+    data: bytes,
+    path: str,
+    shown_as: str,
+    sources: SourceMap,
+    problems: Problems,
+    *,
+    code: Code = Code.SYNTAX,
+    newline: str | None = None,
+) -> str | None:
+    """None, with a finding at the first wrong byte, if it is not UTF-8. `newline` is as for `open`."""
+    try:
+        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", newline=newline).read()
+    except UnicodeDecodeError as error:
+        readable = error.object[: error.start].decode()
+        end = sources.add(path, shown_as, readable).start + len(readable)
+        message = f"this file is not UTF-8: the byte here is {error.object[error.start]:#04x}"
+        problems.add(code, end, message, hint="save it as UTF-8; Windows tools often choose UTF-16 or ANSI")
+        return None
+
+
 class FileReader:
     def __init__(self, tree: SourceTree, sources: SourceMap, problems: Problems) -> None:
         self.tree = tree
@@ -28,22 +49,16 @@ class FileReader:
         shown_as = self.tree.shown_as(path)
         announce(f"Reading {shown_as}")
         try:
-            text = io.TextIOWrapper(io.BytesIO(self.tree.read(path)), encoding="utf-8-sig").read()
+            data = self.tree.read(path)
         except TooLargeError:
             message = f"this file is larger than {limits.FILE_BYTES // 2**20} MB"
             start = self.sources.add(path, shown_as, "").start
             self.problems.add(
                 Code.LIMIT_EXCEEDED, start, message, hint="split it: all sources form one graph"
             )
-        except UnicodeDecodeError as error:
-            readable = error.object[: error.start].decode()
-            end = self.sources.add(path, shown_as, readable).start + len(readable)
-            message = f"this file is not UTF-8: the byte here is {error.object[error.start]:#04x}"
-            hint = "save it as UTF-8; Windows tools often choose UTF-16 or ANSI"
-            self.problems.add(Code.SYNTAX, end, message, hint=hint)
-        else:
-            return self.sources.add(path, shown_as, text)
-        return None
+            return None
+        text = decoded(data, path, shown_as, self.sources, self.problems)
+        return None if text is None else self.sources.add(path, shown_as, text)
 
     def checked_yaml(self, path: str, schema: str, dispensable: Container[str] = ()) -> Map | None:
         """The one map that a settings or template file holds.

@@ -48,6 +48,7 @@ def stop_on_errors(findings: Sequence[Finding]) -> None:
 def finish(destination: Destination, sources: Sources, findings: Sequence[Finding], *, force: bool) -> None:
     """Write the sources if they compile. `findings` are about the input."""
     stop_on_errors([*findings, *(each for each in sources.compilation.findings if has_errors([each]))])
+    findings = [*findings, *sources.left_out]
     paths = destination.write(sources, force=force)
     print_findings(findings)
     echo(f"Wrote {counted(len(paths), 'file')} to {printable(str(destination.folder))}: {verdict(findings)}")

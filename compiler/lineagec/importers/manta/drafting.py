@@ -28,12 +28,17 @@ def draft_of(repository: Repository, *, pulled: bool = False) -> Draft:
                 attributes, _EXTERNAL_FIELDS if owner.external and not pulled else _FIELDS
             )
         else:
-            direct.edges[owner] = _details(attributes, _FIELDS)
+            direct.edges[owner] = _details(_last_values_last(attributes), _FIELDS)
     passages = find_passages(repository)
     for leaf, passage in passages.items():
         _route_through_job(draft, leaf, passage)
     _find_generated(draft, repository, passages)
     return draft
+
+
+def _last_values_last(attributes: Attributes) -> Attributes:
+    """Manta keeps only the last value of an edge's attribute, so dropping repeats must not change which."""
+    return {name: list(dict.fromkeys(reversed(values)))[::-1] for name, values in attributes.items()}
 
 
 def _details(attributes: Attributes, fields: Mapping[str, Field]) -> Details:

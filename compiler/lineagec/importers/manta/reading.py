@@ -17,6 +17,7 @@ from lineagec.importers.manta.merging import Merger
 from lineagec.importers.manta.omd_json import read_omd
 from lineagec.importers.manta.records import Batch, kind_by_name, read_ome, read_other
 from lineagec.importers.manta.repository import Repository
+from lineagec.project.reader import decoded
 
 SHOWN_ERRORS = 1000
 
@@ -90,11 +91,5 @@ def _batches(files: Sequence[InputFile], sources: SourceMap, problems: Problems)
 
 def _decoded(file: InputFile, sources: SourceMap, problems: Problems) -> SourceFile | None:
     name = str(file.name)
-    try:
-        return sources.add(name, name, with_plain_line_ends(file.data.decode("utf-8-sig")))
-    except UnicodeDecodeError as error:
-        readable = error.object[: error.start].decode()
-        message = f"this file is not UTF-8: the byte here is {error.object[error.start]:#04x}"
-        span = sources.add(name, name, readable).start + len(readable)
-        problems.add(Code.INVALID_INPUT, span, message, hint="save it as UTF-8; Excel calls that `CSV UTF-8`")
-        return None
+    text = decoded(file.data, name, name, sources, problems, code=Code.INVALID_INPUT, newline="")
+    return None if text is None else sources.add(name, name, with_plain_line_ends(text))

@@ -56,9 +56,7 @@ def read_ome(files: Sequence[tuple[str, SourceFile]], problems: Problems) -> Bat
         problems.add(Code.INVALID_INPUT, files[0][1].start, message)
         batch.readable = False
     for kind, file in files:
-        rows = _rows(file, batch, problems)
-        if rows and _is_header(rows[0].fields):
-            del rows[0]
+        rows = _without_header(_rows(file, batch, problems), problems)
         # An export in seven files may start each row with its kind, as the export in one does.
         if rows and all(fields[0] == kind and len(fields) > len(COLUMNS[kind]) for _, fields in rows):
             rows = [Row(span, fields[1:]) for span, fields in rows]
@@ -73,7 +71,7 @@ def read_other(file: SourceFile, problems: Problems, *, named: bool) -> Batch:
     if any(fields[0] in _EXPORTED for _, fields in rows):
         _add_export(batch, rows, problems)
     elif named and rows and len(rows[0].fields) == len(COLUMNS["links"]):
-        _add(batch, "links", rows[_is_header(rows[0].fields) :], problems)
+        _add(batch, "links", _without_header(rows, problems), problems)
     else:
         hint = f"OME files are named {listing([f'{kind}.csv' for kind in COLUMNS])}"
         if named:
@@ -123,6 +121,16 @@ def _add(batch: Batch, kind: str, rows: Iterable[Row], problems: Problems) -> No
             batch.refused.add((kind, fields[0] if fields else ""))
 
 
+def _without_header(rows: list[Row], problems: Problems) -> list[Row]:
+    if not rows or not _is_header(rows[0].fields):
+        return rows
+    if re.search("target.*source", "".join(rows[0].fields).lower().replace("resource", "")):
+        message = "this header has the target before the source, so every edge would be reversed"
+        hint = "Manta reads columns by their position; put the source first"
+        problems.add(Code.INVALID_INPUT, rows[0].span, message, hint=hint)
+    return rows[1:]
+
+
 def _is_header(fields: Sequence[str]) -> bool:
     captions = [re.sub(r"[\W_]+", "", text.lower()) for text in fields]
     while captions and not captions[-1]:
@@ -130,5 +138,5 @@ def _is_header(fields: Sequence[str]) -> bool:
     return (
         len(captions) > 1
         and all(map(_CAPTION.fullmatch, captions))
-        and captions[0].endswith(("id", "path", "source", "node", "edge"))
+        and captions[0].endswith(("id", "path", "source", "target", "node", "edge"))
     )

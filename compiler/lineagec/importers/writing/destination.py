@@ -1,15 +1,18 @@
 """Where an import goes: it is printed, compiled in memory, and only then written."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from lineagec.backends.staging import staged
-from lineagec.diagnostics.findings import has_errors
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.findings import Finding, has_errors, to_findings
+from lineagec.diagnostics.problems import Problems
 from lineagec.errors import UsageError
 from lineagec.importers.draft import Draft
 from lineagec.importers.writing.documents import documents_of
+from lineagec.importers.writing.folding import unsayable_loops
 from lineagec.pipeline import Compilation, compile_project
 from lineagec.project.load import Options
 from lineagec.project.location import ProjectLocation, find_project, relative_to
@@ -26,6 +29,8 @@ class Sources(NamedTuple):
     """By file name."""
     compilation: Compilation
     """Of those texts, with the project if there is one."""
+    left_out: Sequence[Finding] = ()
+    """What the draft holds and no source can say."""
 
 
 class Destination:
@@ -55,7 +60,8 @@ class Destination:
         }
         if not texts:
             raise UsageError("the input holds nothing to import")
-        return Sources(texts, self._compile(texts))
+        compilation = self._compile(texts)
+        return Sources(texts, compilation, _left_out(draft, compilation))
 
     def write(self, sources: Sources, *, force: bool) -> list[Path]:
         paths = [self.folder / name for name in sources.texts]
@@ -85,3 +91,13 @@ class Destination:
             project.location.root, OverlayTree(files, project.location.tree), False, named, frozenset(named)
         )
         return compile_project(location)
+
+
+def _left_out(draft: Draft, compilation: Compilation) -> list[Finding]:
+    paths, problems = {node.path for node in unsayable_loops(draft)}, Problems()
+    for node in compilation.graph.nodes() if paths else ():
+        if node.path in paths:
+            message = f"the edge from `{node.path}` to itself is left out"
+            hint = "a flow can join a column to itself, but not a whole table"
+            problems.add(Code.DROPPED_DATA, node.span, message, hint=hint, focus=node.name)
+    return to_findings(problems, compilation.project.sources, {})

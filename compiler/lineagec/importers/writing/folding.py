@@ -1,15 +1,15 @@
 """Column edges back to the macroedges that expand to exactly them."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lineagec.importers.draft import Lineage
+from lineagec.importers.draft import Draft, Lineage
 from lineagec.importers.writing.facts import sameness, sayable
 from lineagec.importers.writing.naming import ColumnNamer, Namer
 from lineagec.lowering.expansion import columns_of
 from lineagec.macroedges.by_name import match_by_name
 from lineagec.macroedges.matching import DEFAULT_MATCH, Strategy
-from lineagec.model.details import NO_DETAILS, Details, Field
+from lineagec.model.details import NO_DETAILS, Details, Field, accumulated
 from lineagec.model.graph import Node
 from lineagec.model.paths import format_segment
 from lineagec.model.template import EdgeType
@@ -29,9 +29,14 @@ _Incoming = dict[Node, dict[Hashable, _Feed]]
 
 
 def fold(lineage: Lineage, job: Node | None, namer: Namer) -> Iterator[tuple[Node, Flow]]:
-    """Each flow, with the table that it writes."""
+    """Each flow, with the table that it writes. Only `unsayable_loops` are left out."""
+    if job and (looped := _looped(lineage)):
+        lineage, halves = _split_at_job(lineage, job, looped)
+        yield from fold(halves, None, namer)
     tables: dict[Node, dict[EdgeType, _Incoming]] = {}
     for (source, target, kind), details in lineage.edges.items():
+        if source is target and not target.leaf:
+            continue
         feeds = tables.setdefault(target.table, {}).setdefault(kind, {}).setdefault(target, {})
         if (key := sameness(details)) not in feeds:
             feeds[key] = _Feed([], details)
@@ -41,6 +46,28 @@ def fold(lineage: Lineage, job: Node | None, namer: Namer) -> Iterator[tuple[Nod
         direct.setdefault(column, {})["generated"] = _Feed([], details)
     for table, by_type in tables.items():
         yield from ((table, flow) for flow in _TableFolder(table, by_type, job, namer).flows())
+
+
+def unsayable_loops(draft: Draft) -> list[Node]:
+    """The nodes, other than columns, that feed themselves with no job between."""
+    return list(_looped(draft.lineage.get(None, Lineage())))
+
+
+def _looped(lineage: Lineage) -> dict[Node, None]:
+    return {target: None for source, target, _ in lineage.edges if source is target and not target.leaf}
+
+
+def _split_at_job(lineage: Lineage, job: Node, looped: Container[Node]) -> tuple[Lineage, Lineage]:
+    """No flow joins a table to itself, even through a job, so each half of the way to it is a flow."""
+    rest, halves = Lineage(generated=lineage.generated), Lineage()
+    for (source, target, kind), details in lineage.edges.items():
+        if target in looped:
+            inward = source, job, kind
+            halves.edges[inward] = accumulated(halves.edges.get(inward, NO_DETAILS), details)
+            halves.edges[job, target, EdgeType.DIRECT] = NO_DETAILS
+        else:
+            rest.edges[source, target, kind] = details
+    return rest, halves
 
 
 class _TableFolder:
