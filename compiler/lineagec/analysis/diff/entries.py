@@ -126,6 +126,8 @@ class Entries:
     def _arrow(self, edges: Sequence[Edge]) -> list[str]:
         kind = edges[0].type
         arrow = " -> " if kind is EdgeType.DIRECT else f" -{kind.lower()}-> "
+        if len(edges) == 1:  # Nearly every line of a large diff.
+            return [self.names[edges[0].source], arrow, Name(edges[0].target.segment)]
         sources = dict.fromkeys(edge.source for edge in edges)
         targets = {edge.target for edge in edges}
         end = Name(edges[0].target.segment) if len(targets) == 1 else counted(len(targets), "column")

@@ -1,12 +1,14 @@
 """A diff for a terminal."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import click
 
 from lineagec.analysis.diff.entries import Entries, Entry, Kind
 from lineagec.analysis.diff.phrases import Name, Phrase, Value, render
 from lineagec.analysis.diff.review import Review
+from lineagec.analysis.diff.side import Place
 from lineagec.analysis.diff.summary import notes, totals, verdict
 from lineagec.diagnostics.wording import printable
 
@@ -35,10 +37,14 @@ def format_text(review: Review) -> str:
 
 
 def _lines(sign: str, entry: Entry) -> Iterator[str]:
-    place = f"{entry.place}{' in the base' if entry.place.in_base else ''}"
-    yield f"  {sign} {_plain(entry.phrase)}  ({printable(place)})"
+    yield f"  {sign} {_plain(entry.phrase)}  ({_where(entry.place)})"
     if entry.downstream:
         yield f"      downstream: {_plain(entry.downstream)}"
+
+
+@lru_cache(maxsize=256)  # One flow's edges come in a run, and share a place.
+def _where(place: Place) -> str:
+    return printable(f"{place}{' in the base' if place.in_base else ''}")
 
 
 def _plain(phrase: Phrase) -> str:
