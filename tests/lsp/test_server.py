@@ -188,3 +188,9 @@ async def test_a_refused_rename_says_why(editor, text, message):
     cursor = await editor.type(GRAMMAR, text)
     with pytest.raises(JsonRpcException, match=message):
         await editor.client.text_document_rename_async(types.RenameParams(new_name="amount", **cursor))
+
+
+async def test_a_file_whose_folder_cannot_be_looked_at_does_not_silence_the_others(editor):
+    await editor.type("n" * 300 + "/a.lineage", "")
+    await editor.type(GRAMMAR, "sales/orders/id -> sales/report/totl\n")
+    assert [finding.code for finding in editor.findings(GRAMMAR)] == ["unknown-node"]

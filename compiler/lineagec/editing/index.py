@@ -1,12 +1,13 @@
 """Where each node is declared and mentioned."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.slots import DECLARING, LITERAL, Part, Slot, slots_in
+from lineagec.editing.slots import DECLARING, LITERAL, Part, Slot, slots_in, slots_in_settings
 from lineagec.editing.spelling import Spelling
 from lineagec.lowering.expansion import Pairing
 from lineagec.lowering.lookup import fitting
@@ -15,6 +16,7 @@ from lineagec.model.graph import Node
 from lineagec.model.paths import PathError, Typed, name_and_type, split_path
 from lineagec.model.span import Span
 from lineagec.pipeline import Compilation
+from lineagec.project.settings import SETTINGS_FILE
 from lineagec.syntax.document import Flow, Text
 
 
@@ -42,6 +44,8 @@ class Index:
     def __init__(self, compilation: Compilation) -> None:
         self.compilation = compilation
         self.documents = compilation.project.documents
+        files = compilation.project.sources.files
+        self.settings_file = next((file for file in files if file.path == SETTINGS_FILE), None)
         self.references = compilation.lowered.references.reporting_to(Problems())
         self._paths = PathReader(compilation.project.variables, Problems())
         self._mentions: dict[SourceFile, list[Mention]] = {}
@@ -61,13 +65,19 @@ class Index:
 
     def mentions_in(self, file: SourceFile) -> list[Mention]:
         if file not in self._mentions:
-            self._mentions[file] = [
-                each for slot in slots_in(self.documents[file]) for each in self._read(slot)
-            ]
+            settings = self.compilation.project.settings
+            slots = (
+                slots_in_settings(settings) if file is self.settings_file else slots_in(self.documents[file])
+            )
+            self._mentions[file] = [each for slot in slots for each in self._read(slot)]
         return self._mentions[file]
 
+    def mentions_in_settings(self) -> list[Mention]:
+        return self.mentions_in(self.settings_file) if self.settings_file else []
+
     def mentions_of(self, node: Node) -> list[Mention]:
-        return [each for file in self.documents for each in self.mentions_in(file) if node in each.nodes]
+        in_sources = (each for file in self.documents for each in self.mentions_in(file))
+        return [each for each in (*in_sources, *self.mentions_in_settings()) if node in each.nodes]
 
     def declarations_of(self, node: Node) -> list[Mention]:
         """Those that end at the node or, if it has none, those whose path runs through it."""
@@ -131,6 +141,8 @@ class Index:
             return [Mention(slot, _written(slot), self.declared_by(slot))]
         if slot.part is Part.REFERENCE:
             return self._reference(slot)
+        if slot.part in (Part.RULE_PATH, Part.NAMESPACE_PATH):
+            return self._settings_path(slot)
         if slot.part is Part.ALIAS:
             meant = self.declared_by(slot.owner)[-1:] if slot.owner else self.resolved([slot.text])
             return [Mention(slot, [name], meant, by_alias=True)]
@@ -148,6 +160,16 @@ class Index:
         head = (self._paths.segments(slot.text) or segments)[0]
         by_alias = not fitting(head, lambda name: self._roots.get(name, ()))
         return [Mention(slot, segments, reach.node.ancestry()[-known:], True, by_alias)]
+
+    def _settings_path(self, slot: Slot) -> list[Mention]:
+        """One reading for each namesake, and none if it leads nowhere in this environment."""
+        text = slot.text._replace(text=slot.text.text.strip("/"))
+        written = _written(replace(slot, text=text))
+        first, *rest = (self._paths.segments(text) if slot.part is Part.RULE_PATH else None) or written
+        found = list(fitting(first, lambda name: self._roots.get(name, ())))
+        for segment in rest:
+            found = [child for parent in found for child in fitting(segment, parent.children_named)]
+        return [Mention(slot, written, node.ancestry(), rooted=True) for node in found]
 
     def _in_flow(self, slot: Slot, flow: Flow) -> list[Mention]:
         name = slot.text.text

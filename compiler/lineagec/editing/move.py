@@ -8,11 +8,13 @@ from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import listing
 from lineagec.editing.edits import CannotEditError, Edit, edited
+from lineagec.editing.environments import in_other_environments, naming_environment
 from lineagec.editing.formatting import is_grammar, with_text
 from lineagec.editing.index import Index
-from lineagec.editing.pinning import Repair, repairs
+from lineagec.editing.pinning import repairs
 from lineagec.editing.rehousing import Rehousing
 from lineagec.editing.relocation import Relocation
+from lineagec.editing.repair import Repair
 from lineagec.editing.repath import must_leave, rewritten_mentions
 from lineagec.editing.sameness import differences
 from lineagec.editing.slots import DECLARING
@@ -34,13 +36,19 @@ class Moved(NamedTuple):
 
 
 def move(index: Index, options: Options, node: Node, parent: Node | None, name: str) -> Moved:
-    """Raises CannotEditError unless the result compiles to the same lineage."""
+    """Raises CannotEditError unless the result compiles to the same lineage, in every environment."""
     relocation = Relocation(index, node, parent, name)
     try:
         _check_request(relocation)
         needed = list(repairs(relocation))
         texts = dict(_rewritten(relocation, needed))
+        others = list(in_other_environments(relocation, options))
+        texts |= _rewritten_settings([relocation, *(other for _, other in others)])
         _check_result(relocation, _compiled(index.compilation, options, texts))
+        for other_options, other in others:
+            with naming_environment(other_options):
+                _check_request(other)
+                _check_result(other, _compiled(index.compilation, other_options, texts))
     except CannotEditError as refusal:
         raise CannotEditError(
             f"cannot {'move' if relocation.moves else 'rename'} `{node.path}`: {refusal}"
@@ -88,7 +96,7 @@ def _check_parent(node: Node, parent: Node) -> None:
 def _rewritten(relocation: Relocation, needed: Sequence[Repair]) -> Iterator[tuple[SourceFile, str]]:
     index = relocation.index
     edits: dict[SourceFile, list[Edit]] = {}
-    for span, edit in rewritten_mentions(relocation):
+    for span, edit in rewritten_mentions(relocation, index.mentions_of(relocation.node)):
         edits.setdefault(index.file_of(span), []).append(edit)
     for file, document in index.documents.items():
         own = [repair for repair in needed if index.file_of(repair.flow.span) is file]
@@ -111,6 +119,17 @@ def _rewritten(relocation: Relocation, needed: Sequence[Repair]) -> Iterator[tup
             yield file, text
 
 
+def _rewritten_settings(relocations: Sequence[Relocation]) -> dict[SourceFile, str]:
+    """A path that spells out a variable's value leads to the node in one environment only."""
+    file = relocations[0].index.settings_file
+    edits = [
+        edit
+        for each in relocations
+        for _, edit in rewritten_mentions(each, each.index.mentions_in_settings())
+    ]
+    return {file: edited(file.text, edits)} if file and edits else {}
+
+
 def _repaired(file: SourceFile, by_number: Mapping[int, Repair]) -> str:
     """The file is read again, so that additions go to flows whose paths are the new ones."""
     problems = Problems()
@@ -118,13 +137,17 @@ def _repaired(file: SourceFile, by_number: Mapping[int, Repair]) -> str:
     if problems:
         return file.text  # Compiling it will say what is wrong.
     structure = _structure(file)
-    edits = (
-        structure.amend(
-            flows[number], repair.additions, [each.flow(flows[number]) for each in repair.offshoots]
-        )
-        for number, repair in by_number.items()
-    )
-    return edited(file.text, (edit for each in edits for edit in each))
+    edits: list[Edit] = []
+    for number, repair in by_number.items():
+        flow = flows[number]
+        offshoots = [each.flow(flow) for each in repair.offshoots]
+        if repair.spent:
+            edits.append(structure.replace(flow, offshoots))
+        elif repair.stale:
+            edits.append(structure.replace(flow, [repair.pruned(flow), *offshoots]))
+        else:
+            edits += structure.amend(flow, repair.additions, offshoots)
+    return edited(file.text, edits)
 
 
 def _structure(file: SourceFile) -> Structure:
@@ -140,6 +163,7 @@ def _compiled(before: Compilation, options: Options, texts: Mapping[SourceFile, 
 def _check_result(relocation: Relocation, after: Compilation) -> None:
     for finding in after.findings:
         if has_errors([finding]):
-            raise CannotEditError(f"it would leave an error in {finding.location.file}: {finding.message}")
+            place = f"{finding.location.file}:{finding.location.line}"
+            raise CannotEditError(f"it would leave an error at {place}: {finding.message}")
     for difference in differences(relocation, after):
         raise CannotEditError(f"it would {difference}")

@@ -1,68 +1,19 @@
 """What flows must now say outright, because names that matched no longer do."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 from lineagec.editing.relocation import Relocation, path_text
+from lineagec.editing.repair import Additions, Offshoot, Repair
 from lineagec.editing.repath import shared_exceptions
 from lineagec.editing.slots import Part
 from lineagec.lowering.expansion import Expansion, Pairing, columns_of
 from lineagec.macroedges.by_name import match_by_name
 from lineagec.macroedges.copy import copied_names
-from lineagec.macroedges.matching import DEFAULT_MATCH, MatchOptions, Strategy
+from lineagec.macroedges.matching import MatchOptions, Strategy
 from lineagec.model.details import Field
 from lineagec.model.graph import Node
-from lineagec.syntax.document import ColumnEntry, Flow, Text
+from lineagec.syntax.document import Text
 from lineagec.syntax.flows import strategy_of
-
-
-@dataclass
-class Additions:
-    """To one flow."""
-
-    columns: dict[str, str] = field(default_factory=dict)
-    """From a target column to its source."""
-    lists: dict[str, list[str]] = field(default_factory=dict)
-    """Names for `except` and `except_tables`."""
-
-    def leave_out(self, key: str, name: str) -> None:
-        if name not in self.lists.setdefault(key, []):
-            self.lists[key].append(name)
-
-
-@dataclass
-class Offshoot:
-    """A pair of nodes that gets a flow of its own, with the options of the flow that paired them."""
-
-    source: str
-    target: str
-    names: set[str] = field(default_factory=set)
-    """Those in `except` that apply to this pair."""
-    fed: set[str] = field(default_factory=set)
-    """Those in `columns` that do."""
-    additions: Additions = field(default_factory=Additions)
-
-    def flow(self, parent: Flow) -> Flow:
-        options, added = parent.options, self.additions
-        entries = [ColumnEntry(Text(name), [Text(source)]) for name, source in added.columns.items()]
-        excepted = [name for name in options.excepted if name.text in self.names]
-        options = options._replace(
-            strategy=options.strategy or (Strategy.NAME if entries else None),
-            match_tables=DEFAULT_MATCH,
-            excepted_tables=(),
-            excepted=[*excepted, *map(Text, added.lists.get("except", ()))],
-            columns=[*(entry for entry in options.columns if entry.target.text in self.fed), *entries],
-        )
-        return Flow(0, [Text(self.source)], [Text(self.target)], options)
-
-
-@dataclass
-class Repair:
-    flow: Flow
-    additions: Additions = field(default_factory=Additions)
-    offshoots: list[Offshoot] = field(default_factory=list)
-    undeclared: list[Node] = field(default_factory=list)
-    """What a copy made, and will no longer make as it was."""
 
 
 def repairs(relocation: Relocation) -> Iterator[Repair]:
@@ -88,19 +39,64 @@ class _Pinner:
 
     def pin(self) -> None:
         named = set(self._relocation.index.resolved([*self._flow.sources, *self._flow.targets]))
+        kept = []
         for pairing in self._pairings:
             lost = [pair for pair in pairing.pairs if self._node in pair and self._is_lost(pairing, *pair)]
             if pairing.target in named:
                 self._add_entries(self._repair.additions, pairing, lost)
+                self._follow_entry(pairing)
+                kept.append(pairing)
             elif (parted := self._parted(pairing, named)) or lost:
                 self._split_off(pairing, lost, parted or pairing.sources[0])
+            else:
+                kept.append(pairing)
+        self._note_what_is_left(kept)
+
+    def _leaves(self, pairing: Pairing, column: Node) -> bool:
+        """Whether the column is moved out of a table of this pairing."""
+        return (
+            column is self._node
+            and self._relocation.moves
+            and column not in (*pairing.sources, pairing.target)
+        )
+
+    def _follow_entry(self, pairing: Pairing) -> None:
+        """An entry of `columns` goes with its column, in a flow to the new table."""
+        relocation, span = self._relocation, self._flow.span
+        if relocation.parent and any(self._leaves(pairing, feed.target) for feed in pairing.feeds):
+            sources = [relocation.reference_to(source, span) for source in pairing.sources]
+            target = relocation.reference_to(relocation.parent, span)
+            self._repair.offshoots.append(
+                Offshoot(sources, target, fed={relocation.name}, strategy=Strategy.NONE)
+            )
+
+    def _note_what_is_left(self, kept: Sequence[Pairing]) -> None:
+        repair, name_of, options = self._repair, self._relocation.name_of, self._flow.options
+        if repair.offshoots:
+            repair.spent = all(self._leaves(each, column) for each in kept for column in each.written())
+        if options.columns or options.excepted:
+            ends = [
+                (each, column)
+                for each in self._pairings
+                for column in columns_of([*each.sources, each.target])
+            ]
+            staying = {each.target for each in kept}
+            found = [c for each, c in ends if each.target in staying and not self._leaves(each, c)]
+            lost = {name_of(column) for _, column in ends} - set(map(name_of, found))
+            written = {text.text for text in (*options.excepted, *(each.target for each in options.columns))}
+            if self._node.name in written:
+                written.add(self._relocation.name)
+            repair.stale = lost & written
+            if any(self._leaves(each, feed.target) for each in kept for feed in each.feeds):
+                repair.stale.add(self._relocation.name)
 
     def _is_lost(self, pairing: Pairing, source: Node, target: Node) -> bool:
         both_named = source in pairing.sources and target is pairing.target  # Their names play no part.
         if both_named or self._strategy not in (Strategy.NAME, Strategy.WISE, Strategy.COPY):
             return False
-        leaves_table = self._relocation.moves and self._node not in (*pairing.sources, pairing.target)
-        return leaves_table or not self._still_match(source, target, self._flow.options.match)
+        return self._leaves(pairing, self._node) or not self._still_match(
+            source, target, self._flow.options.match
+        )
 
     def _still_match(self, source: Node, target: Node, options: MatchOptions) -> bool:
         names = [self._relocation.name_of(source)], [self._relocation.name_of(target)]
@@ -122,9 +118,9 @@ class _Pinner:
     def _add_entries(self, additions: Additions, pairing: Pairing, lost: Sequence[tuple[Node, Node]]) -> None:
         name_of = self._relocation.name_of
         for source, target in lost:
-            if target is self._node and self._relocation.moves and target is not pairing.target:
+            if self._leaves(pairing, target):
                 ends = (self._relocation.reference_to(each, self._flow.span) for each in (source, target))
-                self._repair.offshoots.append(Offshoot(next(ends), next(ends)))
+                self._repair.offshoots.append(Offshoot([next(ends)], next(ends)))
             else:
                 additions.columns[name_of(target)] = self._spelled(pairing, source)
             if self._strategy is Strategy.COPY:
@@ -138,7 +134,7 @@ class _Pinner:
         if left_out is not self._node or not relocation.moves:
             self._repair.additions.leave_out("except_tables", relocation.name_of(left_out))
         offshoot = Offshoot(
-            self._reference(source, self._flow.sources),
+            [self._reference(source, self._flow.sources)],
             self._reference(target, self._flow.targets),
             {relocation.name_of(column) for column in columns_of([source, target])},
             {relocation.name_of(feed.target) for feed in pairing.feeds},

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.edits import CannotEditError, Edit, column_of, edited, insertion, shifted
+from lineagec.editing.edits import Edit, column_of, edited, insertion, line_start, shifted
 from lineagec.editing.formatting import is_grammar
 from lineagec.editing.index import Mention
 from lineagec.editing.relocation import Relocation, path_text
@@ -36,14 +36,17 @@ class Rehousing:
         if slot.part is Part.COLUMN:
             self._move_column(slot, above)
             return
-        if (lines := self._structure.declaration(start)) is None:
-            place = self._index.compilation.project.sources.place(slot.text.span)
-            raise CannotEditError(f"its declaration at {place} shares a line with another; give it its own")
         sibling, between = self._home(above)
         path = path_text([*relocation.segments(between), *segments_from_node(relocation, mention)])
         self._edits.append(self._index.spelling(self._file).replaced(slot.text, path))
-        taken = self._take(lines, Extent(lines.start - 1, lines.end))
-        self._put(shifted("\n" + taken, -column_of(text, start))[1:], sibling, above[0])
+        if lines := self._structure.declaration(start):
+            taken = self._take(lines, Extent(lines.start - 1, lines.end))
+            taken = shifted("\n" + taken, -column_of(text, start))[1:]
+        else:
+            extent, removed, ending = self._structure.inline_declaration(start)
+            line = text[line_start(text, start) : start]
+            taken = shifted(self._take(extent, removed), len(line.lstrip()) - len(line)) + ending
+        self._put(taken, sibling, above[0])
 
     def declare(self, node: Node) -> None:
         chain = self._relocation.ancestry_of(node.table)

@@ -47,14 +47,17 @@ class Relocation:
         for depth in range(len(chain) - 1, 0, -1):
             if alias := self.index.alias_of(chain[depth - 1], span):
                 return path_text([alias, *self.segments(chain[depth:])])
-        return "/" + path_text(self.segments(chain))
+        return self.path_to(node)
+
+    def path_to(self, node: Node) -> str:
+        return "/" + path_text(self.segments(self.ancestry_of(node)))
 
     def _segment(self, node: Node) -> str:
-        if node is self.node:
+        if node is self.node and self.name != node.name:
             return self.renamed(node.name)
         written = [each.segments[each.nodes.index(node)] for each in self.index.declarations_of(node)]
         name = name_and_type(written[0])[0] if written and not node.leaf else node.name.replace("${", "$${")
-        return Typed(name, node.type) if node.namesakes else name
+        return Typed(name, node.type) if node.namesakes and node is not self.node else name
 
 
 def path_text(segments: Sequence[str]) -> str:

@@ -1,21 +1,21 @@
 """Rewriting the names and paths that lead to a node, or through it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lineagec.editing.edits import CannotEditError, Edit
 from lineagec.editing.index import Mention
 from lineagec.editing.relocation import Relocation, path_text
 from lineagec.editing.slots import DECLARING, EXCEPTING, LITERAL, Part
-from lineagec.model.paths import Typed, format_segment, name_and_type
+from lineagec.model.paths import Typed, format_name, format_segment, name_and_type
 from lineagec.model.span import Span
 
 
-def rewritten_mentions(relocation: Relocation) -> Iterator[tuple[Span, Edit]]:
+def rewritten_mentions(relocation: Relocation, mentions: Iterable[Mention]) -> Iterator[tuple[Span, Edit]]:
     """All but the declarations that must leave their place."""
     index, node = relocation.index, relocation.node
     shared = shared_exceptions(relocation)
-    for mention in index.mentions_of(node):
+    for mention in mentions:
         position, slot = mention.names(node), mention.slot
         if position is None or mention in shared or must_leave(relocation, mention):
             continue
@@ -55,7 +55,12 @@ def _path(relocation: Relocation, mention: Mention, position: int) -> str:
     slot, node = mention.slot, relocation.node
     head, tail = list(mention.segments[:position]), segments_from_node(relocation, mention)
     root = "/" if slot.text.text.startswith("/") else ""
-    if slot.part is Part.RESOURCE and not _has_written_type(relocation):
+    if slot.part is Part.NAMESPACE_PATH:
+        chain = relocation.ancestry_of(mention.nodes[-1])
+        return root + "/".join(format_name(relocation.name) if n is node else n.segment for n in chain)
+    if slot.part is Part.RULE_PATH:
+        head = relocation.segments(relocation.ancestry_of(node)[:-1]) if relocation.moves else head
+    elif slot.part is Part.RESOURCE and not _has_written_type(relocation):
         tail = [Typed(tail[0], node.type)]  # Its name was its type.
     elif relocation.moves and slot.part is Part.NODE:
         above = relocation.ancestry_of(node)[:-1]

@@ -1,13 +1,16 @@
 """Whether a project says after a move what it said before, apart from the node's path."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from itertools import chain, repeat
 
+from lineagec.editing.index import Index
 from lineagec.editing.relocation import Relocation
 from lineagec.model.details import Details
-from lineagec.model.graph import Node
+from lineagec.model.graph import Graph, Node
 from lineagec.pipeline import Compilation
 
 _Key = tuple[Hashable, ...]
+_Keys = Mapping[Node, _Key]
 _Facts = Mapping[Hashable, tuple[Hashable, Sequence[Node]]]
 """For each node, edge and placement: what is said of it, and the nodes to name in a message."""
 
@@ -15,8 +18,9 @@ _Facts = Mapping[Hashable, tuple[Hashable, Sequence[Node]]]
 def differences(relocation: Relocation, after: Compilation) -> Iterator[str]:
     """Each is a clause that follows "it would"."""
     before = relocation.index.compilation
-    old = _facts(before, lambda node: [(relocation.name_of(n), n) for n in relocation.ancestry_of(node)])
-    new = _facts(after, lambda node: [(n.name, n) for n in node.ancestry()])
+    old_keys = _keys(before, lambda node: [(relocation.name_of(n), n) for n in relocation.ancestry_of(node)])
+    new_keys = _keys(after, lambda node: [(n.name, n) for n in node.ancestry()])
+    old, new = _facts(before.graph, old_keys), _facts(after.graph, new_keys)
     for key, (said, nodes) in old.items():
         if key not in new and not _was_only_on_the_way(relocation, nodes):
             kind = _type_in_its_place(relocation, nodes[0], after) if len(nodes) == 1 else None
@@ -24,9 +28,22 @@ def differences(relocation: Relocation, after: Compilation) -> Iterator[str]:
         elif key in new and new[key][0] != said:
             yield f"change the attributes, the layer or `external` of {_named(nodes)}"
     yield from (f"add {_named(nodes)}" for key, (_, nodes) in new.items() if key not in old)
+    yield from _changed_settings(relocation, after, old_keys, new_keys)
 
 
-def _facts(compilation: Compilation, steps: Callable[[Node], list[tuple[str, Node]]]) -> _Facts:
+def _changed_settings(relocation: Relocation, after: Compilation, old: _Keys, new: _Keys) -> Iterator[str]:
+    """Each path in the settings must mean the nodes that it meant."""
+    index = relocation.index
+    before = index.mentions_in_settings()
+    meant = [old[each.nodes[-1]] for each in before]
+    now = [new[each.nodes[-1]] for each in Index(after).mentions_in_settings()]
+    for mention, was, is_now in zip(before, meant, chain(now, repeat(None)), strict=False):
+        if was != is_now:
+            place = index.compilation.project.sources.place(mention.slot.text.span)
+            yield f"take `{mention.nodes[-1].path}` from the setting at {place}"
+
+
+def _keys(compilation: Compilation, steps: Callable[[Node], list[tuple[str, Node]]]) -> _Keys:
     graph = compilation.graph
     keys: dict[Node, _Key] = {
         node: tuple((name, each.type) for name, each in steps(node))
@@ -34,7 +51,10 @@ def _facts(compilation: Compilation, steps: Callable[[Node], list[tuple[str, Nod
         for node in resource.root.walk()
     }
     # A job's leaf is named after the column that it writes, so that column is what identifies it.
-    keys |= {leaf: (keys[leaf.table], keys[column]) for leaf, column in _job_leaves(compilation)}
+    return keys | {leaf: (keys[leaf.table], keys[column]) for leaf, column in _job_leaves(compilation)}
+
+
+def _facts(graph: Graph, keys: _Keys) -> _Facts:
     facts: dict[Hashable, tuple[Hashable, Sequence[Node]]] = {}
     for node, key in keys.items():
         layer = node.resource.layer.type

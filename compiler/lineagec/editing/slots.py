@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from lineagec.project.settings import Settings
 from lineagec.syntax.document import Document, Flow, NodeBody, NodeDeclaration, Text
+from lineagec.syntax.fields import texts_at
 
 
 class Part(Enum):
@@ -21,12 +23,22 @@ class Part(Enum):
     SOURCE_COLUMN = auto()
     EXCEPTED_COLUMN = auto()
     EXCEPTED_TABLE = auto()
+    RULE_PATH = auto()
+    """A key in a catalogue's settings. It takes variables, but no alias."""
+    NAMESPACE_PATH = auto()
+    """A key in OpenLineage's settings: a node's path exactly as it is printed."""
 
 
 DECLARING = frozenset({Part.RESOURCE, Part.NODE, Part.COLUMN})
 EXCEPTING = frozenset({Part.EXCEPTED_COLUMN, Part.EXCEPTED_TABLE})
 LITERAL = frozenset({Part.COLUMN, Part.TARGET_COLUMN, *EXCEPTING})
 """One name, in which a slash or a bracket is only a character."""
+
+_KEYED_BY_PATH = [
+    ("collibra", "rules", Part.RULE_PATH),
+    ("alation", "sources", Part.RULE_PATH),
+    ("openlineage", "namespaces", Part.NAMESPACE_PATH),
+]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,6 +65,16 @@ def slots_in(document: Document) -> Iterator[Slot]:
         yield from _flow(flow)
     for canvas in document.canvases:
         yield from (Slot(Part.REFERENCE, text) for text in (*canvas.nodes, *canvas.hide))
+
+
+def slots_in_settings(settings: Settings) -> Iterator[Slot]:
+    for policies in settings.section("policies").values():
+        for policy in policies or ():
+            for key in ("from", "to", "under"):
+                yield from (Slot(Part.REFERENCE, text) for text in texts_at(policy, key))
+    for section, key, part in _KEYED_BY_PATH:
+        if written := settings.section(section).get(key):
+            yield from (Slot(part, Text(path, span)) for path, _, span, _ in written.entries())
 
 
 def _nodes(nodes: Iterable[NodeDeclaration], owner: Slot) -> Iterator[Slot]:

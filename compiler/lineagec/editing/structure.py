@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from lineagec.editing.edits import Edit, column_of, line_end, line_start
-from lineagec.editing.pinning import Additions
+from lineagec.editing.repair import Additions
 from lineagec.syntax.document import Flow, NodeBody
 
 
@@ -19,6 +19,9 @@ class Structure(Protocol):
 
     def declaration(self, start: int) -> Extent | None:
         """Of the node or resource declared here. None if it does not have lines of its own."""
+
+    def inline_declaration(self, start: int) -> tuple[Extent, Extent, str]:
+        """Of one that shares a line, of what goes when it is taken, and what it lacks to stand alone."""
 
     def column(self, start: int) -> tuple[Extent, Extent]:
         """Of the column declared here, and of what goes when it is taken from its list."""
@@ -35,6 +38,9 @@ class Structure(Protocol):
         """A new declaration of a resource. `after` is that of another, if it may stand beside it."""
 
     def amend(self, flow: Flow, additions: Additions, offshoots: Sequence[Flow]) -> Iterable[Edit]: ...
+
+    def replace(self, flow: Flow, flows: Sequence[Flow]) -> Edit:
+        """The comments inside the old flow go above the new ones."""
 
 
 def with_comments(text: str, extent: Extent) -> Extent | None:

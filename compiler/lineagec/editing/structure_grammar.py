@@ -5,8 +5,8 @@ from itertools import pairwise, takewhile
 from textwrap import dedent
 
 from lineagec.editing.edits import Edit, insertion, line_end, line_start, shifted
-from lineagec.editing.grammar_tokens import Token, statement_at
-from lineagec.editing.pinning import Additions
+from lineagec.editing.grammar_tokens import Token, grammar_tokens, statement_at
+from lineagec.editing.repair import Additions
 from lineagec.editing.structure import Extent, list_item, with_comments
 from lineagec.model.span import offset
 from lineagec.syntax.document import Document, Flow, NodeBody, NodeDeclaration, ResourceDeclaration, Text
@@ -19,6 +19,10 @@ class GrammarStructure:
 
     def declaration(self, start: int) -> Extent | None:
         return with_comments(self._text, Extent(start, statement_at(self._text, start)[-1].end))
+
+    def inline_declaration(self, start: int) -> tuple[Extent, Extent, str]:
+        end = statement_at(self._text, start)[-1].end
+        return Extent(start, end), Extent(len(self._text[:start].rstrip(" \t")), end), ""
 
     def column(self, start: int) -> tuple[Extent, Extent]:
         tokens = takewhile(lambda token: token.depth or token.text != ",", statement_at(self._text, start))
@@ -45,6 +49,16 @@ class GrammarStructure:
         if offshoots:
             end = line_end(self._text, statement_at(self._text, start)[-1].end)
             yield insertion(end, "\n" + print_grammar(Document(flows=offshoots)).rstrip("\n"))
+
+    def replace(self, flow: Flow, flows: Sequence[Flow]) -> Edit:
+        start = offset(flow.span)
+        end = statement_at(self._text, start)[-1].end
+        lines = [*comments_in(self._text[start:end]), print_grammar(Document(flows=flows)).rstrip("\n")]
+        return Edit(start, end, "\n".join(lines))
+
+
+def comments_in(text: str) -> list[str]:
+    return [token.text for token in grammar_tokens(text) if token.is_comment]
 
 
 def flow_edits(text: str, start: int, flow: Flow, additions: Additions) -> Iterator[Edit]:

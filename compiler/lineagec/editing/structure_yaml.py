@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from textwrap import dedent
@@ -10,10 +12,10 @@ from typing import Any
 import yaml
 
 from lineagec.editing.edits import CannotEditError, Edit, column_of, edited, insertion, line_end, shifted
-from lineagec.editing.pinning import Additions
+from lineagec.editing.repair import Additions
 from lineagec.editing.spelling import Scalar, Spelling
 from lineagec.editing.structure import Extent, list_item, with_comments
-from lineagec.editing.structure_grammar import flow_edits
+from lineagec.editing.structure_grammar import comments_in, flow_edits
 from lineagec.model.span import offset
 from lineagec.syntax.document import Document, Flow, NodeBody, NodeDeclaration, ResourceDeclaration, Text
 from lineagec.syntax.print_grammar import print_grammar
@@ -57,6 +59,11 @@ class YamlStructure:
         if key.parent is None or key.parent.in_brackets:
             return None
         return with_comments(self._text, self._entry(key))
+
+    def inline_declaration(self, start: int) -> tuple[Extent, Extent, str]:
+        key = self._innermost[start]
+        entry = self._entry(key)
+        return entry, list_item(self._text, entry), "" if ":" in self._text[key.end : entry.end] else ":"
 
     def column(self, start: int) -> tuple[Extent, Extent]:
         name = self._innermost[start]
@@ -102,23 +109,41 @@ class YamlStructure:
         return insertion(len(self._text), f"{ending}---\nresources:\n  {shifted(entry, 2)}\n")
 
     def amend(self, flow: Flow, additions: Additions, offshoots: Sequence[Flow]) -> Iterator[Edit]:
-        start = offset(flow.span)
-        item = next((each for each in self._items if each.start == start and each.is_map), None)
-        if item:
-            yield from self._amend_map(item, flow, additions)
-            added = [dedent(print_yaml(Document(flows=[each]))[len("flows:\n") :]) for each in offshoots]
-        elif scalar := self._spelling.scalar_around(start):
-            item = next(
-                each
-                for each in self._items
-                if each.start <= scalar.start < each.end and each.parent and not each.items
-            )
+        item, scalar = self._flow_item(flow)
+        if scalar:
             yield self._amend_text(item, scalar, flow, additions)
-            added = [f"- {_as_text(print_grammar(Document(flows=[each])))}\n" for each in offshoots]
-        if item and item.parent and offshoots:
-            if item.parent.in_brackets:
-                raise CannotEditError("a flow must be added to a list in brackets; write `flows` with dashes")
-            yield self._after(item, "".join(added).rstrip("\n"), self._dash_column(item))
+        else:
+            yield from self._amend_map(item, flow, additions)
+        if offshoots and item.parent and item.parent.in_brackets:
+            yield insertion(item.end, "".join(f", {_flow_in_braces(each)}" for each in offshoots))
+        elif offshoots:
+            yield self._after(item, _dashed(offshoots, as_text=bool(scalar)), self._dash_column(item))
+
+    def replace(self, flow: Flow, flows: Sequence[Flow]) -> Edit:
+        item, scalar = self._flow_item(flow)
+        comments = comments_in(scalar.value) if scalar else self._comments_in(item)
+        if item.parent and item.parent.in_brackets:
+            start, new = item.start, ", ".join(map(_flow_in_braces, flows))
+        else:
+            start, new = self._text.rfind("-", 0, item.start), _dashed(flows, as_text=bool(scalar))
+        return Edit(start, item.end, shifted("\n".join([*comments, new]), column_of(self._text, start)))
+
+    def _flow_item(self, flow: Flow) -> tuple[_Item, Scalar | None]:
+        """With its scalar, if the flow is written as text."""
+        start = offset(flow.span)
+        if item := next((each for each in self._items if each.start == start and each.is_map), None):
+            return item, None
+        if scalar := self._spelling.scalar_around(start):
+            for each in self._items:
+                if each.start <= scalar.start < each.end and each.parent and not each.items:
+                    return each, scalar
+        raise CannotEditError("a flow that must change is shared by a YAML anchor")
+
+    def _comments_in(self, item: _Item) -> list[str]:
+        inside = [each for each in self._items if item.start <= each.start < item.end and not each.items]
+        starts = [*(each.start for each in inside), item.end]
+        gaps = zip([item.start, *(each.end for each in inside)], starts, strict=True)
+        return [comment for start, end in gaps for comment in re.findall("#.*", self._text[start:end])]
 
     def _amend_map(self, item: _Item, flow: Flow, additions: Additions) -> Iterator[Edit]:
         keys: dict[str, str | dict[str, str]] = {}
@@ -208,6 +233,20 @@ def _in_braces(entries: Mapping[str, str | dict[str, str]]) -> str:
         f"{key}: {value if isinstance(value, str) else _in_braces(value)}" for key, value in entries.items()
     )
     return f"{{{', '.join(pairs)}}}"
+
+
+def _dashed(flows: Sequence[Flow], *, as_text: bool) -> str:
+    if as_text:
+        return "\n".join(f"- {_as_text(print_grammar(Document(flows=[each])))}" for each in flows)
+    return dedent(print_yaml(Document(flows=flows)).removeprefix("flows:\n")).rstrip("\n")
+
+
+def _flow_in_braces(flow: Flow) -> str:
+    value = yaml.load(_dashed([flow], as_text=False), yaml.CBaseLoader)
+    text = yaml.safe_dump(
+        value, default_flow_style=True, sort_keys=False, allow_unicode=True, width=sys.maxsize
+    )
+    return text.strip()[1:-1]
 
 
 def _as_text(flow: str) -> str:

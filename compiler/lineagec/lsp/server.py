@@ -66,7 +66,10 @@ class Server(LanguageServer):
         known, self._projects, self._project_of = self._projects, {}, {}
         buffers: dict[OpenProject, dict[Path, str]] = defaultdict(dict)
         for path, uri in self._uris.items():
-            location = project_around(path, folders)
+            try:
+                location = project_around(path, folders)
+            except (OSError, UsageError):
+                continue  # Its folder cannot be read, which must not silence the other files.
             key = location.root, location.has_settings
             project = self._projects.setdefault(key, known.get(key) or OpenProject(location, self._options))
             self._project_of[uri] = project
@@ -132,5 +135,8 @@ class Server(LanguageServer):
 
 
 def _path(uri: str) -> Path | None:
-    path = to_fs_path(uri)
+    try:
+        path = to_fs_path(uri)
+    except ValueError:
+        return None
     return Path(path) if path else None
