@@ -102,6 +102,13 @@ def test_a_flow_that_paired_only_the_renamed_table_is_replaced(workspace, name, 
     ("flow", "old", "new", "result"),
     [
         (
+            "one/users -> two/users {\n  filter id\n}",
+            "two/users/name",
+            "two/orders/n",
+            "one/users -> two/users {\n  filter id\n}\n"
+            "one/users -> two/orders by none {\n  n <- name\n  filter id\n}",
+        ),
+        (
             "one -> two (except = amount)",
             "one/orders",
             "bills",

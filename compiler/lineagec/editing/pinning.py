@@ -62,13 +62,15 @@ class _Pinner:
 
     def _follow_entry(self, pairing: Pairing) -> None:
         """An entry of `columns` goes with its column, in a flow to the new table."""
-        relocation, span = self._relocation, self._flow.span
-        if relocation.parent and any(self._leaves(pairing, feed.target) for feed in pairing.feeds):
-            sources = [relocation.reference_to(source, span) for source in pairing.sources]
-            target = relocation.reference_to(relocation.parent, span)
-            self._repair.offshoots.append(
-                Offshoot(sources, target, fed={relocation.name}, strategy=Strategy.NONE)
-            )
+        if any(self._leaves(pairing, feed.target) for feed in pairing.feeds):
+            self._flow_to_new_table(pairing).fed.add(self._relocation.name)
+
+    def _flow_to_new_table(self, pairing: Pairing) -> Offshoot:
+        relocation = self._relocation
+        ends = [*pairing.sources, relocation.ancestry_of(self._node)[-2]]
+        *sources, target = (relocation.reference_to(each, self._flow.span) for each in ends)
+        self._repair.offshoots.append(offshoot := Offshoot(sources, target, strategy=Strategy.NONE))
+        return offshoot
 
     def _note_what_is_left(self, kept: Sequence[Pairing]) -> None:
         repair, name_of, options = self._repair, self._relocation.name_of, self._flow.options
@@ -118,7 +120,10 @@ class _Pinner:
     def _add_entries(self, additions: Additions, pairing: Pairing, lost: Sequence[tuple[Node, Node]]) -> None:
         name_of = self._relocation.name_of
         for source, target in lost:
-            if self._leaves(pairing, target):
+            if self._leaves(pairing, target) and pairing.filters:  # They are looked up in the source tables.
+                entries = self._flow_to_new_table(pairing).additions.columns
+                entries[name_of(target)] = self._spelled(pairing, source)
+            elif self._leaves(pairing, target):
                 ends = (self._relocation.reference_to(each, self._flow.span) for each in (source, target))
                 self._repair.offshoots.append(Offshoot([next(ends)], next(ends)))
             else:

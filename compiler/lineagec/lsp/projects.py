@@ -1,7 +1,6 @@
 """The projects that open files belong to, compiled with the editor's buffers laid over the disk."""
 
 from collections.abc import Iterable, Mapping
-from os.path import isdir
 from pathlib import Path
 
 from lineagec.diagnostics.problems import Problems
@@ -61,11 +60,10 @@ class OpenProject:
 
 def project_around(file: Path, workspace_folders: Iterable[Path]) -> ProjectLocation:
     """That of the nearest lineagec.yaml; without one, the editor's folder, or else the file's own."""
-    # `Path.is_dir` raises for a name that is too long, and inside a folder that may not be entered.
-    location = find_project([next(folder for folder in file.parents if isdir(folder))])
+    location = find_project([next(folder for folder in file.parents if folder.is_dir())])
     if location.has_settings:
         return location
-    around = [folder for folder in workspace_folders if folder in file.parents and isdir(folder)]
+    around = [folder for folder in workspace_folders if folder in file.parents and folder.is_dir()]
     return find_project([max(around)]) if around else location
 
 
