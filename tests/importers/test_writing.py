@@ -189,3 +189,9 @@ def test_every_edge_of_tables_and_columns_is_written_or_reported(data):
             assert any(f"`{source.path}`" in finding.message for finding in sources.left_out)
         else:
             assert (source.path, target.path, kind) in built
+
+
+def test_force_names_the_sources_that_it_did_not_replace(workspace):
+    workspace.write({"links.csv": "/db/a/x,/db/b/x", "out/earlier.lineage": "", "out/notes.txt": ""})
+    result = workspace.run("import", "manta", "links.csv", "-o", "out", "--force")
+    assert "Left as they were: `earlier.lineage`. Delete" in result.stdout

@@ -20,7 +20,7 @@ from lineagec.views.contraction import JOB_ROLES
 
 def check(build: Build, problems: Problems) -> None:
     settings = read_settings(build, problems)
-    planned = plan(build.graph, settings.namespaces)
+    planned = build.once(_plan)
     _check_names(planned, problems)
     left_out = NotExported("openlineage")
     count_what_contraction_loses(build.graph, left_out)
@@ -32,7 +32,7 @@ def check(build: Build, problems: Problems) -> None:
 
 def emit(build: Build, folder: Path) -> dict[str, Counts]:
     settings = read_settings(build, Problems())
-    planned = plan(build.graph, settings.namespaces)
+    planned = build.once(_plan)
     (home := folder / f"{build.connection}.openlineage").mkdir()
     written = 0
     for name, event in events(planned, settings):
@@ -40,6 +40,10 @@ def emit(build: Build, folder: Path) -> dict[str, Counts]:
         written += 1
     datasets = planned.in_jobs() if settings.runs else planned.datasets
     return {home.name: {"event": written, "job": len(planned.jobs), "dataset": len(datasets)}}
+
+
+def _plan(build: Build) -> Plan:
+    return plan(build.graph, read_settings(build, Problems()).namespaces)
 
 
 def _check_names(planned: Plan, problems: Problems) -> None:

@@ -8,8 +8,9 @@ import click
 from lineagec.cli.options import F
 from lineagec.cli.output import echo, print_findings, verdict
 from lineagec.diagnostics.findings import Finding, has_errors
-from lineagec.diagnostics.wording import counted, printable
+from lineagec.diagnostics.wording import counted, listing, printable
 from lineagec.importers.writing.destination import Destination, Sources
+from lineagec.project.discovery import is_source_name
 from lineagec.syntax.printers import SYNTAXES
 
 project = click.option(
@@ -52,3 +53,6 @@ def finish(destination: Destination, sources: Sources, findings: Sequence[Findin
     paths = destination.write(sources, force=force)
     print_findings(findings)
     echo(f"Wrote {counted(len(paths), 'file')} to {printable(str(destination.folder))}: {verdict(findings)}")
+    others = sorted(path.name for path in set(destination.folder.iterdir()) - set(paths))
+    if force and (kept := list(filter(is_source_name, others))):
+        echo(printable(f"Left as they were: {listing(kept)}. Delete any that an earlier import wrote."))
