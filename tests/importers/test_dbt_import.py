@@ -134,3 +134,28 @@ def test_the_diff_of_a_real_pull_request(shared, workspace):
     lines = workspace.run("diff", "after", "--against", "before").stdout.splitlines()
     changed = [line.rpartition("/")[2] for line in lines if line.startswith("/")]
     assert changed == ["customers", "int_customer_orders", "int_customer_payments"]
+
+
+@pytest.mark.parametrize(
+    ("hook", "warns"),
+    [
+        ("insert into audit select id from {{ this }}", True),
+        ("grant select on {{ this }} to bi; update {{ this }} set id = id + 1", True),
+        ("create table copy as select * from d.s.m", True),
+        ("{{ archive(this) }}", True),
+        ("{% if target.name == 'prod' %} {{ archive(this) }} {% endif %}", True),
+        ("grant select on {{ this }} to bi", False),
+        ("create index if not exists i on {{ this }} (id); analyze {{ this }}", False),
+        ("", False),
+    ],
+)
+def test_a_hook_that_may_write_is_reported_once(hook, warns, workspace):
+    model = node("m", "select id from d.s.raw", FROM_RAW, config={"post-hook": [{"sql": hook}]})
+    result = run(workspace, RAW | model | node("end", kind="operation", raw_sql=hook))
+    assert result.output.count("hook of `model.p.m` and `operation.p.end` may write data") == warns
+    assert edges() == ["raw/id -> m/id"]
+
+
+def test_a_parent_that_only_a_macro_reads_is_reported(workspace):
+    result = run(workspace, RAW | node("m", "-- depends_on: d.s.raw\nselect 'a' as k", FROM_RAW))
+    assert "`m` depends on `raw`, which its compiled SQL does not read" in result.output

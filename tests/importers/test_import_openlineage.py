@@ -116,3 +116,16 @@ def test_captured_events_import_and_build(workspace, shared):
     assert {"cll_source2/c -> tbl1/agg", "cll_source2/a -FILTER-> tbl1/agg"} < edges
     assert len([line for line in edges if " -> " in line]) == 19
     succeed(workspace, "build", "out")
+
+
+@pytest.mark.parametrize("both_ways", [False, True])
+def test_symlinks_join_a_tables_files_to_its_name(both_ways, workspace):
+    files = dataset("wh/t", "s3://b", symlinks={"identifiers": [dataset("t")]})
+    table = dataset("t", symlinks={"identifiers": [dataset("/wh/t", "s3a://b")] * both_ways})
+    events = [event([dataset("a")], [files]), event([table], [dataset("u")])]
+    assert imported(workspace, events)[0] == {"a -> t", "t -> u"}
+
+
+def test_a_symlink_that_no_event_lists_renames_nothing(workspace):
+    linked = dataset("t", symlinks={"identifiers": [dataset("other"), {"name": "", "namespace": ""}]})
+    assert imported(workspace, [event([dataset("a")], [linked])])[0] == {"a -> t"}

@@ -175,3 +175,19 @@ def test_syntheas_mapping_documents_build(workspace, shared):
     edges, _ = imported(workspace, (shared / "corpus/omop/synthea_mapping_docs.csv").read_bytes())
     assert "/Unknown/unknown source of person/birthdate -> person/year_of_birth" in edges
     succeed(workspace, "build", "out")
+
+
+def test_a_column_named_like_a_kind_of_file_is_still_a_column(workspace):
+    assert imported(workspace, "Source,Target\na.zip,t.xml\n")[0] == {"a/zip -> t/xml"}
+
+
+def test_a_ditto_repeats_the_table_above(workspace):
+    edges, output = imported(
+        workspace, HEADER + 'a,id,t,id,\n"""",née,Same as above,name,\nb,last,ditto,name,\n'
+    )
+    assert (edges, "no findings" in output) == (EDGES, True)
+
+
+@pytest.mark.parametrize("source", ["a,#REF!", "a,same as above", "a,SYSDATE", "Hardcoded,x", "a JOIN b,x"])
+def test_a_remark_in_place_of_a_name_is_reported(workspace, source):
+    assert "row 5: `" in imported(workspace, f"{CLEAN}{source},t,x,\n")[1]

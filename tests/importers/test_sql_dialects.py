@@ -240,3 +240,71 @@ def test_forms_of_one_dialect(dialect, script, wanted):
     imported = Imported(dialect, AB, script)
     assert [each for each in imported.messages() if "trigger" not in each] == []
     assert imported.sources() == wanted
+
+
+@pytest.mark.parametrize(
+    ("dialect", "statement", "reason"),
+    [
+        ("tsql", "DELETE FROM a OUTPUT deleted.id, deleted.x INTO b", "OUTPUT"),
+        ("tsql", "INSERT INTO b (y) VALUES (@most)", "@most"),
+        ("mysql", "INSERT INTO b (y) VALUES (@most)", "@most"),
+        ("tsql", "ALTER TABLE [s].[a] SWITCH PARTITION 1 TO b", "rows that it moves"),
+        ("oracle", "ALTER TABLE a EXCHANGE PARTITION p WITH TABLE b", "rows that it moves"),
+        ("snowflake", "CREATE SCHEMA t CLONE s", "rows that it moves"),
+        ("clickhouse", "ALTER TABLE b UPDATE y = id WHERE 1", "rows that it moves"),
+        ("teradata", "LOCK TABLE a FOR ACCESS UPDATE b SET y = a.x", "follows the lock"),
+        ("bigquery", "CREATE MODEL m AS SELECT x FROM a", "model"),
+        ("tsql", "ALTER SCHEMA t TRANSFER s.a", "renaming"),
+        ("postgres", "ALTER VIEW s.v RENAME TO w", "renaming"),
+        ("postgres", "ALTER TABLE a SET SCHEMA t", "renaming"),
+        ("mysql", "RENAME TABLE a TO c", "renaming"),
+    ],
+)
+def test_what_moves_data_unseen_is_reported(dialect, statement, reason):
+    (message,) = Imported(dialect, AB + statement).messages()
+    assert reason in message
+
+
+def test_a_string_names_a_result_in_tsql():
+    imported = Imported(
+        "tsql", AB + "CREATE VIEW v AS SELECT 'Unit Price' = x, 'y' = (SELECT 'z' = y FROM b) FROM a"
+    )
+    assert (imported.sources(), imported.messages()) == ({"v.Unit Price": "a.x", "v.y": "b.y"}, [])
+
+
+@pytest.mark.parametrize(
+    ("dialect", "result", "sources"),
+    [
+        (
+            "tsql",
+            "(SELECT ',' + y AS k FROM b WHERE b.id = a.id FOR XML PATH(''), TYPE).value('.', 'text')",
+            "b.y",
+        ),
+        ("tsql", "x.value('(/a)[1]', 'int')", "a.x"),
+        ("tsql", "a.x.STDistance(id).ToString()", "a.id a.x"),
+        ("tsql", "x.OwnMethod()", "a.x"),
+        ("tsql", "dbo.f(x).value('.', 'int')", "a.x"),
+        ("tsql", "d.dbo.f(x)", "a.x"),
+        ("duckdb", "x.replace(id, 'a').upper()", "a.id a.x"),
+        ("duckdb", "(x || a.id).lower()", "a.id a.x"),
+        ("duckdb", "x.list_transform(e -> e + id).len()", "a.id a.x"),
+        ("duckdb", "main.upper(x)", "a.x"),
+        ("postgres", "id.f(x)", "a.x"),
+    ],
+)
+def test_a_method_reads_what_it_is_called_on(dialect, result, sources):
+    imported = Imported(dialect, f"{AB} CREATE VIEW v AS SELECT {result} AS r FROM a")
+    assert (imported.sources(), imported.messages()) == ({"v.r": sources}, [])
+
+
+def test_oracles_xml():
+    view = (
+        "CREATE VIEW v AS SELECT t.x.getStringVal() p, XMLELEMENT(e, id).getClobVal() q, x.f(id) r FROM a t"
+    )
+    imported = Imported("oracle", AB + view)
+    assert (imported.sources(), imported.messages()) == ({"V.P": "A.X", "V.Q": "A.ID", "V.R": "A.ID"}, [])
+
+
+def test_a_column_named_stdin_starts_no_rows():
+    imported = Imported("postgres", "COPY e (stdin) FROM '/x';" + AB)
+    assert list(imported.tables()) == ["a", "b"]

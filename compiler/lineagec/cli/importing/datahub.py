@@ -15,7 +15,10 @@ from lineagec.importers.writing.destination import Destination
 @common.destination_options
 @common.project
 def command(file: Path, output: Path, syntax: str, force: bool, project: str | None) -> None:
-    """Import DataHub's lineage file."""
+    """Import DataHub's lineage file.
+
+    FILE is the YAML that DataHub's source `datahub-lineage-file` reads, with lineage of tables or columns.
+    """
     destination, texts = Destination(output, syntax, project), InputTexts()
     draft = destination.new_draft()
     import_datahub(file, draft, texts)

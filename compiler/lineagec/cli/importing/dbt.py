@@ -17,7 +17,12 @@ from lineagec.importers.writing.destination import Destination
 @click.option(
     "--into", metavar="PATH", help="The resource and server of the warehouse.  [default: /TECHNOLOGY/PROJECT]"
 )
-@click.option("--rename", metavar="OLD=NEW", multiple=True, help="Give a database or a schema another name.")
+@click.option(
+    "--rename",
+    metavar="OLD=NEW",
+    multiple=True,
+    help="Give a database or a schema another name; may be repeated.",
+)
 @common.destination_options
 @common.project
 def command(
@@ -30,7 +35,11 @@ def command(
     force: bool,
     project: str | None,
 ) -> None:
-    """Import a dbt project from its manifest."""
+    """Import a dbt project from its manifest.
+
+    Run `dbt docs generate` first: it writes the compiled SQL into target/manifest.json, and every table's
+    columns into catalog.json, which is read if it is beside MANIFEST. Needs the extra `sql`.
+    """
     require_extra("sql")
     from lineagec.importers.dbt.importer import DbtImporter
     from lineagec.importers.dbt.manifest import read_project

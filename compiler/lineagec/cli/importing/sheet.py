@@ -46,10 +46,15 @@ def _home(_context: click.Context, _option: click.Parameter, given: str | None) 
     metavar="ROLE=HEADER",
     multiple=True,
     callback=_roles,
-    help="The header of a column that is not recognised; may be repeated.",
+    help="The header of a column that is not recognised; may be repeated. "
+    f"ROLE is one of {', '.join(ROLES)}.",
 )
 @click.option(
-    "--from", "source_home", metavar="PATH", callback=_home, help="The schema of the source tables."
+    "--from",
+    "source_home",
+    metavar="PATH",
+    callback=_home,
+    help="The schema of the source tables, such as /Oracle/ORCL/CRM.",
 )
 @click.option(
     "--into", "target_home", metavar="PATH", callback=_home, help="The schema of the target tables."

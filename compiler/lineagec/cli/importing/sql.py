@@ -20,8 +20,14 @@ from lineagec.importers.writing.destination import Destination
 )
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--dialect", metavar="NAME", required=True, help=f"One of {', '.join(DIALECTS)}.")
-@click.option("--into", metavar="PATH", required=True, help="The schema of unqualified tables.")
-@click.option("--encoding", metavar="NAME", help="Of the files, if they are not Unicode.")
+@click.option(
+    "--into",
+    metavar="PATH",
+    required=True,
+    help="The schema of unqualified tables, such as /PostgreSQL/host/shop/public. "
+    "Each qualifier of a name replaces one of its last segments.",
+)
+@click.option("--encoding", metavar="NAME", help="Of files that are not Unicode, such as cp1252.")
 @common.destination_options
 @common.project
 def command(
@@ -35,7 +41,11 @@ def command(
     force: bool,
     project: str | None,
 ) -> None:
-    """Import tables and column lineage from SQL scripts."""
+    """Import tables and column lineage from SQL scripts.
+
+    Files and statements may come in any order. A statement that cannot be read, such as a procedure, is a
+    warning, and the rest goes on. Needs the extra `sql`.
+    """
     require_extra("sql")
     from lineagec.importers.sql.home import catalogue_at, segments_of
     from lineagec.importers.sql.importer import SqlImporter

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import listing
+from lineagec.importers.dbt.hooks import writing_hooks
 from lineagec.importers.dbt.manifest import DbtNode, DbtProject, Exposure
 from lineagec.importers.dbt.snapshots import bookkeeping_columns
 from lineagec.importers.dbt.warehouse import (
@@ -20,6 +21,7 @@ from lineagec.importers.dbt.warehouse import (
 from lineagec.importers.draft import Draft, facts
 from lineagec.importers.input_texts import InputTexts
 from lineagec.importers.sql.catalogue import Table
+from lineagec.importers.sql.cursor import QualifiedName
 from lineagec.importers.sql.definitions import fill
 from lineagec.importers.sql.dialects import DIALECTS, dialect_named
 from lineagec.importers.sql.expressions import Evaluator
@@ -59,6 +61,8 @@ class DbtImporter:
             fold=None, ignores_case=True
         )
         self._catalogue = warehouse_at(draft, self._dialect, project, into, renames)
+        self._read: set[Node] = set()
+        """The tables that the SQL of the model at hand reads."""
         self._tables = {
             key: table_of(node, self._catalogue)
             for key, node in project.nodes.items()
@@ -78,7 +82,15 @@ class DbtImporter:
                 add_documentation(nodes[key], table, self._dialect)
         for exposure in self._project.exposures:
             self._expose(exposure)
+        self._report_hooks()
         return self._coverage()
+
+    def _report_hooks(self) -> None:
+        for number, (text, owners) in enumerate(writing_hooks(self._project, self._dialect), 1):
+            message = f"this hook of {listing(owners)} may write data, and is not read"
+            hint = "if it does, give the SQL that it runs to `lineagec import sql`, with --project"
+            start = self._excerpt(f"hook-{number}", text).start
+            self._texts.problems.add(Code.UNREADABLE_INPUT, start, message, hint=hint)
 
     def _excerpt(self, key: str, text: str) -> SourceFile:
         """A manifest is one endless line, so findings show a node's own text."""
@@ -110,7 +122,11 @@ class DbtImporter:
     def _read_sql(self, node: DbtNode, table: Table, file: SourceFile) -> None:
         if node.is_python:
             raise UnreadableError("it is written in Python")
+        self._read.clear()
         rows, evaluator = self._query(node, file, self._missing_ephemerals(node))
+        if unread := [each.name for each in self._stored(node.parents) if each not in self._read]:
+            message = f"`{node.name}` depends on {listing(unread)}, which its compiled SQL does not read"
+            evaluator.reporter.unresolved(message, hint="what a macro or a hook reads is not linked")
         if node.kind == "snapshot":
             # The settings are parsed apart from the SQL, so their positions are not the file's.
             settings = replace(evaluator, reporter=evaluator.reporter._replace(has_positions=False))
@@ -128,9 +144,13 @@ class DbtImporter:
         catalogue, reporter = self._catalogue, Reporter(self._texts.problems, file.start + tokens[0].start)
         own = self._tables.get(node.id)
         home = [self._dialect.stored(each.name) for each in own.node.ancestry()[1:-1]] if own else None
-        evaluator = Evaluator(
-            self._dialect, reporter, lambda name: catalogue.table(catalogue.path(name, home)), relation_of
-        )
+
+        def find_table(name: QualifiedName) -> Table:
+            table = catalogue.table(catalogue.path(name, home))
+            self._read.add(table.node)
+            return table
+
+        evaluator = Evaluator(self._dialect, reporter, find_table, relation_of)
         return evaluator.relation(parse_tokens(tokens, self._dialect), scope), evaluator
 
     def _missing_ephemerals(self, node: DbtNode) -> Scope:

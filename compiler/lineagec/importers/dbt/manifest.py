@@ -1,7 +1,7 @@
 """What lineage needs from manifest.json and catalog.json."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -38,6 +38,10 @@ class Fields:
 
     def at(self, key: str) -> "Fields":
         return Fields(self.get(key, dict), f"{self._place}: {key}")
+
+    def each(self, key: str) -> list["Fields"]:
+        """The objects in a list."""
+        return [Fields({key: each}, self._place).at(key) for each in self.get(key, list)]
 
     def members(self, key: str) -> dict[str, "Fields"]:
         holder = self.at(key)
@@ -89,6 +93,8 @@ class DbtProject(NamedTuple):
     adapter: str
     nodes: dict[str, DbtNode]
     exposures: list[Exposure]
+    hooks: list[tuple[str, str]]
+    """The id of a node, and the Jinja of a hook that it runs."""
 
 
 def read_project(path: Path, texts: InputTexts) -> DbtProject:
@@ -108,9 +114,16 @@ def read_project(path: Path, texts: InputTexts) -> DbtProject:
         for key, each in sorted(manifest.members("exposures").items())
     ]
     metadata = manifest.at("metadata")
-    return DbtProject(
-        path, metadata.text("project_name") or "dbt", metadata.text("adapter_type"), nodes, exposures
-    )
+    name, adapter = metadata.text("project_name") or "dbt", metadata.text("adapter_type")
+    return DbtProject(path, name, adapter, nodes, exposures, list(_hooks(manifest)))
+
+
+def _hooks(manifest: Fields) -> Iterator[tuple[str, str]]:
+    for key, fields in sorted(manifest.members("nodes").items()):
+        if fields.text("resource_type") == "operation":  # on-run-start and on-run-end
+            yield key, fields.text("raw_code", "raw_sql")
+        for when in ("pre-hook", "post-hook"):
+            yield from ((key, hook.text("sql")) for hook in fields.at("config").each(when))
 
 
 def _read(path: Path, kind: str, texts: InputTexts) -> Fields:

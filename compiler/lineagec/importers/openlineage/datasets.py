@@ -1,6 +1,6 @@
 """A dataset's namespace and name to its node, by OpenLineage's naming conventions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from lineagec.backends.openlineage.naming import (
     CONVENTIONS,
@@ -28,9 +28,30 @@ class Datasets:
         self._places, self._problems = places, problems
         self._nodes: dict[Name, Node] = {}
         self._taken: set[Node] = set()
+        self._same_as: dict[Name, Name] = {}
         self._in_project: dict[Name, list[Node]] = {}
         for table in places.project_tables:
             self._in_project.setdefault(_canonical(dataset_name(table, {})), []).append(table)
+
+    def join(self, symlinks: Mapping[Name, Sequence[Name]]) -> None:
+        """Makes one dataset of each that the events list and its other names. Call it before `node`."""
+        listed = set(map(_canonical, symlinks))
+
+        def merit(name: Name) -> tuple[bool, bool, bool]:
+            is_file = name.namespace.partition(":")[0] in _FILE_SCHEMES
+            return name in self._in_project, name in listed, not is_file
+
+        for name, others in symlinks.items():
+            for other in others:
+                kept, dropped = sorted(map(self._main_name, (name, other)), key=merit, reverse=True)
+                if kept != dropped:
+                    self._same_as[dropped] = kept
+
+    def _main_name(self, name: Name) -> Name:
+        name = _canonical(name)
+        while name in self._same_as:
+            name = self._same_as[name]
+        return name
 
     def node(self, name: Name, span: Span, hierarchy: Sequence[Step] = ()) -> Node:
         """`hierarchy` is the whole path, where lineagec wrote the event."""
@@ -38,7 +59,7 @@ class Datasets:
             if hierarchy:
                 self._nodes[name] = self._places.typed(hierarchy)
             else:
-                if (canonical := _canonical(name)) not in self._nodes:
+                if (canonical := self._main_name(name)) not in self._nodes:
                     self._nodes[canonical] = self._place(canonical, span)
                 self._nodes[name] = self._nodes[canonical]
             self._taken.add(self._nodes[name])

@@ -36,6 +36,7 @@ _DATASET_FACETS = record(
     schema=record(fields=_FIELDS),
     documentation=_DOCUMENTATION,
     hierarchy=record(hierarchy=list_of(record("type", "name", type=NAME, name=NAME))),
+    symlinks=record(identifiers=list_of(record(namespace=TEXT, name=TEXT))),
     columnLineage=record(
         fields=record() | {"propertyNames": NAME, "additionalProperties": _COLUMN}, dataset=_INPUT_FIELDS
     ),

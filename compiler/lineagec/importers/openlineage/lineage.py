@@ -40,6 +40,7 @@ def import_events(paths: Sequence[Path], draft: Draft, texts: InputTexts) -> Non
     if not events and not any(each.code is Code.INVALID_INPUT for each in texts.problems):
         texts.problems.add(Code.INVALID_INPUT, texts.sources.files[0].start, "there is no event to import")
     importer = _Importer(draft, texts)
+    importer.join_symlinks([event for event, _ in events])
     for event, span in events:  # Schemas come first, since they give the columns their order.
         importer.declare(event, span)
     for event, span in events:
@@ -54,8 +55,18 @@ class _Importer:
         self._datasets = Datasets(self._places, texts.problems)
         self._jobs: dict[Name, _Job] = {}
 
+    def join_symlinks(self, events: Sequence[Json]) -> None:
+        """Spark names a table by its files, and gives in `symlinks` the name that other tools use."""
+        symlinks: dict[Name, list[Name]] = {}
+        for event in events:
+            for dataset in _datasets(event):
+                others = dataset.get("facets", {}).get("symlinks", {}).get("identifiers", ())
+                names = [_name(each) for each in others if each.get("namespace") and each.get("name")]
+                symlinks.setdefault(_name(dataset), []).extend(names)
+        self._datasets.join(symlinks)
+
     def declare(self, event: Json, span: Span) -> None:
-        for dataset in (*event.get("inputs", ()), *_outputs(event)):
+        for dataset in _datasets(event):
             facets = dataset.get("facets", {})
             levels = facets.get("hierarchy", {}).get("hierarchy", ()) if _is_ours(event) else ()
             table = self._datasets.node(
@@ -133,6 +144,10 @@ class _Importer:
         table = self._datasets.node(_name(origin), span)
         job.read_by_column.add(table)
         return self._places.column(table, origin["field"], span)
+
+
+def _datasets(event: Json) -> list[Json]:
+    return [*event.get("inputs", ()), *_outputs(event)]
 
 
 def _outputs(event: Json) -> list[Json]:

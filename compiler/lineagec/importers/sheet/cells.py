@@ -7,7 +7,16 @@ _ITEM = re.compile(rf"(?:{_QUOTED}|\([^()]*\)|(?![,;\n\t]|  | [+&] ).)+")
 _STEP = re.compile(rf"(?:{_QUOTED}|[^.])+")
 _IS_QUOTED = re.compile(_QUOTED)
 _FILE = re.compile(r"[/\\]|\.(?:csv|tsv|txt|dat|jsonl?|xml|xlsx?|parquet|avro|orc|gz|zip)\Z", re.IGNORECASE)
-_EXPRESSION = re.compile(r"\w\(|\|\||[=*<>]|\A'| [-/] |\A(?:tbd|tbc|todo|\?+)\Z", re.IGNORECASE)
+_DITTO = r'"|\'\'|\u3003|-"-|ditto|(?:same )?as above|see above'
+_IS_DITTO = re.compile(_DITTO, re.IGNORECASE)
+_EXPRESSION = re.compile(
+    rf"\w\(|\|\||[=*<>]|\A'| [-/] |\A(?:tbd|tbc|todo|\?+|#[a-z/0]+[!?]|{_DITTO})\Z", re.IGNORECASE
+)
+_REMARK = re.compile(
+    r"\sjoin\s|\An/a\s|\A(?:derived|calculated|computed|constant|hard[- ]?coded?|(?:system|auto)[- ]generated"
+    r"|sysdate|current_(?:date|timestamp)|various|multiple|tbd|tbc|\?+|#[a-z/0]+[!?])\Z",
+    re.IGNORECASE,
+)
 _PROSE = re.compile(r"[()/+]|\s(?:and|or)\s|(?:\s+\S+){3}", re.IGNORECASE)
 
 
@@ -21,6 +30,11 @@ def steps(name: str) -> list[str]:
     """`sales.[Order Lines]` has two. A file's name has one."""
     if _FILE.search(name):
         return [unquoted(name)]
+    return column_steps(name)
+
+
+def column_steps(name: str) -> list[str]:
+    """A column is no file, so `address.zip` has two."""
     return [unquoted(step.strip()) for step in _STEP.findall(name) if step.strip()] or [name]
 
 
@@ -34,4 +48,13 @@ def is_expression(item: str) -> bool:
 
 def is_doubtful(item: str) -> bool:
     """It could be a name, or a remark, or several names."""
-    return _PROSE.search(_IS_QUOTED.sub("x", item)) is not None
+    return _PROSE.search(_IS_QUOTED.sub("x", item)) is not None or is_remark(item)
+
+
+def is_remark(item: str) -> bool:
+    """What analysts write where there is no one name to give, such as `Derived`."""
+    return _REMARK.search(_IS_QUOTED.sub("x", item)) is not None
+
+
+def is_ditto(cell: str) -> bool:
+    return _IS_DITTO.fullmatch(cell) is not None

@@ -5,7 +5,15 @@ from collections.abc import Iterator, Sequence
 from lineagec.diagnostics.problems import Problems
 from lineagec.importers.draft import facts
 from lineagec.importers.places import Places
-from lineagec.importers.sheet.cells import is_doubtful, is_expression, items, steps, unquoted
+from lineagec.importers.sheet.cells import (
+    column_steps,
+    is_doubtful,
+    is_expression,
+    is_remark,
+    items,
+    steps,
+    unquoted,
+)
 from lineagec.importers.sheet.rows import End, Row
 from lineagec.importers.sheet.tables import Tables
 from lineagec.model.details import Details
@@ -23,11 +31,14 @@ class Ends:
         cells = dict.fromkeys(end.table for row in rows for end in (row.source, row.target))
         self._sheet_tables = _by_qualifier([name for cell in cells for name in items(cell)])
         self._stand_ins: set[str] = set()
+        self._remarks: set[str] = set()
 
     def nodes(self, row: Row, end: End) -> list[Node]:
         if end.path:
             return list(self._at_path(row, end))
         names = items(end.table)
+        if end.column or not (row.source.column or row.target.column):
+            self._report_remarks(row, names)
         if not end.column:
             is_whole = row.source.said and row.target.said and not (row.source.column or row.target.column)
             return [table for name in names if is_whole and (table := self._tables.table(row, end, name))]
@@ -39,13 +50,20 @@ class Ends:
         found = (self._locate(row, end, names, item) for item in columns)
         return [self._places.column(table, name, row.span, details) for table, name in found if table]
 
+    def _report_remarks(self, row: Row, tables: Sequence[str]) -> None:
+        for name in filter(is_remark, tables):
+            if name not in self._remarks:
+                self._remarks.add(name)
+                hint = 'write n/a if there is no table, or put it in "quotes" if it is one'
+                row.warn(self._problems, f"`{name}` is taken as the name of one table", hint)
+
     def _locate(self, row: Row, end: End, names: Sequence[str], item: str) -> tuple[Node | None, str]:
         if is_expression(item):
             hint = 'an expression belongs in the logic column; a name like this goes in "quotes"'
             row.warn(self._problems, f"`{item}` is not a column's name, so it gives no edge", hint)
             return None, item
         doubtful = is_doubtful(item)
-        *qualifiers, column = [item] if doubtful else steps(item)
+        *qualifiers, column = [item] if doubtful else column_steps(item)
         if qualifiers:
             qualifier = item[: item.rindex(".", 0, item.rindex(column))]
             key = qualifier.casefold()

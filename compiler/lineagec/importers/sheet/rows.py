@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.wording import listing
+from lineagec.importers.sheet.cells import is_ditto
 from lineagec.importers.sheet.grids import Grid
 from lineagec.importers.sheet.headers import LEVELS, SEARCHED_ROWS, Header, find_header
 from lineagec.model.span import Span
@@ -118,11 +119,11 @@ class _Side:
         self._last = [""] * len(LEVELS)
 
     def end(self, cells: Mapping[str, str]) -> End:
-        """A blank cell repeats the one above it, unless a level before it has changed."""
+        """A ditto repeats the cell above it. So does a blank, unless a level before it has changed."""
         changed = False
         for depth, level in enumerate(LEVELS):
             cell = cells.get(f"{self._side}_{level}", "")
-            if cell or changed:
+            if (cell or changed) and not is_ditto(cell):
                 changed = changed or _meant(cell) != self._last[depth]
                 self._last[depth] = _meant(cell)
         table, column, datatype, description, path = (

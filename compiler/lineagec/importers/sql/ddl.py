@@ -29,6 +29,7 @@ _INDEX_WORDS = {
     "clickhouse": ("INDEX", "PROJECTION"),
 }
 """In other dialects, these are names that a column may have."""
+NOT_RENAMED = "renaming and dropping are not followed, so the table stays as it was made"
 _CHANGES_COLUMNS = re.compile(
     r"CHANGE |SWAP |RENAME (?!CONSTRAINT|INDEX|KEY)"
     r"|DROP (?!(?:IF EXISTS )?(?:CONSTRAINT|PRIMARY|FOREIGN|UNIQUE|CHECK|INDEX|KEY|PARTITION|CLUSTERING) )"
@@ -265,7 +266,7 @@ def read_alter_table(cursor: Cursor) -> Addition | None:
     adding, at_end = False, True
     for action in cursor.items(cursor.rest()):
         if _CHANGES_COLUMNS.match(opening(action.tokens)):
-            raise UnreadableError("renaming and dropping are not followed, so the table stays as it was made")
+            raise UnreadableError(NOT_RENAMED)
         lists_on = adding and cursor.dialect.among("tsql", "snowflake")
         adding = action.take("ADD") or lists_on
         words = opening(action.tokens[action.index :])

@@ -9,6 +9,7 @@ from sqlglot import exp
 from lineagec.importers.sql.catalogue import Table
 from lineagec.importers.sql.cursor import QualifiedName
 from lineagec.importers.sql.dialects import Dialect, Name
+from lineagec.importers.sql.methods import is_built_in, receiver
 from lineagec.importers.sql.parsing import name_of, sql_of
 from lineagec.importers.sql.reporting import Reporter
 from lineagec.importers.sql.scope import DECLARE_IT, Resolver, Scope
@@ -78,14 +79,25 @@ class Evaluator:
                         "bigquery", "duckdb", "spark", "databricks", "hive", "trino"
                     )
                     yield node, Resolver(self.reporter, node).resolve(parts, scope, has_structs=has_structs)
+            elif (column := receiver(node, self.dialect)) and (
+                is_built_in(node, self.dialect) or self._is_in_scope(column, scope)
+            ):
+                pending += [node.expression, column]
             else:
                 pending += reversed(list(node.iter_expressions()))
                 if isinstance(node, exp.Window) and (base := node.args.get("alias")):
                     pending += filter(None, [windows.pop(self.name(base).key, None)])
 
+    def _is_in_scope(self, column: exp.Column, scope: Scope) -> bool:
+        *qualifiers, name = map(self.name, column.parts)
+        rows = scope.ranges_named(qualifiers) if qualifiers else [each.row for each in scope.outwards()]
+        return any(row.named(name) for row in rows)
+
     def _is_keyword(self, column: exp.Column, scope: Scope) -> bool:
         """sqlglot takes some keywords for columns."""
         word, parent = column.name.upper(), column.parent
+        if isinstance(parent, exp.XMLElement) and column.arg_key == "this":
+            return not parent.args.get("evalname")
         if column.this.args.get("quoted"):
             return False
         if isinstance(parent, exp.Anonymous) and word in _DATE_PARTS and _DATE_FUNCTION.match(parent.name):

@@ -9,6 +9,7 @@ from sqlglot import exp
 from sqlglot.errors import ErrorLevel, ParseError
 
 from lineagec.importers.sql.dialects import Dialect, Name
+from lineagec.importers.sql.methods import restore_columns
 from lineagec.importers.sql.reporting import UnreadableError
 from lineagec.importers.sql.tokens import Kind, Token, tokens_from
 
@@ -33,7 +34,7 @@ def parse_tokens(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
         pieces += [" " * (token.start - position), text.replace("\n", " ")]
         position = token.end
     try:
-        return sqlglot.parse_one("".join(pieces), read=dialect.grammar)
+        tree = sqlglot.parse_one("".join(pieces), read=dialect.grammar)
     except ParseError as error:
         detail = error.errors[0] if error.errors else {}
         near = detail.get("highlight") or ""
@@ -43,6 +44,19 @@ def parse_tokens(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
         raise UnreadableError.of(error) from None
     except Exception:  # On odd input sqlglot raises more than its own errors.
         raise UnreadableError("the parser cannot make sense of it") from None
+    restore_columns(tree)
+    if dialect.among("tsql"):
+        _name_results_by_strings(tree)
+    return tree
+
+
+def _name_results_by_strings(tree: exp.Expr) -> None:
+    """T-SQL's `SELECT 'Unit Price' = price` names a result, but sqlglot reads it as a comparison."""
+    for select in list(tree.find_all(exp.Select)):
+        for result in select.expressions:
+            if isinstance(result, exp.EQ) and result.this.is_string:
+                name = exp.to_identifier(result.this.name, quoted=True)
+                result.replace(exp.Alias(this=result.expression, alias=name))
 
 
 def parse_text(text: str, dialect: Dialect) -> exp.Expr:

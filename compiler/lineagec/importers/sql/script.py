@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from lineagec.importers.sql.dialects import Dialect
 from lineagec.importers.sql.tokens import Token, tokens_from
@@ -121,4 +122,4 @@ class _Blocks:
 
 def _reads_rows(tokens: Sequence[Token]) -> bool:
     """pg_dump puts a table's rows after `COPY ... FROM stdin`."""
-    return any(token.word == "STDIN" for token in tokens)
+    return any((first.word, second.word) == ("FROM", "STDIN") for first, second in pairwise(tokens))

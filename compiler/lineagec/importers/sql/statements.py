@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -21,7 +22,7 @@ _CREATE = re.compile(
 )
 _TABLE_VARIABLE = re.compile(r"DECLARE @\S+ (?:AS )?TABLE \( ")
 _NOT_FOLLOWED = re.compile(
-    r"CREATE (?:OR REPLACE )?(?:PUBLIC |\w*EDITIONABLE )*(SYNONYM|STREAM|TABLE FUNCTION) (?![(.]|AS )"
+    r"CREATE (?:OR REPLACE )?(?:PUBLIC |\w*EDITIONABLE )*(SYNONYM|STREAM|MODEL|TABLE FUNCTION) (?![(.]|AS )"
 )
 _COMMENT = re.compile(r"COMMENT ON (?:MATERIALIZED |FOREIGN )?(?:TABLE|VIEW|COLUMN) ")
 _USE = re.compile(
@@ -38,6 +39,15 @@ _NO_LINEAGE = re.compile(
     r"|SAVEPOINT|LOCK|UNLOCK|ANALYZE|VACUUM|PRAGMA|PRINT|RAISERROR|THROW|RETURN|DECLARE|USE|SHOW|EXPLAIN|REFRESH"
     r"|FLUSH|OPTIMIZE|REINDEX|CLUSTER|COLLECT|CHECKPOINT|DBCC|MSCK|UPDATE STATISTICS|PROMPT|REM|REMARK|SPOOL"
     r"|WHENEVER|CONN|CONNECT|DEFINE|EXIT|QUIT|[\\.:]) "
+)
+_MOVES_TABLES = re.compile(
+    r"RENAME |ALTER (?:(?:MATERIALIZED |DYNAMIC |FOREIGN )?(?:VIEW|TABLE)|SCHEMA|DATABASE) "
+    r"(?:IF EXISTS |ONLY )*\S+ (?:\. \S+ )*"
+    r"(?:RENAME (?!CONSTRAINT |INDEX |KEY )|SWAP WITH |SET SCHEMA |TRANSFER )"
+)
+_MOVES_ROWS = re.compile(
+    r"ALTER TABLE \S+ (?:\. \S+ )*(?:SWITCH|EXCHANGE|APPEND FROM|UPDATE) "
+    r"|CREATE (?:OR REPLACE )?(?:TRANSIENT )?(?:SCHEMA|DATABASE) .*\bCLONE "
 )
 _TSQL_CONTROL = re.compile(r"(?:IF|ELSE|WHILE) ")
 
@@ -59,6 +69,7 @@ def read_statement(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
         tokens = tokens[1:] if _WRITE.match(inner) or _CREATE.match(inner) else tokens
     words, cursor = opening(tokens), Cursor(tokens, dialect)
     _refuse_what_hides_lineage(tokens, words, dialect)
+    _refuse_unfollowed_moves(tokens, words)
     if _CREATE.match(words) or (words.startswith("ALTER VIEW ") and _has(tokens, "SELECT")):
         return ddl.read_create(cursor)
     if _TABLE_VARIABLE.match(words):
@@ -87,8 +98,6 @@ def _refuse_what_hides_lineage(tokens: Sequence[Token], words: str, dialect: Dia
         raise UnreadableError("the code of a block is not read")
     if found := _NOT_FOLLOWED.match(words):
         raise UnreadableError(f"a {found[1].lower()} is not followed to its tables")
-    if _LOAD.match(words):
-        raise UnreadableError("it copies to or from a file, whose columns are not known")
     if _RUNS_CODE.match(words) and not _is_extended_property(tokens):
         raise UnreadableError("the code that it runs is not read")
     if _NO_LINEAGE.match(words) and tokens[0].word not in ("GRANT", "REVOKE", "DENY", "PROMPT", "REM"):
@@ -100,8 +109,27 @@ def _refuse_what_hides_lineage(tokens: Sequence[Token], words: str, dialect: Dia
                 raise UnreadableError("a semicolon seems to be missing before this", tokens[index].start)
 
 
+def _refuse_unfollowed_moves(tokens: Sequence[Token], words: str) -> None:
+    if _MOVES_TABLES.match(words):
+        raise UnreadableError(ddl.NOT_RENAMED)
+    if _MOVES_ROWS.match(words):
+        raise UnreadableError("the rows that it moves, copies or changes are not followed")
+    if words.startswith("DELETE ") and _has(tokens, "OUTPUT") and _has(tokens, "INTO"):
+        raise UnreadableError("what OUTPUT writes is not followed")
+    if words.startswith("LOCK ") and _has(tokens, "SET"):  # Teradata's prefix to an UPDATE or a MERGE.
+        raise UnreadableError("what follows the lock is not read")
+    if _LOAD.match(words):
+        raise UnreadableError("it copies to or from a file, whose columns are not known")
+
+
 def _has(tokens: Sequence[Token], *words: str) -> bool:
     return any(token.word in words for token in tokens)
+
+
+def _has_variable(tokens: Sequence[Token]) -> bool:
+    """After the table's name, which may be a table variable's."""
+    rows = dropwhile(lambda token: token.word not in ("VALUES", "VALUE"), tokens)
+    return any(token.word.startswith("@") for token in rows)
 
 
 def _is_extended_property(tokens: Sequence[Token]) -> bool:
@@ -123,7 +151,7 @@ def _write(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
     if first in ("INSERT", "REPLACE", "INS") and _has(tokens, "EXEC", "EXECUTE") and dialect.among("tsql"):
         raise UnreadableError("the code that it runs is not read")
     is_rows = first in ("INSERT", "REPLACE", "INS") and _has(tokens, "VALUES", "VALUE")
-    if is_rows and not _has(tokens, "SELECT", "UPDATE", "CREATE"):
+    if is_rows and not _has(tokens, "SELECT", "UPDATE", "CREATE") and not _has_variable(tokens):
         return None  # The bulk of a dump, and not worth parsing.
     if first == "SELECT" and not _has(tokens, "INTO", "CREATE", "INSERT"):
         return None
