@@ -191,3 +191,10 @@ def test_a_ditto_repeats_the_table_above(workspace):
 @pytest.mark.parametrize("source", ["a,#REF!", "a,same as above", "a,SYSDATE", "Hardcoded,x", "a JOIN b,x"])
 def test_a_remark_in_place_of_a_name_is_reported(workspace, source):
     assert "row 5: `" in imported(workspace, f"{CLEAN}{source},t,x,\n")[1]
+
+
+def test_a_source_table_carried_into_the_next_target_is_reported(workspace):
+    edges, output = imported(workspace, HEADER + "a,id,t,id,\n,x,,x,\n,y,u,y,\n")
+    assert edges == {"a/id -> t/id", "a/x -> t/x", "a/y -> u/y"}
+    assert "row 4: the source table is blank, and is taken to be `a`" in output
+    assert "1 warning" in output

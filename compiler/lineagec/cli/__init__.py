@@ -20,7 +20,7 @@ COMMANDS = (
     *("explain", "templates", "schema"),
 )
 _MODULES = {name: f"{__name__}.{'importing' if name == 'import' else name}" for name in COMMANDS}
-_REPORT_FOR_THEMSELVES = ("lsp", "publish", "view")
+_REPORT_FOR_THEMSELVES = ("lsp", "publish")
 _INTERRUPTED = 130
 
 

@@ -45,13 +45,8 @@ def stranded_edges(graph: Graph, passes_through: Callable[[Node], bool] | None =
     return _Contraction(graph, passes_through).stranded_edges()
 
 
-def job_of(node: Node) -> Node | None:
-    """The job that a node is, or is a part of. Of jobs inside jobs, the outermost."""
-    return Jobs().of(node)
-
-
 class Jobs:
-    """`job_of` for many nodes: the role of each parent is worked out once."""
+    """The job that a node is, or is a part of. Of jobs inside jobs, the outermost."""
 
     def __init__(self) -> None:
         self._of_tables: dict[Node | None, Node | None] = {None: None}

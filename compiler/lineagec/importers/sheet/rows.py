@@ -93,6 +93,7 @@ def _report_unread_columns(grid: Grid, header: Header, problems: Problems) -> No
 
 def _rows(grid: Grid, header: Header, problems: Problems) -> Iterator[Row]:
     sources, targets = _Side("source"), _Side("target")
+    previous: Row | None = None
     for index in range(header.row + 1, len(grid.rows)):
         row, span = grid.rows[index], grid.spans[index]
         if any(cell.strip() for cell in row[len(header.titles) :]):
@@ -110,7 +111,19 @@ def _rows(grid: Grid, header: Header, problems: Problems) -> Iterator[Row]:
             logic = logic if logic.casefold() == "null" else _meant(logic)
             if any(cells.values()):
                 ends = sources.end(cells), targets.end(cells)
-                yield Row(index + 1, span, *ends, logic, _meant(comment), _meant(job), kind.casefold())
+                read = Row(index + 1, span, *ends, logic, _meant(comment), _meant(job), kind.casefold())
+                if previous and not cells.get("source_table"):
+                    _report_carried_source(read, previous, problems)
+                yield (previous := read)
+
+
+def _report_carried_source(row: Row, previous: Row, problems: Problems) -> None:
+    """Within one target's rows a blank means "as above". At the start of the next it may mean "forgotten"."""
+    if row.source.column and row.source.table and row.target.table != previous.target.table:
+        message = (
+            f"the source table is blank, and is taken to be `{row.source.table}`, as for the target above"
+        )
+        row.warn(problems, message, hint="write the table in this row")
 
 
 class _Side:
