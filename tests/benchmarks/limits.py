@@ -1,8 +1,10 @@
 """How long each limit takes to refuse, under a memory cap of 1 GB: `python -m tests.benchmarks.limits`."""
 
 import sys
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from tests.benchmarks.measure import measure, write
 
@@ -52,12 +54,21 @@ CASES = {
 }
 
 
+def zip_bomb():
+    with ZipFile(data := BytesIO(), "w", ZIP_DEFLATED) as archive, archive.open("node.csv", "w") as member:
+        for _ in range(1000):
+            member.write(b"0" * 2**20)
+    return data.getvalue()
+
+
 def main():
+    runs = {name: ({f"p{suffix}": text}, "check", "limit-exceeded") for name, (suffix, text) in CASES.items()}
+    runs["ZIP bomb"] = ({"b.zip": zip_bomb()}, "import manta b.zip -o out", "256 MB")
     failed = False
-    for name, (suffix, text) in CASES.items():
+    for name, (files, command, words) in runs.items():
         with TemporaryDirectory() as temporary:
-            cost = measure("check", folder=write(Path(temporary), {f"p{suffix}": text}), memory_cap=2**30)
-        refused = cost.status == 1 and "[limit-exceeded]" in cost.output
+            cost = measure(*command.split(), folder=write(Path(temporary), files), memory_cap=2**30)
+        refused = cost.status != 0 and words in cost.output
         failed |= not refused or cost.seconds > MOST_SECONDS
         print(
             f"{name:20} {cost.seconds:5.2f} s {cost.megabytes:4} MB  {'refused' if refused else cost.output}"
