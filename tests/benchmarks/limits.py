@@ -36,6 +36,14 @@ CASES = {
         ".lineage",
         resource(doubling("f{n}/l {{ like = db/f{m} }}\nf{n}/r {{ like = db/f{m} }}")),
     ),
+    "doubling through made paths": (
+        ".lineage",
+        resource(
+            doubling(
+                "g{m} {{ like = db/f{m} }}\nf{n}/t/l {{ like = db/g{m}/t }}\nf{n}/t/r {{ like = db/g{m}/t }}"
+            )
+        ),
+    ),
     "doubling copy": (
         ".lineage",
         resource(
@@ -71,7 +79,7 @@ def main():
         refused = cost.status != 0 and words in cost.output
         failed |= not refused or cost.seconds > MOST_SECONDS
         print(
-            f"{name:20} {cost.seconds:5.2f} s {cost.megabytes:4} MB  {'refused' if refused else cost.output}"
+            f"{name:28} {cost.seconds:5.2f} s {cost.megabytes:4} MB  {'refused' if refused else cost.output}"
         )
     sys.exit(failed)
 
