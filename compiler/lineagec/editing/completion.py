@@ -12,7 +12,7 @@ from lineagec.editing.slots import LITERAL, Part, Slot
 from lineagec.lowering.expansion import columns_of
 from lineagec.model.details import Field, field_values
 from lineagec.model.graph import Node
-from lineagec.model.paths import PathError, Typed, join_path, name_and_type, split_path
+from lineagec.model.paths import PathError, Typed, join_path, name_and_type, quote, split_path
 from lineagec.model.template import LEAF_ROLES
 from lineagec.syntax.document import Flow, Text, aliases_in
 from lineagec.syntax.print_grammar import grammar_name, grammar_path
@@ -82,7 +82,7 @@ class _Place(NamedTuple):
             return Edit(start, end, yaml_scalar(spelled, in_brackets=True) if whole else spelled)
         if text[start - 1 : start] == '"':  # The user has opened a quoted name.
             closed = text.startswith('"', end)
-            return Edit(start, end + closed, offer.label.replace("\\", "\\\\").replace('"', '\\"') + '"')
+            return Edit(start, end + closed, quote(offer.label)[1:])
         return Edit(start, end, grammar_name(spelled) if literal else grammar_path(spelled))
 
 

@@ -11,6 +11,7 @@ from lineagec.diagnostics.sources import SourceFile, SourceMap
 from lineagec.diagnostics.wording import counted
 from lineagec.editing.format_grammar import grammar_comments
 from lineagec.editing.format_yaml import yaml_comments
+from lineagec.editing.formatting import is_grammar
 from lineagec.errors import UsageError
 from lineagec.model.details import Details
 from lineagec.pipeline import Compilation, compile_project
@@ -18,7 +19,7 @@ from lineagec.project.load import Options
 from lineagec.project.location import ProjectLocation
 from lineagec.project.reader import FileReader
 from lineagec.syntax.document import Document
-from lineagec.syntax.parse import GRAMMAR_SUFFIX, parse_source
+from lineagec.syntax.parse import parse_source
 from lineagec.syntax.printers import SYNTAXES
 from lineagec.views.node_paths import NodePaths
 
@@ -36,8 +37,9 @@ def convert(location: ProjectLocation, path: str, syntax: str, options: Options)
     problems, sources = Problems(), SourceMap()
     file = FileReader(location.tree, sources, problems).text(path)
     document = parse_source(file, problems) if file else None
-    if file is None or document is None or has_errors(to_findings(problems, sources, {})):
-        return Conversion(errors=tuple(to_findings(problems, sources, {})))
+    findings = to_findings(problems, sources, {})
+    if file is None or document is None or has_errors(findings):
+        return Conversion(errors=tuple(findings))
     text = SYNTAXES[syntax].print(document)
 
     def parse_converted(each: SourceFile, found: Problems) -> Document:
@@ -81,7 +83,7 @@ def _facts(details: Details) -> Hashable:
 
 
 def _lost(file: SourceFile) -> tuple[str, ...]:
-    if file.path.endswith(GRAMMAR_SUFFIX):
+    if is_grammar(file):
         counts = {"comment": len(grammar_comments(file.text))}
     else:
         tokens = yaml.scan(file.text, yaml.CBaseLoader)

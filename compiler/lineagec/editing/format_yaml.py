@@ -125,13 +125,9 @@ def _is_block_scalar(token: Any) -> bool:
 def _gap(before: Any, after: Any) -> str:
     if isinstance(before, _OPENING):
         return ""
-    if isinstance(after, (*_CLOSING, tokens.FlowEntryToken, tokens.ValueToken)):
-        return (
-            " " if isinstance(before, (*_ENTRY_MARKS, *_PROPERTIES)) and not _is_value(before, after) else ""
-        )
-    return " "
-
-
-def _is_value(before: Any, after: Any) -> bool:
-    """`*name` may touch a comma or a bracket, but a colon would be read as part of it."""
-    return isinstance(before, tokens.AliasToken) and not isinstance(after, tokens.ValueToken)
+    if not isinstance(after, (*_CLOSING, tokens.FlowEntryToken, tokens.ValueToken)):
+        return " "
+    if isinstance(before, tokens.AliasToken):
+        # `*name` may touch a comma or a bracket, but a colon would be read as part of it.
+        return " " if isinstance(after, tokens.ValueToken) else ""
+    return " " if isinstance(before, (*_ENTRY_MARKS, *_PROPERTIES)) else ""

@@ -58,6 +58,9 @@ class Index:
     def file_of(self, span: Span) -> SourceFile:
         return self.compilation.project.sources.file_of(span)
 
+    def roots_named(self, name: str) -> Sequence[Node]:
+        return self._roots.get(name, ())
+
     def spelling(self, file: SourceFile) -> Spelling:
         if file not in self._spellings:
             self._spellings[file] = Spelling(file)
@@ -130,7 +133,7 @@ class Index:
             name, type_name = name_and_type(segment)
             if slot.type and (position == len(segments) or parent is None):
                 type_name = slot.type.text
-            found = parent.children_named(name) if parent else self._roots.get(name, ())
+            found = parent.children_named(name) if parent else self.roots_named(name)
             if not found:
                 return
             yield (parent := next((node for node in found if node.type == type_name), found[0]))
@@ -148,9 +151,7 @@ class Index:
             return [Mention(slot, [name], meant, by_alias=True)]
         if slot.part is Part.OWNING_RESOURCE:
             segments = _as_one(self._paths.segments(slot.text) or [name])
-            return [
-                Mention(slot, _written(slot), fitting(segments[0], lambda each: self._roots.get(each, ())))
-            ]
+            return [Mention(slot, _written(slot), fitting(segments[0], self.roots_named))]
         return self._in_flow(slot, slot.flow) if slot.flow else []
 
     def _reference(self, slot: Slot) -> list[Mention]:
@@ -158,7 +159,7 @@ class Index:
         if reach is None or (known := len(segments) - len(reach.rest)) < 1:
             return []
         head = (self._paths.segments(slot.text) or segments)[0]
-        by_alias = not fitting(head, lambda name: self._roots.get(name, ()))
+        by_alias = not fitting(head, self.roots_named)
         return [Mention(slot, segments, reach.node.ancestry()[-known:], True, by_alias)]
 
     def _settings_path(self, slot: Slot) -> list[Mention]:
@@ -166,7 +167,7 @@ class Index:
         text = slot.text._replace(text=slot.text.text.strip("/"))
         written = _written(replace(slot, text=text))
         first, *rest = (self._paths.segments(text) if slot.part is Part.RULE_PATH else None) or written
-        found = list(fitting(first, lambda name: self._roots.get(name, ())))
+        found = list(fitting(first, self.roots_named))
         for segment in rest:
             found = [child for parent in found for child in fitting(segment, parent.children_named)]
         return [Mention(slot, written, node.ancestry(), rooted=True) for node in found]

@@ -66,8 +66,7 @@ def _check_request(relocation: Relocation) -> None:
         place = index.compilation.project.sources.place(node.span)
         raise CannotEditError(f"it is not declared, but made at {place}; declare it first")
     _check_anchors(index, node)
-    roots = [each.root for each in index.compilation.graph.resources if each.name == name]
-    if taken := parent.children_named(name) if parent else roots:
+    if taken := parent.children_named(name) if parent else index.roots_named(name):
         raise CannotEditError(f"`{taken[0].path}` exists already")
     if parent and relocation.moves:
         _check_parent(node, parent)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from lineagec.editing.relocation import Relocation, path_text
+from lineagec.editing.relocation import Relocation
 from lineagec.editing.repair import Additions, Offshoot, Repair
 from lineagec.editing.repath import shared_exceptions
 from lineagec.editing.slots import Part
@@ -12,6 +12,7 @@ from lineagec.macroedges.copy import copied_names
 from lineagec.macroedges.matching import MatchOptions, Strategy
 from lineagec.model.details import Field
 from lineagec.model.graph import Node
+from lineagec.model.paths import join_path
 from lineagec.syntax.document import Text
 from lineagec.syntax.flows import strategy_of
 
@@ -159,7 +160,7 @@ class _Pinner:
         chain = self._relocation.ancestry_of(node)
         for text, end in zip(ends, self._relocation.index.resolved(ends), strict=True):
             if end in chain and self._node not in end.ancestry():
-                return f"{text.text}/{path_text(self._relocation.segments(chain[chain.index(end) + 1 :]))}"
+                return f"{text.text}/{join_path(self._relocation.segments(chain[chain.index(end) + 1 :]))}"
         return self._relocation.reference_to(node, self._flow.span)
 
     def _spelled(self, pairing: Pairing, column: Node) -> str:
@@ -170,7 +171,7 @@ class _Pinner:
         if column is self._node and relocation.moves:
             return relocation.reference_to(column, self._flow.span)
         if len(rivals) == 1:
-            return path_text([name])
+            return join_path([name])
         if sum(each.table.name == column.table.name for each in rivals) == 1:
-            return path_text(relocation.segments([column.table, column]))
+            return join_path(relocation.segments([column.table, column]))
         return relocation.reference_to(column, self._flow.span)

@@ -6,11 +6,12 @@ from lineagec.diagnostics.sources import SourceFile
 from lineagec.editing.edits import Edit, column_of, edited, insertion, line_start, shifted
 from lineagec.editing.formatting import is_grammar
 from lineagec.editing.index import Mention
-from lineagec.editing.relocation import Relocation, path_text
+from lineagec.editing.relocation import Relocation
 from lineagec.editing.repath import segments_from_node
 from lineagec.editing.slots import Part, Slot
 from lineagec.editing.structure import Extent, Structure
 from lineagec.model.graph import Node
+from lineagec.model.paths import join_path
 from lineagec.model.span import offset
 from lineagec.syntax.document import Columns, NodeBody
 
@@ -37,7 +38,7 @@ class Rehousing:
             self._move_column(slot, above)
             return
         sibling, between = self._home(above)
-        path = path_text([*relocation.segments(between), *segments_from_node(relocation, mention)])
+        path = join_path([*relocation.segments(between), *segments_from_node(relocation, mention)])
         self._edits.append(self._index.spelling(self._file).replaced(slot.text, path))
         if lines := self._structure.declaration(start):
             taken = self._take(lines, Extent(lines.start - 1, lines.end))
@@ -64,7 +65,7 @@ class Rehousing:
             after = self._structure.declaration(offset(resources[-1].slot.text.span)) if beside else None
             edits.append(
                 self._structure.resource(
-                    path_text(self._relocation.segments([root])), "\n".join(nodes), after
+                    join_path(self._relocation.segments([root])), "\n".join(nodes), after
                 )
             )
         return edited(self._file.text, edits)
@@ -97,7 +98,7 @@ class Rehousing:
         mentions = self._index.mentions_in(self._file)
         declared = any(each.slot.part is Part.NODE and each.nodes[-1] is table for each in mentions)
         sibling, between = (None, above[1:]) if declared and not is_grammar(self._file) else self._home(above)
-        return sibling, path_text(self._relocation.segments([*between, table]))
+        return sibling, join_path(self._relocation.segments([*between, table]))
 
     def _home(self, above: Sequence[Node]) -> tuple[Slot | None, Sequence[Node]]:
         """The declaration to follow, as deep as this file goes, and the nodes between its parent and ours."""

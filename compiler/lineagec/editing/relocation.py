@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lineagec.editing.index import Index
 from lineagec.model.graph import Node
-from lineagec.model.paths import Typed, format_segment, name_and_type
+from lineagec.model.paths import Typed, join_path, name_and_type
 from lineagec.model.span import Span
 
 
@@ -46,11 +46,11 @@ class Relocation:
         chain = self.ancestry_of(node)
         for depth in range(len(chain) - 1, 0, -1):
             if alias := self.index.alias_of(chain[depth - 1], span):
-                return path_text([alias, *self.segments(chain[depth:])])
+                return join_path([alias, *self.segments(chain[depth:])])
         return self.path_to(node)
 
     def path_to(self, node: Node) -> str:
-        return "/" + path_text(self.segments(self.ancestry_of(node)))
+        return "/" + join_path(self.segments(self.ancestry_of(node)))
 
     def _segment(self, node: Node) -> str:
         if node is self.node and self.name != node.name:
@@ -58,7 +58,3 @@ class Relocation:
         written = [each.segments[each.nodes.index(node)] for each in self.index.declarations_of(node)]
         name = name_and_type(written[0])[0] if written and not node.leaf else node.name.replace("${", "$${")
         return Typed(name, node.type) if node.namesakes and node is not self.node else name
-
-
-def path_text(segments: Sequence[str]) -> str:
-    return "/".join(map(format_segment, segments))

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from lineagec.editing.edits import CannotEditError, Edit
 from lineagec.editing.index import Mention
-from lineagec.editing.relocation import Relocation, path_text
+from lineagec.editing.relocation import Relocation
 from lineagec.editing.slots import DECLARING, EXCEPTING, LITERAL, Part
-from lineagec.model.paths import Typed, format_name, format_segment, name_and_type
+from lineagec.model.paths import Typed, format_name, format_segment, join_path, name_and_type
 from lineagec.model.span import Span
 
 
@@ -73,7 +73,7 @@ def _path(relocation: Relocation, mention: Mention, position: int) -> str:
         sources = relocation.index.tables_of(slot.flow)[0]
         if node.leaf and any(source.children_named(relocation.name) for source in sources):
             head = relocation.segments([node.table])  # Another source has a column of the new name.
-    return root + path_text(head + tail)
+    return root + join_path(head + tail)
 
 
 def _has_written_type(relocation: Relocation) -> bool:
