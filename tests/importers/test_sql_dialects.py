@@ -311,3 +311,9 @@ def test_oracles_xml():
 def test_a_column_named_stdin_starts_no_rows():
     imported = Imported("postgres", "COPY e (stdin) FROM '/x';" + AB)
     assert list(imported.tables()) == ["a", "b"]
+
+
+def test_a_statement_of_nothing_but_a_hint_is_left_out():
+    imported = Imported("postgres", "WITH (TABLOCK);" + AB)
+    assert list(imported.tables()) == ["a", "b"]
+    assert imported.messages() == ["1: this statement is left out: an expression is missing"]

@@ -38,32 +38,12 @@ _NOT_A_COLUMN = re.compile(
     r"(?:DEFAULT|PARTITION|SUBPARTITION|IF NOT EXISTS PARTITION|ROW ACCESS|SEARCH OPTIMIZATION|OVERFLOW) "
 )
 _ENDS_TYPE = {
-    *(
-        "NOT",
-        "NULL",
-        "DEFAULT",
-        "PRIMARY",
-        "UNIQUE",
-        "CHECK",
-        "REFERENCES",
-        "CONSTRAINT",
-        "COLLATE",
-        "COMMENT",
-    ),
-    *("GENERATED", "AS", "IDENTITY", "AUTO_INCREMENT", "AUTOINCREMENT", "OPTIONS", "ENCODE", "ON", "FOREIGN"),
-    *(
-        "DISTKEY",
-        "SORTKEY",
-        "ROWGUIDCOL",
-        "SPARSE",
-        "MASKED",
-        "MASKING",
-        "CHARSET",
-        "FIRST",
-        "AFTER",
-        "FORMAT",
-    ),
-    *("COMPRESS", "CODEC", "MATERIALIZED", "ENABLE", "INVISIBLE", "TITLE", "CASESPECIFIC"),
+    *("NOT", "NULL", "DEFAULT", "PRIMARY", "UNIQUE", "CHECK", "REFERENCES"),
+    *("CONSTRAINT", "COLLATE", "COMMENT", "GENERATED", "AS", "IDENTITY"),
+    *("AUTO_INCREMENT", "AUTOINCREMENT", "OPTIONS", "ENCODE", "ON", "FOREIGN"),
+    *("DISTKEY", "SORTKEY", "ROWGUIDCOL", "SPARSE", "MASKED", "MASKING", "CHARSET"),
+    *("FIRST", "AFTER", "FORMAT", "COMPRESS", "CODEC", "MATERIALIZED", "ENABLE"),
+    *("INVISIBLE", "TITLE", "CASESPECIFIC"),
 }
 _AFTER_QUERY = re.compile(
     r"WITH (?:(?:NO )?DATA|READ ONLY|(?:LOCAL |CASCADED )?CHECK OPTION|NO SCHEMA BINDING) |DISTRIBUTED? \w+ "
@@ -170,8 +150,6 @@ def _query(cursor: Cursor) -> Parsed:
 
 
 def _parsed(tokens: Sequence[Token], cursor: Cursor) -> Parsed:
-    if not tokens:
-        raise UnreadableError("an expression is missing")
     return Parsed(parse_tokens(tokens, cursor.dialect), tokens[0].start)
 
 

@@ -28,6 +28,8 @@ def placeholder_name(token: Token) -> str:
 
 def parse_tokens(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
     """Positions in the result count from the first token."""
+    if not tokens:
+        raise UnreadableError("an expression is missing")
     pieces, position = [], tokens[0].start
     for token in tokens:
         text = placeholder_name(token) if token.kind is Kind.PLACEHOLDER else token.text
@@ -60,10 +62,7 @@ def _name_results_by_strings(tree: exp.Expr) -> None:
 
 
 def parse_text(text: str, dialect: Dialect) -> exp.Expr:
-    tokens = list(tokens_from(text, 0, dialect))
-    if not tokens:
-        raise UnreadableError("an expression is missing")
-    return parse_tokens(tokens, dialect)
+    return parse_tokens(list(tokens_from(text, 0, dialect)), dialect)
 
 
 def sql_of(expression: exp.Expr, dialect: Dialect) -> str:
@@ -81,7 +80,6 @@ def name_of(identifier: exp.Expr, dialect: Dialect) -> Name:
         prefix = "@"
     if not inner.name:
         raise UnreadableError("a name in it is empty")
-    is_placeholder = inner.name.startswith(PLACEHOLDER_MARK)
-    if is_placeholder:
+    if inner.name.startswith(PLACEHOLDER_MARK):
         return dialect.stored(inner.name)
     return dialect.name(prefix + inner.name, quoted=bool(inner.args.get("quoted")))
