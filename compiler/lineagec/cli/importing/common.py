@@ -9,6 +9,7 @@ from lineagec.cli.options import F
 from lineagec.cli.output import echo, print_findings, verdict
 from lineagec.diagnostics.findings import Finding, has_errors
 from lineagec.diagnostics.wording import counted, listing, printable
+from lineagec.importers.draft import Draft
 from lineagec.importers.writing.destination import Destination, Sources
 from lineagec.project.discovery import is_source_name
 from lineagec.syntax.printers import SYNTAXES
@@ -44,6 +45,12 @@ def stop_on_errors(findings: Sequence[Finding]) -> None:
         print_findings(findings)
         echo(f"Nothing was written: {verdict(findings)}")
         raise SystemExit(1)
+
+
+def write_draft(destination: Destination, draft: Draft, findings: Sequence[Finding], *, force: bool) -> None:
+    """Errors in the input come first, since they may be why the draft is empty."""
+    stop_on_errors(findings)
+    finish(destination, destination.sources(draft), findings, force=force)
 
 
 def finish(destination: Destination, sources: Sources, findings: Sequence[Finding], *, force: bool) -> None:

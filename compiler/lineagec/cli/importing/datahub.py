@@ -22,5 +22,4 @@ def command(file: Path, output: Path, syntax: str, force: bool, project: str | N
     destination, texts = Destination(output, syntax, project), InputTexts()
     draft = destination.new_draft()
     import_datahub(file, draft, texts)
-    common.stop_on_errors(findings := texts.findings())
-    common.finish(destination, destination.sources(draft), findings, force=force)
+    common.write_draft(destination, draft, texts.findings(), force=force)

@@ -50,7 +50,7 @@ def command(
     destination, texts = Destination(output, syntax, project), InputTexts()
     draft = destination.new_draft()
     coverage = DbtImporter(read_project(manifest, texts), draft, texts, into, renames).run()
-    common.finish(destination, destination.sources(draft), texts.findings(), force=force)
+    common.write_draft(destination, draft, texts.findings(), force=force)
     echo(
         f"Columns of models and snapshots: {coverage.sourced:,} with a source, "
         f"{coverage.generated:,} generated, {coverage.unknown:,} unknown"

@@ -25,8 +25,7 @@ def command(files: tuple[Path, ...], output: Path, syntax: str, force: bool, pro
     destination, texts = Destination(output, syntax, project), InputTexts()
     draft = destination.new_draft()
     import_events([each for path in files for each in _files_at(path)], draft, texts)
-    common.stop_on_errors(findings := texts.findings())
-    common.finish(destination, destination.sources(draft), findings, force=force)
+    common.write_draft(destination, draft, texts.findings(), force=force)
 
 
 def _files_at(path: Path) -> list[Path]:

@@ -81,5 +81,4 @@ def command(
     draft = destination.new_draft()
     rows = list(read_rows(read_grids(file, named, encoding, texts), named, texts.problems))
     import_rows(rows, draft, texts.problems, source_home, target_home)
-    common.stop_on_errors(findings := texts.findings())
-    common.finish(destination, destination.sources(draft), findings, force=force)
+    common.write_draft(destination, draft, texts.findings(), force=force)

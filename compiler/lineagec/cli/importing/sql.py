@@ -63,7 +63,7 @@ def command(
     if not tally.read:
         print_findings(texts.findings())
         raise UsageError("no statement that defines or writes a table could be read")
-    common.finish(destination, destination.sources(draft), texts.findings(), force=force)
+    common.write_draft(destination, draft, texts.findings(), force=force)
     echo(
         f"{counted(tally.read, 'statement')} read, {tally.irrelevant:,} with no lineage, "
         f"{tally.unreadable:,} left out"
