@@ -14,6 +14,7 @@ from lineagec.importers.datahub.urns import Dataset, entity_dataset, parse_urn
 from lineagec.importers.draft import Draft, facts
 from lineagec.importers.input_texts import InputTexts
 from lineagec.importers.places import Places
+from lineagec.model.details import NO_DETAILS, Details
 from lineagec.model.graph import Node
 from lineagec.model.span import Span
 from lineagec.syntax.values import Map
@@ -49,7 +50,7 @@ class _Importer:
             )
             details = facts(logic=lineage.get("transformOperation"))
             for source, target in product(sources, targets):
-                self._join(source, target, lineage.start, lineage.get("transformOperation"))
+                self._join(source, target, lineage.start, details)
             if lineage.get("upstreamType") == "NONE" and not lineage.get("upstreams"):
                 for target in filter(lambda node: node.leaf, targets):
                     self._draft.generated(target, details)
@@ -66,13 +67,13 @@ class _Importer:
                 if source and target and (source, target) not in self._joined:
                     self._join(source, target, upstream.start)
 
-    def _join(self, source: Node, target: Node, span: Span, logic: str | None = None) -> None:
+    def _join(self, source: Node, target: Node, span: Span, details: Details = NO_DETAILS) -> None:
         if source is target and not source.leaf:
             self._problems.add(
                 Code.DROPPED_DATA, span, f"the edge from `{source.path}` to itself is left out"
             )
         else:
-            self._draft.edge(source, target, details=facts(logic=logic))
+            self._draft.edge(source, target, details=details)
             self._joined.add((source.table, target.table))
 
     def _entity(self, entry: Map) -> Node | None:

@@ -36,6 +36,7 @@ from lineagec.model.graph import Node
 from lineagec.model.template import EdgeType
 
 _EPHEMERAL_PREFIX = "__dbt__cte__"
+_EPHEMERAL_CTE = re.compile(rf"{_EPHEMERAL_PREFIX}\w+\W?\s+as\s*\(", re.IGNORECASE)
 _GENERATE = "`dbt docs generate` writes the compiled SQL, and catalog.json with every table's columns"
 
 
@@ -155,18 +156,17 @@ class DbtImporter:
 
     def _missing_ephemerals(self, node: DbtNode) -> Scope:
         """dbt puts ephemeral models into the SQL as CTEs. Where it has not yet, their own SQL stands in."""
+        if _EPHEMERAL_CTE.search(node.sql):
+            return Scope()
         ctes: dict[str, Relation] = {}
         nodes = self._project.nodes
         ephemerals = {
             key: nodes[key].parents for key in self._upstream(node.parents) if key not in self._tables
         }
         for parent in map(nodes.__getitem__, needs_first(ephemerals)):
-            name = _EPHEMERAL_PREFIX + parent.parts[-1]
-            if not re.search(rf"{_EPHEMERAL_PREFIX}\w+\W?\s+as\s*\(", node.sql, re.IGNORECASE):
-                file = self._excerpt(parent.id, self._sql(parent))
-                ctes[self._dialect.name(name, quoted=False).key] = self._query(
-                    parent, file, Scope(ctes=ctes)
-                )[0]
+            name = self._dialect.name(_EPHEMERAL_PREFIX + parent.parts[-1], quoted=False)
+            file = self._excerpt(parent.id, self._sql(parent))
+            ctes[name.key], _ = self._query(parent, file, Scope(ctes=ctes))
         return Scope(ctes=ctes)
 
     def _fill_catalogued(self, node: DbtNode, table: Table, rows: Relation, reporter: Reporter) -> None:

@@ -206,11 +206,7 @@ class _Select:
         return Relation([Column(self._result_name(expression), value)])
 
     def _result_name(self, expression: exp.Expr) -> Name | None:
-        if (
-            alias := expression.args.get("alias")
-            if isinstance(expression, exp.Alias | exp.Subquery)
-            else None
-        ):
+        if isinstance(expression, exp.Alias | exp.Subquery) and (alias := expression.args.get("alias")):
             return self._evaluator.name(alias)
         is_postgres = self._evaluator.dialect.among("postgres", "redshift")
         while isinstance(expression, exp.Paren) or (is_postgres and isinstance(expression, exp.Cast)):

@@ -14,7 +14,7 @@ from lineagec.importers.sql.queries import with_ctes
 from lineagec.importers.sql.relations import FromClause, table_name
 from lineagec.importers.sql.reporting import UnreadableError
 from lineagec.importers.sql.scope import DECLARE_IT, Scope
-from lineagec.importers.sql.values import Column, Relation, Value, distinct
+from lineagec.importers.sql.values import LOST, Column, Relation, Value, distinct
 from lineagec.model.graph import Node
 
 
@@ -249,7 +249,7 @@ class Writer:
             return replace(rows, columns=columns)
         self._report(f"{reason}, so only the tables are linked", at, hint)
         table.feed_whole(rows.tables)
-        return Relation([Column(name, Value(lost=True)) for name in names or table.names()])
+        return Relation([Column(name, LOST) for name in names or table.names()])
 
     def _feed(self, table: Table, name: Name, value: Value, at: exp.Expr) -> None:
         if table.complete and name.key not in table.columns:
