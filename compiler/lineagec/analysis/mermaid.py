@@ -33,7 +33,6 @@ class Arrow(NamedTuple):
     target: Hashable
     label: str = ""
     dotted: bool = False
-    thick: bool = False
 
 
 def label(text: str) -> str:
@@ -55,7 +54,7 @@ def flowchart(
         ids[key] = f"n{len(ids)}"
         lines.append(f"{ids[key]}[{label(box.label)}]{box.style and ':::'}{box.style}")
     for arrow in arrows:
-        line = "-.->" if arrow.dotted else "==>" if arrow.thick else "-->"
+        line = "-.->" if arrow.dotted else "-->"
         text = f"|{label(arrow.label)}|" if arrow.label else ""
         lines.append(f"{ids[arrow.source]} {line}{text} {ids[arrow.target]}")
     lines += [f"classDef {name} {css}" for name, css in (styles or {}).items()]

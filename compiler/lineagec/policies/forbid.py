@@ -1,7 +1,6 @@
 """`forbidden-flow`: data from one path reaches another."""
 
 from lineagec.diagnostics.codes import Code
-from lineagec.diagnostics.problems import Note
 from lineagec.model.template import DIRECT_TYPES
 from lineagec.policies.policy import Policy
 from lineagec.policies.routes import Routes
@@ -29,5 +28,5 @@ def check_forbidden(policy: Policy) -> None:
                 hop.edge.span,
                 policy.with_reason(message),
                 hint=f"the route is {routes.ending_in(hop)}",
-                note=Note(policy.written.start, "the policy is here"),
+                note=policy.note,
             )

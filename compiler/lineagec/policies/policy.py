@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.problems import Note, Problems
 from lineagec.lowering.lower import Lowered
 from lineagec.model.details import Details, Fact
 from lineagec.model.graph import Node
@@ -23,6 +23,10 @@ class Policy(NamedTuple):
     def is_on(self, key: str) -> bool:
         """Every switch is on by default."""
         return truth(self.written.get(key) or "true")
+
+    @property
+    def note(self) -> Note:
+        return Note(self.written.start, "the policy is here")
 
     def with_reason(self, message: str) -> str:
         reason = self.written.get("reason")

@@ -1,7 +1,6 @@
 """`missing-attribute`: a table or a column under a path lacks an attribute that it must have."""
 
 from lineagec.diagnostics.codes import Code
-from lineagec.diagnostics.problems import Note
 from lineagec.diagnostics.wording import listing
 from lineagec.model.graph import Node
 from lineagec.model.template import Role
@@ -33,7 +32,7 @@ def check_required(policy: Policy) -> None:
                 table.span,
                 policy.with_reason(message),
                 hint=hint,
-                note=Note(policy.written.start, "the policy is here"),
+                note=policy.note,
                 focus=table.name,
             )
 

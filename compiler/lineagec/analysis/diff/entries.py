@@ -76,7 +76,7 @@ class Entries:
     def breaking(self) -> Iterator[Entry]:
         base = self._review.base
         for each in self._review.breaks:
-            place = base.cause(each.column if each.is_gone else each.edge)
+            place = base.cause(each.removed)
             phrase = [self.names[each.column], " ", each.reason]
             if each.is_gone and (new := self._review.beyond_renames.kept.get(each.column)):
                 phrase += [" (probably now ", self.names[new], ")"]

@@ -31,7 +31,7 @@ def format_json(review: Review) -> str:
             "renames": [{"from": paths[old], "to": paths[new]} for old, new in review.renames],
             "breaking": [
                 {"path": paths[each.column], "reason": "removed" if each.is_gone else "unfed"}
-                | _place(review.base.cause(each.column if each.is_gone else each.edge))
+                | _place(review.base.cause(each.removed))
                 for each in review.breaks
             ],
             "impact": [{"path": paths[each], "role": each.role} for each in review.impact],

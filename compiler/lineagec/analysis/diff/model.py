@@ -55,5 +55,10 @@ class Break(NamedTuple):
     """If not, it has lost its last source."""
 
     @property
+    def removed(self) -> Node | Edge:
+        """What went, and so broke it."""
+        return self.column if self.is_gone else self.edge
+
+    @property
     def reason(self) -> str:
         return "is gone, and had a consumer" if self.is_gone else "lost its last source"

@@ -71,9 +71,8 @@ class Picture:
     def _between_tables(self, edges: list[Edge]) -> dict[tuple[Node, Node], set[EdgeType]]:
         found: dict[tuple[Node, Node], set[EdgeType]] = {}
         for source, target, kind in dict.fromkeys((e.source.table, e.target.table, e.type) for e in edges):
-            found.setdefault((self._entries.table_of(source), self._entries.table_of(target)), set()).add(
-                kind
-            )
+            pair = self._entries.table_of(source), self._entries.table_of(target)
+            found.setdefault(pair, set()).add(kind)
         return found
 
 
