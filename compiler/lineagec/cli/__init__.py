@@ -51,6 +51,7 @@ class _Commands(LazyGroup):
 @click.group(
     cls=_Commands,
     modules=_MODULES,
+    epilog="Example: lineagec init lineage && lineagec build lineage",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(VERSION, prog_name="lineagec")

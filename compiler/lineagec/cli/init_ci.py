@@ -55,6 +55,9 @@ def plan_pipeline(service: str, project: Path, address: str | None) -> Pipeline:
     if service == "gitlab" and os.path.lexists(file):
         file = root / ".gitlab/lineage.yml"
         to_do.append("Add `- local: .gitlab/lineage.yml` under `include:` in .gitlab-ci.yml.")
+    for folder in file.relative_to(root).parents[:-1]:
+        if (root / folder).is_symlink():
+            raise UsageError(f"{root / folder} is a link, so nothing was written")
     return Pipeline(file, _render(service, path, origin), to_do)
 
 

@@ -58,10 +58,12 @@ class Repository:
         if "GIT_WORK_TREE" not in environment:
             # Hooks set it, and git would then take the project's folder for the top of the repository.
             environment.pop("GIT_DIR", None)
+        # Committed files can pose as a bare repository, whose configuration could name programs to run.
+        command = ["git", "-c", "safe.bareRepository=explicit", *arguments]
         pipe = subprocess.PIPE
         try:
             return subprocess.Popen(
-                ["git", *arguments], cwd=self.folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe
+                command, cwd=self.folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe
             )
         except OSError as error:
             raise UsageError(f"cannot run git, which reads a ref: {error.strerror}") from error

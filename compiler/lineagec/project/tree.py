@@ -35,14 +35,16 @@ class DiskTree:
 
     def files(self, folder: str = "") -> list[str]:
         found: list[str] = []
-        for directory, folders, names in os.walk(self._inside(folder), onerror=_refuse):
+        top = self._inside(folder)
+        for directory, folders, names in os.walk(top, onerror=_refuse):
             folders[:] = [name for name in folders if not name.startswith(".")]
-            relative = Path(folder, Path(directory).relative_to(self._inside(folder)))
+            relative = Path(folder, Path(directory).relative_to(top))
             found += [(relative / name).as_posix() for name in names]
         return found
 
     def exists(self, path: str) -> bool:
-        return os.path.lexists(self._root / path)
+        # Reading it will be refused alike whether it is there or not, so nothing is learnt about the machine.
+        return self._leads_outside(path) or os.path.lexists(self._root / path)
 
     def read(self, path: str) -> bytes:
         file = self._root / path if path in self._named else self._inside(path)
@@ -58,10 +60,20 @@ class DiskTree:
 
     def _inside(self, path: str) -> Path:
         """CI builds strangers' pull requests, so no setting or link may lead out of the project."""
-        resolved = Path(os.path.realpath(self._root / path))
-        if not resolved.is_relative_to(os.path.realpath(self._root)):
+        if self._leads_outside(path):
             raise UsageError(f"{self.shown_as(path)} leads outside the project, so it is not read")
-        return resolved
+        try:
+            # Unless it is strict, realpath gives up at a circle of links and leaves later ones unfollowed.
+            return Path(os.path.realpath(self._root / path, strict=True))
+        except OSError as error:
+            raise UsageError(f"cannot read {self.shown_as(path)}: {error.strerror}") from error
+
+    def _leads_outside(self, path: str) -> bool:
+        """`.git` counts as outside, since CI keeps its token there."""
+        if "\0" in path:
+            return True
+        real, root = Path(os.path.realpath(self._root / path)), os.path.realpath(self._root)
+        return not real.is_relative_to(root) or ".git" in map(str.lower, real.relative_to(root).parts)
 
 
 def _refuse(error: OSError) -> None:
