@@ -9,9 +9,9 @@ from lineagec.diagnostics.findings import Finding, has_errors, to_findings
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile, SourceMap
 from lineagec.diagnostics.wording import counted
+from lineagec.editing.edits import is_grammar
 from lineagec.editing.format_grammar import grammar_comments
 from lineagec.editing.format_yaml import yaml_comments
-from lineagec.editing.formatting import is_grammar
 from lineagec.errors import UsageError
 from lineagec.model.details import Details
 from lineagec.pipeline import Compilation, compile_project

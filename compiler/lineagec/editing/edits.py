@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from lineagec.diagnostics.sources import SourceFile
+from lineagec.syntax.parse import GRAMMAR_SUFFIX
+
 
 class CannotEditError(Exception):
     """Nothing was changed. The message says why."""
@@ -13,6 +16,14 @@ class Edit(NamedTuple):
     start: int
     end: int
     text: str
+
+
+def is_grammar(file: SourceFile) -> bool:
+    return file.path.endswith(GRAMMAR_SUFFIX)
+
+
+def with_text(file: SourceFile, text: str) -> SourceFile:
+    return SourceFile(file.path, file.shown_as, text, file.start)
 
 
 def insertion(position: int, text: str) -> Edit:

@@ -2,19 +2,11 @@
 
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.edits import CannotEditError
+from lineagec.editing.edits import CannotEditError, is_grammar, with_text
 from lineagec.editing.format_grammar import format_grammar, grammar_comments
 from lineagec.editing.format_yaml import format_yaml, yaml_comments
-from lineagec.syntax.parse import GRAMMAR_SUFFIX, parse_source
+from lineagec.syntax.parse import parse_source
 from lineagec.syntax.print_values import document_values
-
-
-def is_grammar(file: SourceFile) -> bool:
-    return file.path.endswith(GRAMMAR_SUFFIX)
-
-
-def with_text(file: SourceFile, text: str) -> SourceFile:
-    return SourceFile(file.path, file.shown_as, text, file.start)
 
 
 def formatted(file: SourceFile, problems: Problems) -> str | None:

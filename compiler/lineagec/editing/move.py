@@ -7,9 +7,8 @@ from lineagec.diagnostics.findings import has_errors
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import listing
-from lineagec.editing.edits import CannotEditError, Edit, edited
+from lineagec.editing.edits import CannotEditError, Edit, edited, is_grammar, with_text
 from lineagec.editing.environments import in_other_environments, naming_environment
-from lineagec.editing.formatting import is_grammar, with_text
 from lineagec.editing.index import Index
 from lineagec.editing.pinning import repairs
 from lineagec.editing.rehousing import Rehousing

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.edits import line_end, line_start
-from lineagec.editing.formatting import is_grammar, with_text
+from lineagec.editing.edits import is_grammar, line_end, line_start, with_text
 from lineagec.editing.slots import Slot, slots_in
 from lineagec.syntax.brackets import CLOSING, OPENING, brackets_in
 from lineagec.syntax.document import Document

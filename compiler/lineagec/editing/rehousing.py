@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.edits import Edit, column_of, edited, insertion, line_start, shifted
-from lineagec.editing.formatting import is_grammar
+from lineagec.editing.edits import Edit, column_of, edited, insertion, is_grammar, line_start, shifted
 from lineagec.editing.index import Mention
 from lineagec.editing.relocation import Relocation
 from lineagec.editing.repath import segments_from_node

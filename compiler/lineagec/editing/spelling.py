@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.edits import Edit, edited
-from lineagec.editing.formatting import is_grammar
+from lineagec.editing.edits import Edit, edited, is_grammar
 from lineagec.editing.grammar_tokens import NAME, PATH
 from lineagec.model.paths import name_and_type
 from lineagec.model.span import offset
