@@ -1,13 +1,14 @@
 """Settings that are keyed by a path, and hold for everything below it."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from lineagec.backends.target import Build
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest, Problems
+from lineagec.lowering.lookup import fitting
 from lineagec.lowering.variables import PathReader
 from lineagec.model.graph import Node
-from lineagec.model.paths import name_and_type
 from lineagec.syntax.document import Text
 from lineagec.syntax.values import Map
 
@@ -32,13 +33,10 @@ class PathRules:
                 yield each, self.rules[each]
             each = each.parent
 
-    def _nodes_at(self, segments: Sequence[str], path: Text) -> list[Node]:
-        nodes: list[Node] = []
+    def _nodes_at(self, segments: Sequence[str], path: Text) -> Sequence[Node]:
+        nodes: Sequence[Node] = ()
         for segment in segments:
-            name, type_name = name_and_type(segment)
-            found = self._named(nodes, segment) or [
-                node for node in self._named(nodes, name) if node.type == type_name
-            ]
+            found = fitting(segment, partial(self._named, nodes))
             if not found:
                 choices = (
                     [child for node in nodes for child in node.children.values()] if nodes else self._roots

@@ -40,11 +40,8 @@ def _files(export: Export) -> Iterator[tuple[str, str, str]]:
     size = export.settings.batch_size
     for source, lines in export.objects.virtual.items():
         for batch in batches(list(lines.values()), size):
-            yield (
-                f"virtual_{source}",
-                "jsonl",
-                "\n".join(map(json.dumps, batch)),
-            )  # ASCII: no other line ends.
+            # As ASCII, so that no character of a name can be read as a line end.
+            yield f"virtual_{source}", "jsonl", "\n".join(map(json.dumps, batch))
     for (server, kind, _), objects in sorted(export.objects.bi.items()):
         for batch in batches(list(objects.values()), size):
             yield f"bi_server_{server}_{kind}", "json", json_array(batch)
