@@ -120,3 +120,8 @@ def test_another_encoding_is_named_as_the_cause(name, encoding):
 def test_utf_16_that_is_also_valid_utf_8_is_named_too(name):
     (finding,) = compile_files({name: TEXTS[name].replace("öß", "").encode("utf-16-le")}).findings
     assert "UTF-16" in finding.hint
+
+
+def test_a_file_named_outright_is_the_grammar_whatever_the_case_of_its_suffix(workspace):
+    result = workspace.write({"P.LINEAGE": "resource Oracle { D }"}).run("tree", "--project", "P.LINEAGE")
+    assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "└── D [Database]")

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
-from lineagec.model.paths import Typed, format_segment
+from lineagec.model.paths import Typed, format_segment, without_variables
 from lineagec.model.template import NodeType, Template
 
 TypeTree = tuple[NodeType, list["TypeTree"]]
@@ -34,7 +34,7 @@ def _nodes(trees: Sequence[TypeTree], indent: str) -> Iterator[str]:
         yield f"{indent}nodes:"
     for kind, children in trees:
         name = "my_" + "_".join(kind.name.lower().split())
-        yield f"{indent}  {_scalar(format_segment(Typed(name, kind.name)).replace('${', '$${'))}:"
+        yield f"{indent}  {_scalar(without_variables(format_segment(Typed(name, kind.name))))}:"
         yield from _nodes(children, f"{indent}    ")
 
 

@@ -55,4 +55,4 @@ def command(
 
 
 def _errors(findings: list[Finding]) -> list[Finding]:
-    return [finding for finding in findings if has_errors([finding])]
+    return [finding for finding in findings if finding.is_error]

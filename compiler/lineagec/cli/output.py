@@ -41,7 +41,7 @@ def verdict(findings: Sequence[Finding]) -> str:
 def compile_for_reading(path: str, env: str | None, variables: Mapping[str, str]) -> Compilation:
     """For a command that shows a project. Errors go to standard error; warnings are `check`'s business."""
     compilation = compile_project(find_project([path]), Options(env, variables))
-    print_findings([finding for finding in compilation.findings if has_errors([finding])], err=True)
+    print_findings([finding for finding in compilation.findings if finding.is_error], err=True)
     return compilation
 
 

@@ -60,7 +60,7 @@ def _listing(templates: Templates) -> Iterator[str]:
     rows = [
         (
             name,
-            template.layers[0],
+            template.default_layer,
             template.evidence + (", own" if name in templates.own else ""),
             template.usual_path(),
         )

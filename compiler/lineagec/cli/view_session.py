@@ -74,7 +74,7 @@ class Session:
 
 
 def errors_as_text(findings: Sequence[Finding]) -> str:
-    errors = [finding for finding in findings if has_errors([finding])]
+    errors = [finding for finding in findings if finding.is_error]
     text = click.unstyle(format_text(errors[:MOST_FINDINGS_SHOWN]))
     left_out = len(errors) - MOST_FINDINGS_SHOWN
     return f"{text}\nThe terminal has {left_out:,} more." if left_out > 0 else text

@@ -43,6 +43,10 @@ class Finding:
     replacement: str | None = None
     """The name that the hint offers in place of what is underlined."""
 
+    @property
+    def is_error(self) -> bool:
+        return self.severity == Severity.ERROR
+
 
 def locate(sources: SourceMap, span: Span, focus: str | None = None) -> Location:
     file = sources.file_of(span)
@@ -70,7 +74,7 @@ def to_findings(problems: Iterable[Problem], sources: SourceMap, rules: Mapping[
 
 
 def has_errors(findings: Iterable[Finding], *, strict: bool = False) -> bool:
-    return any(strict or finding.severity == Severity.ERROR for finding in findings)
+    return any(strict or finding.is_error for finding in findings)
 
 
 def _severity(problem: Problem, location: Location, rules: Mapping[str, str]) -> str:

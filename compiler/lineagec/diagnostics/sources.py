@@ -17,6 +17,11 @@ class SourceFile:
         self.text = text
         self.start = start
 
+    @property
+    def is_grammar(self) -> bool:
+        """Any other source is YAML."""
+        return self.path.lower().endswith(".lineage")
+
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *(found.end() for found in re.finditer("\n", self.text))]

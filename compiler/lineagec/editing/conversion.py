@@ -9,7 +9,6 @@ from lineagec.diagnostics.findings import Finding, has_errors, to_findings
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile, SourceMap
 from lineagec.diagnostics.wording import counted
-from lineagec.editing.edits import is_grammar
 from lineagec.editing.format_grammar import grammar_comments
 from lineagec.editing.format_yaml import yaml_comments
 from lineagec.errors import UsageError
@@ -59,7 +58,7 @@ def convert(location: ProjectLocation, path: str, syntax: str, options: Options)
 def _meaning(compilation: Compilation) -> Mapping[str, Hashable]:
     graph, paths = compilation.graph, NodePaths()
     return {
-        "errors": tuple(sorted(each.code for each in compilation.findings if has_errors([each]))),
+        "errors": tuple(sorted(each.code for each in compilation.findings if each.is_error)),
         "layers": tuple(graph.layers),
         "resources": tuple(
             (each.name, each.type, each.layer, each.description, each.external) for each in graph.resources
@@ -83,7 +82,7 @@ def _facts(details: Details) -> Hashable:
 
 
 def _lost(file: SourceFile) -> tuple[str, ...]:
-    if is_grammar(file):
+    if file.is_grammar:
         counts = {"comment": len(grammar_comments(file.text))}
     else:
         tokens = yaml.scan(file.text, yaml.CBaseLoader)

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lineagec.diagnostics.sources import SourceFile
-from lineagec.syntax.parse import GRAMMAR_SUFFIX
 
 
 class CannotEditError(Exception):
@@ -16,10 +15,6 @@ class Edit(NamedTuple):
     start: int
     end: int
     text: str
-
-
-def is_grammar(file: SourceFile) -> bool:
-    return file.path.endswith(GRAMMAR_SUFFIX)
 
 
 def with_text(file: SourceFile, text: str) -> SourceFile:

@@ -2,7 +2,7 @@
 
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.edits import CannotEditError, is_grammar, with_text
+from lineagec.editing.edits import CannotEditError, with_text
 from lineagec.editing.format_grammar import format_grammar, grammar_comments
 from lineagec.editing.format_yaml import format_yaml, yaml_comments
 from lineagec.syntax.parse import parse_source
@@ -17,7 +17,7 @@ def formatted(file: SourceFile, problems: Problems) -> str | None:
         problems.extend(own)
         return None
     lay_out, comments = (
-        (format_grammar, grammar_comments) if is_grammar(file) else (format_yaml, yaml_comments)
+        (format_grammar, grammar_comments) if file.is_grammar else (format_yaml, yaml_comments)
     )
     text = lay_out(file.text)
     if text != file.text:

@@ -7,7 +7,7 @@ from lineagec.diagnostics.findings import has_errors
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import listing
-from lineagec.editing.edits import CannotEditError, Edit, edited, is_grammar, with_text
+from lineagec.editing.edits import CannotEditError, Edit, edited, with_text
 from lineagec.editing.environments import in_other_environments, naming_environment
 from lineagec.editing.index import Index
 from lineagec.editing.pinning import repairs
@@ -149,7 +149,7 @@ def _repaired(file: SourceFile, by_number: Mapping[int, Repair]) -> str:
 
 
 def _structure(file: SourceFile) -> Structure:
-    return GrammarStructure(file.text) if is_grammar(file) else YamlStructure(file.text, Spelling(file))
+    return GrammarStructure(file.text) if file.is_grammar else YamlStructure(file.text, Spelling(file))
 
 
 def _compiled(before: Compilation, options: Options, texts: Mapping[SourceFile, str]) -> Compilation:
@@ -160,7 +160,7 @@ def _compiled(before: Compilation, options: Options, texts: Mapping[SourceFile, 
 
 def _check_result(relocation: Relocation, after: Compilation) -> None:
     for finding in after.findings:
-        if has_errors([finding]):
+        if finding.is_error:
             place = f"{finding.location.file}:{finding.location.line}"
             raise CannotEditError(f"it would leave an error at {place}: {finding.message}")
     for difference in differences(relocation, after):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.edits import is_grammar, line_end, line_start, with_text
+from lineagec.editing.edits import line_end, line_start, with_text
 from lineagec.editing.slots import Slot, slots_in
 from lineagec.syntax.brackets import CLOSING, OPENING, brackets_in
 from lineagec.syntax.document import Document
@@ -49,7 +49,7 @@ def _finished(file: SourceFile, position: int) -> Iterator[str]:
     head += '"' * ((head + tail).count('"') % 2)
     line = head + tail
     yield above + line + below
-    if is_grammar(file):
+    if file.is_grammar:
         for longer in (line, f"{line} -> _", f"{line} <- _"):
             yield above + longer + _closers(longer) + below
             # Of the brackets that are open at the cursor, the innermost may never be closed.

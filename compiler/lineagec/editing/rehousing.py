@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.edits import Edit, column_of, edited, insertion, is_grammar, line_start, shifted
+from lineagec.editing.edits import Edit, column_of, edited, insertion, line_start, shifted
 from lineagec.editing.index import Mention
 from lineagec.editing.relocation import Relocation
 from lineagec.editing.repath import segments_from_node
@@ -96,7 +96,7 @@ class Rehousing:
         *above, table = chain
         mentions = self._index.mentions_in(self._file)
         declared = any(each.slot.part is Part.NODE and each.nodes[-1] is table for each in mentions)
-        sibling, between = (None, above[1:]) if declared and not is_grammar(self._file) else self._home(above)
+        sibling, between = (None, above[1:]) if declared and not self._file.is_grammar else self._home(above)
         return sibling, join_path(self._relocation.segments([*between, table]))
 
     def _home(self, above: Sequence[Node]) -> tuple[Slot | None, Sequence[Node]]:

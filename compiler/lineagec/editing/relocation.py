@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lineagec.editing.index import Index
 from lineagec.model.graph import Node
-from lineagec.model.paths import Typed, join_path, name_and_type
+from lineagec.model.paths import Typed, join_path, name_and_type, without_variables
 from lineagec.model.span import Span
 
 
@@ -34,7 +34,7 @@ class Relocation:
     def renamed(self, segment: str) -> str:
         """The node's own segment, with the type that it had."""
         type_name = None if segment == self.node.name else name_and_type(segment)[1]
-        name = self.name.replace("${", "$${")
+        name = without_variables(self.name)
         return Typed(name, type_name) if type_name else name
 
     def segments(self, nodes: Sequence[Node]) -> list[str]:
@@ -56,5 +56,5 @@ class Relocation:
         if node is self.node and self.name != node.name:
             return self.renamed(node.name)
         written = [each.segments[each.nodes.index(node)] for each in self.index.declarations_of(node)]
-        name = name_and_type(written[0])[0] if written and not node.leaf else node.name.replace("${", "$${")
+        name = name_and_type(written[0])[0] if written and not node.leaf else without_variables(node.name)
         return Typed(name, node.type) if node.namesakes and node is not self.node else name

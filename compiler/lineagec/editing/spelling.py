@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.edits import Edit, edited, is_grammar
+from lineagec.editing.edits import Edit, edited
 from lineagec.editing.grammar_tokens import NAME, PATH
 from lineagec.model.paths import name_and_type
 from lineagec.model.span import offset
@@ -47,7 +47,7 @@ class Scalar(NamedTuple):
 class Spelling:
     def __init__(self, file: SourceFile) -> None:
         self._text = file.text
-        self._scalars = {} if is_grammar(file) else dict(_scalars(file.text))
+        self._scalars = {} if file.is_grammar else dict(_scalars(file.text))
         self._starts = list(self._scalars)
 
     def scalar_around(self, position: int) -> Scalar | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from lineagec.model.details import NO_DETAILS, Details, Fact, Field, accumulated, overridden
 from lineagec.model.graph import Graph, Layer, Node, Resource
-from lineagec.model.template import PHYSICAL_LAYER, EdgeType, Form, Role, Template, template_from_levels
+from lineagec.model.template import EdgeType, Form, Role, Template, template_from_levels
 from lineagec.project.templates import Templates
 
 
@@ -54,7 +54,7 @@ class Draft:
         template = bundled or (
             template_from_levels(type_name, list(levels)) if levels else Template(type_name, Form.FREE)
         )
-        layer_type = template.layers[0] if template.layers else PHYSICAL_LAYER
+        layer_type = template.default_layer
         resource = self.add_resource(name, template, Layer(layer_type, layer_type), external=external)
         if not bundled:
             self.levels[resource], resource.holds = levels, holds

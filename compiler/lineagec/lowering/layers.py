@@ -9,7 +9,7 @@ from lineagec.diagnostics.wording import listing
 from lineagec.lowering.builder import Builder
 from lineagec.model.graph import Layer
 from lineagec.model.span import Span
-from lineagec.model.template import ABSTRACT_TO_CONCRETE, PERSPECTIVE_LAYER, PHYSICAL_LAYER, Template
+from lineagec.model.template import ABSTRACT_TO_CONCRETE, PERSPECTIVE_LAYER, Template
 from lineagec.syntax.document import Text
 
 _LAYER_NAME = re.compile(r"[A-Za-z0-9_ -]+")
@@ -32,7 +32,7 @@ class Layers:
             message = f"a `{template.type}` resource cannot be in the {layer.type} layer `{layer.name}`"
             hint = f"its template allows {listing(template.layers, 'or')}"
             self._problems.add(Code.INVALID_LAYER, name.span, message, hint=hint)
-        return self._of_type(template.layers[0] if template.layers else PHYSICAL_LAYER, span)
+        return self._of_type(template.default_layer, span)
 
     def _named(self, name: Text, template: Template) -> Layer | None:
         if name.text in self._by_name:

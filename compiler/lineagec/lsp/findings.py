@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from lsprotocol import types
 
-from lineagec.diagnostics.findings import Finding, Location, has_errors
+from lineagec.diagnostics.findings import Finding, Location
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.editing.edits import Edit
 from lineagec.editing.index import Index
@@ -25,9 +25,7 @@ def diagnostic(finding: Finding, positions: Positions, uri_of: Callable[[Locatio
     return types.Diagnostic(
         positions.underlined(finding.location),
         "\n".join(filter(None, [finding.message, finding.hint])),
-        severity=types.DiagnosticSeverity.Error
-        if has_errors([finding])
-        else types.DiagnosticSeverity.Warning,
+        severity=types.DiagnosticSeverity.Error if finding.is_error else types.DiagnosticSeverity.Warning,
         code=finding.code,
         source=SOURCE,
         related_information=[related] if related else None,

@@ -88,5 +88,10 @@ def format_segment(segment: str) -> str:
     return (quote(name) if quoted else format_name(name)) + (format_type(type_name) if type_name else "")
 
 
+def without_variables(text: str) -> str:
+    """Path text in which a source reads `${` as those two characters."""
+    return text.replace("${", "$${")
+
+
 def join_path(segments: Iterable[str]) -> str:
     return "/".join(map(format_segment, segments))

@@ -89,6 +89,10 @@ class Template(NamedTuple):
     evidence: str = "assumed"
     description: str = ""
 
+    @property
+    def default_layer(self) -> str:
+        return self.layers[0] if self.layers else PHYSICAL_LAYER
+
     def node_type(self, name: str) -> NodeType:
         """The type of that name; one that the template lacks allows every edge and no child."""
         return self.node_types.get(name) or NodeType(name)

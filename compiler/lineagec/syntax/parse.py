@@ -13,13 +13,11 @@ from lineagec.syntax.validation import validate
 from lineagec.syntax.values import Map, Seq
 from lineagec.syntax.yaml_reader import read_yaml
 
-GRAMMAR_SUFFIX = ".lineage"
-
 
 def parse_source(file: SourceFile, problems: Problems) -> Document:
     """Whatever can be read of the file. What cannot is reported, and kept in `unread`."""
     reading = Reading(file, problems)
-    if file.path.endswith(GRAMMAR_SUFFIX):
+    if file.is_grammar:
         from lineagec.syntax.grammar_reader import read_grammar
 
         parts = read_grammar(reading)

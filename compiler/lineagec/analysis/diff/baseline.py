@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lineagec.backends.target import Build
 from lineagec.diagnostics.codes import WARNINGS, Code
-from lineagec.diagnostics.findings import Finding, has_errors
+from lineagec.diagnostics.findings import Finding
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceMap
 from lineagec.errors import UsageError
@@ -39,7 +39,7 @@ def graph_errors(compilation: Compilation) -> list[Finding]:
     return [
         finding
         for finding in compilation.findings
-        if has_errors([finding]) and finding.code not in _LEAVE_THE_GRAPH_WHOLE
+        if finding.is_error and finding.code not in _LEAVE_THE_GRAPH_WHOLE
     ]
 
 

@@ -55,7 +55,7 @@ def write_draft(destination: Destination, draft: Draft, findings: Sequence[Findi
 
 def finish(destination: Destination, sources: Sources, findings: Sequence[Finding], *, force: bool) -> None:
     """Write the sources if they compile. `findings` are about the input."""
-    stop_on_errors([*findings, *(each for each in sources.compilation.findings if has_errors([each]))])
+    stop_on_errors([*findings, *(each for each in sources.compilation.findings if each.is_error)])
     findings = [*findings, *sources.left_out]
     paths = destination.write(sources, force=force)
     print_findings(findings)

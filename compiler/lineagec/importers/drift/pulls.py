@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from lineagec.diagnostics.findings import has_errors
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.errors import UsageError
 from lineagec.importers.manta.pulled import Pull, pull_of
@@ -18,7 +17,6 @@ from lineagec.importers.writing.destination import Destination, Sources
 from lineagec.model.graph import Node
 from lineagec.project.load import Project
 from lineagec.syntax.document import aliases_in
-from lineagec.syntax.parse import GRAMMAR_SUFFIX
 
 
 class PulledFile(NamedTuple):
@@ -53,7 +51,7 @@ def update(project: Project, inputs: Inputs) -> list[Path]:
     for file, (selected, _) in pulled_files(project):
         _refuse_if_added_to(project, file)
         path = Path(os.path.relpath(project.location.root / file.path))
-        syntax = "grammar" if file.path.endswith(GRAMMAR_SUFFIX) else "yaml"
+        syntax = "grammar" if file.is_grammar else "yaml"
         pulls.setdefault((path.parent, syntax, selected), set()).add(path)
 
     rewrites = []
@@ -62,7 +60,7 @@ def update(project: Project, inputs: Inputs) -> list[Path]:
             destination = Destination(folder, syntax)
             sources = pull(inputs, tops, selected, destination)
             findings = [*inputs.findings(), *(sources.compilation.findings if sources else ())]
-            if fault := next((each for each in findings if has_errors([each])), None):
+            if fault := next((each for each in findings if each.is_error), None):
                 raise UsageError(f"the export cannot be pulled, so nothing was written: {fault.message}")
             assert sources is not None
             for path in sorted({folder / name for name in sources.texts} - paths):

@@ -79,7 +79,7 @@ def _end(repository: Repository, path: str, span: Span, problems: Problems) -> N
 
 def _undeclared_resource(repository: Repository, name: str, span: Span) -> Node:
     template = Templates().get(name)
-    layer_type = template.layers[0] if template else PHYSICAL_LAYER
+    layer_type = template.default_layer if template else PHYSICAL_LAYER
     layer = next((each for each in repository.graph.layers if each.type == layer_type), None)
     layer = layer or repository.layer(Layer(layer_type, layer_type), span)
     resource = repository.resource(name, name, layer, span, external=True)

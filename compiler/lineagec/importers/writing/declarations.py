@@ -7,8 +7,8 @@ from lineagec.importers.writing.facts import sayable
 from lineagec.importers.writing.naming import segment_text
 from lineagec.model.details import Field
 from lineagec.model.graph import Node, Resource
-from lineagec.model.paths import format_type
-from lineagec.model.template import LEAF_ROLES, PHYSICAL_LAYER, UNTYPED, Form, NodeType, Role
+from lineagec.model.paths import format_type, without_variables
+from lineagec.model.template import LEAF_ROLES, UNTYPED, Form, NodeType, Role
 from lineagec.syntax.document import Columns, NodeBody, NodeDeclaration, ResourceDeclaration, Text
 
 _HOLDS = {Role.JOB: "jobs", Role.REPORT: "reports"}
@@ -58,7 +58,7 @@ class Declarer:
 
     def _header(self, resource: Resource) -> ResourceDeclaration:
         template, layer = resource.template, resource.layer
-        by_default = layer.type == (template.layers or (PHYSICAL_LAYER,))[0]
+        by_default = layer.type == template.default_layer
         return ResourceDeclaration(
             Text(segment_text(resource.root)),
             type=Text(resource.type)
@@ -133,7 +133,7 @@ class Declarer:
 
     def _step(self, node: Node) -> str:
         typed = self._needs_type(node) and not node.namesakes
-        return segment_text(node) + (format_type(node.type).replace("${", "$${") if typed else "")
+        return segment_text(node) + (without_variables(format_type(node.type)) if typed else "")
 
     def _needs_type(self, node: Node) -> bool:
         parent = node.parent

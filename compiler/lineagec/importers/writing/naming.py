@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from lineagec.lowering.expansion import columns_of
 from lineagec.model.graph import Node
-from lineagec.model.paths import Typed, format_segment
+from lineagec.model.paths import Typed, format_segment, without_variables
 
 _LONGEST_SLUG = 40
 
@@ -17,7 +17,7 @@ def segment_text(node: Node) -> str:
     if name.isidentifier() and not node.namesakes:
         return name
     segment = Typed(name, node.type, quoted=node.segment.startswith('"')) if node.namesakes else name
-    return format_segment(segment).replace("${", "$${")
+    return without_variables(format_segment(segment))
 
 
 def slug(text: str, separator: str) -> str:
