@@ -9,7 +9,6 @@ from lineagec.cli.output import echo, print_findings
 from lineagec.diagnostics.wording import printable
 from lineagec.editing.conversion import convert
 from lineagec.errors import UsageError
-from lineagec.pipeline import without_garbage_collection
 from lineagec.project.load import Options
 from lineagec.project.location import find_project
 from lineagec.syntax.printers import SYNTAXES
@@ -28,8 +27,7 @@ def command(file: Path, syntax: str, env: str | None, variables: dict[str, str])
     location = find_project([file])
     if not location.named_files:
         raise UsageError(f"{file} is a folder; name one source")
-    with without_garbage_collection():
-        text, lost, errors = convert(location, location.paths[0], syntax, Options(env, variables))
+    text, lost, errors = convert(location, location.paths[0], syntax, Options(env, variables))
     if errors:
         print_findings(errors, err=True)
         raise SystemExit(1)

@@ -11,7 +11,7 @@ from lineagec.diagnostics.wording import printable
 from lineagec.importers.drift.pulls import update
 from lineagec.importers.drift.run import find_drift
 from lineagec.importers.manta.reading import read_inputs
-from lineagec.pipeline import compile_project, without_garbage_collection
+from lineagec.pipeline import compile_project
 from lineagec.project.load import Options
 from lineagec.project.location import find_project
 
@@ -33,21 +33,20 @@ def command(
     --update, what is reported is what remains afterwards.
     """
     location, settings = find_project([path]), Options(env, variables)
-    with without_garbage_collection():
-        compilation = compile_project(location, settings)
-        inputs = read_inputs([export])
-        findings = _errors(inputs.findings())
-        if updating and not findings:
-            changed = update(compilation.project, inputs)
-            for each in changed:
-                echo(f"{'Rewrote' if each.exists() else 'Removed'} {printable(str(each))}", err=True)
-            if changed:
-                compilation = compile_project(find_project([path]), settings)
-            else:
-                echo("No file that `import manta --external` made could be updated.", err=True)
-        findings = findings or _errors(compilation.findings)
-        outcome = "Could not compare with" if findings else "Compared with"
-        findings = findings or find_drift(compilation, inputs.repository)
+    compilation = compile_project(location, settings)
+    inputs = read_inputs([export])
+    findings = _errors(inputs.findings())
+    if updating and not findings:
+        changed = update(compilation.project, inputs)
+        for each in changed:
+            echo(f"{'Rewrote' if each.exists() else 'Removed'} {printable(str(each))}", err=True)
+        if changed:
+            compilation = compile_project(find_project([path]), settings)
+        else:
+            echo("No file that `import manta --external` made could be updated.", err=True)
+    findings = findings or _errors(compilation.findings)
+    outcome = "Could not compare with" if findings else "Compared with"
+    findings = findings or find_drift(compilation, inputs.repository)
     print_findings(findings, format_name)
     if format_name == "text":
         echo(f"{outcome} {printable(str(export))}: {verdict(findings)}")

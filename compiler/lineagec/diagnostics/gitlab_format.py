@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from hashlib import sha256
 
-from lineagec.diagnostics.codes import Severity
 from lineagec.diagnostics.finding_text import remarks
 from lineagec.diagnostics.findings import Finding
 from lineagec.diagnostics.inert import inert_json
@@ -23,7 +22,7 @@ def format_gitlab(findings: Sequence[Finding]) -> str:
                 "description": "; ".join([finding.message, *remarks(finding)]),
                 "check_name": finding.code,
                 "fingerprint": sha256(json.dumps([identity, seen[identity]]).encode()).hexdigest(),
-                "severity": "major" if finding.severity == Severity.ERROR else "minor",
+                "severity": "major" if finding.is_error else "minor",
                 "location": {"path": finding.location.file, "lines": {"begin": finding.location.line}},
             }
         )

@@ -5,7 +5,6 @@ from unicodedata import combining, east_asian_width
 
 from click import style
 
-from lineagec.diagnostics.codes import Severity
 from lineagec.diagnostics.findings import Finding, Location
 from lineagec.diagnostics.wording import counted, printable
 
@@ -19,13 +18,13 @@ def format_text(findings: Sequence[Finding]) -> str:
 
 
 def tally(findings: Sequence[Finding]) -> str:
-    errors = sum(finding.severity == Severity.ERROR for finding in findings)
+    errors = sum(finding.is_error for finding in findings)
     counts = [(errors, "error"), (len(findings) - errors, "warning")]
     return " and ".join(counted(number, noun) for number, noun in counts if number)
 
 
 def _finding(finding: Finding) -> str:
-    colour = "red" if finding.severity == Severity.ERROR else "yellow"
+    colour = "red" if finding.is_error else "yellow"
     width = len(str(max(finding.location.line, finding.related.line if finding.related else 0)))
     title = style(f"{finding.severity}[{finding.code}]", fg=colour, bold=True)
     lines = [title + style(f": {printable(finding.message)}", bold=True)]

@@ -11,7 +11,6 @@ from lineagec.importers.manta.reading import read_inputs
 from lineagec.importers.manta.run import import_all, pull
 from lineagec.importers.manta.selection import find_selected
 from lineagec.importers.writing.destination import Destination
-from lineagec.pipeline import without_garbage_collection
 
 
 class _SelectingMany(click.Command):
@@ -44,15 +43,14 @@ def command(
     if selected and not external:
         raise UsageError("--select chooses the nodes that --external pulls; give both")
     destination = Destination(output, syntax)
-    with without_garbage_collection():
-        inputs = read_inputs(paths)
+    inputs = read_inputs(paths)
+    stop_on_errors(inputs.findings())
+    if external:
+        tops = [find_selected(inputs.repository, path) for path in selected]
+        sources = pull(inputs, tops or inputs.repository.children(None), selected, destination)
+    else:
+        sources = import_all(inputs, destination)
+    if sources:
+        finish(destination, sources, inputs.findings(), force=force)
+    else:
         stop_on_errors(inputs.findings())
-        if external:
-            tops = [find_selected(inputs.repository, path) for path in selected]
-            sources = pull(inputs, tops or inputs.repository.children(None), selected, destination)
-        else:
-            sources = import_all(inputs, destination)
-        if sources:
-            finish(destination, sources, inputs.findings(), force=force)
-        else:
-            stop_on_errors(inputs.findings())
