@@ -51,7 +51,7 @@ def compile_project(
     announce("Expanding flows")
     lowered = lower(project, problems)
     announce("Checking")
-    run_rules(lowered.graph, lowered.doubts, problems)
+    run_rules(lowered.graph, lowered.recovery, problems)
     # An error of a policy or of a target leaves the graph whole, so it must hide no other target's findings.
     whole = all(problem.code.severity is not Severity.ERROR for problem in problems)
     build = Build(lowered.graph, project, whole)

@@ -1,13 +1,12 @@
 import json
 import re
-import shutil
 
 import pytest
 from allie_sdk.models import bi_source_model, virtual_datasource_model
 from allie_sdk.models.dataflow_model import DataflowPayload
 
 from tests.support.catalogues import SHOP, build, direct_lineage, errors, left_out, read
-from tests.support.workspace import REPOSITORY
+from tests.support.workspace import copy_example
 
 SOURCES = {
     "/PostgreSQL": {"data_source": 7},
@@ -54,7 +53,7 @@ def test_keys_are_quoted_and_multipart_and_lineage_runs_through_the_file(workspa
 
 @pytest.mark.parametrize("settings", ["", "batch_size: 2", "dataflow_per: column"])
 def test_the_paths_are_the_graphs_column_lineage(workspace, settings):
-    shutil.copytree(REPOSITORY / "examples/retail", workspace.root, dirs_exist_ok=True)
+    copy_example("retail", workspace.root)
     sources = "{/Shop: {data_source: 7}, /Warehouse: {data_source: 8}, /Reports: {bi_server: 3}}"
     with (workspace.root / "lineagec.yaml").open("a") as file:
         file.write(f"alation: {{sources: {sources}, {settings}}}\n")

@@ -1,11 +1,10 @@
 import json
-import shutil
 
 import pytest
 from jsonschema import Draft7Validator
 
 from tests.support.catalogues import SHOP, build, direct_lineage, errors, left_out, read
-from tests.support.workspace import REPOSITORY
+from tests.support.workspace import copy_example
 
 
 def key(number, role):
@@ -35,7 +34,7 @@ def related(command, number, role):
 def commands(request, workspace):
     if request.param == "shop":
         return commands_of(workspace, "{batch_size: 3, column_relations: true}")
-    shutil.copytree(REPOSITORY / "examples/retail", workspace.root, dirs_exist_ok=True)
+    copy_example("retail", workspace.root)
     return commands_of(workspace, source=None)
 
 

@@ -1,5 +1,4 @@
 import re
-import shutil
 
 from lineagec.backends.html.comparison import Change, Mark, compare
 from lineagec.backends.html.page import INTERFACE, LOGIC, STYLES
@@ -7,7 +6,7 @@ from lineagec.backends.html.snapshot import take_snapshot
 from lineagec.backends.target import Build
 from lineagec.bundled import TEMPLATES
 from tests.support.memory import compile_files
-from tests.support.workspace import REPOSITORY
+from tests.support.workspace import copy_example
 
 VIEWER = TEMPLATES / "viewer"
 TABLES = "resource PostgreSQL {\n  h/d/s as s {\n    a (x)\n    b (x)\n  }\n}\n"
@@ -25,7 +24,7 @@ def edge(edge_type):
 def test_the_same_sources_give_the_same_bytes_from_any_folder(workspace):
     pages = []
     for folder in ("one", "deeper/two"):
-        shutil.copytree(REPOSITORY / "examples/retail", folder, ignore=shutil.ignore_patterns("build"))
+        copy_example("retail", folder)
         assert workspace.run("build", folder, "--target", "html").exit_code == 0
         pages.append((workspace.root / folder / "build/retail.html").read_bytes())
     assert pages[0] == pages[1]

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from lineagec.model.details import Fact
 from lineagec.pipeline import write_targets
 from lineagec.syntax.document import Columns, Document, NodeBody, NodeDeclaration, ResourceDeclaration, Text
-from lineagec.syntax.print_grammar import print_grammar
-from lineagec.syntax.print_yaml import print_yaml
+from lineagec.syntax.grammar.printer import print_grammar
+from lineagec.syntax.yaml.printer import print_yaml
 from tests.support.memory import compile_files
 from tests.support.names import names
 from tests.support.ome import read_zip

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from lineagec.syntax.print_grammar import grammar_name
+from lineagec.syntax.grammar.printer import grammar_name
 from tests.support.workspace import REPOSITORY
 
 JARS = [Path("/usr/share/java", name) for name in ("opencsv.jar", "commons-lang3.jar")]

@@ -1,10 +1,8 @@
-import shutil
-
 import pytest
 
 from lineagec.syntax.printers import SYNTAXES
 from tests.support.manta_rows import built_tables
-from tests.support.workspace import REPOSITORY
+from tests.support.workspace import copy_example
 
 ANCHORED = """
     x-columns: &columns [id]  # shared
@@ -16,7 +14,7 @@ ANCHORED = """
 
 @pytest.mark.parametrize("syntax", SYNTAXES)
 def test_a_converted_project_builds_the_same(syntax, workspace):
-    project = shutil.copytree(REPOSITORY / "examples/retail", workspace.root / "retail")
+    project = copy_example("retail", workspace.root / "retail")
     before = built_tables(workspace, project)
     for path in sorted(project.rglob("*.lineage*")):
         result = workspace.run("convert", path, "--to", syntax)

@@ -1,8 +1,6 @@
-import shutil
-
 import pytest
 
-from tests.support.workspace import REPOSITORY, tidy
+from tests.support.workspace import copy_example, tidy
 
 NODES = """
 resource PostgreSQL {
@@ -199,7 +197,7 @@ def test_line_ends_and_the_byte_order_mark_are_kept(workspace):
     ],
 )
 def test_the_retail_example_stays_valid_and_tidy(workspace, old, new):
-    shutil.copytree(REPOSITORY / "examples/retail", workspace.root, dirs_exist_ok=True)
+    copy_example("retail", workspace.root)
     before = files_of(workspace)
     after_mv(workspace, {}, old, new)
     assert files_of(workspace) != before

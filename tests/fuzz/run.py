@@ -13,7 +13,7 @@ with atheris.instrument_imports(include=["lineagec"]):
     # These load on first use, which would be too late to instrument them.
     import lineagec.cli.importing.manta
     import lineagec.cli.importing.sheet
-    import lineagec.syntax.grammar_reader
+    import lineagec.syntax.grammar.reader
     import lineagec.syntax.schema_errors  # noqa: F401
     from tests.fuzz.targets import TARGETS
 

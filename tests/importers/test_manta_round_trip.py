@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from lineagec.importers.writing import documents
+from lineagec.importing import documents
 from tests.support.manta_rows import built_tables, csv_bytes, export_rows, meaning, ome_files, warehouse
 from tests.support.workspace import REPOSITORY
 

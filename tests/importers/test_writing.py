@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from lineagec.cli.importing.common import finish
 from lineagec.diagnostics.findings import has_errors
-from lineagec.importers.draft import Draft, facts
-from lineagec.importers.writing.destination import Destination
+from lineagec.importing.destination import Destination
+from lineagec.inputs.draft import Draft, facts
 from lineagec.model.details import Field, field_values
 from lineagec.model.template import EdgeType
 from lineagec.pipeline import compile_project

@@ -62,7 +62,7 @@ def test_copies_that_part_and_meet_again_are_not_taken_to_double():
 
 
 def test_doubling_through_made_paths_is_refused_before_a_node_is_made(monkeypatch):
-    monkeypatch.setattr("lineagec.lowering.expand_flows.duplicate_node", None)
+    monkeypatch.setattr("lineagec.lowering.flows.expand_flows.duplicate_node", None)
     step = "g{m} {{ like = db/f{m} }}\nf{n}/t/l {{ like = db/g{m}/t }}\nf{n}/t/r {{ like = db/g{m}/t }}\n"
     nodes = "".join(step.format(n=number + 1, m=number) for number in range(30))
     source = f'resource db {{\nlevels = ["Folder*", Table, Column]\nf0/t (a, b)\n{nodes}}}'

@@ -9,9 +9,9 @@ Every case runs in both syntaxes: each source is also printed in the other one, 
 import re
 
 from lineagec.diagnostics.problems import Problems
+from lineagec.formats.manta import manta_attributes, written_details
 from lineagec.syntax.parse import parse_source
 from lineagec.syntax.printers import SYNTAXES
-from lineagec.views.attributes import manta_attributes, written_details
 from tests.support.memory import codes, compile_files, edge_lines, node_types
 from tests.support.workspace import tidy
 

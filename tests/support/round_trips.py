@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lineagec.pipeline import compile_project
 from lineagec.project.location import find_project
-from lineagec.views.contraction import contract
+from lineagec.queries.contraction import contract
 from tests.support.workspace import REPOSITORY
 
 AWKWARD = r"""

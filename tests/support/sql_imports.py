@@ -3,10 +3,10 @@
 from lineagec.diagnostics.findings import to_findings
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceMap
-from lineagec.importers.draft import Draft
-from lineagec.importers.sql.dialects import dialect_named
-from lineagec.importers.sql.home import catalogue_at
-from lineagec.importers.sql.importer import SqlImporter
+from lineagec.inputs.draft import Draft
+from lineagec.inputs.sql.dialects import dialect_named
+from lineagec.inputs.sql.home import catalogue_at
+from lineagec.inputs.sql.importer import SqlImporter
 from lineagec.model.details import field_values
 from tests.support.workspace import tidy
 

@@ -1,5 +1,6 @@
 """A project on disk, and the command line run in it."""
 
+import shutil
 from pathlib import Path
 from textwrap import dedent
 
@@ -29,3 +30,9 @@ class Workspace:
 
 def tidy(text):
     return dedent(text).removeprefix("\n")
+
+
+def copy_example(name, folder):
+    """Tests take a copy, less whatever a user has built there, and never write to the example itself."""
+    ignore = shutil.ignore_patterns("build")
+    return shutil.copytree(REPOSITORY / "examples" / name, folder, ignore=ignore, dirs_exist_ok=True)

@@ -6,7 +6,7 @@ import pytest
 
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceMap
-from lineagec.syntax.grammar_reader import MOST_SYNTAX_ERRORS, read_grammar
+from lineagec.syntax.grammar.reader import MOST_SYNTAX_ERRORS, read_grammar
 from lineagec.syntax.reading import Reading
 from tests.support.memory import codes, compile_files, edge_lines
 

@@ -16,7 +16,7 @@ from lineagec.syntax.document import (
     ColumnEntry,
     Columns,
     Document,
-    Flow,
+    FlowDeclaration,
     FlowOptions,
     Like,
     NodeBody,
@@ -24,10 +24,10 @@ from lineagec.syntax.document import (
     ResourceDeclaration,
     Text,
 )
+from lineagec.syntax.grammar.printer import print_grammar
 from lineagec.syntax.parse import parse_source
-from lineagec.syntax.print_grammar import print_grammar
 from lineagec.syntax.print_values import document_values
-from lineagec.syntax.print_yaml import print_yaml
+from lineagec.syntax.yaml.printer import print_yaml
 from tests.support.names import names, texts
 from tests.support.workspace import tidy
 
@@ -116,7 +116,7 @@ options = builds(
     via=maybe(path),
     details=details(Field.DESCRIPTION, Field.LOGIC),
 )
-flow = builds(Flow, st.just(0), few(path, min_size=1), few(path, min_size=1), options)
+flow = builds(FlowDeclaration, st.just(0), few(path, min_size=1), few(path, min_size=1), options)
 documents = st.one_of(
     builds(Document, resources=few(resource)),
     builds(Document, flows=few(flow)),

@@ -9,9 +9,9 @@ from jsonschema import Draft7Validator
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceMap
 from lineagec.syntax.reading import Reading
-from lineagec.syntax.schemas import decider, load_schema, schema_names
+from lineagec.syntax.schemas import fast_validator, load_schema, schema_names
 from lineagec.syntax.validation import validate
-from lineagec.syntax.yaml_reader import read_yaml
+from lineagec.syntax.yaml.reader import read_yaml
 
 VALID = {
     "source": """
@@ -65,18 +65,18 @@ def test_every_key_that_users_write_has_a_description(name):
 @pytest.mark.parametrize("name", VALID)
 def test_both_validators_agree_and_every_refusal_is_explained(name):
     valid = yaml.safe_load(VALID[name])
-    assert decider(name).is_valid(valid)
+    assert fast_validator(name).is_valid(valid)
     slow = Draft7Validator(load_schema(name))
     for value in mutations(valid):
-        assert decider(name).is_valid(value) == slow.is_valid(value), value
+        assert fast_validator(name).is_valid(value) == slow.is_valid(value), value
         # JSON is YAML, but for `null`, which would be read as text.
         reading = Reading(SourceMap().add("a", "a", json.dumps(value).replace("null", "")), Problems())
-        for read, span in read_yaml(reading):
+        for read, origin in read_yaml(reading):
             fits = slow.is_valid(read)
-            validate(read, span, name, reading)
+            validate(read, origin, name, reading)
             assert fits == (len(reading.problems) == 0), value
 
 
 def test_typed_scalars_fit_too_since_editors_see_those():
     source = yaml.safe_load("{version: 1, resources: {R: {external: true, nodes: {t: [1, 1.5, no]}}}}")
-    assert decider("source").is_valid(source)
+    assert fast_validator("source").is_valid(source)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from lineagec.model.graph import Graph, Node
 from lineagec.model.template import DIRECT_TYPES, Role
-from lineagec.views.adjacency import Adjacency
-from lineagec.views.contraction import JOB_ROLES
+from lineagec.queries.adjacency import Adjacency
+from lineagec.queries.contraction import JOB_ROLES
 
 
 class TableCoverage(NamedTuple):

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lineagec.diagnostics.sources import SourceMap
+from lineagec.formats.manta import MANTA_NAMES, manta_attributes
 from lineagec.model.details import Details, Field
 from lineagec.model.graph import Edge, Node
 from lineagec.model.template import DIRECT_TYPES
 from lineagec.pipeline import Compilation
-from lineagec.views.adjacency import DATA_TYPES, Adjacency
-from lineagec.views.attributes import MANTA_NAMES, manta_attributes
-from lineagec.views.reach import Hop, reach
+from lineagec.queries.adjacency import DATA_TYPES, Adjacency
+from lineagec.queries.walk import Hop, reach
 
 
 class Impact(NamedTuple):
@@ -24,8 +24,8 @@ class Impact(NamedTuple):
 
     def place(self, edge: Edge) -> tuple[str, int]:
         """The file and the line that wrote the edge."""
-        file = self.sources.file_of(edge.span)
-        return file.shown_as, file.line_and_column(edge.span)[0]
+        file = self.sources.file_of(edge.origin)
+        return file.shown_as, file.line_and_column(edge.origin)[0]
 
 
 def trace(

@@ -6,9 +6,9 @@ import io
 from lineagec.analysis.impact import Impact, logic_of
 from lineagec.diagnostics.inert import inert_json
 from lineagec.diagnostics.wording import printable
-from lineagec.views.node_paths import NodePaths
-from lineagec.views.reach import Hop
-from lineagec.views.spreadsheet import cell
+from lineagec.formats.spreadsheet import cell
+from lineagec.queries.lookup import NodePaths
+from lineagec.queries.walk import Hop
 
 _EDGE_FIELDS = ("source", "target", "type", "depth", "logic", "file", "line")
 

@@ -9,7 +9,7 @@ from lineagec.analysis.outline import outline
 from lineagec.diagnostics.wording import counted, printable
 from lineagec.model.graph import Node
 from lineagec.model.template import FILTER_TYPES, Role
-from lineagec.views.reach import Hop
+from lineagec.queries.walk import Hop
 
 _MOST_LEVELS = 25
 """A deeper branch goes on as a tree of its own, or the indentation alone would grow without bound."""
@@ -19,7 +19,7 @@ def format_tree(impact: Impact) -> str:
     """A tree for each column of the start that has any hop."""
     onward: dict[Node, list[Hop]] = {}
     for hop in impact.hops:
-        onward.setdefault(hop.origin, []).append(hop)
+        onward.setdefault(hop.start, []).append(hop)
     roots: list[Node | Hop] = [node for node in impact.start.walk() if node in onward]
 
     def children(item: Node | Hop) -> Sequence[Hop]:
@@ -45,7 +45,7 @@ def _parts(impact: Impact, hop: Hop, *, goes_on: bool) -> Iterator[str]:
     yield printable(node.path)
     if edge.type in FILTER_TYPES:
         yield style("(filter)", fg="yellow")
-    if (near := edge.target if impact.upstream else edge.source) is not hop.origin:
+    if (near := edge.target if impact.upstream else edge.source) is not hop.start:
         yield printable(f"(by way of {near.path})")
     if logic := logic_of(edge):
         yield style(printable(f"= {'; '.join(logic)}"), fg="cyan")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from lineagec.lowering.expansion import Pairing, columns_of
+from lineagec.lowering.flows.expansion import Pairing, columns_of
 from lineagec.model.details import Details, Field, field_values
 from lineagec.model.graph import Node
 

@@ -4,7 +4,7 @@ from lineagec.diagnostics.findings import hint_text
 from lineagec.diagnostics.problems import Problems
 from lineagec.errors import UsageError
 from lineagec.model.graph import Node
-from lineagec.model.span import start_of_file
+from lineagec.model.origin import NOWHERE
 from lineagec.pipeline import Compilation
 from lineagec.syntax.document import Text
 
@@ -12,8 +12,7 @@ from lineagec.syntax.document import Text
 def find_node(compilation: Compilation, reference: str) -> Node:
     """Aliases work as they would in a file that declares none of its own."""
     problems = Problems()
-    nowhere = start_of_file(len(compilation.project.sources.files))
-    if node := compilation.lowered.references.reporting_to(problems).resolve(Text(reference, nowhere)):
+    if node := compilation.lowered.references.reporting_to(problems).resolve(Text(reference, NOWHERE)):
         return node
     for problem in problems:
         hint = hint_text(problem.hint)

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from lineagec.backends.not_exported import NotExported
+from lineagec.backends.export_losses import NotExported
+from lineagec.formats.manta import manta_attributes, written_details
 from lineagec.model.graph import Graph, Node
 from lineagec.model.template import FILTER_TYPES, EdgeType
-from lineagec.views.attributes import manta_attributes, written_details
-from lineagec.views.contraction import ColumnLineage
+from lineagec.queries.contraction import ColumnLineage
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -54,8 +54,8 @@ def lacks_a_source(column: ColumnLineage) -> bool:
 def count_what_edges_lose(graph: Graph, not_exported: NotExported) -> None:
     for edge in graph.edges:
         if edge.type in FILTER_TYPES:
-            not_exported.add("filter edge", "it has direct lineage only", edge.span)
+            not_exported.add("filter edge", "it has direct lineage only", edge.origin)
         elif edge.type is EdgeType.PERSPECTIVE:
-            not_exported.add("perspective edge", "it has no perspectives", edge.span)
+            not_exported.add("perspective edge", "it has no perspectives", edge.origin)
         elif edge.details and manta_attributes(edge.details).keys() - {"TRANSFORMATION_LOGIC"}:
-            not_exported.add("edge detail", "of an edge's details it keeps only the logic", edge.span)
+            not_exported.add("edge detail", "of an edge's details it keeps only the logic", edge.origin)

@@ -6,13 +6,13 @@ from lineagec.backends.archive import write_zip
 from lineagec.backends.manta_csv import link_path, row
 from lineagec.backends.ome_files import OmeFiles, csv_edges, with_header
 from lineagec.backends.target import Build, Counts
+from lineagec.backends.written_nodes import written_nodes
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
+from lineagec.formats.manta import is_link
 from lineagec.model.graph import Edge
 from lineagec.project.settings import FILE_NAME_RULE, is_file_name
 from lineagec.syntax.fields import text_at
-from lineagec.views.links import is_link
-from lineagec.views.written_nodes import written_nodes
 
 
 def check(build: Build, problems: Problems) -> None:
@@ -20,7 +20,7 @@ def check(build: Build, problems: Problems) -> None:
         value = text_at(build.project.settings.section("manta"), key)
         if value and not is_file_name(value.text):
             problems.add(
-                Code.INVALID_VALUE, value.span, f"`{key}` cannot be `{value.text}`", hint=FILE_NAME_RULE
+                Code.INVALID_VALUE, value.origin, f"`{key}` cannot be `{value.text}`", hint=FILE_NAME_RULE
             )
 
 

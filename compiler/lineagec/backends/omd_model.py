@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
+from lineagec.backends.layout import MARGIN, lay_out
 from lineagec.backends.target import Build
+from lineagec.backends.written_nodes import written_nodes
+from lineagec.formats.manta import manta_attributes, written_details
 from lineagec.model.details import Details
 from lineagec.model.graph import Edge, Node
-from lineagec.views.attributes import manta_attributes, written_details
-from lineagec.views.canvases import CanvasView, canvas_views, owning_canvases, visible_rows
-from lineagec.views.layout import MARGIN, lay_out
-from lineagec.views.node_paths import NodePaths
-from lineagec.views.written_nodes import written_nodes
+from lineagec.queries.canvases import CanvasView, canvas_views, owning_canvases, visible_rows
+from lineagec.queries.lookup import NodePaths
 
 FORMAT = "lineagec-omd/1"
 

@@ -5,11 +5,11 @@ from itertools import chain, groupby
 from operator import attrgetter
 
 from lineagec.backends.manta_csv import escape, row
+from lineagec.formats.manta import manta_attributes, written_details
 from lineagec.model.details import Details, overridden
 from lineagec.model.graph import Edge, Graph, Node, Resource
 from lineagec.model.template import EdgeType, Role
 from lineagec.syntax.values import Map, truth
-from lineagec.views.attributes import manta_attributes, written_details
 
 HEADERS = {
     "layer.csv": ("ID", "Layer Name", "Layer Type"),
@@ -31,7 +31,7 @@ def csv_edges(graph: Graph) -> Sequence[Edge]:
     merged: dict[tuple[Node, Node, EdgeType], Edge] = {}
     for edge in graph.edges:
         key = edge.source, edge.target, _OMD_ONLY.get(edge.type, edge.type)
-        first = merged.setdefault(key, Edge(*key, edge.flow, edge.span, edge.details))
+        first = merged.setdefault(key, Edge(*key, edge.flow, edge.origin, edge.details))
         first.details = overridden(edge.details, first.details)
     return list(merged.values())
 

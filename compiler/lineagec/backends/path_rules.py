@@ -6,9 +6,9 @@ from functools import partial
 from lineagec.backends.target import Build
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest, Problems
-from lineagec.lowering.lookup import fitting
 from lineagec.lowering.variables import PathReader
 from lineagec.model.graph import Node
+from lineagec.queries.lookup import fitting
 from lineagec.syntax.document import Text
 from lineagec.syntax.values import Map
 
@@ -19,11 +19,11 @@ class PathRules:
         self._problems = problems
         self._roots = [resource.root for resource in build.graph.resources]
         reader = PathReader(build.project.variables, problems)
-        for path, rule, span, _ in written.entries() if written else ():
-            text = Text(path, span)
+        for path, rule, origin, _ in written.entries() if written else ():
+            text = Text(path, origin)
             for node in self._nodes_at(reader.segments(text) or (), text):
                 if self.rules.setdefault(node, rule) is not rule:
-                    problems.add(Code.DUPLICATE_KEY, span, f"there is a rule for `{node.path}` already")
+                    problems.add(Code.DUPLICATE_KEY, origin, f"there is a rule for `{node.path}` already")
 
     def above(self, node: Node) -> Iterator[tuple[Node, Map]]:
         """The rules that cover a node, each with the node that it is written for, the longest path first."""
@@ -43,7 +43,7 @@ class PathRules:
                 )
                 hint = Nearest(segment, [node.name for node in choices].copy)
                 message = f"the rule for `{path.text}` covers nothing: there is no `{segment}`"
-                self._problems.add(Code.UNKNOWN_NODE, path.span, message, hint=hint, focus=segment)
+                self._problems.add(Code.UNKNOWN_NODE, path.origin, message, hint=hint, focus=segment)
                 return []
             nodes = found
         return nodes

@@ -4,16 +4,15 @@ import csv
 from collections.abc import Iterator
 from pathlib import Path
 
-from lineagec.backends.beyond_columns import count_what_contraction_loses
-from lineagec.backends.not_exported import NotExported
+from lineagec.backends.export_losses import NotExported, count_what_contraction_loses
 from lineagec.backends.target import Build, Counts
 from lineagec.diagnostics.problems import Problems
+from lineagec.formats.spreadsheet import cell
 from lineagec.model.details import Field, field_values
 from lineagec.model.graph import Graph, Node
 from lineagec.model.paths import Typed, join_path, quote
 from lineagec.model.template import Role
-from lineagec.views.contraction import contract
-from lineagec.views.spreadsheet import cell
+from lineagec.queries.contraction import contract
 
 _PARTS = ("System", "Schema", "Table", "Column", "Data Type", "Description")
 _HEADER = (
@@ -29,7 +28,7 @@ def check(build: Build, problems: Problems) -> None:
     touched |= {node.table for node in build.graph.nodes() if node.generated}
     for table in build.graph.parents():
         if table not in touched and table.role in (Role.DATASET, Role.REPORT) and not table.external:
-            left_out.add("table", "a row is a mapping, and these have none", table.span)
+            left_out.add("table", "a row is a mapping, and these have none", table.origin)
     left_out.report(problems)
 
 

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
+from lineagec.analysis.drift.pulls import update
+from lineagec.analysis.drift.run import find_drift
 from lineagec.cli import options
 from lineagec.cli.output import echo, print_findings, verdict
 from lineagec.diagnostics.findings import Finding, has_errors
 from lineagec.diagnostics.wording import printable
-from lineagec.importers.drift.pulls import update
-from lineagec.importers.drift.run import find_drift
-from lineagec.importers.manta.reading import read_inputs
+from lineagec.inputs.manta.reading import read_inputs
 from lineagec.pipeline import compile_project
 from lineagec.project.load import Options
 from lineagec.project.location import find_project

@@ -13,7 +13,7 @@ from lineagec.cli.output import compile_for_reading, echo, exit_on_errors
 from lineagec.diagnostics.sources import SourceMap
 from lineagec.diagnostics.wording import printable
 from lineagec.errors import UsageError
-from lineagec.lowering.expansion import Expansion, Pairing
+from lineagec.lowering.flows.expansion import Expansion, Pairing
 from lineagec.model.template import EdgeType
 from lineagec.project.discovery import is_source_name
 from lineagec.project.location import find_project
@@ -69,16 +69,16 @@ def _chosen(
     expansions: Sequence[Expansion], sources: SourceMap, path: Path, line: int | None
 ) -> list[Expansion]:
     files = {file for file in sources.files if Path(file.shown_as).resolve().is_relative_to(path.resolve())}
-    chosen = [each for each in expansions if sources.file_of(each.flow.span) in files]
+    chosen = [each for each in expansions if sources.file_of(each.flow.origin) in files]
     if line is None:
         return chosen
-    starts = [sources.file_of(each.flow.span).line_and_column(each.flow.span)[0] for each in chosen]
+    starts = [sources.file_of(each.flow.origin).line_and_column(each.flow.origin)[0] for each in chosen]
     nearest = max((start for start in starts if start <= line), default=None)
     return [each for each, start in zip(chosen, starts, strict=True) if start == nearest]
 
 
 def _blocks(expansion: Expansion, sources: SourceMap, pattern: re.Pattern[str]) -> Iterator[list[str]]:
-    place = click.style(printable(sources.place(expansion.flow.span)), fg="blue")
+    place = click.style(printable(str(sources.place(expansion.flow.origin))), fg="blue")
     for pairing in expansion.pairings:
         shown = narrowed(preview(pairing), pattern.search)
         if any(shown):

@@ -9,7 +9,7 @@ from lineagec.cli import options
 from lineagec.cli.output import echo, echo_lines, print_findings
 from lineagec.diagnostics.findings import to_findings
 from lineagec.diagnostics.problems import Problems
-from lineagec.diagnostics.sources import SourceFile, SourceMap
+from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import counted, printable
 from lineagec.editing.edits import CannotEditError, lines_of
 from lineagec.editing.formatting import formatted
@@ -31,7 +31,7 @@ def command(paths: Sequence[str], check: bool, diff: bool) -> None:
     Comments, anchors, quotes, line breaks and order are kept. A file with a syntax error is left as it is.
     """
     location, problems = find_project(paths), Problems()
-    reader = FileReader(location.tree, SourceMap(), problems)
+    reader = FileReader(location.tree, problems)
     results = {file: _formatted(file, problems) for file in _sources(location, reader)}
     changed = {file: text for file, text in results.items() if text is not None and text != file.text}
     if not check and not diff:

@@ -23,7 +23,7 @@ _ADDRESS = re.compile(
 _ON_GITHUB = re.compile(r"\w+://(?:git@)?github\.com/([^/]+/[^/]+?)(?:\.git)?")
 
 
-class Origin(NamedTuple):
+class GitAddress(NamedTuple):
     """The git repository that a pipeline gets lineagec from."""
 
     url: str
@@ -61,7 +61,7 @@ def plan_pipeline(service: str, project: Path, address: str | None) -> Pipeline:
     return Pipeline(file, _render(service, path, origin), to_do)
 
 
-def _render(service: str, path: str, origin: Origin | None) -> str:
+def _render(service: str, path: str, origin: GitAddress | None) -> str:
     template: Template = Template(
         (TEMPLATES / "init" / f"{service}.yml.j2").read_text(encoding="utf-8"),
         variable_start_string="<<",  # GitHub has a use for double braces.
@@ -86,12 +86,12 @@ def _place_in_repository(project: Path) -> tuple[Path, str]:
     return Path(os.path.relpath(root)), path
 
 
-def _parse_address(address: str) -> Origin | None:
+def _parse_address(address: str) -> GitAddress | None:
     found = _ADDRESS.fullmatch(address)
-    return found and Origin(found["url"], found["ref"])
+    return found and GitAddress(found["url"], found["ref"])
 
 
-def _installed_from() -> Origin | None:
+def _installed_from() -> GitAddress | None:
     """pip records the address and the commit when it installs from git (PEP 610)."""
     try:
         record = json.loads(metadata.distribution("lineagec").read_text("direct_url.json") or "{}")

@@ -61,6 +61,6 @@ def _destination(compilation: Compilation, node: Node, new: str) -> tuple[Node |
 def _changes(compilation: Compilation, moved: Moved) -> Iterator[str]:
     file_of = compilation.project.sources.file_of
     for file in moved.texts:
-        flows = sum(file_of(repair.flow.span) is file for repair in moved.repairs)
+        flows = sum(file_of(repair.flow.origin) is file for repair in moved.repairs)
         note = f"  ({counted(flows, 'flow')} amended where names no longer match)" if flows else ""
         yield f"  {file.shown_as}{note}"

@@ -9,7 +9,6 @@ from lineagec.cli import options
 from lineagec.cli.output import echo, print_findings
 from lineagec.diagnostics.findings import has_errors, to_findings
 from lineagec.diagnostics.problems import Problems
-from lineagec.diagnostics.sources import SourceMap
 from lineagec.errors import UsageError
 from lineagec.extras import require_extra
 from lineagec.project.discovery import DEFAULT_OUTPUT
@@ -63,7 +62,7 @@ def command(
 
 
 def _settings(location: ProjectLocation) -> Settings:
-    reader = FileReader(location.tree, SourceMap(), Problems())
+    reader = FileReader(location.tree, Problems())
     settings = read_settings(reader)
     findings = to_findings(reader.problems, reader.sources, {})
     if settings is None or has_errors(findings):

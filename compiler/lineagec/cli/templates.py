@@ -10,7 +10,6 @@ from lineagec.cli import options
 from lineagec.cli.output import echo_lines, print_findings
 from lineagec.diagnostics.findings import to_findings
 from lineagec.diagnostics.problems import Problems
-from lineagec.diagnostics.sources import SourceMap
 from lineagec.diagnostics.wording import did_you_mean, printable
 from lineagec.errors import UsageError
 from lineagec.model.template import EdgeType, NodeType, Template
@@ -48,7 +47,7 @@ def command(type_name: str | None, sample: bool, project: str) -> None:
 
 
 def _templates_of(path: str) -> Templates:
-    reader = FileReader(find_project([path]).tree, SourceMap(), Problems())
+    reader = FileReader(find_project([path]).tree, Problems())
     settings = read_settings(reader)
     if templates := settings and read_templates(settings.templates, reader):
         return templates

@@ -8,7 +8,7 @@ from lineagec.diagnostics.codes import Severity
 from lineagec.diagnostics.problems import Nearest, Problem
 from lineagec.diagnostics.sources import SourceMap
 from lineagec.diagnostics.wording import nearest
-from lineagec.model.span import Span
+from lineagec.model.origin import Origin
 
 SEARCHED_HINTS = 100
 """Each search for a nearest name reads all of a node's siblings, so only this many are made."""
@@ -48,9 +48,9 @@ class Finding:
         return self.severity == Severity.ERROR
 
 
-def locate(sources: SourceMap, span: Span, focus: str | None = None) -> Location:
-    file = sources.file_of(span)
-    line, column = file.line_and_column(span)
+def locate(sources: SourceMap, origin: Origin, focus: str | None = None) -> Location:
+    file = sources.file_of(origin)
+    line, column = file.line_and_column(origin)
     text = file.line(line)
     found = re.compile(rf"(?<!\w){re.escape(focus)}(?!\w)").search(text, column - 1) if focus else None
     start, end = word.span() if (word := found or _WORD.match(text, column - 1)) else (0, 0)
@@ -60,14 +60,14 @@ def locate(sources: SourceMap, span: Span, focus: str | None = None) -> Location
 def to_findings(problems: Iterable[Problem], sources: SourceMap, rules: Mapping[str, str]) -> list[Finding]:
     """In order of place, less the warnings that the project's `rules` or a comment silence."""
     findings: list[Finding] = []
-    for problem in sorted(problems, key=lambda problem: problem.span):
-        location = locate(sources, problem.span, problem.focus)
+    for problem in sorted(problems, key=lambda problem: sources.reading_order(problem.origin)):
+        location = locate(sources, problem.origin, problem.focus)
         severity = _severity(problem, location, rules)
         if severity == "off":
             continue
         hint, replacement = _hint(problem, location, search=len(findings) < SEARCHED_HINTS)
         note = problem.note
-        related, label = (locate(sources, note.span), note.label) if note else (None, None)
+        related, label = (locate(sources, note.origin), note.label) if note else (None, None)
         code, message = problem.code.value, problem.message
         findings.append(Finding(code, severity, message, location, hint, related, label, replacement))
     return findings

@@ -1,10 +1,11 @@
-"""What the stages report. A Problem has only a span; it becomes a Finding when it is to be shown."""
+"""What the stages report. A Problem has only an origin; it becomes a Finding when it is to be shown."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
-from lineagec.model.span import Span
+from lineagec.diagnostics.sources import SourceMap
+from lineagec.model.origin import Origin
 
 
 class Nearest(NamedTuple):
@@ -18,30 +19,32 @@ class Nearest(NamedTuple):
 class Note(NamedTuple):
     """A second place."""
 
-    span: Span
+    origin: Origin
     label: str
 
 
 class Problem(NamedTuple):
     code: Code
-    span: Span
+    origin: Origin
     message: str
     hint: str | Nearest | None = None
     note: Note | None = None
     focus: str | None = None
-    """The word to underline, at or after the span on its line."""
+    """The word to underline, at or after the origin on its line."""
 
 
 class Problems:
     """Collects problems. One mistake met many times, as in each pair of tables of a flow, is kept once."""
 
-    def __init__(self) -> None:
-        self._problems: dict[tuple[Code, Span, str], Problem] = {}
+    def __init__(self, sources: SourceMap | None = None) -> None:
+        self.sources = sources or SourceMap()
+        """The files that the problems are in."""
+        self._problems: dict[tuple[Code, Origin, str], Problem] = {}
 
     def add(
         self,
         code: Code,
-        span: Span,
+        origin: Origin,
         message: str,
         *,
         hint: str | Nearest | None = None,
@@ -49,23 +52,23 @@ class Problems:
         focus: str | None = None,
         once: bool = False,
     ) -> None:
-        """With `once`, a later problem of this code at this span is dropped even if its words differ."""
-        key = (code, span, "" if once else message)
-        self._problems.setdefault(key, Problem(code, span, message, hint, note, focus))
+        """With `once`, a later problem of this code at this origin is dropped even if its words differ."""
+        key = (code, origin, "" if once else message)
+        self._problems.setdefault(key, Problem(code, origin, message, hint, note, focus))
 
-    def has(self, code: Code, span: Span) -> bool:
+    def has(self, code: Code, origin: Origin) -> bool:
         """Whether a problem added with `once` is there already, so that its message need not be worded."""
-        return (code, span, "") in self._problems
+        return (code, origin, "") in self._problems
 
-    def clash(self, code: Code, one: Span, other: Span, message: str, *, hint: str | None = None) -> None:
+    def clash(self, code: Code, one: Origin, other: Origin, message: str, *, hint: str | None = None) -> None:
         """Two places that disagree: the problem sits on the later one."""
-        earlier, later = sorted((one, other))
+        earlier, later = sorted((one, other), key=self.sources.reading_order)
         note = Note(earlier, "the other is here") if earlier != later else None
         self.add(code, later, message, hint=hint, note=note)
 
     def extend(self, problems: Iterable[Problem]) -> None:
         for problem in problems:
-            self._problems.setdefault((problem.code, problem.span, problem.message), problem)
+            self._problems.setdefault((problem.code, problem.origin, problem.message), problem)
 
     def __iter__(self) -> Iterator[Problem]:
         return iter(self._problems.values())

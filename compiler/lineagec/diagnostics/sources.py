@@ -1,21 +1,31 @@
-"""The texts that spans point into."""
+"""The texts that origins point into."""
 
 import re
 from bisect import bisect_right
 from functools import cached_property
+from typing import NamedTuple
 
-from lineagec.model import span as spans
-from lineagec.model.span import Span
+from lineagec.model.origin import FileId, Origin, file_id, id_of_file, offset, start_of_file
+
+
+class FileLine(NamedTuple):
+    file: str
+    """Relative to the working folder."""
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
 
 
 class SourceFile:
-    def __init__(self, path: str, shown_as: str, text: str, start: Span) -> None:
+    def __init__(self, id: FileId, path: str, shown_as: str, text: str) -> None:
+        self.id = id
         self.path = path
         """Relative to the project's root, with forward slashes."""
         self.shown_as = shown_as
         """Relative to the working folder."""
         self.text = text
-        self.start = start
+        self.start = start_of_file(id)
 
     @property
     def is_grammar(self) -> bool:
@@ -26,11 +36,11 @@ class SourceFile:
     def _line_starts(self) -> list[int]:
         return [0, *(found.end() for found in re.finditer("\n", self.text))]
 
-    def line_and_column(self, span: Span) -> tuple[int, int]:
+    def line_and_column(self, origin: Origin) -> tuple[int, int]:
         """Both count from 1; columns count code points."""
-        offset = min(spans.offset(span), len(self.text))
-        line = bisect_right(self._line_starts, offset)
-        return line, offset - self._line_starts[line - 1] + 1
+        position = min(offset(origin), len(self.text))
+        line = bisect_right(self._line_starts, position)
+        return line, position - self._line_starts[line - 1] + 1
 
     def line(self, number: int) -> str:
         starts = self._line_starts
@@ -38,19 +48,28 @@ class SourceFile:
 
 
 class SourceMap:
-    """Every file of one compilation, numbered in reading order."""
+    """Every file of one compilation, in reading order."""
 
     def __init__(self) -> None:
         self.files: list[SourceFile] = []
+        self._positions: dict[FileId, int] = {}
 
     def add(self, path: str, shown_as: str, text: str) -> SourceFile:
-        self.files.append(SourceFile(path, shown_as, text, spans.start_of_file(len(self.files))))
+        id, tries = id_of_file(path), 0
+        while id in self._positions:  # One file has several texts, as a workbook has, or two ids collide.
+            tries += 1
+            id = id_of_file(f"{path}#{shown_as.rpartition('/')[2]}#{tries}")
+        self._positions[id] = len(self.files)
+        self.files.append(SourceFile(id, path, shown_as, text))
         return self.files[-1]
 
-    def file_of(self, span: Span) -> SourceFile:
-        return self.files[spans.file_number(span)]
+    def file_of(self, origin: Origin) -> SourceFile:
+        return self.files[self._positions[file_id(origin)]]
 
-    def place(self, span: Span) -> str:
-        """`file:line`"""
-        file = self.file_of(span)
-        return f"{file.shown_as}:{file.line_and_column(span)[0]}"
+    def reading_order(self, origin: Origin) -> tuple[int, int]:
+        """A key that sorts origins as a reader meets them."""
+        return self._positions.get(file_id(origin), -1), offset(origin)
+
+    def place(self, origin: Origin) -> FileLine:
+        file = self.file_of(origin)
+        return FileLine(file.shown_as, file.line_and_column(origin)[0])

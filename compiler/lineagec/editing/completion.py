@@ -9,14 +9,14 @@ from lineagec.editing.edits import Edit
 from lineagec.editing.index import Index
 from lineagec.editing.probing import MARKER, end_of_name, marked_slot, probe
 from lineagec.editing.slots import LITERAL, Part, Slot
-from lineagec.lowering.expansion import columns_of
+from lineagec.lowering.flows.expansion import columns_of
 from lineagec.model.details import Field, field_values
 from lineagec.model.graph import Node
 from lineagec.model.paths import PathError, Typed, join_path, name_and_type, quote, split_path
 from lineagec.model.template import LEAF_ROLES
-from lineagec.syntax.document import Flow, Text, aliases_in
-from lineagec.syntax.print_grammar import grammar_name, grammar_path
-from lineagec.syntax.print_yaml import yaml_scalar
+from lineagec.syntax.document import FlowDeclaration, Text, aliases_in
+from lineagec.syntax.grammar.printer import grammar_name, grammar_path
+from lineagec.syntax.yaml.printer import yaml_scalar
 
 
 class Offer(NamedTuple):
@@ -110,12 +110,12 @@ def _next_in_path(index: Index, slot: Slot, above: Sequence[str]) -> Iterator[Of
         for document in index.documents.values():
             names = [name for each in document.resources for name in aliases_in(each.nodes)]
             for name in [*names, *(name.text for name, _ in document.aliases)]:
-                if node := index.references.resolve(Text(name, slot.text.span)):
+                if node := index.references.resolve(Text(name, slot.text.origin)):
                     yield Offer([name], "alias", node.path)
     yield from (_offer(resource.root) for resource in index.compilation.graph.resources)
 
 
-def _in_flow(index: Index, slot: Slot, flow: Flow, above: Sequence[str]) -> Iterator[Offer]:
+def _in_flow(index: Index, slot: Slot, flow: FlowDeclaration, above: Sequence[str]) -> Iterator[Offer]:
     sources, targets = index.tables_of(flow)
     if slot.part is Part.EXCEPTED_TABLE:
         for end in index.resolved([*flow.sources, *flow.targets]):
@@ -159,7 +159,7 @@ def _types(index: Index, declaration: Slot, parent: Node | None) -> Iterator[Off
 
 def _node_at(index: Index, slot: Slot, segments: Sequence[str]) -> Node | None:
     root = "/" if slot.text.text.startswith("/") else ""
-    return index.references.resolve(Text(root + join_path(segments), slot.text.span))
+    return index.references.resolve(Text(root + join_path(segments), slot.text.origin))
 
 
 def _children(index: Index, parent: Node | None) -> Iterator[Offer]:

@@ -7,7 +7,7 @@ import yaml
 
 from lineagec.diagnostics.findings import Finding, has_errors, to_findings
 from lineagec.diagnostics.problems import Problems
-from lineagec.diagnostics.sources import SourceFile, SourceMap
+from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import counted
 from lineagec.editing.format_grammar import grammar_comments
 from lineagec.editing.format_yaml import yaml_comments
@@ -17,10 +17,10 @@ from lineagec.pipeline import Compilation, compile_project
 from lineagec.project.load import Options
 from lineagec.project.location import ProjectLocation
 from lineagec.project.reader import FileReader
+from lineagec.queries.lookup import NodePaths
 from lineagec.syntax.document import Document
 from lineagec.syntax.parse import parse_source
 from lineagec.syntax.printers import SYNTAXES
-from lineagec.views.node_paths import NodePaths
 
 
 class Conversion(NamedTuple):
@@ -33,8 +33,9 @@ class Conversion(NamedTuple):
 
 def convert(location: ProjectLocation, path: str, syntax: str, options: Options) -> Conversion:
     """The project is compiled twice, with the file as it is and as it would be."""
-    problems, sources = Problems(), SourceMap()
-    file = FileReader(location.tree, sources, problems).text(path)
+    problems = Problems()
+    sources = problems.sources
+    file = FileReader(location.tree, problems).text(path)
     document = parse_source(file, problems) if file else None
     findings = to_findings(problems, sources, {})
     if file is None or document is None or has_errors(findings):
@@ -43,7 +44,7 @@ def convert(location: ProjectLocation, path: str, syntax: str, options: Options)
 
     def parse_converted(each: SourceFile, found: Problems) -> Document:
         if each.path == path:
-            each = SourceFile(path + SYNTAXES[syntax].suffix, each.shown_as, text, each.start)
+            each = SourceFile(each.id, path + SYNTAXES[syntax].suffix, each.shown_as, text)
         return parse_source(each, found)
 
     before = compile_project(location, options)

@@ -18,7 +18,7 @@ class Edit(NamedTuple):
 
 
 def with_text(file: SourceFile, text: str) -> SourceFile:
-    return SourceFile(file.path, file.shown_as, text, file.start)
+    return SourceFile(file.id, file.path, file.shown_as, text)
 
 
 def insertion(position: int, text: str) -> Edit:

@@ -47,7 +47,7 @@ def _translated(relocation: Relocation, index: Index) -> Relocation:
 
     def counterpart(original: Node) -> Node:
         path = unmoved.path_to(original)
-        if found := index.references.resolve(Text(path, original.span)):
+        if found := index.references.resolve(Text(path, original.origin)):
             return found
         raise CannotEditError(f"`{path}` is not one node")
 

@@ -9,15 +9,15 @@ from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.editing.slots import DECLARING, LITERAL, Part, Slot, slots_in, slots_in_settings
 from lineagec.editing.spelling import Spelling
-from lineagec.lowering.expansion import Pairing
-from lineagec.lowering.lookup import fitting
+from lineagec.lowering.flows.expansion import Pairing
 from lineagec.lowering.variables import PathReader
 from lineagec.model.graph import Node
+from lineagec.model.origin import Origin
 from lineagec.model.paths import PathError, Typed, name_and_type, split_path
-from lineagec.model.span import Span
 from lineagec.pipeline import Compilation
 from lineagec.project.settings import SETTINGS_FILE
-from lineagec.syntax.document import Flow, Text
+from lineagec.queries.lookup import fitting
+from lineagec.syntax.document import FlowDeclaration, Text
 
 
 class Mention(NamedTuple):
@@ -55,8 +55,8 @@ class Index:
         for resource in compilation.graph.resources:
             self._roots.setdefault(resource.name, []).append(resource.root)
 
-    def file_of(self, span: Span) -> SourceFile:
-        return self.compilation.project.sources.file_of(span)
+    def file_of(self, origin: Origin) -> SourceFile:
+        return self.compilation.project.sources.file_of(origin)
 
     def roots_named(self, name: str) -> Sequence[Node]:
         return self._roots.get(name, ())
@@ -89,10 +89,10 @@ class Index:
         found = [each for each in mentions if each.slot.part in DECLARING and node in each.nodes]
         return [each for each in found if each.nodes[-1] is node] or found
 
-    def alias_of(self, node: Node, span: Span) -> str | None:
-        """One that means the node in the file of this span."""
+    def alias_of(self, node: Node, origin: Origin) -> str | None:
+        """One that means the node in the file of this origin."""
         names = self._aliases.get(node, ())
-        return next((name for name in names if self.references.resolve(Text(name, span)) is node), None)
+        return next((name for name in names if self.references.resolve(Text(name, origin)) is node), None)
 
     @cached_property
     def _aliases(self) -> dict[Node, list[str]]:
@@ -111,17 +111,17 @@ class Index:
     def resolved(self, references: Iterable[Text]) -> list[Node]:
         return [node for node in map(self.references.resolve, references) if node]
 
-    def tables_of(self, flow: Flow) -> tuple[list[Node], list[Node]]:
+    def tables_of(self, flow: FlowDeclaration) -> tuple[list[Node], list[Node]]:
         """Sources and targets; for a flow between schemas, the tables that it pairs."""
-        pairings = self._pairings.get(flow.span)
+        pairings = self._pairings.get(flow.origin)
         if not pairings:
             return self.resolved(flow.sources), self.resolved(flow.targets)
         sources = dict.fromkeys(source for pairing in pairings for source in pairing.sources)
         return list(sources), [pairing.target for pairing in pairings]
 
     @cached_property
-    def _pairings(self) -> dict[Span, Sequence[Pairing]]:
-        return {each.flow.span: each.pairings for each in self.compilation.lowered.expansions}
+    def _pairings(self) -> dict[Origin, Sequence[Pairing]]:
+        return {each.flow.origin: each.pairings for each in self.compilation.lowered.expansions}
 
     def _walk_declaration(self, slot: Slot) -> Iterator[Node]:
         above = self.declared_by(slot.owner) if slot.owner else []
@@ -172,7 +172,7 @@ class Index:
             found = [child for parent in found for child in fitting(segment, parent.children_named)]
         return [Mention(slot, written, node.ancestry(), rooted=True) for node in found]
 
-    def _in_flow(self, slot: Slot, flow: Flow) -> list[Mention]:
+    def _in_flow(self, slot: Slot, flow: FlowDeclaration) -> list[Mention]:
         name = slot.text.text
         sources, targets = self.tables_of(flow)
         if slot.part is Part.EXCEPTED_TABLE:

@@ -62,7 +62,7 @@ def _check_request(relocation: Relocation) -> None:
     if not name:
         raise CannotEditError("the new name is empty")
     if not index.declarations_of(node):
-        place = index.compilation.project.sources.place(node.span)
+        place = index.compilation.project.sources.place(node.origin)
         raise CannotEditError(f"it is not declared, but made at {place}; declare it first")
     _check_anchors(index, node)
     if taken := parent.children_named(name) if parent else index.roots_named(name):
@@ -72,10 +72,12 @@ def _check_request(relocation: Relocation) -> None:
 
 
 def _check_anchors(index: Index, node: Node) -> None:
-    spans = {each.slot.text.span for each in index.declarations_of(node)}
-    for file in dict.fromkeys(map(index.file_of, sorted(spans))):
+    origins = {each.slot.text.origin for each in index.declarations_of(node)}
+    for file in dict.fromkeys(
+        map(index.file_of, sorted(origins, key=index.compilation.project.sources.reading_order))
+    ):
         for slot, _, nodes, *_ in index.mentions_in(file):
-            if slot.part in DECLARING and slot.text.span in spans and node not in nodes:
+            if slot.part in DECLARING and slot.text.origin in origins and node not in nodes:
                 raise CannotEditError(f"a YAML anchor shares its declaration with `{nodes[-1].path}`")
 
 
@@ -94,10 +96,10 @@ def _check_parent(node: Node, parent: Node) -> None:
 def _rewritten(relocation: Relocation, needed: Sequence[Repair]) -> Iterator[tuple[SourceFile, str]]:
     index = relocation.index
     edits: dict[SourceFile, list[Edit]] = {}
-    for span, edit in rewritten_mentions(relocation, index.mentions_of(relocation.node)):
-        edits.setdefault(index.file_of(span), []).append(edit)
+    for origin, edit in rewritten_mentions(relocation, index.mentions_of(relocation.node)):
+        edits.setdefault(index.file_of(origin), []).append(edit)
     for file, document in index.documents.items():
-        own = [repair for repair in needed if index.file_of(repair.flow.span) is file]
+        own = [repair for repair in needed if index.file_of(repair.flow.origin) is file]
         leaving = [
             m for m in index.mentions_in(file) if relocation.node in m.nodes and must_leave(relocation, m)
         ]
@@ -111,8 +113,8 @@ def _rewritten(relocation: Relocation, needed: Sequence[Repair]) -> Iterator[tup
             rehousing.declare(node)
         text = rehousing.text()
         if own:
-            numbers = {flow.span: number for number, flow in enumerate(document.flows)}
-            text = _repaired(with_text(file, text), {numbers[repair.flow.span]: repair for repair in own})
+            numbers = {flow.origin: number for number, flow in enumerate(document.flows)}
+            text = _repaired(with_text(file, text), {numbers[repair.flow.origin]: repair for repair in own})
         if text != file.text:
             yield file, text
 
@@ -138,13 +140,13 @@ def _repaired(file: SourceFile, by_number: Mapping[int, Repair]) -> str:
     edits: list[Edit] = []
     for number, repair in by_number.items():
         flow = flows[number]
-        offshoots = [each.flow(flow) for each in repair.offshoots]
+        split_flows = [each.flow(flow) for each in repair.split_flows]
         if repair.spent:
-            edits.append(structure.replace(flow, offshoots))
+            edits.append(structure.replace(flow, split_flows))
         elif repair.stale:
-            edits.append(structure.replace(flow, [repair.pruned(flow), *offshoots]))
+            edits.append(structure.replace(flow, [repair.pruned(flow), *split_flows]))
         else:
-            edits += structure.amend(flow, repair.additions, offshoots)
+            edits += structure.amend(flow, repair.additions, split_flows)
     return edited(file.text, edits)
 
 

@@ -7,9 +7,9 @@ from lineagec.diagnostics.sources import SourceFile
 from lineagec.editing.edits import line_end, line_start
 from lineagec.editing.index import Index, Mention
 from lineagec.editing.slots import DECLARING
-from lineagec.lowering.expansion import Expansion
+from lineagec.lowering.flows.expansion import Expansion
 from lineagec.model.graph import Node
-from lineagec.model.span import offset
+from lineagec.model.origin import offset
 
 
 class Occurrence(NamedTuple):
@@ -26,7 +26,9 @@ def occurrences_at(index: Index, file: SourceFile, position: int) -> list[Occurr
     """Several if one name in a flow stands for columns of several tables."""
     first = file.start + line_start(file.text, position)
     near = (
-        each for each in index.mentions_in(file) if first <= each.slot.text.span <= file.start + position + 1
+        each
+        for each in index.mentions_in(file)
+        if first <= each.slot.text.origin <= file.start + position + 1
     )
     return [each for each in _occurrences(index, near) if each.start <= position <= each.end]
 
@@ -35,7 +37,7 @@ def definitions(index: Index, node: Node) -> list[Occurrence]:
     """Its declarations, or else the line that makes it."""
     if found := _occurrences_of(index, node, index.declarations_of(node)):
         return found
-    file, start = index.file_of(node.span), offset(node.span)
+    file, start = index.file_of(node.origin), offset(node.origin)
     return [Occurrence(file, start, line_end(file.text, start), node)]
 
 
@@ -48,7 +50,7 @@ def references(index: Index, node: Node, *, with_declarations: bool) -> list[Occ
 
 def flow_starting_on_line(index: Index, file: SourceFile, position: int) -> Expansion | None:
     line = range(file.start + line_start(file.text, position), file.start + line_end(file.text, position))
-    return next((each for each in index.compilation.lowered.expansions if each.flow.span in line), None)
+    return next((each for each in index.compilation.lowered.expansions if each.flow.origin in line), None)
 
 
 def _occurrences_of(index: Index, node: Node, mentions: Iterable[Mention]) -> list[Occurrence]:
@@ -57,7 +59,7 @@ def _occurrences_of(index: Index, node: Node, mentions: Iterable[Mention]) -> li
 
 def _occurrences(index: Index, mentions: Iterable[Mention]) -> Iterator[Occurrence]:
     for mention in mentions:
-        file = index.file_of(mention.slot.text.span)
+        file = index.file_of(mention.slot.text.origin)
         extents = index.spelling(file).segment_extents(mention.slot.text, mention.segments)
         for (start, end), node in zip(extents, mention.nodes, strict=False):
             yield Occurrence(file, start, end, node, mention.names(node) is None)

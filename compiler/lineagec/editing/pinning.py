@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from lineagec.editing.relocation import Relocation
-from lineagec.editing.repair import Additions, Offshoot, Repair
+from lineagec.editing.repair import Additions, Repair, SplitFlow
 from lineagec.editing.repath import shared_exceptions
 from lineagec.editing.slots import Part
-from lineagec.lowering.expansion import Expansion, Pairing, columns_of
+from lineagec.lowering.flows.expansion import Expansion, Pairing, columns_of
 from lineagec.macroedges.by_name import match_by_name
 from lineagec.macroedges.copy import copied_names
 from lineagec.macroedges.matching import MatchOptions, Strategy
@@ -66,16 +66,16 @@ class _Pinner:
         if any(self._leaves(pairing, feed.target) for feed in pairing.feeds):
             self._flow_to_new_table(pairing).fed.add(self._relocation.name)
 
-    def _flow_to_new_table(self, pairing: Pairing) -> Offshoot:
+    def _flow_to_new_table(self, pairing: Pairing) -> SplitFlow:
         relocation = self._relocation
         ends = [*pairing.sources, relocation.ancestry_of(self._node)[-2]]
-        *sources, target = (relocation.reference_to(each, self._flow.span) for each in ends)
-        self._repair.offshoots.append(offshoot := Offshoot(sources, target, strategy=Strategy.NONE))
-        return offshoot
+        *sources, target = (relocation.reference_to(each, self._flow.origin) for each in ends)
+        self._repair.split_flows.append(split_flow := SplitFlow(sources, target, strategy=Strategy.NONE))
+        return split_flow
 
     def _note_what_is_left(self, kept: Sequence[Pairing]) -> None:
         repair, name_of, options = self._repair, self._relocation.name_of, self._flow.options
-        if repair.offshoots:
+        if repair.split_flows:
             repair.spent = all(self._leaves(each, column) for each in kept for column in each.written())
         if options.columns or options.excepted:
             ends = [
@@ -125,8 +125,8 @@ class _Pinner:
                 entries = self._flow_to_new_table(pairing).additions.columns
                 entries[name_of(target)] = self._spelled(pairing, source)
             elif self._leaves(pairing, target):
-                ends = (self._relocation.reference_to(each, self._flow.span) for each in (source, target))
-                self._repair.offshoots.append(Offshoot([next(ends)], next(ends)))
+                ends = (self._relocation.reference_to(each, self._flow.origin) for each in (source, target))
+                self._repair.split_flows.append(SplitFlow([next(ends)], next(ends)))
             else:
                 additions.columns[name_of(target)] = self._spelled(pairing, source)
             if self._strategy is Strategy.COPY:
@@ -139,15 +139,15 @@ class _Pinner:
         relocation, source, target = self._relocation, pairing.sources[0], pairing.target
         if left_out is not self._node or not relocation.moves:
             self._repair.additions.leave_out("except_tables", relocation.name_of(left_out))
-        offshoot = Offshoot(
+        split_flow = SplitFlow(
             [self._reference(source, self._flow.sources)],
             self._reference(target, self._flow.targets),
             {relocation.name_of(column) for column in columns_of([source, target])},
             {relocation.name_of(feed.target) for feed in pairing.feeds},
         )
-        self._repair.offshoots.append(offshoot)
+        self._repair.split_flows.append(split_flow)
         declared = len(self._repair.undeclared)
-        self._add_entries(offshoot.additions, pairing, lost)
+        self._add_entries(split_flow.additions, pairing, lost)
         if len(self._repair.undeclared) == declared:
             self._declare(target)
 
@@ -161,7 +161,7 @@ class _Pinner:
         for text, end in zip(ends, self._relocation.index.resolved(ends), strict=True):
             if end in chain and self._node not in end.ancestry():
                 return f"{text.text}/{join_path(self._relocation.segments(chain[chain.index(end) + 1 :]))}"
-        return self._relocation.reference_to(node, self._flow.span)
+        return self._relocation.reference_to(node, self._flow.origin)
 
     def _spelled(self, pairing: Pairing, column: Node) -> str:
         """As short as tells it from the other columns of the sources."""
@@ -169,9 +169,9 @@ class _Pinner:
         name = relocation.name_of(column)
         rivals = [each for each in columns_of(pairing.sources) if relocation.name_of(each) == name]
         if column is self._node and relocation.moves:
-            return relocation.reference_to(column, self._flow.span)
+            return relocation.reference_to(column, self._flow.origin)
         if len(rivals) == 1:
             return join_path([name])
         if sum(each.table.name == column.table.name for each in rivals) == 1:
             return join_path(relocation.segments([column.table, column]))
-        return relocation.reference_to(column, self._flow.span)
+        return relocation.reference_to(column, self._flow.origin)

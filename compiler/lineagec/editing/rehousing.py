@@ -10,8 +10,8 @@ from lineagec.editing.repath import segments_from_node
 from lineagec.editing.slots import Part, Slot
 from lineagec.editing.structure import Extent, Structure
 from lineagec.model.graph import Node
+from lineagec.model.origin import offset
 from lineagec.model.paths import join_path
-from lineagec.model.span import offset
 from lineagec.syntax.document import Columns, NodeBody
 
 
@@ -32,7 +32,7 @@ class Rehousing:
     def move(self, mention: Mention) -> None:
         relocation, slot, text = self._relocation, mention.slot, self._file.text
         above = relocation.ancestry_of(relocation.node)[:-1]
-        start = offset(slot.text.span)
+        start = offset(slot.text.origin)
         if slot.part is Part.COLUMN:
             self._move_column(slot, above)
             return
@@ -61,7 +61,7 @@ class Rehousing:
         edits = list(self._edits)
         for root, nodes in self._homeless.items():
             beside = resources and all(root not in each.nodes for each in resources)
-            after = self._structure.declaration(offset(resources[-1].slot.text.span)) if beside else None
+            after = self._structure.declaration(offset(resources[-1].slot.text.origin)) if beside else None
             edits.append(
                 self._structure.resource(
                     join_path(self._relocation.segments([root])), "\n".join(nodes), after
@@ -70,14 +70,14 @@ class Rehousing:
         return edited(self._file.text, edits)
 
     def _move_column(self, slot: Slot, above: Sequence[Node]) -> None:
-        relocation, structure, start = self._relocation, self._structure, offset(slot.text.span)
+        relocation, structure, start = self._relocation, self._structure, offset(slot.text.origin)
         self._edits.append(
             self._index.spelling(self._file).replaced(slot.text, relocation.name, literal=True)
         )
         column = self._take(*structure.column(start))
         mentions = self._index.mentions_in(self._file)
         others = [m.slot for m in mentions if m.slot.part is Part.COLUMN and m.nodes[0].parent is above[-1]]
-        if others and (edit := structure.add_column(offset(others[-1].text.span), column, start)):
+        if others and (edit := structure.add_column(offset(others[-1].text.origin), column, start)):
             self._edits.append(edit)
             return
         sibling, path = self._home_of_table(above)
@@ -108,12 +108,12 @@ class Rehousing:
             if each.slot.part is Part.NODE and (parent := each.nodes[0].parent) in above
         ]
         for depth, slot in sorted(owners, key=lambda owner: -owner[0]):
-            if self._structure.declaration(offset(slot.text.span)):
+            if self._structure.declaration(offset(slot.text.origin)):
                 return slot, above[depth:]
         return None, above[1:]
 
     def _put(self, declaration: str, sibling: Slot | None, root: Node) -> None:
-        start = offset(sibling.text.span) if sibling else None
+        start = offset(sibling.text.origin) if sibling else None
         if start is not None and (lines := self._structure.declaration(start)):
             self._edits.append(
                 insertion(lines.end, shifted(f"\n{declaration}", column_of(self._file.text, start)))

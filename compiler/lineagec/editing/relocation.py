@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from lineagec.editing.index import Index
 from lineagec.model.graph import Node
+from lineagec.model.origin import Origin
 from lineagec.model.paths import Typed, join_path, name_and_type, without_variables
-from lineagec.model.span import Span
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,11 @@ class Relocation:
         """Each as its declaration has it, so that `${host}` stays a variable."""
         return [self._segment(node) for node in nodes]
 
-    def reference_to(self, node: Node, span: Span) -> str:
-        """For use at this span: from the nearest alias above the node, or else from its resource."""
+    def reference_to(self, node: Node, origin: Origin) -> str:
+        """For use at this origin: from the nearest alias above the node, or else from its resource."""
         chain = self.ancestry_of(node)
         for depth in range(len(chain) - 1, 0, -1):
-            if alias := self.index.alias_of(chain[depth - 1], span):
+            if alias := self.index.alias_of(chain[depth - 1], origin):
                 return join_path([alias, *self.segments(chain[depth:])])
         return self.path_to(node)
 

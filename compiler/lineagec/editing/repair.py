@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from lineagec.macroedges.matching import DEFAULT_MATCH, Strategy
 from lineagec.model.graph import Node
-from lineagec.syntax.document import ColumnEntry, Flow, FlowOptions, Text
+from lineagec.syntax.document import ColumnEntry, FlowDeclaration, FlowOptions, Text
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Additions:
 
 
 @dataclass
-class Offshoot:
+class SplitFlow:
     """A pair of nodes that gets a flow of its own, with the options of the flow that paired them."""
 
     sources: list[str]
@@ -43,7 +43,7 @@ class Offshoot:
     strategy: Strategy | None = None
     additions: Additions = field(default_factory=Additions)
 
-    def flow(self, parent: Flow) -> Flow:
+    def flow(self, parent: FlowDeclaration) -> FlowDeclaration:
         options = parent.options._replace(
             strategy=self.strategy or parent.options.strategy,
             match_tables=DEFAULT_MATCH,
@@ -51,22 +51,24 @@ class Offshoot:
             excepted=[name for name in parent.options.excepted if name.text in self.names],
             columns=[entry for entry in parent.options.columns if entry.target.text in self.fed],
         )
-        return Flow(0, list(map(Text, self.sources)), [Text(self.target)], self.additions.added_to(options))
+        return FlowDeclaration(
+            0, list(map(Text, self.sources)), [Text(self.target)], self.additions.added_to(options)
+        )
 
 
 @dataclass
 class Repair:
-    flow: Flow
+    flow: FlowDeclaration
     additions: Additions = field(default_factory=Additions)
-    offshoots: list[Offshoot] = field(default_factory=list)
+    split_flows: list[SplitFlow] = field(default_factory=list)
     undeclared: list[Node] = field(default_factory=list)
     """What a copy made, and will no longer make as it was."""
     spent: bool = False
-    """The offshoots say all that the flow said."""
+    """The split_flows say all that the flow said."""
     stale: set[str] = field(default_factory=set)
     """Names in `columns` and `except` that the flow will no longer find."""
 
-    def pruned(self, flow: Flow) -> Flow:
+    def pruned(self, flow: FlowDeclaration) -> FlowDeclaration:
         options = flow.options._replace(
             excepted=[name for name in flow.options.excepted if name.text not in self.stale],
             columns=[entry for entry in flow.options.columns if entry.target.text not in self.stale],

@@ -7,11 +7,11 @@ from lineagec.editing.edits import CannotEditError, Edit
 from lineagec.editing.index import Mention
 from lineagec.editing.relocation import Relocation
 from lineagec.editing.slots import DECLARING, EXCEPTING, LITERAL, Part
+from lineagec.model.origin import Origin
 from lineagec.model.paths import Typed, format_name, format_segment, join_path, name_and_type
-from lineagec.model.span import Span
 
 
-def rewritten_mentions(relocation: Relocation, mentions: Iterable[Mention]) -> Iterator[tuple[Span, Edit]]:
+def rewritten_mentions(relocation: Relocation, mentions: Iterable[Mention]) -> Iterator[tuple[Origin, Edit]]:
     """All but the declarations that must leave their place."""
     index, node = relocation.index, relocation.node
     shared = shared_exceptions(relocation)
@@ -24,15 +24,15 @@ def rewritten_mentions(relocation: Relocation, mentions: Iterable[Mention]) -> I
             _refuse_variable(mention.segments[position])
         new = relocation.name if literal else _path(relocation, mention, position)
         if new != slot.text.text:
-            spelling = index.spelling(index.file_of(slot.text.span))
-            yield slot.text.span, spelling.replaced(slot.text, new, literal=literal)
+            spelling = index.spelling(index.file_of(slot.text.origin))
+            yield slot.text.origin, spelling.replaced(slot.text, new, literal=literal)
 
 
 def shared_exceptions(relocation: Relocation) -> list[Mention]:
     """Names in `except` and `except_tables` that also stand for another node, and so must stay."""
     index = relocation.index
     own = [each for each in index.mentions_of(relocation.node) if each.slot.part in EXCEPTING]
-    files = {index.file_of(each.slot.text.span) for each in own}
+    files = {index.file_of(each.slot.text.origin) for each in own}
     readings = Counter(each.slot for file in files for each in index.mentions_in(file))
     return [each for each in own if readings[each.slot] > 1]
 
@@ -68,7 +68,7 @@ def _path(relocation: Relocation, mention: Mention, position: int) -> str:
         depth = len(mention.nodes[0].ancestry()) - 1 + len(kept)
         head = head[: len(kept)] + relocation.segments(above[depth:])
     elif relocation.moves and (mention.rooted or node.leaf):
-        return "/".join([relocation.reference_to(node, slot.text.span), *map(format_segment, tail[1:])])
+        return "/".join([relocation.reference_to(node, slot.text.origin), *map(format_segment, tail[1:])])
     elif slot.flow and slot.part is Part.SOURCE_COLUMN and not head:
         sources = relocation.index.tables_of(slot.flow)[0]
         if node.leaf and any(source.children_named(relocation.name) for source in sources):

@@ -39,7 +39,7 @@ def _changed_settings(relocation: Relocation, after: Compilation, old: _Keys, ne
     now = [new[each.nodes[-1]] for each in Index(after).mentions_in_settings()]
     for mention, was, is_now in zip(before, meant, chain(now, repeat(None)), strict=False):
         if was != is_now:
-            place = index.compilation.project.sources.place(mention.slot.text.span)
+            place = index.compilation.project.sources.place(mention.slot.text.origin)
             yield f"take `{mention.nodes[-1].path}` from the setting at {place}"
 
 

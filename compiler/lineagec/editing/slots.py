@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from lineagec.project.settings import Settings
-from lineagec.syntax.document import Document, Flow, NodeBody, NodeDeclaration, Text
+from lineagec.syntax.document import Document, FlowDeclaration, NodeBody, NodeDeclaration, Text
 from lineagec.syntax.fields import texts_at
 
 
@@ -47,7 +47,7 @@ class Slot:
     text: Text
     owner: Slot | None = None
     """The declaration that it is written in."""
-    flow: Flow | None = None
+    flow: FlowDeclaration | None = None
     type: Text | None = None
     """The `type` of a declaration."""
 
@@ -74,7 +74,7 @@ def slots_in_settings(settings: Settings) -> Iterator[Slot]:
                 yield from (Slot(Part.REFERENCE, text) for text in texts_at(policy, key))
     for section, key, part in _KEYED_BY_PATH:
         if written := settings.section(section).get(key):
-            yield from (Slot(part, Text(path, span)) for path, _, span, _ in written.entries())
+            yield from (Slot(part, Text(path, origin)) for path, _, origin, _ in written.entries())
 
 
 def _nodes(nodes: Iterable[NodeDeclaration], owner: Slot) -> Iterator[Slot]:
@@ -91,16 +91,16 @@ def _body(body: NodeBody, owner: Slot) -> Iterator[Slot]:
         Part.OWNING_RESOURCE: body.resource,
     }
     yield from (Slot(part, text, owner) for part, text in keys.items() if text)
-    names, spans, bodies = body.columns
-    for name, span in zip(names, spans, strict=True):
+    names, origins, bodies = body.columns
+    for name, origin in zip(names, origins, strict=True):
         own = bodies.get(name)
-        yield (slot := Slot(Part.COLUMN, Text(name, span), owner, type=own.type if own else None))
+        yield (slot := Slot(Part.COLUMN, Text(name, origin), owner, type=own.type if own else None))
         if own:
             yield from _body(own, slot)
     yield from _nodes(body.nodes, owner)
 
 
-def _flow(flow: Flow) -> Iterator[Slot]:
+def _flow(flow: FlowDeclaration) -> Iterator[Slot]:
     options = flow.options
     parts = {
         Part.REFERENCE: [*flow.sources, *flow.targets, *([options.via] if options.via else ())],

@@ -11,11 +11,11 @@ import yaml
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.editing.edits import Edit, edited
 from lineagec.editing.grammar_tokens import NAME, PATH
+from lineagec.model.origin import offset
 from lineagec.model.paths import name_and_type
-from lineagec.model.span import offset
 from lineagec.syntax.document import Text
-from lineagec.syntax.print_grammar import grammar_name, grammar_path
-from lineagec.syntax.print_yaml import yaml_scalar
+from lineagec.syntax.grammar.printer import grammar_name, grammar_path
+from lineagec.syntax.yaml.printer import yaml_scalar
 
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+(?:#.*\s+)*)*")
 _NOT_PLAIN = re.compile(r'^@|["\[{]')
@@ -56,7 +56,7 @@ class Spelling:
         return self._scalars[self._starts[found - 1]] if found else None
 
     def extent(self, text: Text, *, literal: bool = False) -> tuple[int, int]:
-        start = offset(text.span)
+        start = offset(text.origin)
         scalar = self.scalar_around(start)
         if scalar and scalar.value == text.text:
             return scalar.start, scalar.end
@@ -81,7 +81,7 @@ class Spelling:
 
     def replaced(self, text: Text, new: str, *, literal: bool = False) -> Edit:
         """`new` is a name, or a path as YAML holds it."""
-        scalar = self.scalar_around(offset(text.span))
+        scalar = self.scalar_around(offset(text.origin))
         if scalar and scalar.value == text.text:
             return scalar.respelled(new)
         spelled = grammar_name(new) if literal else grammar_path(new)
@@ -104,7 +104,7 @@ class Spelling:
 
 
 def _scalars(text: str) -> Iterator[tuple[int, Scalar]]:
-    """By where a span would point. A YAML alias stands for the scalar that it names."""
+    """By where an origin would point. A YAML alias stands for the scalar that it names."""
     events: Iterator[Any] = iter(yaml.CBaseLoader(text).get_event, None)
     anchored: dict[str, Scalar] = {}
     in_brackets = [False]

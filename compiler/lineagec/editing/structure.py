@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from lineagec.editing.edits import Edit, column_of, line_end, line_start
 from lineagec.editing.repair import Additions
-from lineagec.syntax.document import Flow, NodeBody
+from lineagec.syntax.document import FlowDeclaration, NodeBody
 
 
 class Extent(NamedTuple):
@@ -37,9 +37,11 @@ class Structure(Protocol):
     def resource(self, name: str, nodes: str, after: Extent | None) -> Edit:
         """A new declaration of a resource. `after` is that of another, if it may stand beside it."""
 
-    def amend(self, flow: Flow, additions: Additions, offshoots: Sequence[Flow]) -> Iterable[Edit]: ...
+    def amend(
+        self, flow: FlowDeclaration, additions: Additions, split_flows: Sequence[FlowDeclaration]
+    ) -> Iterable[Edit]: ...
 
-    def replace(self, flow: Flow, flows: Sequence[Flow]) -> Edit:
+    def replace(self, flow: FlowDeclaration, flows: Sequence[FlowDeclaration]) -> Edit:
         """The comments inside the old flow go above the new ones."""
 
 

@@ -8,9 +8,16 @@ from lineagec.editing.edits import Edit, insertion, line_end, line_start, shifte
 from lineagec.editing.grammar_tokens import Token, grammar_tokens, statement_at
 from lineagec.editing.repair import Additions
 from lineagec.editing.structure import Extent, list_item, with_comments
-from lineagec.model.span import offset
-from lineagec.syntax.document import Document, Flow, NodeBody, NodeDeclaration, ResourceDeclaration, Text
-from lineagec.syntax.print_grammar import grammar_name, grammar_path, print_grammar
+from lineagec.model.origin import offset
+from lineagec.syntax.document import (
+    Document,
+    FlowDeclaration,
+    NodeBody,
+    NodeDeclaration,
+    ResourceDeclaration,
+    Text,
+)
+from lineagec.syntax.grammar.printer import grammar_name, grammar_path, print_grammar
 
 
 class GrammarStructure:
@@ -43,15 +50,17 @@ class GrammarStructure:
         block = f"resource {grammar_path(name)} {{\n  {shifted(nodes, 2)}\n}}"
         return insertion(len(self._text.rstrip()), f"\n\n{block}")
 
-    def amend(self, flow: Flow, additions: Additions, offshoots: Sequence[Flow]) -> Iterator[Edit]:
-        start = offset(flow.span)
+    def amend(
+        self, flow: FlowDeclaration, additions: Additions, split_flows: Sequence[FlowDeclaration]
+    ) -> Iterator[Edit]:
+        start = offset(flow.origin)
         yield from flow_edits(self._text, start, flow, additions)
-        if offshoots:
+        if split_flows:
             end = line_end(self._text, statement_at(self._text, start)[-1].end)
-            yield insertion(end, "\n" + print_grammar(Document(flows=offshoots)).rstrip("\n"))
+            yield insertion(end, "\n" + print_grammar(Document(flows=split_flows)).rstrip("\n"))
 
-    def replace(self, flow: Flow, flows: Sequence[Flow]) -> Edit:
-        start = offset(flow.span)
+    def replace(self, flow: FlowDeclaration, flows: Sequence[FlowDeclaration]) -> Edit:
+        start = offset(flow.origin)
         end = statement_at(self._text, start)[-1].end
         lines = [*comments_in(self._text[start:end]), print_grammar(Document(flows=flows)).rstrip("\n")]
         return Edit(start, end, "\n".join(lines))
@@ -61,7 +70,7 @@ def comments_in(text: str) -> list[str]:
     return [token.text for token in grammar_tokens(text) if token.is_comment]
 
 
-def flow_edits(text: str, start: int, flow: Flow, additions: Additions) -> Iterator[Edit]:
+def flow_edits(text: str, start: int, flow: FlowDeclaration, additions: Additions) -> Iterator[Edit]:
     tokens = statement_at(text, start)
     outer = {token.text: token for token in tokens if token.depth == 0 and token.text in "(){}"}
     head = list(takewhile(lambda token: token.text not in "({", tokens))[-1]

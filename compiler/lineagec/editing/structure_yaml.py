@@ -16,10 +16,17 @@ from lineagec.editing.repair import Additions
 from lineagec.editing.spelling import Scalar, Spelling
 from lineagec.editing.structure import Extent, list_item, with_comments
 from lineagec.editing.structure_grammar import comments_in, flow_edits
-from lineagec.model.span import offset
-from lineagec.syntax.document import Document, Flow, NodeBody, NodeDeclaration, ResourceDeclaration, Text
-from lineagec.syntax.print_grammar import print_grammar
-from lineagec.syntax.print_yaml import print_yaml, yaml_scalar
+from lineagec.model.origin import offset
+from lineagec.syntax.document import (
+    Document,
+    FlowDeclaration,
+    NodeBody,
+    NodeDeclaration,
+    ResourceDeclaration,
+    Text,
+)
+from lineagec.syntax.grammar.printer import print_grammar
+from lineagec.syntax.yaml.printer import print_yaml, yaml_scalar
 
 
 @dataclass(eq=False)
@@ -108,18 +115,20 @@ class YamlStructure:
         ending = "" if self._text.endswith("\n") else "\n"
         return insertion(len(self._text), f"{ending}---\nresources:\n  {shifted(entry, 2)}\n")
 
-    def amend(self, flow: Flow, additions: Additions, offshoots: Sequence[Flow]) -> Iterator[Edit]:
+    def amend(
+        self, flow: FlowDeclaration, additions: Additions, split_flows: Sequence[FlowDeclaration]
+    ) -> Iterator[Edit]:
         item, scalar = self._flow_item(flow)
         if scalar:
             yield self._amend_text(item, scalar, flow, additions)
         else:
             yield from self._amend_map(item, flow, additions)
-        if offshoots and item.parent and item.parent.in_brackets:
-            yield insertion(item.end, "".join(f", {_flow_in_braces(each)}" for each in offshoots))
-        elif offshoots:
-            yield self._after(item, _dashed(offshoots, as_text=bool(scalar)), self._dash_column(item))
+        if split_flows and item.parent and item.parent.in_brackets:
+            yield insertion(item.end, "".join(f", {_flow_in_braces(each)}" for each in split_flows))
+        elif split_flows:
+            yield self._after(item, _dashed(split_flows, as_text=bool(scalar)), self._dash_column(item))
 
-    def replace(self, flow: Flow, flows: Sequence[Flow]) -> Edit:
+    def replace(self, flow: FlowDeclaration, flows: Sequence[FlowDeclaration]) -> Edit:
         item, scalar = self._flow_item(flow)
         comments = comments_in(scalar.value) if scalar else self._comments_in(item)
         if item.parent and item.parent.in_brackets:
@@ -128,9 +137,9 @@ class YamlStructure:
             start, new = self._text.rfind("-", 0, item.start), _dashed(flows, as_text=bool(scalar))
         return Edit(start, item.end, shifted("\n".join([*comments, new]), column_of(self._text, start)))
 
-    def _flow_item(self, flow: Flow) -> tuple[_Item, Scalar | None]:
+    def _flow_item(self, flow: FlowDeclaration) -> tuple[_Item, Scalar | None]:
         """With its scalar, if the flow is written as text."""
-        start = offset(flow.span)
+        start = offset(flow.origin)
         if item := next((each for each in self._items if each.start == start and each.is_map), None):
             return item, None
         if scalar := self._spelling.scalar_around(start):
@@ -145,7 +154,7 @@ class YamlStructure:
         gaps = zip([item.start, *(each.end for each in inside)], starts, strict=True)
         return [comment for start, end in gaps for comment in re.findall("#.*", self._text[start:end])]
 
-    def _amend_map(self, item: _Item, flow: Flow, additions: Additions) -> Iterator[Edit]:
+    def _amend_map(self, item: _Item, flow: FlowDeclaration, additions: Additions) -> Iterator[Edit]:
         keys: dict[str, str | dict[str, str]] = {}
         if additions.columns and flow.options.strategy is None:
             keys["map"] = "name"
@@ -162,7 +171,7 @@ class YamlStructure:
         if keys:
             yield self._extend_map(item, keys)
 
-    def _amend_text(self, item: _Item, scalar: Scalar, flow: Flow, additions: Additions) -> Edit:
+    def _amend_text(self, item: _Item, scalar: Scalar, flow: FlowDeclaration, additions: Additions) -> Edit:
         start = len(scalar.value) - len(scalar.value.lstrip())
         value = edited(scalar.value, flow_edits(scalar.value, start, flow, additions))
         if item.parent and item.parent.in_brackets:
@@ -235,13 +244,13 @@ def _in_braces(entries: Mapping[str, str | dict[str, str]]) -> str:
     return f"{{{', '.join(pairs)}}}"
 
 
-def _dashed(flows: Sequence[Flow], *, as_text: bool) -> str:
+def _dashed(flows: Sequence[FlowDeclaration], *, as_text: bool) -> str:
     if as_text:
         return "\n".join(f"- {_as_text(print_grammar(Document(flows=[each])))}" for each in flows)
     return dedent(print_yaml(Document(flows=flows)).removeprefix("flows:\n")).rstrip("\n")
 
 
-def _flow_in_braces(flow: Flow) -> str:
+def _flow_in_braces(flow: FlowDeclaration) -> str:
     value = yaml.load(_dashed([flow], as_text=False), yaml.CBaseLoader)
     text = yaml.safe_dump(
         value, default_flow_style=True, sort_keys=False, allow_unicode=True, width=sys.maxsize

@@ -5,20 +5,20 @@ from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
-from lineagec.lowering.doubts import Doubts
+from lineagec.lowering.error_recovery import ErrorRecovery
 from lineagec.lowering.variables import PathReader
 from lineagec.model import limits
 from lineagec.model.details import Details, describe_key, disagreements, overridden
-from lineagec.model.graph import Graph, Node
-from lineagec.model.span import Span
+from lineagec.model.graph import Canvas, Edge, Graph, Layer, Node, Owner, Resource
+from lineagec.model.origin import FileId, Origin
 from lineagec.syntax.document import Like, Text
 
 
 class LimitError(Exception):
     """A limit on the whole project is passed, and lowering stops."""
 
-    def __init__(self, span: Span, message: str) -> None:
-        self.span, self.message = span, message
+    def __init__(self, origin: Origin, message: str) -> None:
+        self.origin, self.message = origin, message
 
 
 class Duplicate(NamedTuple):
@@ -29,10 +29,29 @@ class Duplicate(NamedTuple):
 
 
 class Builder:
-    def __init__(self, variables: Mapping[str, str], doubts: Doubts, problems: Problems) -> None:
-        self.graph = Graph()
+    def __init__(self, variables: Mapping[str, str], recovery: ErrorRecovery, problems: Problems) -> None:
+        self.layers: list[Layer] = []
+        self.resources: list[Resource] = []
+        self.edges: list[Edge] = []
+        self.canvases: list[Canvas] = []
+        self.restated: dict[Node | Edge, list[Origin]] = {}
+        self.missed_tables: set[Node] = set()
+        self.via_details: dict[Node | Edge, Details] = {}
+        self.owners: dict[FileId, Owner] = {}
+        self.graph = Graph(
+            self.layers,
+            self.resources,
+            self.edges,
+            self.canvases,
+            self.restated,
+            self.missed_tables,
+            self.via_details,
+            self.owners,
+        )
+        """A read-only view of all the above, which grows as they do."""
+        self.reading_order = problems.sources.reading_order
         self.problems = problems
-        self.doubts = doubts
+        self.recovery = recovery
         self.paths = PathReader(variables, problems)
         self.roots: dict[str, list[Node]] = {}
         """The roots of resources, by name."""
@@ -42,17 +61,17 @@ class Builder:
         """Types that `like` has settled, though nobody wrote them."""
         self.node_count = 0
 
-    def count_nodes(self, number: int, span: Span) -> None:
+    def count_nodes(self, number: int, origin: Origin) -> None:
         """Called before they are made."""
         self.node_count += number
         if self.node_count > limits.NODES:
-            raise LimitError(span, f"this takes the project past {limits.NODES:,} nodes")
+            raise LimitError(origin, f"this takes the project past {limits.NODES:,} nodes")
 
-    def has_room_below(self, depth: int, span: Span) -> bool:
+    def has_room_below(self, depth: int, origin: Origin) -> bool:
         """Whether a node whose path has this many segments may have children."""
         if depth >= limits.PATH_SEGMENTS:
             message = f"this makes a path of more than {limits.PATH_SEGMENTS} segments"
-            self.problems.add(Code.LIMIT_EXCEEDED, span, message)
+            self.problems.add(Code.LIMIT_EXCEEDED, origin, message)
         return depth < limits.PATH_SEGMENTS
 
     def agreed(self, values: Iterable[Text | None], key: str, about: str | Node) -> Text | None:
@@ -62,14 +81,14 @@ class Builder:
             first = first or value
             if value.text != first.text:
                 message = f"two declarations of {_named(about)} give different values for `{key}`"
-                self.problems.clash(Code.CONFLICTING_DECLARATION, first.span, value.span, message)
+                self.problems.clash(Code.CONFLICTING_DECLARATION, first.origin, value.origin, message)
         return first
 
     def add_details(self, node: Node, details: Details) -> None:
         for key in disagreements(node.details, details):
             message = f"`{node.path}` is given different values for {describe_key(key)}"
             self.problems.clash(
-                Code.CONFLICTING_DECLARATION, node.details[key].span, details[key].span, message
+                Code.CONFLICTING_DECLARATION, node.details[key].origin, details[key].origin, message
             )
         node.details = overridden(
             node.details, {key: details[key] for key in details if key not in node.details}

@@ -5,16 +5,16 @@ from typing import NamedTuple
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.lowering.builder import Builder, LimitError
-from lineagec.lowering.declare_canvases import declare_canvases
-from lineagec.lowering.declare_nodes import declare_nodes
-from lineagec.lowering.declare_resources import declare_resources
-from lineagec.lowering.doubts import Doubts
-from lineagec.lowering.expand_flows import expand_flows
-from lineagec.lowering.expansion import Expansion
-from lineagec.lowering.infer_types import infer_types
-from lineagec.lowering.make_edges import make_edges
+from lineagec.lowering.declare.canvases import declare_canvases
+from lineagec.lowering.declare.nodes import declare_nodes
+from lineagec.lowering.declare.resources import declare_resources
+from lineagec.lowering.declare.types import infer_types
+from lineagec.lowering.error_recovery import ErrorRecovery
+from lineagec.lowering.flows.edges import make_edges
+from lineagec.lowering.flows.expand_flows import expand_flows
+from lineagec.lowering.flows.expansion import Expansion
 from lineagec.lowering.references import References
-from lineagec.model.graph import Graph
+from lineagec.model.graph import Graph, Owner
 from lineagec.project.load import Project
 
 
@@ -22,13 +22,16 @@ class Lowered(NamedTuple):
     graph: Graph
     expansions: list[Expansion]
     references: References
-    doubts: Doubts
+    recovery: ErrorRecovery
 
 
 def lower(project: Project, problems: Problems) -> Lowered:
     documents = list(project.documents.values())
-    doubts = Doubts((text for each in documents for text in each.unread), files_missing=not project.complete)
-    builder = Builder(project.variables, doubts, problems)
+    recovery = ErrorRecovery(
+        (text for each in documents for text in each.unread), files_missing=not project.complete
+    )
+    builder = Builder(project.variables, recovery, problems)
+    builder.owners.update((file.id, Owner(project.connection)) for file in project.documents)
     try:
         declare_nodes(builder, declare_resources(builder, documents, project.templates))
         infer_types(builder)
@@ -38,7 +41,7 @@ def lower(project: Project, problems: Problems) -> Lowered:
         make_edges(builder, expanded)
         declare_canvases(builder, references, project.documents)
     except LimitError as error:
-        problems.add(Code.LIMIT_EXCEEDED, error.span, error.message)
-        empty = Builder({}, doubts, problems)
-        return Lowered(empty.graph, [], References(empty, ()), doubts)
-    return Lowered(builder.graph, expanded.expansions, references, doubts)
+        problems.add(Code.LIMIT_EXCEEDED, error.origin, error.message)
+        empty = Builder({}, recovery, problems)
+        return Lowered(empty.graph.frozen(), [], References(empty, ()), recovery)
+    return Lowered(builder.graph.frozen(), expanded.expansions, references, recovery)

@@ -9,11 +9,11 @@ from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest, Note, Problems
 from lineagec.diagnostics.wording import listing
 from lineagec.lowering.builder import Builder
-from lineagec.lowering.lookup import fitting
 from lineagec.model import limits
 from lineagec.model.graph import Node
+from lineagec.model.origin import Origin, file_id
 from lineagec.model.paths import Typed, name_and_type
-from lineagec.model.span import Span, file_number
+from lineagec.queries.lookup import fitting
 from lineagec.syntax.document import Text
 
 
@@ -46,7 +46,7 @@ class References:
         self._on_trust: list[Text] | None = []
         """References that name a type which may yet be inferred anew. None once types are final."""
         declared = [*starmap(_Alias, builder.node_aliases), *starmap(_Alias, path_aliases)]
-        for alias in sorted(declared, key=lambda alias: alias.name.span):
+        for alias in sorted(declared, key=lambda alias: builder.reading_order(alias.name.origin)):
             self._declare(alias)
         # Followed once, here, so that a fault in one is reported whoever asks about it first.
         for by_file in self._aliases.values():
@@ -62,9 +62,9 @@ class References:
 
     def resolve(self, reference: Text) -> Node | None:
         """None if it fails, which has then been reported, here or at its cause."""
-        text, span = reference
+        text, origin = reference
         head, _, name = text.rpartition("/")
-        key = file_number(span), head
+        key = file_id(origin), head
         is_plain = '"' not in text and "[" not in text and "$" not in name
         if is_plain and (parent := self._parents.get(key)):
             child = parent.children.get(name)
@@ -129,39 +129,39 @@ class References:
                     self.resolve(alias.meaning)
 
     def _declare(self, alias: _Alias) -> None:
-        name, span = alias.name
+        name, origin = alias.name
         if name in self._builder.roots:
             message = f"the alias `{name}` is also the name of a resource"
-            note = Note(self._builder.roots[name][0].span, "the resource is declared here")
-            self._problems.add(Code.DUPLICATE_ALIAS, span, message, hint="choose another alias", note=note)
+            note = Note(self._builder.roots[name][0].origin, "the resource is declared here")
+            self._problems.add(Code.DUPLICATE_ALIAS, origin, message, hint="choose another alias", note=note)
             self._contested.setdefault(name, []).append(alias.meaning)
             return
         if "/" in name:
             self._problems.add(
-                Code.INVALID_VALUE, span, f"the alias `{name}` is a path, and must be one name"
+                Code.INVALID_VALUE, origin, f"the alias `{name}` is a path, and must be one name"
             )
-        first = self._aliases.setdefault(name, {}).setdefault(file_number(span), alias)
+        first = self._aliases.setdefault(name, {}).setdefault(file_id(origin), alias)
         if first is not alias:
             self._problems.clash(
-                Code.DUPLICATE_ALIAS, first.name.span, span, f"this file has the alias `{name}` twice"
+                Code.DUPLICATE_ALIAS, first.name.origin, origin, f"this file has the alias `{name}` twice"
             )
             self._reached[first] = None
 
     def _start(self, head: str, reference: Text) -> Reach | None:
-        text, span = reference
+        text, origin = reference
         by_file = None if text.startswith("/") else self._aliases.get(head)
         if by_file is None:
             return self._resource(head, reference)
-        if (own := by_file.get(file_number(span))) is not None:
+        if (own := by_file.get(file_id(origin))) is not None:
             return self._follow(own)
         meanings = {reach: alias for alias in by_file.values() if (reach := self._follow(alias))}
         distinct = {_walk(*reach): alias for reach, alias in meanings.items()}
         if len(distinct) > 1:
             paths = ["/".join([node.path, *rest]) for node, rest in distinct]
-            note = Note(next(iter(distinct.values())).name.span, "one meaning is given here")
+            note = Note(next(iter(distinct.values())).name.origin, "one meaning is given here")
             message = f"the alias `{head}` means {listing(paths)} in different files"
             hint = "declare the alias in this file too, or write the path"
-            self._problems.add(Code.AMBIGUOUS_NODE, span, message, hint=hint, note=note, focus=head)
+            self._problems.add(Code.AMBIGUOUS_NODE, origin, message, hint=hint, note=note, focus=head)
             return None
         return next(iter(distinct), None)
 
@@ -177,12 +177,12 @@ class References:
         if alias in self._following:
             message = f"the alias `{alias.name.text}` is defined by way of itself"
             self._problems.add(
-                Code.UNKNOWN_NODE, path.span, message, hint="start its path with `/` and a resource"
+                Code.UNKNOWN_NODE, path.origin, message, hint="start its path with `/` and a resource"
             )
             return None
         if len(self._following) >= limits.NESTING // 2:
             self._problems.add(
-                Code.LIMIT_EXCEEDED, path.span, "aliases are defined by other aliases too many levels deep"
+                Code.LIMIT_EXCEEDED, path.origin, "aliases are defined by other aliases too many levels deep"
             )
             return None
         self._following.append(alias)
@@ -195,8 +195,8 @@ class References:
         if len(roots) == 1:
             return Reach(roots[0])
         if roots:
-            self._report_namesakes(roots, reference.span)
-        elif not self._builder.doubts.may_be_declared(head):
+            self._report_namesakes(roots, reference.origin)
+        elif not self._builder.recovery.may_be_declared(head):
             forced = reference.text.startswith("/")
             hint = Nearest(
                 head,
@@ -204,18 +204,18 @@ class References:
                 "a reference starts with an alias or a resource's name",
             )
             message = f"there is no {'resource' if forced else 'resource or alias'} `{head}`"
-            self._problems.add(Code.UNKNOWN_NODE, reference.span, message, hint=hint, focus=head)
+            self._problems.add(Code.UNKNOWN_NODE, reference.origin, message, hint=hint, focus=head)
         return None
 
     def _report_dead_end(self, reference: Text, reach: Reach) -> None:
         parent, (segment, *_) = reach
         if len(reach.rest) >= len(self._paths.segments(reference) or ()):
             return  # It is the path of the alias that fails, and `check_aliases` says so there.
-        doubts = self._builder.doubts
+        recovery = self._builder.recovery
         name = name_and_type(segment)[0]
         if found := fitting(segment, parent.children_named):
-            self._report_namesakes(found, reference.span)
-        elif not doubts.is_incomplete(parent) and not doubts.may_be_declared(name):
+            self._report_namesakes(found, reference.origin)
+        elif not recovery.is_incomplete(parent) and not recovery.may_be_declared(name):
             siblings = parent.children.values()
             hint: str | Nearest = Nearest(
                 segment, lambda: [node.name for node in siblings], _contents(parent)
@@ -223,12 +223,12 @@ class References:
             if namesakes := parent.children_named(name):
                 hint = f"did you mean {listing([f'{name}[{node.type}]' for node in namesakes], 'or')}?"
             message = f"there is no `{segment}` in `{parent.path}`"
-            self._problems.add(Code.UNKNOWN_NODE, reference.span, message, hint=hint, focus=segment)
+            self._problems.add(Code.UNKNOWN_NODE, reference.origin, message, hint=hint, focus=segment)
 
-    def _report_namesakes(self, nodes: Sequence[Node], span: Span) -> None:
+    def _report_namesakes(self, nodes: Sequence[Node], origin: Origin) -> None:
         message = f"`{nodes[0].name}` could be {listing([node.path for node in nodes], 'or')}"
         hint = f"write its type: `{nodes[0].segment}`"
-        self._problems.add(Code.AMBIGUOUS_NODE, span, message, hint=hint, focus=nodes[0].name)
+        self._problems.add(Code.AMBIGUOUS_NODE, origin, message, hint=hint, focus=nodes[0].name)
 
 
 def _walk(node: Node, segments: Sequence[str]) -> Reach:

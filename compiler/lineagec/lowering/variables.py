@@ -26,26 +26,26 @@ class PathReader:
 
     def segments(self, path: Text) -> list[str] | None:
         """None, with a finding, if the text is not a path."""
-        text, span = path
+        text, origin = path
         try:
             segments = split_path(text)
             if "${" in text:
                 segments = [self._substituted(segment) for segment in segments]
         except PathError as error:
             hint = 'a segment that holds `/` or `"` goes in double quotes, where `\\"` is a quote'
-            self._problems.add(Code.INVALID_VALUE, span, f"`{text}` is not a path: {error}", hint=hint)
+            self._problems.add(Code.INVALID_VALUE, origin, f"`{text}` is not a path: {error}", hint=hint)
             return None
         except _UnknownVariableError as error:
             name = error.args[0]
             hint_text = f"set it under `vars` in lineagec.yaml, or with `--var {name}=VALUE`"
             nearest = Nearest(name, lambda: self._variables, hint_text)
             self._problems.add(
-                Code.UNKNOWN_VARIABLE, span, f"unknown variable `{name}`", hint=nearest, focus=name
+                Code.UNKNOWN_VARIABLE, origin, f"unknown variable `{name}`", hint=nearest, focus=name
             )
             return None
         if len(segments) > limits.PATH_SEGMENTS:
             self._problems.add(
-                Code.LIMIT_EXCEEDED, span, f"this path has more than {limits.PATH_SEGMENTS} segments"
+                Code.LIMIT_EXCEEDED, origin, f"this path has more than {limits.PATH_SEGMENTS} segments"
             )
             return None
         return segments

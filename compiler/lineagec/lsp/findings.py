@@ -11,8 +11,8 @@ from lineagec.editing.edits import Edit
 from lineagec.editing.index import Index
 from lineagec.editing.slots import LITERAL, Part, slots_in
 from lineagec.lsp.positions import Positions
+from lineagec.model.origin import offset
 from lineagec.model.paths import PathError, join_path, split_path
-from lineagec.model.span import offset
 
 SOURCE = "lineagec"
 
@@ -47,7 +47,7 @@ def _fix(index: Index, file: SourceFile, location: Location, name: str) -> Edit:
     start, end = line + location.column - 1, line + location.end_column - 1
     spelling, wrong = index.spelling(file), file.text[start:end]
     for slot in slots_in(index.documents[file]):
-        if not line <= offset(slot.text.span) <= start or spelling.extent(slot.text)[1] < end:
+        if not line <= offset(slot.text.origin) <= start or spelling.extent(slot.text)[1] < end:
             continue
         if slot.part in LITERAL and slot.text.text == wrong:
             return spelling.replaced(slot.text, name, literal=True)

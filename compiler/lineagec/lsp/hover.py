@@ -6,7 +6,7 @@ from itertools import islice
 
 from lineagec.analysis.preview import preview
 from lineagec.diagnostics.wording import counted, printable
-from lineagec.lowering.expansion import Expansion
+from lineagec.lowering.flows.expansion import Expansion
 from lineagec.model.details import Field, attributes, field_values
 from lineagec.model.graph import Edge, Graph, Node
 from lineagec.model.template import EdgeType

@@ -15,7 +15,7 @@ from lineagec.syntax.parse import parse_source
 
 
 class ParseCache:
-    """A file is parsed again only if its text has changed, or its number, which every span holds."""
+    """A file is parsed again only if its text has changed, or its number, which every origin holds."""
 
     def __init__(self) -> None:
         self._parsed: dict[str, tuple[SourceFile, Document, Problems]] = {}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import NamedTuple, TypeAlias
 
-from lineagec.model.span import Span
+from lineagec.model.origin import Origin
 
 
 class Field(Enum):
@@ -17,7 +17,7 @@ class Field(Enum):
 
 class Fact(NamedTuple):
     values: tuple[str, ...]
-    span: Span
+    origin: Origin
 
 
 FactKey: TypeAlias = Field | str
@@ -53,7 +53,7 @@ def accumulated(first: Details, second: Details) -> Details:
     merged = dict(first)
     for key, fact in second.items():
         earlier = merged.get(key, fact)
-        merged[key] = Fact(tuple(dict.fromkeys(earlier.values + fact.values)), earlier.span)
+        merged[key] = Fact(tuple(dict.fromkeys(earlier.values + fact.values)), earlier.origin)
     return merged
 
 

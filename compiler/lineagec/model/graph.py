@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field
 from operator import attrgetter
+from types import MappingProxyType
 from typing import NamedTuple
 
 from lineagec.model.details import NO_DETAILS, Details
+from lineagec.model.origin import FileId, Origin, file_id
 from lineagec.model.paths import format_name, format_type, quote
-from lineagec.model.span import Span
 from lineagec.model.template import LEAF_ROLE_IN, UNTYPED, EdgeType, Form, NodeType, Role, Template
 
 _NO_CHILDREN: dict[Hashable, Node] = {}
@@ -37,19 +39,19 @@ class Node:
         "leaf",
         "name",
         "namesakes",
+        "origin",
         "parent",
         "resource",
-        "span",
         "type_written",
     )
 
     def __init__(
-        self, name: str, parent: Node | None, resource: Resource, span: Span, leaf: bool = False
+        self, name: str, parent: Node | None, resource: Resource, origin: Origin, leaf: bool = False
     ) -> None:
         self.name = name
         self.parent = parent
         self.resource = resource
-        self.span = span
+        self.origin = origin
         self.leaf = leaf
         self.external: bool = resource.external if parent is None else parent.external
         self.kind: NodeType = UNTYPED
@@ -60,8 +62,9 @@ class Node:
         self.fed = False
         """A direct flow gives it a source, through a job or not."""
 
-    def add_child(self, name: str, span: Span, *, leaf: bool = False) -> Node:
-        child = Node(name, self, self.resource, span, leaf)
+    def add_child(self, name: str, origin: Origin, *, leaf: bool = False) -> Node:
+        assert not self.resource.frozen
+        child = Node(name, self, self.resource, origin, leaf)
         if self.children is _NO_CHILDREN:
             self.children = {}
         first = self.children.setdefault(name, child)
@@ -71,11 +74,13 @@ class Node:
             child.namesakes.append(child)
         return child
 
-    def add_leaves(self, names: Sequence[str], spans: Iterable[Span]) -> None:
+    def add_leaves(self, names: Sequence[str], origins: Iterable[Origin]) -> None:
         """The names must differ from each other and from those of the present children."""
         resource = self.resource
+        assert not resource.frozen
         leaves: dict[Hashable, Node] = {
-            name: Node(name, self, resource, span, True) for name, span in zip(names, spans, strict=True)
+            name: Node(name, self, resource, origin, True)
+            for name, origin in zip(names, origins, strict=True)
         }
         self.children = self.children | leaves if self.children else leaves or _NO_CHILDREN
 
@@ -160,7 +165,9 @@ class Node:
 class Resource:
     """A technology and the tree of nodes under it."""
 
-    def __init__(self, name: str, template: Template, layer: Layer, span: Span, *, external: bool) -> None:
+    def __init__(
+        self, name: str, template: Template, layer: Layer, origin: Origin, *, external: bool
+    ) -> None:
         self.name = name
         self.template = template
         self.layer = layer
@@ -171,7 +178,9 @@ class Resource:
         self.jobs: set[Node] = set()
         """The nodes that a `via` names."""
         self.generated: set[Node] = set()
-        self.root = Node(name, None, self, span)
+        self.frozen = False
+        """Lowering is over, and it takes no more nodes."""
+        self.root = Node(name, None, self, origin)
         self.root.kind = NodeType(template.type, Role.CONTAINER, template.top, frozenset(), frozenset())
 
     @property
@@ -179,18 +188,32 @@ class Resource:
         return self.template.type
 
 
+class Flow:
+    """One statement that gives edges: a flow of a source, a `like` that takes edges, or part of an input.
+
+    Its identity is the object. Several flows may have one origin, as when YAML repeats one through an alias.
+    """
+
+    __slots__ = ("job", "origin")
+
+    def __init__(self, origin: Origin, job: Node | None = None) -> None:
+        self.origin = origin
+        self.job = job
+        """What its `via` names."""
+
+
 class Edge:
-    __slots__ = ("details", "flow", "source", "span", "target", "type")
+    __slots__ = ("details", "flow", "origin", "source", "target", "type")
 
     def __init__(
-        self, source: Node, target: Node, type: EdgeType, flow: Span, span: Span, details: Details
+        self, source: Node, target: Node, type: EdgeType, flow: Flow, origin: Origin, details: Details
     ) -> None:
         self.source = source
         self.target = target
         self.type = type
         self.flow = flow
         """The flow that first stated it."""
-        self.span = span
+        self.origin = origin
         """The part of that flow which did: a `columns` entry, a filter, or the flow itself."""
         self.details = details
 
@@ -200,27 +223,70 @@ class Edge:
 
 class Placement(NamedTuple):
     node: Node
-    span: Span
+    origin: Origin
 
 
 class Canvas(NamedTuple):
     name: str
-    placed: list[Placement]
-    hidden: list[Placement]
-    files: frozenset[int] = frozenset()
+    placed: Sequence[Placement]
+    hidden: Sequence[Placement]
+    files: Sequence[FileId] = ()
     """Set on a default canvas, which places whatever the flows of these files touch."""
 
 
+class Owner(NamedTuple):
+    """Who wrote a node or an edge."""
+
+    project: str
+    """The name of its connection."""
+    input: str | None = None
+    """The format of the input that gave it. None for the project's sources."""
+
+
+@dataclass(frozen=True, eq=False)
 class Graph:
-    def __init__(self) -> None:
-        self.layers: list[Layer] = []
-        self.resources: list[Resource] = []
-        self.edges: list[Edge] = []
-        self.canvases: list[Canvas] = []
-        self.restated: dict[Node | Edge, list[Span]] = {}
-        """The further places that wrote a node or an edge, beyond its own span."""
-        self.missed_tables: set[Node] = set()
-        """A direct flow was to fill these, and matched none of their columns."""
+    """The only store of edges. Lowering fills one, and hands on what `frozen` returns."""
+
+    layers: Sequence[Layer] = ()
+    resources: Sequence[Resource] = ()
+    edges: Sequence[Edge] = ()
+    canvases: Sequence[Canvas] = ()
+    restated: Mapping[Node | Edge, Sequence[Origin]] = field(default_factory=dict)
+    """The further places that wrote a node or an edge, beyond its own origin."""
+    missed_tables: Set[Node] = frozenset()
+    """A direct flow was to fill these, and matched none of their columns."""
+    via_details: Mapping[Node | Edge, Details] = field(default_factory=dict)
+    """A job's leaf pools what all its flows say. This is the share of each edge into it, and the leaf's own
+    share where a flow generates its column."""
+    owners: Mapping[FileId, Owner] = field(default_factory=dict)
+
+    def frozen(self) -> Graph:
+        """The same graph, to which nothing can be added."""
+        for resource in self.resources:
+            resource.frozen = True
+        return Graph(
+            tuple(self.layers),
+            tuple(self.resources),
+            tuple(self.edges),
+            tuple(self.canvases),
+            MappingProxyType(self.restated),
+            frozenset(self.missed_tables),
+            MappingProxyType(self.via_details),
+            MappingProxyType(self.owners),
+        )
+
+    @property
+    def roots(self) -> list[Node]:
+        return [resource.root for resource in self.resources]
+
+    def walk(self) -> Iterator[Node]:
+        """Every root and every node, each parent before its children."""
+        for resource in self.resources:
+            yield from resource.root.walk()
+
+    def owner(self, item: Node | Edge) -> Owner:
+        """A node belongs to whoever declared or made it first, and an edge to whoever stated it first."""
+        return self.owners[file_id(item.origin)]
 
     def nodes(self) -> Iterator[Node]:
         """Every node, each parent before its children. The roots of resources are not nodes."""
@@ -236,5 +302,5 @@ class Graph:
             yield node
             pending += filter(_has_children, reversed(node.children.values()))
 
-    def places(self, item: Node | Edge) -> list[Span]:
-        return [item.span, *self.restated.get(item, ())]
+    def places(self, item: Node | Edge) -> list[Origin]:
+        return [item.origin, *self.restated.get(item, ())]

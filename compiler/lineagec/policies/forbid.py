@@ -4,8 +4,8 @@ from lineagec.diagnostics.codes import Code
 from lineagec.model.template import DIRECT_TYPES
 from lineagec.policies.policy import Policy
 from lineagec.policies.routes import Routes
-from lineagec.views.adjacency import DATA_TYPES, Adjacency
-from lineagec.views.reach import reach
+from lineagec.queries.adjacency import DATA_TYPES, Adjacency
+from lineagec.queries.walk import reach
 
 
 def check_forbidden(policy: Policy) -> None:
@@ -20,12 +20,12 @@ def check_forbidden(policy: Policy) -> None:
     routes, reported = Routes(), set()
     for hop in reach(starts, adjacency, follows=lambda edge: edge.source not in dead_ends):
         routes.record(hop)
-        if hop.node in entrances and hop.edge.span not in reported:
-            reported.add(hop.edge.span)
+        if hop.node in entrances and hop.edge.origin not in reported:
+            reported.add(hop.edge.origin)
             message = f"`{routes.start(hop).path}` may not reach `{entrances[hop.node].path}`"
             policy.problems.add(
                 Code.FORBIDDEN_FLOW,
-                hop.edge.span,
+                hop.edge.origin,
                 policy.with_reason(message),
                 hint=f"the route is {routes.ending_in(hop)}",
                 note=policy.note,

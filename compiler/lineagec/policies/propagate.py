@@ -9,17 +9,17 @@ from lineagec.model.template import DIRECT_TYPES
 from lineagec.policies.masking import MASKS, Masking
 from lineagec.policies.policy import Policy, attribute, inherited
 from lineagec.policies.routes import Routes
+from lineagec.queries.adjacency import Adjacency
+from lineagec.queries.contraction import JOB_ROLES
+from lineagec.queries.walk import reach
 from lineagec.syntax.values import texts
-from lineagec.views.adjacency import Adjacency
-from lineagec.views.contraction import JOB_ROLES
-from lineagec.views.reach import reach
 
 _DENIALS = frozenset({"false", "no", "off", "0", ""})
 
 
 def check_propagation(policy: Policy) -> None:
-    graph, doubts, name = policy.lowered.graph, policy.lowered.doubts, policy.written["attribute"]
-    if doubts.may_be_declared(name) or doubts.may_be_declared(MASKS):
+    graph, recovery, name = policy.lowered.graph, policy.lowered.recovery, policy.written["attribute"]
+    if recovery.may_be_declared(name) or recovery.may_be_declared(MASKS):
         return
     if not any(attribute(node.details, name) for node in graph.nodes()):
         _report_idle(policy, name)
@@ -27,7 +27,7 @@ def check_propagation(policy: Policy) -> None:
     marked = _marked(policy, name)
     if not marked and (values := texts(policy.written.get("values"))):
         message = f"no node has {listing(values, 'or')} as its `{name}`, so this policy checks nothing"
-        policy.problems.add(Code.INVALID_VALUE, policy.written.value_span("values"), message)
+        policy.problems.add(Code.INVALID_VALUE, policy.written.value_origin("values"), message)
     # A table is answered for once any of its columns is marked: the walk starts again from those.
     answered = {holder for node in marked for holder in node.ancestry()}
     masking, routes = Masking(policy.lowered, name), Routes()
@@ -38,7 +38,7 @@ def check_propagation(policy: Policy) -> None:
     ):
         routes.record(hop)
         node = hop.node
-        if hop.first and node.role not in JOB_ROLES and not doubts.is_incomplete(node):
+        if hop.first and node.role not in JOB_ROLES and not recovery.is_incomplete(node):
             message = (
                 f"`{node.path}` is not marked `{name}`, but is fed by `{routes.start(hop).path}`, which is"
             )
@@ -46,9 +46,9 @@ def check_propagation(policy: Policy) -> None:
                 f"mark it too, or give the flow that masks it the attribute `{MASKS}: {name}`; "
                 f"the route is {routes.ending_in(hop)}"
             )
-            note = Note(hop.edge.span, "it is fed here") if hop.edge.span != node.span else None
+            note = Note(hop.edge.origin, "it is fed here") if hop.edge.origin != node.origin else None
             policy.problems.add(
-                Code.MISSING_PROPAGATION, node.span, policy.with_reason(message), hint=hint, note=note
+                Code.MISSING_PROPAGATION, node.origin, policy.with_reason(message), hint=hint, note=note
             )
 
 
@@ -72,4 +72,4 @@ def _report_idle(policy: Policy, name: str) -> None:
         "put it on the columns where the data starts",
     )
     message = f"no node has the attribute `{name}`, so this policy checks nothing"
-    policy.problems.add(Code.INVALID_VALUE, policy.written.value_span("attribute"), message, hint=hint)
+    policy.problems.add(Code.INVALID_VALUE, policy.written.value_origin("attribute"), message, hint=hint)

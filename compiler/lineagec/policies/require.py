@@ -5,18 +5,18 @@ from lineagec.diagnostics.wording import listing
 from lineagec.model.graph import Node
 from lineagec.model.template import Role
 from lineagec.policies.policy import Policy, attribute, inherited
+from lineagec.queries.contraction import JOB_ROLES
 from lineagec.syntax.values import texts
-from lineagec.views.contraction import JOB_ROLES
 
 _TABLE_ROLES = frozenset({Role.DATASET, Role.JOB, Role.REPORT, Role.ENTITY})
 
 
 def check_required(policy: Policy) -> None:
     """The columns of one table share a finding."""
-    doubts, inherit = policy.lowered.doubts, policy.is_on("inherit")
-    subjects = [node for node in _subjects(policy) if not doubts.is_incomplete(node)]
+    recovery, inherit = policy.lowered.recovery, policy.is_on("inherit")
+    subjects = [node for node in _subjects(policy) if not recovery.is_incomplete(node)]
     for name in texts(policy.written["attribute"]):
-        if doubts.may_be_declared(name):
+        if recovery.may_be_declared(name):
             continue
         lacking: dict[Node, list[Node]] = {}
         for node in subjects:
@@ -29,7 +29,7 @@ def check_required(policy: Policy) -> None:
             message = f"the attribute `{name}` is missing from {columns and f'{columns} in '}`{table.path}`"
             policy.problems.add(
                 Code.MISSING_ATTRIBUTE,
-                table.span,
+                table.origin,
                 policy.with_reason(message),
                 hint=hint,
                 note=policy.note,

@@ -55,7 +55,7 @@ def _chosen_by_settings(files: set[str], settings: Settings, problems: Problems)
             if matches(path) and (is_source_name(path) or path == normpath(pattern.text))
         }
         if not found:
-            problems.add(Code.INVALID_VALUE, pattern.span, f"`{pattern.text}` matches no source file")
+            problems.add(Code.INVALID_VALUE, pattern.origin, f"`{pattern.text}` matches no source file")
         chosen |= found
     excluded = [_pattern(pattern.text) for pattern in settings.exclude]
     return {path for path in chosen if not any(pattern.fullmatch(path) for pattern in excluded)}

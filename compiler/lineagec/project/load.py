@@ -43,7 +43,7 @@ class Project(NamedTuple):
 def load_project(
     location: ProjectLocation, options: Options, problems: Problems, parse: Parser = parse_source
 ) -> Project:
-    reader = FileReader(location.tree, SourceMap(), problems)
+    reader = FileReader(location.tree, problems)
     settings = read_settings(reader)
     templates = read_templates(settings.templates, reader) if settings else None
     if settings is None or templates is None:

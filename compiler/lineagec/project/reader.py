@@ -1,4 +1,4 @@
-"""Files of a SourceTree to text that spans can point into."""
+"""Files of a SourceTree to text that origins can point into."""
 
 import io
 from collections.abc import Container
@@ -14,7 +14,7 @@ from lineagec.syntax.reading import Reading
 from lineagec.syntax.schemas import load_schema
 from lineagec.syntax.validation import validate
 from lineagec.syntax.values import Map, make_map
-from lineagec.syntax.yaml_reader import read_yaml
+from lineagec.syntax.yaml.reader import read_yaml
 
 
 def decoded(
@@ -39,9 +39,9 @@ def decoded(
 
 
 class FileReader:
-    def __init__(self, tree: SourceTree, sources: SourceMap, problems: Problems) -> None:
+    def __init__(self, tree: SourceTree, problems: Problems) -> None:
         self.tree = tree
-        self.sources = sources
+        self.sources = problems.sources
         self.problems = problems
 
     def text(self, path: str) -> SourceFile | None:
@@ -69,20 +69,20 @@ class FileReader:
         if (file := self.text(path)) is None:
             return None
         reading = Reading(file, self.problems)
-        (value, span), *others = read_yaml(reading) or [(None, file.start)]
-        spare = make_map(span, ())
+        (value, origin), *others = read_yaml(reading) or [(None, file.start)]
+        spare = make_map(origin, ())
         if len(self.problems) == reported:
             if dispensable and isinstance(value, Map):
                 spare = _take_out(value, dispensable, schema)
-            validate(value, span, schema, reading)
-        for _, span in others:
-            self.problems.add(Code.INVALID_VALUE, span, "this file holds one YAML document, not several")
+            validate(value, origin, schema, reading)
+        for _, origin in others:
+            self.problems.add(Code.INVALID_VALUE, origin, "this file holds one YAML document, not several")
         is_usable = len(self.problems) == reported
         if spare:
-            validate(spare, span, schema, reading)
+            validate(spare, origin, schema, reading)
         if not is_usable:
             return None
-        return make_map(span, [*(value.entries() if value else ()), *spare.entries()])
+        return make_map(origin, [*(value.entries() if value else ()), *spare.entries()])
 
 
 def _take_out(mapping: Map, keys: Container[str], schema: str) -> Map:

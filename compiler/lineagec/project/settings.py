@@ -78,19 +78,21 @@ def read_settings(reader: FileReader) -> Settings | None:
 def _check_names(settings: Settings, problems: Problems) -> None:
     if (name := settings.connection) and not is_file_name(name.text):
         problems.add(
-            Code.INVALID_VALUE, name.span, f"`{name.text}` cannot name a connection", hint=FILE_NAME_RULE
+            Code.INVALID_VALUE, name.origin, f"`{name.text}` cannot name a connection", hint=FILE_NAME_RULE
         )
     for environment, values, _, _ in settings.section("environments").entries():
-        for variable, _, span, _ in values.entries() if values else ():
+        for variable, _, origin, _ in values.entries() if values else ():
             if variable not in settings.variables:
                 message = f"the environment `{environment}` sets `{variable}`, which is not in `vars`"
                 hint = Nearest(variable, lambda: settings.variables, "give it a default in `vars`")
-                problems.add(Code.UNKNOWN_VARIABLE, span, message, hint=hint)
-    for code, _, span, _ in settings.section("rules").entries():
+                problems.add(Code.UNKNOWN_VARIABLE, origin, message, hint=hint)
+    for code, _, origin, _ in settings.section("rules").entries():
         if code in list(Code) and code not in WARNINGS:
-            problems.add(Code.INVALID_VALUE, span, f"`{code}` is an error, and `rules` changes warnings only")
+            problems.add(
+                Code.INVALID_VALUE, origin, f"`{code}` is an error, and `rules` changes warnings only"
+            )
         elif code not in WARNINGS:
             hint = Nearest(
                 code, lambda: sorted(WARNINGS), f"the warnings are {listing(sorted(WARNINGS), most=20)}"
             )
-            problems.add(Code.UNKNOWN_KEY, span, f"no warning has the code `{code}`", hint=hint)
+            problems.add(Code.UNKNOWN_KEY, origin, f"no warning has the code `{code}`", hint=hint)

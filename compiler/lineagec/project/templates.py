@@ -9,7 +9,7 @@ from lineagec.bundled import TEMPLATES
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest, Problems
 from lineagec.diagnostics.sources import SourceMap
-from lineagec.model.span import Span
+from lineagec.model.origin import Origin
 from lineagec.model.template import PHYSICAL_LAYER, CanvasRule, EdgeType, Form, NodeType, Role, Template
 from lineagec.project.reader import FileReader
 from lineagec.project.tree import DiskTree
@@ -17,7 +17,7 @@ from lineagec.syntax.document import Text
 from lineagec.syntax.fields import texts_at
 from lineagec.syntax.reading import Reading
 from lineagec.syntax.values import Map, truth
-from lineagec.syntax.yaml_reader import read_yaml
+from lineagec.syntax.yaml.reader import read_yaml
 
 _BUNDLED = TEMPLATES / "resources"
 
@@ -44,13 +44,13 @@ def read_templates(folders: Sequence[Text], reader: FileReader) -> Templates | N
     """None if one has mistakes, since the sources could then not be judged fairly."""
     reported = len(reader.problems)
     own: dict[str, Template] = {}
-    spans: dict[str, Span] = {}
+    origins: dict[str, Origin] = {}
     for path in template_files(folders, reader):
         if (written := reader.checked_yaml(path, "template")) and _types_are_known(written, reader.problems):
-            name, span = written["type"], written.value_span("type")
-            if spans.setdefault(name, span) != span:
+            name, origin = written["type"], written.value_origin("type")
+            if origins.setdefault(name, origin) != origin:
                 reader.problems.clash(
-                    Code.CONFLICTING_DECLARATION, spans[name], span, f"two templates are for `{name}`"
+                    Code.CONFLICTING_DECLARATION, origins[name], origin, f"two templates are for `{name}`"
                 )
             own[name] = _template(written)
     return Templates(own) if len(reader.problems) == reported else None
@@ -62,7 +62,7 @@ def template_files(folders: Sequence[Text], reader: FileReader) -> list[str]:
         if reader.tree.exists(folder.text):
             paths.update(path for path in reader.tree.files(folder.text) if path.endswith((".yaml", ".yml")))
         else:
-            reader.problems.add(Code.INVALID_VALUE, folder.span, f"there is no folder `{folder.text}`")
+            reader.problems.add(Code.INVALID_VALUE, folder.origin, f"there is no folder `{folder.text}`")
     return sorted(paths)
 
 
@@ -101,7 +101,7 @@ def _types_are_known(written: Map, problems: Problems) -> bool:
     unknown = [name for name in used if name.text not in declared]
     for name in unknown:
         message = f"this template has no node type `{name.text}`"
-        problems.add(Code.INVALID_VALUE, name.span, message, hint=Nearest(name.text, lambda: declared))
+        problems.add(Code.INVALID_VALUE, name.origin, message, hint=Nearest(name.text, lambda: declared))
     return not unknown
 
 

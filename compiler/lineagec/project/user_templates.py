@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
-from lineagec.diagnostics.sources import SourceMap
 from lineagec.errors import UsageError
 from lineagec.project.load import Project
 from lineagec.project.reader import FileReader
@@ -36,8 +35,8 @@ def check_user_template(project: Project, setting: Text, problems: Problems) -> 
 
     tree = project.location.tree
     if not tree.exists(setting.text):
-        problems.add(Code.INVALID_VALUE, setting.span, f"there is no file `{setting.text}` in the project")
-    elif file := FileReader(tree, project.sources, problems).text(setting.text):
+        problems.add(Code.INVALID_VALUE, setting.origin, f"there is no file `{setting.text}` in the project")
+    elif file := FileReader(tree, problems).text(setting.text):
         try:
             sandbox().parse(file.text)
         except TemplateSyntaxError as error:
@@ -47,7 +46,7 @@ def check_user_template(project: Project, setting: Text, problems: Problems) -> 
 
 def render_user_template(tree: SourceTree, path: str, values: Mapping[str, Any]) -> str:
     problems = Problems()
-    if (file := FileReader(tree, SourceMap(), problems).text(path)) is None:
+    if (file := FileReader(tree, problems).text(path)) is None:
         raise UsageError(f"{tree.shown_as(path)}: {next(iter(problems)).message}")
     try:
         return sandbox().from_string(file.text).render(values)

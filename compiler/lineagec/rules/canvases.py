@@ -2,13 +2,13 @@
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
-from lineagec.lowering.doubts import Doubts
+from lineagec.lowering.error_recovery import ErrorRecovery
 from lineagec.model.graph import Canvas, Graph, Node
-from lineagec.model.span import Span
-from lineagec.views.canvases import CanvasView, canvas_rule, canvas_views
+from lineagec.model.origin import Origin
+from lineagec.queries.canvases import CanvasView, canvas_rule, canvas_views
 
 
-def check_canvases(graph: Graph, doubts: Doubts, problems: Problems) -> None:
+def check_canvases(graph: Graph, recovery: ErrorRecovery, problems: Problems) -> None:
     for canvas in graph.canvases:
         _check_placed(canvas, problems)
     if any(canvas.hidden for canvas in graph.canvases):
@@ -17,20 +17,22 @@ def check_canvases(graph: Graph, doubts: Doubts, problems: Problems) -> None:
 
 
 def _check_placed(canvas: Canvas, problems: Problems) -> None:
-    first_spans: dict[Node, Span] = {}
-    for node, span in canvas.placed:
+    first_origins: dict[Node, Origin] = {}
+    for node, origin in canvas.placed:
         if not canvas_rule(node).placeable:
             hint = "place its table, and it shows as a row" if node.leaf else "place the nodes in it"
-            problems.add(Code.INVALID_CANVAS, span, f"`{node.path}` cannot be placed on a canvas", hint=hint)
-        elif node in first_spans:
+            problems.add(
+                Code.INVALID_CANVAS, origin, f"`{node.path}` cannot be placed on a canvas", hint=hint
+            )
+        elif node in first_origins:
             message = f"`{node.path}` is placed twice on the canvas `{canvas.name}`"
-            problems.clash(Code.INVALID_CANVAS, first_spans[node], span, message)
-        first_spans.setdefault(node, span)
+            problems.clash(Code.INVALID_CANVAS, first_origins[node], origin, message)
+        first_origins.setdefault(node, origin)
 
 
 def _check_hidden(view: CanvasView, problems: Problems) -> None:
     joined = view.joined_nodes()
-    for node, span in view.canvas.hidden:
+    for node, origin in view.canvas.hidden:
         if node not in view.card_of:
             reason = "it is not under a node that is placed there"
         elif view.card_of[node] is node:
@@ -40,4 +42,4 @@ def _check_hidden(view: CanvasView, problems: Problems) -> None:
         else:
             continue
         message = f"`{node.path}` cannot be hidden on the canvas `{view.canvas.name}`: {reason}"
-        problems.add(Code.INVALID_CANVAS, span, message)
+        problems.add(Code.INVALID_CANVAS, origin, message)

@@ -5,14 +5,14 @@ from itertools import combinations
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note, Problems
 from lineagec.diagnostics.wording import listing
-from lineagec.lowering.doubts import Doubts
+from lineagec.lowering.error_recovery import ErrorRecovery
 from lineagec.model.graph import Edge, Graph, Layer, Node
 from lineagec.model.template import ABSTRACT_TO_CONCRETE, PERSPECTIVE_LAYER, EdgeType
 
 _BETWEEN_LAYERS = frozenset({EdgeType.MAPS_TO, EdgeType.PERSPECTIVE})
 
 
-def check_edges(graph: Graph, doubts: Doubts, problems: Problems) -> None:
+def check_edges(graph: Graph, recovery: ErrorRecovery, problems: Problems) -> None:
     suspects = [
         edge
         for edge in graph.edges
@@ -20,17 +20,17 @@ def check_edges(graph: Graph, doubts: Doubts, problems: Problems) -> None:
         or kind not in edge.source.kind.starts
         or kind not in edge.target.kind.ends
     ]
-    in_doubt = doubts.shapeless | doubts.unlayered
+    in_doubt = recovery.unknown_template | recovery.wrong_layer
     perspective_parents: dict[tuple[Node, Layer], Edge] = {}
     for edge in suspects:
         resources = (edge.source.resource, edge.target.resource)
-        if problems.has(Code.INVALID_EDGE, edge.flow) or not in_doubt.isdisjoint(resources):
+        if problems.has(Code.INVALID_EDGE, edge.flow.origin) or not in_doubt.isdisjoint(resources):
             continue
         if fault := _layer_fault(edge) or _type_fault(edge):
             message = (
                 f"no {edge.type} edge can go from `{edge.source.path}` to `{edge.target.path}`: {fault[0]}"
             )
-            problems.add(Code.INVALID_EDGE, edge.flow, message, hint=fault[1], once=True)
+            problems.add(Code.INVALID_EDGE, edge.flow.origin, message, hint=fault[1], once=True)
         elif edge.type is EdgeType.PERSPECTIVE:
             first = perspective_parents.setdefault((edge.source, edge.target.resource.layer), edge)
             if first is not edge:
@@ -64,6 +64,6 @@ def _type_fault(edge: Edge) -> tuple[str, str] | None:
 
 def _report_second_parent(first: Edge, second: Edge, problems: Problems) -> None:
     message = f"`{second.source.path}` is put under both `{first.target.path}` and `{second.target.path}`"
-    note = Note(first.flow, "its other parent is given here") if first.flow != second.flow else None
+    note = Note(first.flow.origin, "its other parent is given here") if first.flow != second.flow else None
     hint = "a node has one parent in a perspective layer"
-    problems.add(Code.INVALID_EDGE, second.flow, message, hint=hint, note=note, once=True)
+    problems.add(Code.INVALID_EDGE, second.flow.origin, message, hint=hint, note=note, once=True)

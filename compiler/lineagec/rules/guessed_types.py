@@ -2,13 +2,13 @@
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note, Problems
-from lineagec.lowering.doubts import Doubts
+from lineagec.formats.manta import is_link
+from lineagec.lowering.error_recovery import ErrorRecovery
 from lineagec.model.graph import Edge, Graph, Node
 from lineagec.model.template import UNTYPED
-from lineagec.views.links import is_link
 
 
-def check_guessed_types(graph: Graph, doubts: Doubts, problems: Problems) -> None:
+def check_guessed_types(graph: Graph, recovery: ErrorRecovery, problems: Problems) -> None:
     first_edges: dict[Node, Edge] = {}
     # The leaves that `via` makes are ours, even under a scanner's job.
     jobs = {job for resource in graph.resources for job in resource.jobs if job.external}
@@ -19,8 +19,8 @@ def check_guessed_types(graph: Graph, doubts: Doubts, problems: Problems) -> Non
                 first_edges.setdefault(end.table, edge)
     for table, edge in first_edges.items():
         guessed = table.external and not table.type_written and table.kind is not UNTYPED
-        if guessed and table not in doubts.untyped and table.resource.template.can_hold_leaves(table.kind):
+        if guessed and table not in recovery.untyped and table.resource.template.can_hold_leaves(table.kind):
             message = f"the type of `{table.path}` is a guess, and a wrong one makes a second node in Manta"
-            note = Note(edge.span, "links.csv cannot carry this edge")
+            note = Note(edge.origin, "links.csv cannot carry this edge")
             hint = f"write the type that Manta shows, such as `{table.name}[{table.type}]`"
-            problems.add(Code.GUESSED_TYPE, table.span, message, hint=hint, note=note, focus=table.name)
+            problems.add(Code.GUESSED_TYPE, table.origin, message, hint=hint, note=note, focus=table.name)

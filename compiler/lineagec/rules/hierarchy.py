@@ -3,20 +3,20 @@
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest, Problems
 from lineagec.diagnostics.wording import listing
-from lineagec.lowering.doubts import Doubts
+from lineagec.lowering.error_recovery import ErrorRecovery
 from lineagec.model.graph import Graph, Node
 from lineagec.model.template import LEAF_ROLES, UNTYPED, Form
 
 
-def check_hierarchy(graph: Graph, doubts: Doubts, problems: Problems) -> None:
+def check_hierarchy(graph: Graph, recovery: ErrorRecovery, problems: Problems) -> None:
     """Only the topmost fault of a branch is reported: what lies under it cannot be judged."""
-    pending = [resource.root for resource in graph.resources if resource.root not in doubts.untyped]
+    pending = [resource.root for resource in graph.resources if resource.root not in recovery.untyped]
     while pending:
         parent = pending.pop()
         allowed, reported = parent.kind.children, False
         for node in parent.children.values():
             kind = node.kind
-            if doubts.untyped and node in doubts.untyped:
+            if recovery.untyped and node in recovery.untyped:
                 continue
             in_place = kind.name in allowed and (not node.leaf or kind.role in LEAF_ROLES)
             if in_place or _needs_no_place(node, parent):
@@ -26,7 +26,7 @@ def check_hierarchy(graph: Graph, doubts: Doubts, problems: Problems) -> None:
                 reported = node.leaf
                 message, hint = _fault(node, parent)
                 problems.add(
-                    Code.INVALID_HIERARCHY, node.span, message, hint=hint, focus=node.name, once=True
+                    Code.INVALID_HIERARCHY, node.origin, message, hint=hint, focus=node.name, once=True
                 )
 
 

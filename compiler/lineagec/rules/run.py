@@ -1,7 +1,7 @@
 """Every rule."""
 
 from lineagec.diagnostics.problems import Problems
-from lineagec.lowering.doubts import Doubts
+from lineagec.lowering.error_recovery import ErrorRecovery
 from lineagec.model.graph import Graph
 from lineagec.rules.attributes import check_attributes
 from lineagec.rules.canvases import check_canvases
@@ -22,6 +22,6 @@ RULES = (
 )
 
 
-def run_rules(graph: Graph, doubts: Doubts, problems: Problems) -> None:
+def run_rules(graph: Graph, recovery: ErrorRecovery, problems: Problems) -> None:
     for rule in RULES:
-        rule(graph, doubts, problems)
+        rule(graph, recovery, problems)

@@ -5,7 +5,7 @@ from typing import Any
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note, Problems
 from lineagec.model.details import Fact, Field
-from lineagec.model.span import Span
+from lineagec.model.origin import Origin
 from lineagec.syntax.brackets import open_brackets
 from lineagec.syntax.document import Columns, Like, NodeBody, NodeDeclaration, ResourceDeclaration, Text
 from lineagec.syntax.fields import details_of, is_damaged, text_at, texts_at, truth_at
@@ -33,9 +33,9 @@ def resource_declaration(name: Text, value: Map | None, problems: Problems) -> R
 
 def _nodes(value: Map | Seq | None, problems: Problems) -> list[NodeDeclaration]:
     return [
-        NodeDeclaration(Text(path, span), _body(body, problems))
+        NodeDeclaration(Text(path, origin), _body(body, problems))
         for mapping in ([value] if isinstance(value, Map) else value or ())
-        for path, body, span, _ in mapping.entries()
+        for path, body, origin, _ in mapping.entries()
     ]
 
 
@@ -68,34 +68,34 @@ def _columns(value: Map | Seq | None, problems: Problems) -> Columns:
         return _BARE.columns
     if isinstance(value, Map):
         bodies = {
-            name: _column_body(body, span, problems)
-            for name, body, _, span in value.entries()
+            name: _column_body(body, origin, problems)
+            for name, body, _, origin in value.entries()
             if body is not None
         }
-        return Columns(list(value), value.spans[::2], bodies)
+        return Columns(list(value), value.origins[::2], bodies)
     if len(set(value)) == len(value):
-        return Columns(value, value.spans)
-    first_spans: dict[str, Span] = {}
-    for name, span in value.entries():
-        if name in first_spans:
-            report_repeated_column(name, span, first_spans[name], problems)
-        first_spans.setdefault(name, span)
-    return Columns(list(first_spans), list(first_spans.values()))
+        return Columns(value, value.origins)
+    first_origins: dict[str, Origin] = {}
+    for name, origin in value.entries():
+        if name in first_origins:
+            report_repeated_column(name, origin, first_origins[name], problems)
+        first_origins.setdefault(name, origin)
+    return Columns(list(first_origins), list(first_origins.values()))
 
 
-def report_repeated_column(name: str, span: Span, first: Span, problems: Problems) -> None:
+def report_repeated_column(name: str, origin: Origin, first: Origin, problems: Problems) -> None:
     note = Note(first, "first listed here")
-    problems.add(Code.DUPLICATE_NODE, span, f"the column `{name}` is listed twice", note=note, focus=name)
+    problems.add(Code.DUPLICATE_NODE, origin, f"the column `{name}` is listed twice", note=note, focus=name)
 
 
-def _column_body(value: Any, span: Span, problems: Problems) -> NodeBody:
+def _column_body(value: Any, origin: Origin, problems: Problems) -> NodeBody:
     if isinstance(value, str):
-        body = NodeBody(details={Field.DATATYPE: Fact((value,), span)})
+        body = NodeBody(details={Field.DATATYPE: Fact((value,), origin)})
     else:
         body = _body(value, problems)
     datatype = body.details.get(Field.DATATYPE)
     if datatype and open_brackets(datatype.values[0]):
         message = f"the brackets of the data type `{datatype.values[0]}` do not balance"
         hint = 'put a data type that holds a comma in quotes: "decimal(18,2)"'
-        problems.add(Code.INVALID_VALUE, datatype.span, message, hint=hint)
+        problems.add(Code.INVALID_VALUE, datatype.origin, message, hint=hint)
     return body

@@ -1,4 +1,4 @@
-"""The Document: what one file says, with spans, whichever syntax said it. Nothing in it is resolved."""
+"""The Document: what one file says, with origins, whichever syntax said it. Nothing in it is resolved."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lineagec.macroedges.matching import DEFAULT_MATCH, MatchOptions, Strategy
 from lineagec.model.details import NO_DETAILS, Details
-from lineagec.model.span import Span
+from lineagec.model.origin import Origin
 from lineagec.model.template import EdgeType
 
 
@@ -15,14 +15,14 @@ class Text(NamedTuple):
     """A name, a path or another value, as written."""
 
     text: str
-    span: Span = 0
+    origin: Origin = 0
 
 
 class Columns(NamedTuple):
     """Parallel lists, since most columns are only a name and a project can have millions."""
 
     names: Sequence[str] = ()
-    spans: Sequence[Span] = ()
+    origins: Sequence[Origin] = ()
     bodies: Mapping[str, NodeBody] = {}
     """For the columns that say more than their name."""
 
@@ -86,8 +86,8 @@ class FlowOptions(NamedTuple):
     damaged: bool = False
 
 
-class Flow(NamedTuple):
-    span: Span
+class FlowDeclaration(NamedTuple):
+    origin: Origin
     sources: Sequence[Text]
     targets: Sequence[Text]
     options: FlowOptions = FlowOptions()
@@ -105,7 +105,7 @@ class Document(NamedTuple):
     resources: Sequence[ResourceDeclaration] = ()
     aliases: Sequence[tuple[Text, Text]] = ()
     """Name and path."""
-    flows: Sequence[Flow] = ()
+    flows: Sequence[FlowDeclaration] = ()
     canvases: Sequence[CanvasDeclaration] = ()
     unread: Sequence[str] = ()
     """Text that was reported and left out, so that its absence causes no second finding."""

@@ -9,39 +9,40 @@ _FIELDS = {field.value: field for field in Field}
 
 def text_at(mapping: Map, key: str) -> Text | None:
     value = mapping.get(key)
-    return None if value is None else Text(value, mapping.value_span(key))
+    return None if value is None else Text(value, mapping.value_origin(key))
 
 
 def texts_at(mapping: Map, key: str) -> list[Text]:
     """A key that takes one text or a list of them."""
     value = mapping.get(key)
     if isinstance(value, str):
-        return [Text(value, mapping.value_span(key))]
+        return [Text(value, mapping.value_origin(key))]
     return [Text(*entry) for entry in value.entries()] if value else []
 
 
 def truth_at(mapping: Map, key: str) -> Text | None:
     written = text_at(mapping, key)
-    return written and Text(str(truth(written.text)).lower(), written.span)
+    return written and Text(str(truth(written.text)).lower(), written.origin)
 
 
 def pairs_at(mapping: Map, key: str) -> list[tuple[Text, Text]]:
     """A key that takes a map from text to text."""
     entries = mapping[key].entries() if mapping.get(key) else ()
     return [
-        (Text(name, name_span), Text(value, value_span)) for name, value, name_span, value_span in entries
+        (Text(name, name_origin), Text(value, value_origin))
+        for name, value, name_origin, value_origin in entries
     ]
 
 
 def details_of(mapping: Map) -> Details:
     details: dict[FactKey, Fact] = {
-        field: Fact((mapping[key],), mapping.value_span(key))
+        field: Fact((mapping[key],), mapping.value_origin(key))
         for key, field in _FIELDS.items()
         if mapping.get(key) is not None
     }
-    for name, value, span, _ in mapping["attributes"].entries() if mapping.get("attributes") else ():
+    for name, value, origin, _ in mapping["attributes"].entries() if mapping.get("attributes") else ():
         if values := tuple(dict.fromkeys(texts(value))):
-            details[name] = Fact(values, span)
+            details[name] = Fact(values, origin)
     return details or NO_DETAILS
 
 

@@ -8,7 +8,7 @@ from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.wording import listing
 from lineagec.macroedges.matching import COPY_KEYS, DEFAULT_MATCH, NAME_KEYS, MatchOptions, Strategy
 from lineagec.model.template import DIRECT_TYPES, FILTER_TYPES, EdgeType
-from lineagec.syntax.document import ColumnEntry, Flow, FlowOptions, Text
+from lineagec.syntax.document import ColumnEntry, FlowDeclaration, FlowOptions, Text
 from lineagec.syntax.fields import details_of, is_damaged, text_at, texts_at
 from lineagec.syntax.values import Map, texts, truth
 
@@ -17,12 +17,12 @@ _JOINED_WHOLE = (EdgeType.PERSPECTIVE, EdgeType.APPLICATION_DIRECT, EdgeType.APP
 _MATCH_KEYS = {Strategy.NAME: NAME_KEYS, Strategy.WISE: NAME_KEYS, Strategy.COPY: COPY_KEYS}
 
 
-def flow_of(value: Map, problems: Problems) -> Flow:
+def flow_of(value: Map, problems: Problems) -> FlowDeclaration:
     if value.damaged or not value.keys() <= _BASIC_KEYS:
         options = _options(value, problems)
     else:
         options = _basic_options(value.get("type"), value.get("map"))
-    return Flow(value.start, texts_at(value, "from"), texts_at(value, "to"), options)
+    return FlowDeclaration(value.start, texts_at(value, "from"), texts_at(value, "to"), options)
 
 
 def strategy_of(options: FlowOptions) -> Strategy:
@@ -65,12 +65,12 @@ def _match(value: Map | None) -> MatchOptions:
 
 def _column_entries(columns: Map) -> list[ColumnEntry]:
     entries = []
-    for name, value, span, value_span in columns.entries():
-        target = Text(name, span)
+    for name, value, origin, value_origin in columns.entries():
+        target = Text(name, origin)
         if isinstance(value, Map):
             entries.append(ColumnEntry(target, texts_at(value, "from"), details_of(value)))
         elif isinstance(value, str):
-            entries.append(ColumnEntry(target, [Text(value, value_span)]))
+            entries.append(ColumnEntry(target, [Text(value, value_origin)]))
         else:
             entries.append(
                 ColumnEntry(target, [Text(*source) for source in value.entries()] if value else ())
@@ -89,10 +89,10 @@ def _report_idle_keys(value: Map, options: FlowOptions, problems: Problems) -> b
                 strategies = [f"map: {each}" for each, keys in _MATCH_KEYS.items() if key in keys]
                 message = f"`{key}` has no meaning when `map` is `{strategy}`"
                 hint = f"it goes with {listing(strategies, 'or')}"
-                problems.add(Code.INVALID_VALUE, value[section].key_span(key), message, hint=hint)
+                problems.add(Code.INVALID_VALUE, value[section].key_origin(key), message, hint=hint)
     if options.type not in DIRECT_TYPES | FILTER_TYPES:
         for key in ("via", "filter"):
             if value.get(key):
                 message = f"a `{options.type.lower()}` flow moves no data, so it cannot have `{key}`"
-                problems.add(Code.INVALID_VALUE, value.key_span(key), message)
+                problems.add(Code.INVALID_VALUE, value.key_origin(key), message)
     return len(problems) > reported

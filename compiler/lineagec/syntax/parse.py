@@ -11,21 +11,21 @@ from lineagec.syntax.flows import flow_of
 from lineagec.syntax.reading import Reading
 from lineagec.syntax.validation import validate
 from lineagec.syntax.values import Map, Seq
-from lineagec.syntax.yaml_reader import read_yaml
+from lineagec.syntax.yaml.reader import read_yaml
 
 
 def parse_source(file: SourceFile, problems: Problems) -> Document:
     """Whatever can be read of the file. What cannot is reported, and kept in `unread`."""
     reading = Reading(file, problems)
     if file.is_grammar:
-        from lineagec.syntax.grammar_reader import read_grammar
+        from lineagec.syntax.grammar.reader import read_grammar
 
         parts = read_grammar(reading)
     else:
         parts = read_yaml(reading)
     for value, _ in parts:
         _parse_flows_written_as_text(value, reading)
-    valid = [value for value, span in parts if validate(value, span, "source", reading) and value]
+    valid = [value for value, origin in parts if validate(value, origin, "source", reading) and value]
     return Document(
         layers=[pair for part in valid for pair in pairs_at(part, "layers")],
         resources=[resource_declaration(*entry, problems) for entry in _entries(valid, "resources")],
@@ -40,12 +40,12 @@ def _parse_flows_written_as_text(value: Any, reading: Reading) -> None:
     flows = value.get("flows") if isinstance(value, Map) else None
     if not isinstance(flows, Seq) or str not in map(type, flows):
         return
-    from lineagec.syntax.grammar_reader import read_embedded_flow
+    from lineagec.syntax.grammar.reader import read_embedded_flow
 
     failed = set()
-    for position, (flow, span) in enumerate(flows.entries()):
+    for position, (flow, origin) in enumerate(flows.entries()):
         if isinstance(flow, str):
-            flows[position] = read_embedded_flow(flow, span, reading)
+            flows[position] = read_embedded_flow(flow, origin, reading)
             if flows[position] is None:
                 failed.add(position)
     flows.discard(failed)
@@ -53,7 +53,9 @@ def _parse_flows_written_as_text(value: Any, reading: Reading) -> None:
 
 def _entries(parts: list[Map], key: str) -> list[tuple[Text, Any]]:
     sections = [part[key] for part in parts if part.get(key)]
-    return [(Text(name, span), value) for section in sections for name, value, span, _ in section.entries()]
+    return [
+        (Text(name, origin), value) for section in sections for name, value, origin, _ in section.entries()
+    ]
 
 
 def _canvas(name: Text, value: Map | None) -> CanvasDeclaration:

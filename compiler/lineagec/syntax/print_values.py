@@ -10,7 +10,7 @@ from lineagec.syntax.document import (
     ColumnEntry,
     Columns,
     Document,
-    Flow,
+    FlowDeclaration,
     NodeBody,
     NodeDeclaration,
     ResourceDeclaration,
@@ -111,7 +111,7 @@ def _columns(columns: Columns) -> list[str] | Values:
     return {name: bodies.get(name, {}) for name in columns.names} if bodies else list(columns.names)
 
 
-def _flow(flow: Flow) -> Values:
+def _flow(flow: FlowDeclaration) -> Values:
     options = flow.options
     return _given(
         **{"from": _one_or_list(_texts(flow.sources))},

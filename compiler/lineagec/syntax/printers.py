@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from lineagec.syntax.document import Document
-from lineagec.syntax.print_grammar import print_grammar
-from lineagec.syntax.print_yaml import print_yaml
+from lineagec.syntax.grammar.printer import print_grammar
+from lineagec.syntax.yaml.printer import print_yaml
 
 
 class Syntax(NamedTuple):

@@ -9,9 +9,9 @@ from jsonschema import Draft7Validator, ValidationError, validators
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest
 from lineagec.diagnostics.wording import listing, nearest
-from lineagec.model.span import Span, offset
+from lineagec.model.origin import Origin, offset
 from lineagec.syntax.reading import Reading
-from lineagec.syntax.schemas import decider, load_schema
+from lineagec.syntax.schemas import fast_validator, load_schema
 from lineagec.syntax.values import Map, Seq
 
 _QUOTE_COLON = "YAML reads `a: b` as a map; put text that holds `: ` in quotes"
@@ -22,7 +22,7 @@ _STATEMENT = re.compile(rf"^(resource|alias) |{_ARROW.pattern}")
 
 class _Place(NamedTuple):
     value: Any
-    span: Span
+    origin: Origin
     key: Any = None
     outer: "_Place | None" = None
 
@@ -33,10 +33,10 @@ class _Place(NamedTuple):
         return f"`{self.key}`" if isinstance(self.key, str) else f"an entry of {self.outer.label}"
 
 
-def prune_invalid(value: Any, span: Span, schema_name: str, reading: Reading) -> bool:
+def prune_invalid(value: Any, origin: Origin, schema_name: str, reading: Reading) -> bool:
     """Report and remove what does not fit. False if that is the whole value."""
     pruner = _Pruner(schema_name, reading)
-    pruner.explain(_Place(value, span))
+    pruner.explain(_Place(value, origin))
     return pruner.prune()
 
 
@@ -45,7 +45,7 @@ class _Pruner:
         self._schema_name = schema_name
         self._reading = reading
         self._faulty: list[_Place] = []
-        self._spans: dict[int, dict[str, tuple[Span, Span]]] = {}
+        self._origins: dict[int, dict[str, tuple[Origin, Origin]]] = {}
 
     def explain(self, root: _Place) -> None:
         """Each `$ref` is put to the fast validator, and explained in a turn of its own if it fails there.
@@ -54,7 +54,7 @@ class _Pruner:
         """
 
         def defer(_: Any, reference: str, value: Any, __: Any) -> Iterator[ValidationError]:
-            if not decider(self._schema_name, reference).is_valid(value):
+            if not fast_validator(self._schema_name, reference).is_valid(value):
                 yield ValidationError(reference)
 
         keywords = {"$ref": defer, "pattern": _pattern}
@@ -90,15 +90,15 @@ class _Pruner:
 
     def _inside(self, place: _Place, key: Any) -> _Place:
         container = place.value
-        span = container.spans[key] if isinstance(container, Seq) else self._spans_of(container)[key][1]
+        origin = container.origins[key] if isinstance(container, Seq) else self._origins_of(container)[key][1]
         if container[key] is None and isinstance(container, Map):
-            span = self._spans_of(container)[key][0]
-        return _Place(container[key], span, key, place)
+            origin = self._origins_of(container)[key][0]
+        return _Place(container[key], origin, key, place)
 
-    def _spans_of(self, mapping: Map) -> dict[str, tuple[Span, Span]]:
-        if id(mapping) not in self._spans:
-            self._spans[id(mapping)] = {key: (at, value_at) for key, _, at, value_at in mapping.entries()}
-        return self._spans[id(mapping)]
+    def _origins_of(self, mapping: Map) -> dict[str, tuple[Origin, Origin]]:
+        if id(mapping) not in self._origins:
+            self._origins[id(mapping)] = {key: (at, value_at) for key, _, at, value_at in mapping.entries()}
+        return self._origins[id(mapping)]
 
     def _report(self, error: ValidationError, place: _Place) -> None:
         schema: Any = error.schema
@@ -111,7 +111,7 @@ class _Pruner:
         if "propertyNames" in error.schema_path:
             key = str(error.instance)
             message = f"a key of {place.label} must be {schema['title']}"
-            self._reading.problems.add(Code.INVALID_VALUE, self._spans_of(place.value)[key][0], message)
+            self._reading.problems.add(Code.INVALID_VALUE, self._origins_of(place.value)[key][0], message)
             self._faulty.append(self._inside(place, key))
             return
         choices = [c for c in schema.get("anyOf", [schema])[0].get("enum", ()) if isinstance(c, str)]
@@ -120,16 +120,18 @@ class _Pruner:
         message = f"{place.label} must be {wanted}, not {_describe(place.value)}"
         if not _is_emptied(place.value):
             trap = self._trap(place)
-            self._reading.problems.add(Code.INVALID_VALUE, place.span, message, hint=hint or trap, once=True)
+            self._reading.problems.add(
+                Code.INVALID_VALUE, place.origin, message, hint=hint or trap, once=True
+            )
         self._faulty.append(place)
 
     def _report_unknown_keys(self, schema: Any, place: _Place) -> None:
         known = list(schema["properties"])
         for key in _unknown_keys(schema, place.value):
-            inner, span = self._inside(place, key), self._spans_of(place.value)[key][0]
+            inner, origin = self._inside(place, key), self._origins_of(place.value)[key][0]
             otherwise = _QUOTE_COLON if _ARROW.search(key) else self._cut_at_comma(inner)
             hint = Nearest(key, lambda: known, otherwise or f"the keys here are {listing(known, most=20)}")
-            self._reading.problems.add(Code.UNKNOWN_KEY, span, f"unknown key `{key}`", hint=hint, focus=key)
+            self._reading.problems.add(Code.UNKNOWN_KEY, origin, f"unknown key `{key}`", hint=hint, focus=key)
             self._faulty.append(inner)
 
     def _report_missing_keys(self, schema: Any, place: _Place) -> None:
@@ -139,7 +141,7 @@ class _Pruner:
         only_unknown_keys = 0 < meant.count(None) == len(place.value)
         if len(missing) > meant.count(None) and not only_unknown_keys and not _is_emptied(place.value):
             self._reading.problems.add(
-                Code.INVALID_VALUE, place.span, f"{place.label} lacks {listing(missing)}"
+                Code.INVALID_VALUE, place.origin, f"{place.label} lacks {listing(missing)}"
             )
         self._faulty.append(place)
 
@@ -155,7 +157,7 @@ class _Pruner:
         """The hint for a key that is really the end of the text before it: `{description: one, two}`."""
         if place.value is not None or not isinstance(place.key, str):
             return None
-        start = offset(place.span)
+        start = offset(place.origin)
         text = self._reading.file.text
         after_comma = text[max(start - 2, 0) : start].rstrip(" ").endswith(",")
         has_colon = text.startswith(f"{place.key}:", start)

@@ -24,7 +24,7 @@ def load_schema(name: str) -> dict[str, Any]:
 
 
 @cache
-def decider(name: str, reference: str | None = None) -> jsonschema_rs.Validator:
+def fast_validator(name: str, reference: str | None = None) -> jsonschema_rs.Validator:
     """A validator for a whole schema, or for one `#/definitions/...` in it."""
     schema = load_schema(name)
     if reference:

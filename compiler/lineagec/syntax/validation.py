@@ -5,15 +5,15 @@ jsonschema-rs decides, since it is hundreds of times faster. Only where it says 
 
 from typing import Any
 
-from lineagec.model.span import Span
+from lineagec.model.origin import Origin
 from lineagec.syntax.reading import Reading
-from lineagec.syntax.schemas import decider
+from lineagec.syntax.schemas import fast_validator
 
 
-def validate(value: Any, span: Span, schema: str, reading: Reading) -> bool:
+def validate(value: Any, origin: Origin, schema: str, reading: Reading) -> bool:
     """Report each part that does not fit the schema, and take it out. False if nothing is left to use."""
-    if decider(schema).is_valid(value):
+    if fast_validator(schema).is_valid(value):
         return True
     from lineagec.syntax.schema_errors import prune_invalid
 
-    return prune_invalid(value, span, schema, reading)
+    return prune_invalid(value, origin, schema, reading)

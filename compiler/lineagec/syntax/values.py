@@ -3,63 +3,65 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from lineagec.model.span import Span
+from lineagec.model.origin import Origin
 
 
 class Seq(list[Any]):
-    __slots__ = ("spans", "start")
-    start: Span
-    spans: list[Span]
+    __slots__ = ("origins", "start")
+    start: Origin
+    origins: list[Origin]
 
-    def entries(self) -> Iterator[tuple[Any, Span]]:
-        return zip(self, self.spans, strict=True)
+    def entries(self) -> Iterator[tuple[Any, Origin]]:
+        return zip(self, self.origins, strict=True)
 
     def discard(self, positions: set[int]) -> None:
         self[:] = [item for i, item in enumerate(self) if i not in positions]
-        self.spans = [span for i, span in enumerate(self.spans) if i not in positions]
+        self.origins = [origin for i, origin in enumerate(self.origins) if i not in positions]
 
 
 class Map(dict[str, Any]):
-    __slots__ = ("damaged", "spans", "start")
-    start: Span
-    spans: list[Span]
+    __slots__ = ("damaged", "origins", "start")
+    start: Origin
+    origins: list[Origin]
     """Of the first key, its value, the second key, and so on."""
     damaged: bool
     """A faulty part was reported and taken out, so what is left may not be all that was meant."""
 
-    def entries(self) -> Iterator[tuple[str, Any, Span, Span]]:
-        """Key, value, and the span of each."""
-        return zip(self, self.values(), self.spans[::2], self.spans[1::2], strict=True)
+    def entries(self) -> Iterator[tuple[str, Any, Origin, Origin]]:
+        """Key, value, and the origin of each."""
+        return zip(self, self.values(), self.origins[::2], self.origins[1::2], strict=True)
 
-    def key_span(self, key: str) -> Span:
-        return self.spans[2 * list(self).index(key)]
+    def key_origin(self, key: str) -> Origin:
+        return self.origins[2 * list(self).index(key)]
 
-    def value_span(self, key: str) -> Span:
-        return self.spans[2 * list(self).index(key) + 1]
+    def value_origin(self, key: str) -> Origin:
+        return self.origins[2 * list(self).index(key) + 1]
 
     def discard(self, keys: set[str]) -> None:
-        self.spans = [span for key, _, *spans in self.entries() if key not in keys for span in spans]
+        self.origins = [
+            origin for key, _, *origins in self.entries() if key not in keys for origin in origins
+        ]
         for key in keys:
             del self[key]
 
 
-def make_seq(start: Span, entries: Iterable[tuple[Any, Span]]) -> Seq:
+def make_seq(start: Origin, entries: Iterable[tuple[Any, Origin]]) -> Seq:
     seq = Seq()
-    seq.start, seq.spans = start, []
-    for item, span in entries:
+    seq.start, seq.origins = start, []
+    for item, origin in entries:
         seq.append(item)
-        seq.spans.append(span)
+        seq.origins.append(origin)
     return seq
 
 
-def make_map(start: Span, entries: Iterable[tuple[str, Any, Span, Span]]) -> Map:
+def make_map(start: Origin, entries: Iterable[tuple[str, Any, Origin, Origin]]) -> Map:
     """Of entries with one key, the first is kept."""
     mapping = Map()
-    mapping.start, mapping.spans, mapping.damaged = start, [], False
-    for key, value, key_span, value_span in entries:
+    mapping.start, mapping.origins, mapping.damaged = start, [], False
+    for key, value, key_origin, value_origin in entries:
         if key not in mapping:
             mapping[key] = value
-            mapping.spans += (key_span, value_span)
+            mapping.origins += (key_origin, value_origin)
     return mapping
 
 

@@ -1,16 +1,15 @@
 import os
 import re
-import shutil
 
 from tests.support.pages import run_page
-from tests.support.workspace import REPOSITORY
+from tests.support.workspace import REPOSITORY, copy_example
 
 PAGE = REPOSITORY / "docs/pull-requests.md"
 
 
 def test_the_manual_shows_the_comment_that_its_commands_write(workspace):
     """The comment holds a fence of its own, so it cannot be shown in a `console` fence."""
-    shutil.copytree(REPOSITORY / "examples/retail", "examples/retail", ignore=shutil.ignore_patterns("build"))
+    copy_example("retail", "examples/retail")
     page = PAGE.read_text(encoding="utf-8")
     before, shown, after = re.split(r"(?<=<!-- comment.md -->\n)|(?=<!-- end -->)", page)
 

@@ -1,12 +1,31 @@
 """The changes that `--fail-on breaking` stops."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from lineagec.analysis.diff.model import Break, Comparison
 from lineagec.model.graph import Edge, Graph, Node
 from lineagec.model.template import DIRECT_TYPES
-from lineagec.views.adjacency import DATA_TYPES, Adjacency
-from lineagec.views.contraction import JOB_ROLES
+from lineagec.queries.adjacency import DATA_TYPES, Adjacency
+from lineagec.queries.compare import Comparison
+from lineagec.queries.contraction import JOB_ROLES
+
+
+class Break(NamedTuple):
+    column: Node
+    """In the base."""
+    edge: Edge
+    """A removed edge that shows it: to a consumer, or from a source."""
+    is_gone: bool
+    """If not, it has lost its last source."""
+
+    @property
+    def removed(self) -> Node | Edge:
+        """What went, and so broke it."""
+        return self.column if self.is_gone else self.edge
+
+    @property
+    def reason(self) -> str:
+        return "is gone, and had a consumer" if self.is_gone else "lost its last source"
 
 
 def find_breaks(comparison: Comparison, base: Graph, head: Graph) -> list[Break]:

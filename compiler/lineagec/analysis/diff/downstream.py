@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from lineagec.model.graph import Graph, Node
 from lineagec.model.template import Role
-from lineagec.views.adjacency import DATA_TYPES
-from lineagec.views.contraction import JOB_ROLES
+from lineagec.queries.adjacency import DATA_TYPES
+from lineagec.queries.contraction import JOB_ROLES
 
 MOST_LISTED = 6
 _MOST_VISITED = 40

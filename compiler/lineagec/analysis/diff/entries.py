@@ -7,7 +7,6 @@ from itertools import chain
 from typing import NamedTuple
 
 from lineagec.analysis.diff.downstream import Reach
-from lineagec.analysis.diff.model import Changed, Difference
 from lineagec.analysis.diff.phrases import Name, Phrase, ShortNames, Value, joined
 from lineagec.analysis.diff.review import Review
 from lineagec.analysis.diff.side import Place, Side
@@ -15,7 +14,8 @@ from lineagec.diagnostics.wording import counted
 from lineagec.model.details import Details, Field
 from lineagec.model.graph import Edge, Node
 from lineagec.model.template import FILTER_TYPES, EdgeType
-from lineagec.views.adjacency import DATA_TYPES
+from lineagec.queries.adjacency import DATA_TYPES
+from lineagec.queries.compare import Changed, Difference
 
 
 class Kind(StrEnum):

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from lineagec.analysis.diff.model import Changed, Changes, Item
 from lineagec.analysis.diff.review import Review
 from lineagec.analysis.diff.side import Place, Side
 from lineagec.diagnostics.inert import inert_json
 from lineagec.model.graph import Edge, Node
-from lineagec.views.adjacency import DATA_TYPES
+from lineagec.queries.adjacency import DATA_TYPES
+from lineagec.queries.compare import Changed, Changes, Item
 
 Json = dict[str, Any]
 

@@ -1,5 +1,6 @@
 """The changed tables and their neighbours, as a Mermaid flowchart."""
 
+from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from lineagec.analysis.diff.review import Review
 from lineagec.analysis.mermaid import MOST_CHARACTERS, MOST_EDGES, Arrow, Box, flowchart
 from lineagec.model.graph import Edge, Node
 from lineagec.model.template import DIRECT_TYPES, EdgeType
-from lineagec.views.adjacency import DATA_TYPES
+from lineagec.queries.adjacency import DATA_TYPES
 
 _MOST_TABLES = 60
 """More cannot be read at the width of a comment."""
@@ -68,7 +69,7 @@ class Picture:
         sign = {"added": "+ ", "removed": "\N{MINUS SIGN} "}.get(style, "")
         return sign + (name if len(name) <= _LONGEST_LABEL else f"…{name[-_LONGEST_LABEL:]}")
 
-    def _between_tables(self, edges: list[Edge]) -> dict[tuple[Node, Node], set[EdgeType]]:
+    def _between_tables(self, edges: Iterable[Edge]) -> dict[tuple[Node, Node], set[EdgeType]]:
         found: dict[tuple[Node, Node], set[EdgeType]] = {}
         for source, target, kind in dict.fromkeys((e.source.table, e.target.table, e.type) for e in edges):
             pair = self._entries.table_of(source), self._entries.table_of(target)

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 
-from lineagec.analysis.diff.compare import counterparts
-from lineagec.analysis.diff.model import Comparison
 from lineagec.model.details import Field, field_values
 from lineagec.model.graph import Node
 from lineagec.model.template import ALL_EDGE_TYPES, FILTER_TYPES
-from lineagec.views.adjacency import DATA_TYPES, Adjacency
-from lineagec.views.contraction import JOB_ROLES
+from lineagec.queries.adjacency import DATA_TYPES, Adjacency
+from lineagec.queries.compare import Comparison, counterparts
+from lineagec.queries.contraction import JOB_ROLES
 
 _ROUNDS = 4
 """One rename can reveal the next, as along a chain of copies. Each round reads every changed edge."""

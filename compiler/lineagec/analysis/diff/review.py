@@ -4,16 +4,23 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from lineagec.analysis.diff.baseline import Baseline
-from lineagec.analysis.diff.breaking import find_breaks
-from lineagec.analysis.diff.compare import compare, compare_edges, node_differences
+from lineagec.analysis.diff.breaking import Break, find_breaks
 from lineagec.analysis.diff.downstream import is_report
-from lineagec.analysis.diff.model import Break, Changed, Changes, Comparison, Difference
 from lineagec.analysis.diff.renames import find_renames
 from lineagec.analysis.diff.side import Place, Side
 from lineagec.backends.target import Build
 from lineagec.model.graph import Node
-from lineagec.views.adjacency import DATA_TYPES
-from lineagec.views.node_paths import NodePaths
+from lineagec.queries.adjacency import DATA_TYPES
+from lineagec.queries.compare import (
+    Changed,
+    Changes,
+    Comparison,
+    Difference,
+    compare,
+    compare_edges,
+    node_differences,
+)
+from lineagec.queries.lookup import NodePaths
 
 
 class Review:
@@ -75,7 +82,7 @@ class Review:
         return sorted(reached, key=lambda node: node.table not in reports) if reports else list(reached)
 
     def place(self, difference: Difference) -> Place:
-        return (self.base if difference.in_base else self.head).place(difference.span)
+        return (self.base if difference.in_base else self.head).place(difference.origin)
 
     @cached_property
     def _followed(self) -> Mapping[Node, Node]:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from lineagec.analysis.diff.downstream import Downstream
 from lineagec.backends.target import Build
 from lineagec.model.graph import Edge, Node
-from lineagec.model.span import Span
+from lineagec.model.origin import Origin
 from lineagec.model.template import DIRECT_TYPES, FILTER_TYPES
-from lineagec.views.adjacency import Adjacency
+from lineagec.queries.adjacency import Adjacency
 
 _MOST_STEPS = 8
 
@@ -36,15 +36,15 @@ class Side:
         self._is_base = is_base
         self._own_nodes = set(nodes)
         self._own_edges = Adjacency(edges, DIRECT_TYPES)
-        self._places: dict[Span, Place] = {}
-        self._edited: dict[Span, bool] = {}
+        self._places: dict[Origin, Place] = {}
+        self._edited: dict[Origin, bool] = {}
         self.downstream = Downstream(build.graph, self._own_nodes if is_base else ())
 
-    def place(self, span: Span) -> Place:
-        if span not in self._places:
-            file = self._sources.file_of(span)
-            self._places[span] = Place(file.shown_as, file.line_and_column(span)[0], self._is_base)
-        return self._places[span]
+    def place(self, origin: Origin) -> Place:
+        if origin not in self._places:
+            file = self._sources.file_of(origin)
+            self._places[origin] = Place(file.shown_as, file.line_and_column(origin)[0], self._is_base)
+        return self._places[origin]
 
     def cause(self, item: Node | Edge) -> Place:
         """The edited line that made this node or edge come or go. Failing that, the line that states it.
@@ -54,39 +54,43 @@ class Side:
         """
         suspects = [item]
         for suspect in suspects:
-            if self._is_edited(suspect.span):
-                return self.place(suspect.span)
+            if self._is_edited(suspect.origin):
+                return self.place(suspect.origin)
             if len(suspects) < _MOST_STEPS:
                 suspects += self._made_from(suspect)
-        return (self._variable_behind(suspects) if self._edited_variables else None) or self.place(item.span)
+        return (self._variable_behind(suspects) if self._edited_variables else None) or self.place(
+            item.origin
+        )
 
     def _variable_behind(self, suspects: Iterable[Node | Edge]) -> Place | None:
         """Where the settings give a new value to a variable that their lines, or their parents', use."""
         for suspect in suspects:
             above = suspect.ancestry()[:-1] if isinstance(suspect, Node) else []
-            spans = [suspect.span, *(node.span for node in above if node in self._own_nodes)]
-            for line in map(self._line, spans):
+            origins = [suspect.origin, *(node.origin for node in above if node in self._own_nodes)]
+            for line in map(self._line, origins):
                 for name, definition in self._edited_variables.items():
                     if f"${{{name}}}" in line:
                         return self.place(definition)
         return None
 
     @cached_property
-    def _edited_variables(self) -> dict[str, Span]:
+    def _edited_variables(self) -> dict[str, Origin]:
         settings, values = self._project.settings, self._project.variables
         scopes = [*filter(None, settings.section("environments").values()), settings.section("vars")]
         return {
-            name: span
+            name: origin
             for scope in scopes
-            for name, value, span, _ in scope.entries()
-            if value == values.get(name) != self._other_variables.get(name) and self._is_edited(span)
+            for name, value, origin, _ in scope.entries()
+            if value == values.get(name) != self._other_variables.get(name) and self._is_edited(origin)
         }
 
     def _made_from(self, item: Node | Edge) -> list[Node | Edge]:
         """What came or went with it, and may be why it did."""
         if isinstance(item, Node):
             edges = [*self._own_edges.into(item)[:_MOST_STEPS], *self._own_edges.out_of(item)[:_MOST_STEPS]]
-            ends = [end for edge in edges if item.span in (edge.span, edge.flow) for end in _ends(edge)]
+            ends = [
+                end for edge in edges if item.origin in (edge.origin, edge.flow.origin) for end in _ends(edge)
+            ]
             return [end for end in ends if end is not item and end in self._own_nodes]
         # A filter reaches the columns that its flow feeds.
         feeding = self._own_edges.into(item.target)[:_MOST_STEPS] if item.type in FILTER_TYPES else ()
@@ -95,14 +99,14 @@ class Side:
             *(edge for edge in feeding if edge.flow == item.flow),
         ]
 
-    def _is_edited(self, span: Span) -> bool:
-        if span not in self._edited:
-            path = self._sources.file_of(span).path
-            self._edited[span] = self._line(span) not in self._other_lines.get(path, ())
-        return self._edited[span]
+    def _is_edited(self, origin: Origin) -> bool:
+        if origin not in self._edited:
+            path = self._sources.file_of(origin).path
+            self._edited[origin] = self._line(origin) not in self._other_lines.get(path, ())
+        return self._edited[origin]
 
-    def _line(self, span: Span) -> str:
-        return self._sources.file_of(span).line(self.place(span).line).strip()
+    def _line(self, origin: Origin) -> str:
+        return self._sources.file_of(origin).line(self.place(origin).line).strip()
 
     @cached_property
     def _other_lines(self) -> dict[str, set[str]]:

@@ -7,7 +7,7 @@ from lineagec.backends.alation.keys import Key, Keys
 from lineagec.backends.alation.settings import AlationSettings
 from lineagec.backends.catalogues import Json, batches, fact, rich_text, stable_id
 from lineagec.model.graph import Node
-from lineagec.views.contraction import ColumnLineage, Transformation
+from lineagec.queries.contraction import ColumnLineage, Transformation
 
 Path = list[list[Json]]
 

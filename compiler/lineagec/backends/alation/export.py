@@ -5,15 +5,15 @@ from lineagec.backends.alation.keys import Keys
 from lineagec.backends.alation.objects import Objects
 from lineagec.backends.alation.settings import AlationSettings
 from lineagec.backends.catalogues import count_what_edges_lose, lacks_a_source
-from lineagec.backends.not_exported import NotExported
+from lineagec.backends.export_losses import NotExported
 from lineagec.backends.path_rules import PathRules
 from lineagec.backends.target import Build
 from lineagec.diagnostics.problems import Problems
+from lineagec.formats.manta import MANTA_NAMES
 from lineagec.model.details import attributes
 from lineagec.model.graph import Graph, Node
 from lineagec.model.template import DIRECT_TYPES, EdgeType, Role
-from lineagec.views.attributes import MANTA_NAMES
-from lineagec.views.contraction import Jobs, contract, stranded_edges
+from lineagec.queries.contraction import Jobs, contract, stranded_edges
 
 
 class Export:
@@ -35,23 +35,23 @@ class Export:
         ends: dict[Node, None] = {}
         for edge in graph.edges:
             if edge.type is EdgeType.MAPS_TO:
-                counts.add("`maps_to` edge", "it has no logical layer", edge.span)
+                counts.add("`maps_to` edge", "it has no logical layer", edge.origin)
             elif edge.type in DIRECT_TYPES:
                 ends[edge.source] = ends[edge.target] = None
         for node in ends:
             if self._jobs.of(node):
                 continue
             if reason := self._keys.why_left_out(node):
-                counts.add("column" if node.leaf else "node", reason, node.span)
+                counts.add("column" if node.leaf else "node", reason, node.origin)
             elif node.leaf and (home := self._keys.home(node.table)) and home.kind == "file_system":
-                counts.add("column", "a file has lineage as a whole", node.span)
+                counts.add("column", "a file has lineage as a whole", node.origin)
         for edge in stranded_edges(graph, self._is_left_out):
             if edge.type in DIRECT_TYPES:
-                counts.add("edge", "a path needs a target that is exported", edge.span)
+                counts.add("edge", "a path needs a target that is exported", edge.origin)
         for column in (column for each in self._transformations for column in each.columns):
             if lacks_a_source(column):
                 noun = "column" if column.target.leaf else "node"
-                counts.add(noun, "a path needs a source that is exported", column.target.span)
+                counts.add(noun, "a path needs a source that is exported", column.target.origin)
         self._count_attributes(counts)
         return counts
 
@@ -60,7 +60,7 @@ class Export:
         for node in self._graph.nodes():
             for name in attributes(node.details) if node.details else ():
                 if name not in used:
-                    counts.add("attribute", "it has no place for attributes of your own", node.span)
+                    counts.add("attribute", "it has no place for attributes of your own", node.origin)
 
     def _is_left_out(self, node: Node) -> bool:
         return self._keys.why_left_out(node) is not None

@@ -60,7 +60,7 @@ class Keys:
             message = f"Alation's key for a table under `{home.ruled.path}` needs a schema"
             message += " and a database" if multipart else ""
             hint = "give its rule in `alation.sources` a `schema`, or correct `multipart`"
-            self._problems.add(Code.UNMAPPED_SERVER, home.ruled.span, message, hint=hint)
+            self._problems.add(Code.UNMAPPED_SERVER, home.ruled.origin, message, hint=hint)
         elif "." in names[-1] and self.is_virtual(table):
             names[-1] = self._settings.dotted_schema_prefix + names[-1]
         if not multipart and not self.is_virtual(table):
@@ -76,7 +76,7 @@ class Keys:
         if first.name.casefold() != database.name.casefold() and database not in home.ruled.ancestry():
             self._problems.add(
                 Code.UNMAPPED_SERVER,
-                database.span,
+                database.origin,
                 f"`{first.path}` and `{database.path}` share the data source {home.id}, "
                 "whose keys name no database",
                 hint=f"add `{database.path}: {{data_source: ID}}` to `alation.sources`, or set `multipart`",
@@ -141,7 +141,7 @@ class Keys:
         if '"' in name and self._settings.quote_escape is None:
             message = f"`{name}` holds a double quote, and Alation documents no way to write one in a key"
             hint = "exclude it in `alation.sources`, or set `alation.quote_escape` to what your server takes"
-            self._problems.add(Code.INVALID_VALUE, node.span, message, hint=hint)
+            self._problems.add(Code.INVALID_VALUE, node.origin, message, hint=hint)
         escaped = name.replace('"', self._settings.quote_escape or '"')
         return f'"{escaped}"' if "." in name or '"' in name else name
 
@@ -150,8 +150,8 @@ class Keys:
         if first is not node and (not node.leaf or first.table is node.table):
             self._problems.clash(
                 Code.DUPLICATE_NODE,
-                first.span,
-                node.span,
+                first.origin,
+                node.origin,
                 f"`{first.path}` and `{node.path}` would be one object in Alation, `{key.key}`",
                 hint="keys ignore case; in `alation.sources`, set `multipart`, use two ids, or exclude one",
             )
@@ -162,7 +162,7 @@ class Keys:
         kind = "bi_server" if table.role is Role.REPORT else "data_source"
         self._problems.add(
             Code.UNMAPPED_SERVER,
-            server.span,
+            server.origin,
             f"`alation.sources` gives no `{kind}` for `{table.path}`",
             hint=f"add `{server.path}: {{{kind}: ID}}` there, or `{{exclude: true}}` to leave it out",
             once=True,

@@ -10,7 +10,7 @@ from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.model.graph import Graph, Node
 from lineagec.model.template import PERSPECTIVE_LAYER, Role
-from lineagec.views.contraction import Jobs
+from lineagec.queries.contraction import Jobs
 
 LONGEST_NAME = 2_000
 NO_RULE = "No mapping rule found"
@@ -96,7 +96,7 @@ class Assets:
             self._report_clash(first, asset)
         if max(len(asset.name), len(node.name)) > LONGEST_NAME:
             message = f"Collibra takes a name of {LONGEST_NAME:,} characters, and this one is longer"
-            self._problems.add(Code.LIMIT_EXCEEDED, node.table.span, message)
+            self._problems.add(Code.LIMIT_EXCEEDED, node.table.origin, message)
         return asset
 
     def _add_node(self, node: Node) -> None:
@@ -144,7 +144,7 @@ class Assets:
         if self._settings.domain_types[key] != self._settings.domain_types[other]:
             self._problems.add(
                 Code.INVALID_VALUE,
-                node.resource.root.span,
+                node.resource.root.origin,
                 f"the Collibra domain `{domain.name}` is given to both `{other}` and `{key}`",
                 hint="a domain has one type: name two domains, or give both one type in `domain_types`",
             )
@@ -169,8 +169,8 @@ class Assets:
             return  # Their tables clash, and that has been said.
         self._problems.clash(
             Code.DUPLICATE_NODE,
-            first.node.span,
-            second.node.span,
+            first.node.origin,
+            second.node.origin,
             f"`{first.node.path}` and `{second.node.path}` would be one Collibra asset, `{first.name}`",
             hint="give one of them a `name`, a `community` or `domains` under `collibra.rules`",
         )

@@ -13,14 +13,14 @@ from lineagec.backends.catalogues import (
 from lineagec.backends.collibra.assets import TECHNOLOGY, Asset, Assets
 from lineagec.backends.collibra.settings import CollibraSettings, name_or_id
 from lineagec.backends.collibra.stages import Stage, stages_of
-from lineagec.backends.not_exported import NotExported
+from lineagec.backends.export_losses import NotExported
 from lineagec.backends.path_rules import PathRules
 from lineagec.backends.target import Build
 from lineagec.diagnostics.problems import Problems
 from lineagec.model.details import attributes
 from lineagec.model.graph import Graph, Node
 from lineagec.model.template import DIRECT_TYPES, EdgeType
-from lineagec.views.contraction import ColumnLineage, Transformation, contract, stranded_edges
+from lineagec.queries.contraction import ColumnLineage, Transformation, contract, stranded_edges
 
 _CONTAINMENT = {
     **{(kind, parent): "technology_in_technology" for kind in TECHNOLOGY for parent in TECHNOLOGY},
@@ -66,7 +66,7 @@ class Commands:
         count_what_edges_lose(graph, self._not_exported)
         for edge in stranded_edges(graph):
             if edge.type in DIRECT_TYPES:
-                self._not_exported.add("edge", "lineage that ends in a job has no target", edge.span)
+                self._not_exported.add("edge", "lineage that ends in a job has no target", edge.origin)
         self._not_exported.report(problems)
 
     def stages(self) -> list[Stage]:
@@ -93,7 +93,7 @@ class Commands:
             ):
                 represented.setdefault(edge.source, []).extend(found)
             else:
-                self._not_exported.add("`maps_to` edge", "only an attribute represents a column", edge.span)
+                self._not_exported.add("`maps_to` edge", "only an attribute represents a column", edge.origin)
         return represented
 
     def _node_command(self, asset: Asset, represented: Mapping[Node, list[Asset]]) -> Json:
@@ -112,7 +112,7 @@ class Commands:
             return {}
         for name in attributes(node.details):
             if name not in self.settings.attributes:
-                self._not_exported.add("attribute", "each needs a type in `collibra.attributes`", node.span)
+                self._not_exported.add("attribute", "each needs a type in `collibra.attributes`", node.origin)
         plain = self.settings.plain_attributes
         facts = {name: fact(node, name) for name in self.settings.attributes if name != _LOGIC}
         return {name: ", ".join(each) if name in plain else rich_text(each) for name, each in facts.items()}
@@ -149,7 +149,7 @@ class Commands:
         fed = [column for column in columns if column.sources]
         for column in filter(lacks_a_source, columns):
             noun = "generated column" if column.target.leaf else "generated table"
-            self._not_exported.add(noun, "a mapping needs a source", column.target.span)
+            self._not_exported.add(noun, "a mapping needs a source", column.target.origin)
         sources = dict.fromkeys(source.table for column in fed for source in column.sources)
         targets = dict.fromkeys(column.target.table for column in fed)
         relations = {
@@ -209,7 +209,7 @@ class Commands:
         for source in sources:
             if not {source.table, column.target.table} <= related:
                 reason = "lineage above columns needs a table at each end"
-                self._not_exported.add("edge", reason, column.target.span)
+                self._not_exported.add("edge", reason, column.target.origin)
 
     def _column_relations(self) -> Iterator[tuple[Json, bool]]:
         """Lineage can run in a circle, so these wait until every column exists."""

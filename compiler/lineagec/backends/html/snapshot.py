@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeAlias
 from lineagec.backends.target import Build
 from lineagec.model.details import Details, Field, attributes, field_values
 from lineagec.model.graph import Edge, Node
-from lineagec.model.span import Span
-from lineagec.views.canvases import canvas_views
-from lineagec.views.node_paths import NodePaths
+from lineagec.model.origin import Origin
+from lineagec.queries.canvases import canvas_views
+from lineagec.queries.lookup import NodePaths
 
 EdgeKey: TypeAlias = tuple[str, str, str]
 """The paths of the source and the target, and the type."""
@@ -70,10 +70,10 @@ def take_snapshot(build: Build) -> Snapshot:
     graph, sources, paths = build.graph, build.project.sources, NodePaths()
 
     @cache
-    def place(span: Span) -> str:
+    def place(origin: Origin) -> str:
         # From the project's root, so that the page does not depend on the working folder.
-        file = sources.file_of(span)
-        return f"{file.path}:{file.line_and_column(span)[0]}"
+        file = sources.file_of(origin)
+        return f"{file.path}:{file.line_and_column(origin)[0]}"
 
     def places(item: Node | Edge) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(place, graph.places(item))))

@@ -3,19 +3,18 @@
 import json
 from pathlib import Path
 
-from lineagec.backends.beyond_columns import count_what_contraction_loses
-from lineagec.backends.not_exported import NotExported
+from lineagec.backends.export_losses import NotExported, count_what_contraction_loses
 from lineagec.backends.openlineage.events import events
-from lineagec.backends.openlineage.naming import Name
 from lineagec.backends.openlineage.plan import Plan, carries_data, plan
 from lineagec.backends.openlineage.settings import read_settings
 from lineagec.backends.target import Build, Counts
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
+from lineagec.formats.openlineage import Name
 from lineagec.model.graph import Graph, Node
 from lineagec.model.template import FILTER_TYPES, Role
-from lineagec.views.adjacency import Adjacency
-from lineagec.views.contraction import JOB_ROLES
+from lineagec.queries.adjacency import Adjacency
+from lineagec.queries.contraction import JOB_ROLES
 
 
 def check(build: Build, problems: Problems) -> None:
@@ -26,7 +25,7 @@ def check(build: Build, problems: Problems) -> None:
     count_what_contraction_loses(build.graph, left_out)
     _count_losses(build.graph, left_out)
     for table in planned.datasets.keys() - planned.in_jobs() if settings.runs else ():
-        left_out.add("dataset", "a run event holds only what its job reads or writes", table.span)
+        left_out.add("dataset", "a run event holds only what its job reads or writes", table.origin)
     left_out.report(problems)
 
 
@@ -53,25 +52,25 @@ def _check_names(planned: Plan, problems: Problems) -> None:
         if (other := owners.setdefault(name, table)) is not table:
             message = f"`{other.path}` and `{table.path}` would both be `{name.name}` in `{name.namespace}`"
             hint = "give one its own namespace, under `namespaces` in the section `openlineage`"
-            problems.clash(Code.CONFLICTING_DECLARATION, other.span, table.span, message, hint=hint)
+            problems.clash(Code.CONFLICTING_DECLARATION, other.origin, table.origin, message, hint=hint)
         for column in table.leaves():
             if column.namesakes and (first := column.namesakes[0]) is not column and first.leaf:
                 message = (
                     f"`{table.path}` has two columns `{column.name}`, which OpenLineage cannot tell apart"
                 )
-                problems.clash(Code.CONFLICTING_DECLARATION, first.span, column.span, message)
+                problems.clash(Code.CONFLICTING_DECLARATION, first.origin, column.origin, message)
 
 
 def _count_losses(graph: Graph, left_out: NotExported) -> None:
     for edge in Adjacency(graph.edges).edges:
         ends = (edge.source, edge.target)
         if not all(map(carries_data, ends)):
-            left_out.add("application edge", "only datasets have lineage in OpenLineage", edge.span)
+            left_out.add("application edge", "only datasets have lineage in OpenLineage", edge.origin)
         elif any(not end.leaf and end.role not in JOB_ROLES for end in ends) and (
             edge.type in FILTER_TYPES or edge.details or any(end.leaf for end in ends)
         ):
             reason = "with a whole table at one end, an edge has no column, type or logic"
-            left_out.add("edge detail", reason, edge.span)
+            left_out.add("edge detail", reason, edge.origin)
     for node in graph.nodes():
         if not node.leaf and node.role is Role.ENTITY:
-            left_out.add("logical or conceptual table", "OpenLineage has no layers", node.span)
+            left_out.add("logical or conceptual table", "OpenLineage has no layers", node.origin)

@@ -5,16 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 from uuid import NAMESPACE_URL, uuid5
 
-from lineagec.backends.openlineage.facets import (
-    PRODUCER,
-    Json,
-    column_lineage_facet,
-    dataset_facets,
-    job_facets,
-)
-from lineagec.backends.openlineage.naming import Name
+from lineagec.backends.openlineage.facets import PRODUCER, column_lineage_facet, dataset_facets, job_facets
 from lineagec.backends.openlineage.plan import Plan
 from lineagec.backends.openlineage.settings import Settings
+from lineagec.formats.openlineage import Json, Name
 from lineagec.model.graph import Node
 
 _SCHEMA = "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/"

@@ -1,20 +1,14 @@
 """The facets of datasets and jobs."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from lineagec.backends.openlineage.naming import Name
+from lineagec.formats.openlineage import NO_JOB, PRODUCER_PREFIX, Json, Name
 from lineagec.model.details import Field, field_values
 from lineagec.model.graph import Node
+from lineagec.queries.contraction import ColumnLineage
 from lineagec.version import VERSION
-from lineagec.views.contraction import ColumnLineage
 
-Json = dict[str, Any]
-
-PRODUCER_PREFIX = "urn:lineagec:"
 PRODUCER = PRODUCER_PREFIX + VERSION
-NO_JOB = "FLOW"
-"""The job type of flows that pass through no job."""
 
 _VERSIONS = {
     "ColumnLineageDataset": "1-2-0",

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lineagec.backends.openlineage.naming import Name, dataset_name
+from lineagec.formats.openlineage import Name, dataset_name
 from lineagec.model.graph import Graph, Node
 from lineagec.model.template import EdgeType, Role
-from lineagec.views.contraction import ColumnLineage, Transformation, contract
+from lineagec.queries.contraction import ColumnLineage, Transformation, contract
 
 
 class Job(NamedTuple):
@@ -49,11 +49,11 @@ def _jobs(transformation: Transformation) -> Iterator[Job]:
     whole: dict[Node, dict[Node, None]] = {}
     for column in transformation.columns:
         target = column.target
-        origins = [*column.sources, *column.filters]
-        for origin in origins:
-            if not (origin.leaf and target.leaf) and carries_data(origin) and carries_data(target):
-                whole.setdefault(target.table, {})[origin.table] = None
-        if target.leaf and (not origins or target.generated or any(origin.leaf for origin in origins)):
+        read = [*column.sources, *column.filters]
+        for each in read:
+            if not (each.leaf and target.leaf) and carries_data(each) and carries_data(target):
+                whole.setdefault(target.table, {})[each.table] = None
+        if target.leaf and (not read or target.generated or any(each.leaf for each in read)):
             sources, filters = ([n for n in side if n.leaf] for side in (column.sources, column.filters))
             by_column.setdefault(target.table, []).append(column._replace(sources=sources, filters=filters))
 

@@ -28,7 +28,7 @@ def read_settings(build: Build, problems: Problems) -> Settings:
             time = given
         else:
             hint = "write a time with its zone, such as 2025-01-31T08:00:00Z"
-            problems.add(Code.INVALID_VALUE, written.span, f"`time` cannot be `{written.text}`", hint=hint)
+            problems.add(Code.INVALID_VALUE, written.origin, f"`time` cannot be `{written.text}`", hint=hint)
     return Settings(
         runs=section.get("events") == "run",
         time=time.isoformat().replace("+00:00", "Z"),
@@ -43,12 +43,12 @@ def _namespaces(build: Build, problems: Problems) -> dict[str, str]:
         return {}
     paths = {node.path for each in build.graph.resources for node in each.root.walk() if not node.leaf}
     namespaces = {}
-    for key, namespace, span, _ in written.entries():
+    for key, namespace, origin, _ in written.entries():
         path = "/" + key.strip("/")
         namespaces[path] = namespace
         if path not in paths:
             message = f"`namespaces` names `{key}`, which is not the path of a table or of anything above one"
-            problems.add(Code.UNKNOWN_NODE, span, message, hint=Nearest(key, lambda: sorted(paths)))
+            problems.add(Code.UNKNOWN_NODE, origin, message, hint=Nearest(key, lambda: sorted(paths)))
     return namespaces
 
 

@@ -9,8 +9,8 @@ from lineagec.cli.options import F
 from lineagec.cli.output import echo, print_findings, verdict
 from lineagec.diagnostics.findings import Finding, has_errors
 from lineagec.diagnostics.wording import counted, listing, printable
-from lineagec.importers.draft import Draft
-from lineagec.importers.writing.destination import Destination, Sources
+from lineagec.importing.destination import Destination, Sources
+from lineagec.inputs.draft import Draft
 from lineagec.project.discovery import is_source_name
 from lineagec.syntax.printers import SYNTAXES
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from lineagec.cli.importing import common
-from lineagec.importers.datahub.lineage import import_datahub
-from lineagec.importers.input_texts import InputTexts
-from lineagec.importers.writing.destination import Destination
+from lineagec.importing.destination import Destination
+from lineagec.inputs.datahub.lineage import import_datahub
+from lineagec.inputs.input_texts import InputTexts
 
 
 @click.command("datahub", epilog="Example: lineagec import datahub file_lineage.yml -o lineage")

@@ -8,8 +8,8 @@ from lineagec.cli.importing import common
 from lineagec.cli.output import echo
 from lineagec.errors import UsageError
 from lineagec.extras import require_extra
-from lineagec.importers.input_texts import InputTexts
-from lineagec.importers.writing.destination import Destination
+from lineagec.importing.destination import Destination
+from lineagec.inputs.input_texts import InputTexts
 
 
 @click.command("dbt", epilog="Example: lineagec import dbt target/manifest.json -o lineage")
@@ -41,8 +41,8 @@ def command(
     columns into catalog.json, which is read if it is beside MANIFEST. Needs the extra `sql`.
     """
     require_extra("sql")
-    from lineagec.importers.dbt.importer import DbtImporter
-    from lineagec.importers.dbt.manifest import read_project
+    from lineagec.inputs.dbt.importer import DbtImporter
+    from lineagec.inputs.dbt.manifest import read_project
 
     renames = {old: new for old, _, new in (each.partition("=") for each in rename)}
     if not all(renames.values()):

@@ -7,10 +7,10 @@ import click
 
 from lineagec.cli.importing.common import destination_options, finish, stop_on_errors
 from lineagec.errors import UsageError
-from lineagec.importers.manta.reading import read_inputs
-from lineagec.importers.manta.run import import_all, pull
-from lineagec.importers.manta.selection import find_selected
-from lineagec.importers.writing.destination import Destination
+from lineagec.importing.destination import Destination
+from lineagec.importing.manta.run import import_all, pull
+from lineagec.inputs.manta.reading import read_inputs
+from lineagec.inputs.manta.selection import find_selected
 
 
 class _SelectingMany(click.Command):

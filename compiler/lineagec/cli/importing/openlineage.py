@@ -6,9 +6,9 @@ import click
 
 from lineagec.cli.importing import common
 from lineagec.errors import UsageError
-from lineagec.importers.input_texts import InputTexts
-from lineagec.importers.openlineage.lineage import import_events
-from lineagec.importers.writing.destination import Destination
+from lineagec.importing.destination import Destination
+from lineagec.inputs.input_texts import InputTexts
+from lineagec.inputs.openlineage.lineage import import_events
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 

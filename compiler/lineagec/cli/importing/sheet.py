@@ -6,12 +6,12 @@ import click
 
 from lineagec.cli.importing import common
 from lineagec.diagnostics.wording import did_you_mean, listing
-from lineagec.importers.input_texts import InputTexts
-from lineagec.importers.sheet.grids import read_grids
-from lineagec.importers.sheet.headers import ROLES
-from lineagec.importers.sheet.mappings import import_rows
-from lineagec.importers.sheet.rows import read_rows
-from lineagec.importers.writing.destination import Destination
+from lineagec.importing.destination import Destination
+from lineagec.inputs.input_texts import InputTexts
+from lineagec.inputs.sheet.grids import read_grids
+from lineagec.inputs.sheet.headers import ROLES
+from lineagec.inputs.sheet.mappings import import_rows
+from lineagec.inputs.sheet.rows import read_rows
 from lineagec.model.paths import PathError, name_and_type, split_path
 
 

@@ -9,9 +9,9 @@ from lineagec.cli.output import echo, print_findings
 from lineagec.diagnostics.wording import counted, did_you_mean
 from lineagec.errors import UsageError
 from lineagec.extras import require_extra
-from lineagec.importers.input_texts import InputTexts
-from lineagec.importers.sql.dialects import DIALECTS, dialect_named
-from lineagec.importers.writing.destination import Destination
+from lineagec.importing.destination import Destination
+from lineagec.inputs.input_texts import InputTexts
+from lineagec.inputs.sql.dialects import DIALECTS, dialect_named
 
 
 @click.command(
@@ -47,8 +47,8 @@ def command(
     warning, and the rest goes on. Needs the extra `sql`.
     """
     require_extra("sql")
-    from lineagec.importers.sql.home import catalogue_at, segments_of
-    from lineagec.importers.sql.importer import SqlImporter
+    from lineagec.inputs.sql.home import catalogue_at, segments_of
+    from lineagec.inputs.sql.importer import SqlImporter
 
     if (spoken := dialect_named(dialect)) is None:
         raise UsageError(

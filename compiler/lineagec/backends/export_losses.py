@@ -1,0 +1,49 @@
+"""What a target cannot represent, counted and reported as `not-exported`."""
+
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.wording import counted
+from lineagec.formats.manta import MANTA_NAMES
+from lineagec.model.details import Field, attributes
+from lineagec.model.graph import Graph
+from lineagec.model.origin import Origin
+from lineagec.queries.adjacency import DATA_TYPES, Adjacency
+from lineagec.queries.contraction import JOB_ROLES
+
+
+class NotExported:
+    """One warning for each kind of thing left out, on the first place that writes one."""
+
+    def __init__(self, target: str) -> None:
+        self._target = target
+        self._places: dict[tuple[str, str], list[Origin]] = {}
+
+    def add(self, noun: str, reason: str, origin: Origin) -> None:
+        """Counts one: `add("filter edge", "Alation has no filter lineage", edge.origin)`."""
+        self._places.setdefault((noun, reason), []).append(origin)
+
+    def report(self, problems: Problems) -> None:
+        for (noun, reason), origins in self._places.items():
+            message = f"the target `{self._target}` leaves out {counted(len(origins), noun)}: {reason}"
+            problems.add(Code.NOT_EXPORTED, min(origins, key=problems.sources.reading_order), message)
+
+
+def count_what_contraction_loses(graph: Graph, left_out: NotExported) -> None:
+    adjacency = Adjacency(graph.edges)
+    for edge in graph.edges:
+        if edge.type not in DATA_TYPES:
+            left_out.add(
+                f"{edge.type.lower()} edge", "it holds only the edges that data moves along", edge.origin
+            )
+        elif edge.target.role in JOB_ROLES and not adjacency.out_of(edge.target):
+            left_out.add("edge", "lineage that ends inside a job has no output", edge.origin)
+        elif edge.source.role in JOB_ROLES and not adjacency.into(edge.source) and not edge.target.leaf:
+            left_out.add(
+                "edge", "lineage that starts inside a job and feeds a whole table has no input", edge.origin
+            )
+        if Field.DESCRIPTION in edge.details:
+            left_out.add("edge description", "it keeps only the logic of an edge", edge.origin)
+    for details in (*(node.details for node in graph.nodes()), *(edge.details for edge in graph.edges)):
+        for name in attributes(details) if details else ():
+            if name != MANTA_NAMES[Field.LOGIC]:
+                left_out.add("attribute", "it has no place for attributes of your own", details[name].origin)

@@ -1,1 +1,0 @@
-"""A Draft to the source files that a person would have written."""

@@ -1,0 +1,86 @@
+"""Short references to nodes, and the aliases that they need."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from lineagec.lowering.flows.expansion import columns_of
+from lineagec.model.graph import Node
+from lineagec.model.paths import Typed, format_segment, without_variables
+
+_LONGEST_SLUG = 40
+
+
+def segment_text(node: Node) -> str:
+    """One step of a path in a source. It has the type only where a sibling has the same name."""
+    name = node.name
+    if name.isidentifier() and not node.namesakes:
+        return name
+    segment = Typed(name, node.type, quoted=node.segment.startswith('"')) if node.namesakes else name
+    return without_variables(format_segment(segment))
+
+
+def slug(text: str, separator: str) -> str:
+    """Letters, digits and the separator alone, so that no name decides where a file goes."""
+    return separator.join(re.findall("[a-z0-9]+", text.lower()))[:_LONGEST_SLUG].strip(separator)
+
+
+class Numbering:
+    """Gives each name once: `a`, then `a_2`."""
+
+    def __init__(self, separator: str, taken: Iterable[str] = ()) -> None:
+        self._separator, self._taken = separator, set(taken)
+        self._last: Counter[str] = Counter()
+
+    def unused(self, name: str) -> str:
+        numbered = name
+        while numbered in self._taken:
+            self._last[name] += 1
+            numbered = f"{name}{self._separator}{self._last[name] + 1}"
+        self._taken.add(numbered)
+        return numbered
+
+
+class Namer:
+    """The parent of a table gets an alias when a flow first needs it, if its path has more than two steps."""
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self.aliases: dict[Node, str] = {}
+        self._numbering = Numbering("_", taken)
+
+    def reference(self, node: Node) -> str:
+        table, parent = node.table, node.table.parent
+        if parent is None or parent.parent is None or parent.parent.parent is None:
+            return ("/" if parent is None else "") + full_path(node)
+        if parent not in self.aliases:
+            self.aliases[parent] = self._numbering.unused(slug(parent.name, "_") or "nodes")
+        return "/".join([self.aliases[parent], *map(segment_text, dict.fromkeys([table, node]))])
+
+
+def full_path(node: Node) -> str:
+    return "/".join(map(segment_text, node.ancestry()))
+
+
+class ColumnNamer:
+    """The shortest text that means a source column in the `columns` or `filter` of one flow."""
+
+    def __init__(self, namer: Namer, tables: Sequence[Node]) -> None:
+        self._namer, self._tables = namer, set(tables)
+        self._table_names = Counter(table.name for table in tables)
+        self._column_names = Counter(column.name for column in columns_of(tables))
+
+    def __call__(self, column: Node) -> str:
+        table = column.table
+        if table in self._tables and not column.namesakes:
+            alone = format_segment(column.name)
+            # The compiler tries the text as a literal name first.
+            if self._column_names[column.name] == 1 and (
+                alone == column.name or alone not in self._column_names
+            ):
+                return alone
+            short = f"{segment_text(table)}/{format_segment(column.name)}"
+            if self._table_names[table.name] == 1 and short not in self._column_names and "${" not in short:
+                return short
+        reference = self._namer.reference(column)
+        misread = reference.count("/") == 1 or reference in self._column_names
+        return f"/{full_path(column)}" if misread else reference

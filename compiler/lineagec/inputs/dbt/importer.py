@@ -1,0 +1,223 @@
+"""Models in the order of their dependencies, and then exposures."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.sources import SourceFile
+from lineagec.diagnostics.wording import listing
+from lineagec.inputs.dbt.hooks import writing_hooks
+from lineagec.inputs.dbt.manifest import DbtNode, DbtProject, Exposure
+from lineagec.inputs.dbt.snapshots import bookkeeping_columns
+from lineagec.inputs.dbt.warehouse import (
+    add_documentation,
+    stored_name,
+    table_of,
+    warehouse_at,
+    written_name,
+)
+from lineagec.inputs.draft import Draft, facts
+from lineagec.inputs.input_texts import InputTexts
+from lineagec.inputs.sql.catalogue import Table
+from lineagec.inputs.sql.cursor import QualifiedName
+from lineagec.inputs.sql.definitions import fill
+from lineagec.inputs.sql.dialects import DIALECTS, dialect_named
+from lineagec.inputs.sql.expressions import Evaluator
+from lineagec.inputs.sql.parsing import parse_tokens
+from lineagec.inputs.sql.queries import relation_of
+from lineagec.inputs.sql.reporting import Reporter, UnreadableError
+from lineagec.inputs.sql.scope import Scope
+from lineagec.inputs.sql.tokens import tokens_from
+from lineagec.inputs.sql.values import Relation
+from lineagec.model.graph import Node
+from lineagec.model.template import EdgeType
+from lineagec.queries.ordering import needs_first
+
+_EPHEMERAL_PREFIX = "__dbt__cte__"
+_EPHEMERAL_CTE = re.compile(rf"{_EPHEMERAL_PREFIX}\w+\W?\s+as\s*\(", re.IGNORECASE)
+_GENERATE = "`dbt docs generate` writes the compiled SQL, and catalog.json with every table's columns"
+
+
+class Coverage(NamedTuple):
+    """Counts of the columns that dbt builds."""
+
+    sourced: int
+    generated: int
+    unknown: int
+
+
+class DbtImporter:
+    def __init__(
+        self,
+        project: DbtProject,
+        draft: Draft,
+        texts: InputTexts,
+        into: str | None,
+        renames: Mapping[str, str],
+    ) -> None:
+        self._project, self._draft, self._texts = project, draft, texts
+        self._dialect = dialect_named(project.adapter) or DIALECTS["ansi"]._replace(
+            fold=None, ignores_case=True
+        )
+        self._catalogue = warehouse_at(draft, self._dialect, project, into, renames)
+        self._read: set[Node] = set()
+        """The tables that the SQL of the model at hand reads."""
+        self._tables = {
+            key: table_of(node, self._catalogue)
+            for key, node in project.nodes.items()
+            if node.materialized != "ephemeral"
+        }
+
+    def run(self) -> Coverage:
+        nodes = self._project.nodes
+        if not dialect_named(self._project.adapter):
+            start = self._excerpt("metadata", f"adapter_type: {self._project.adapter}").start
+            message = "this adapter's dialect is not known, so its SQL is read as standard SQL"
+            self._texts.problems.add(Code.UNRESOLVED_LINEAGE, start, message)
+        for key in needs_first({key: node.parents for key, node in nodes.items()}):
+            if table := self._tables.get(key):
+                if nodes[key].is_built:
+                    self._build(nodes[key], table)
+                add_documentation(nodes[key], table, self._dialect)
+        for exposure in self._project.exposures:
+            self._expose(exposure)
+        self._report_hooks()
+        return self._coverage()
+
+    def _report_hooks(self) -> None:
+        for number, (text, owners) in enumerate(writing_hooks(self._project, self._dialect), 1):
+            message = f"this hook of {listing(owners)} may write data, and is not read"
+            hint = "if it does, give the SQL that it runs to `lineagec import sql`, with --project"
+            start = self._excerpt(f"hook-{number}", text).start
+            self._texts.problems.add(Code.UNREADABLE_INPUT, start, message, hint=hint)
+
+    def _excerpt(self, key: str, text: str) -> SourceFile:
+        """A manifest is one endless line, so findings show a node's own text."""
+        shown_as = f"{self._project.path}#{key}"
+        return self._texts.sources.add(shown_as, shown_as, text.replace("\r\n", "\n"))
+
+    def _build(self, node: DbtNode, table: Table) -> None:
+        file = self._excerpt(node.id, self._sql(node) or node.name)
+        try:
+            self._read_sql(node, table, file)
+        except (UnreadableError, RecursionError) as error:
+            known = UnreadableError.of(error)
+            message = f"`{node.name}` is linked to its parents only as a whole: {known}"
+            hint = None if node.sql or node.is_python else _GENERATE
+            self._texts.problems.add(
+                Code.UNREADABLE_INPUT, file.start + (known.offset or 0), message, hint=hint
+            )
+            table.feed_whole(self._stored(node.parents))
+
+    def _sql(self, node: DbtNode) -> str:
+        """With a table's name wherever a parent is read by other means."""
+        sql = node.sql
+        for parent in filter(None, map(self._project.nodes.get, node.parents)):
+            if parent.relation and not written_name(parent, self._dialect):
+                parts = (part.text.replace('"', '""') for part in stored_name(parent, self._dialect))
+                sql = sql.replace(parent.relation, ".".join(f'"{part}"' for part in parts))
+        return sql
+
+    def _read_sql(self, node: DbtNode, table: Table, file: SourceFile) -> None:
+        if node.is_python:
+            raise UnreadableError("it is written in Python")
+        self._read.clear()
+        rows, evaluator = self._query(node, file, self._missing_ephemerals(node))
+        if unread := [each.name for each in self._stored(node.parents) if each not in self._read]:
+            message = f"`{node.name}` depends on {listing(unread)}, which its compiled SQL does not read"
+            evaluator.reporter.unresolved(message, hint="what a macro or a hook reads is not linked")
+        if node.kind == "snapshot":
+            # The settings are parsed apart from the SQL, so their positions are not the file's.
+            settings = replace(evaluator, reporter=evaluator.reporter._replace(has_positions=False))
+            rows = replace(rows, columns=[*rows.columns, *bookkeeping_columns(node, rows, settings)])
+        if node.catalogued:
+            self._fill_catalogued(node, table, rows, evaluator.reporter)
+        else:
+            fill(table, rows, (), evaluator.reporter, hint=_GENERATE)
+            table.complete = not rows.unlisted
+
+    def _query(self, node: DbtNode, file: SourceFile, scope: Scope) -> tuple[Relation, Evaluator]:
+        tokens = [each for each in tokens_from(file.text, 0, self._dialect) if each.word != ";"]
+        if not node.sql or not tokens:
+            raise UnreadableError("the manifest has no compiled SQL for it")
+        catalogue, reporter = self._catalogue, Reporter(self._texts.problems, file.start + tokens[0].start)
+        own = self._tables.get(node.id)
+        home = [self._dialect.stored(each.name) for each in own.node.ancestry()[1:-1]] if own else None
+
+        def find_table(name: QualifiedName) -> Table:
+            table = catalogue.table(catalogue.path(name, home))
+            self._read.add(table.node)
+            return table
+
+        evaluator = Evaluator(self._dialect, reporter, find_table, relation_of)
+        return evaluator.relation(parse_tokens(tokens, self._dialect), scope), evaluator
+
+    def _missing_ephemerals(self, node: DbtNode) -> Scope:
+        """dbt puts ephemeral models into the SQL as CTEs. Where it has not yet, their own SQL stands in."""
+        if _EPHEMERAL_CTE.search(node.sql):
+            return Scope()
+        ctes: dict[str, Relation] = {}
+        nodes = self._project.nodes
+        ephemerals = {
+            key: nodes[key].parents for key in self._upstream(node.parents) if key not in self._tables
+        }
+        for parent in map(nodes.__getitem__, needs_first(ephemerals)):
+            name = self._dialect.name(_EPHEMERAL_PREFIX + parent.parts[-1], quoted=False)
+            file = self._excerpt(parent.id, self._sql(parent))
+            ctes[name.key], _ = self._query(parent, file, Scope(ctes=ctes))
+        return Scope(ctes=ctes)
+
+    def _fill_catalogued(self, node: DbtNode, table: Table, rows: Relation, reporter: Reporter) -> None:
+        unexplained = []
+        for name in table.names():
+            if (value := rows.value_of(name)) is None:
+                unexplained.append(name.text)
+            else:
+                table.feed(table.column(name), value.filtered(rows.filters))
+        if unexplained:
+            message = f"where {listing(unexplained)} of `{node.name}` came from is not known"
+            reporter.unresolved(
+                message, hint="catalog.json has it, but no one result of the SQL has that name"
+            )
+            table.feed_whole([each for unlisted in rows.unlisted for each in unlisted.tables])
+        for column in rows.columns:  # The catalog may be older than the SQL.
+            if column.name and column.name.key not in table.columns and len(rows.named(column.name)) == 1:
+                table.feed(table.column(column.name), column.value.filtered(rows.filters))
+
+    def _upstream(self, keys: list[str]) -> list[str]:
+        """These nodes, and the parents of those that are ephemeral."""
+        nodes = self._project.nodes
+        found = [key for key in dict.fromkeys(keys) if key in nodes]
+        for key in found:
+            if key not in self._tables:
+                found += [
+                    each for each in dict.fromkeys(nodes[key].parents) if each in nodes and each not in found
+                ]
+        return found
+
+    def _stored(self, keys: list[str]) -> list[Node]:
+        return [self._tables[key].node for key in self._upstream(keys) if key in self._tables]
+
+    def _expose(self, exposure: Exposure) -> None:
+        draft = self._draft
+        folder = draft.node(draft.resource("Custom Reports"), self._project.name)
+        report = draft.node(folder, exposure.name, "Report", details=facts(description=exposure.description))
+        for table in self._stored(exposure.parents):
+            draft.edge(table, report)
+        if others := [key for key in exposure.parents if key not in self._project.nodes]:
+            message = f"`{exposure.name}` is not linked to {listing(others)}: only tables are imported"
+            self._texts.problems.add(
+                Code.UNRESOLVED_LINEAGE, self._excerpt(exposure.id, exposure.name).start, message
+            )
+
+    def _coverage(self) -> Coverage:
+        built = [table for key, table in self._tables.items() if self._project.nodes[key].is_built]
+        columns = {column for table in built for column in table.columns.values()}
+        lineage = self._draft.lineage.values()
+        sourced = columns & {
+            target for each in lineage for _, target, kind in each.edges if kind is EdgeType.DIRECT
+        }
+        generated = (columns - sourced) & {column for each in lineage for column in each.generated}
+        return Coverage(len(sourced), len(generated), len(columns - sourced - generated))

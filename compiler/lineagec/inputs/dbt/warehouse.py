@@ -1,0 +1,94 @@
+"""Where each dbt node's table is, and which columns dbt says it has."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from lineagec.diagnostics.wording import listing
+from lineagec.errors import UsageError
+from lineagec.inputs.dbt.manifest import DbtColumn, DbtNode, DbtProject
+from lineagec.inputs.draft import Draft
+from lineagec.inputs.sql.catalogue import Catalogue, Table
+from lineagec.inputs.sql.cursor import Cursor, QualifiedName
+from lineagec.inputs.sql.dialects import Dialect, Name
+from lineagec.inputs.sql.home import catalogue_at, levels_above_tables, segments_of, stated_template
+from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.inputs.sql.tokens import tokens_from
+
+
+def warehouse_at(
+    draft: Draft, dialect: Dialect, project: DbtProject, into: str | None, renames: Mapping[str, str]
+) -> Catalogue:
+    """The path is filled up to a schema's depth; the names of dbt's relations then replace its end."""
+    resource, *given = segments_of(into) if into else [dialect.technology]
+    template = stated_template(draft, resource) or draft.templates.get(dialect.technology)
+    depth = len(levels_above_tables(template)) if template else 0
+    home = [*(given or [project.name]), "default", "default"][: max(depth or 3, len(given))]
+    catalogue = catalogue_at(draft, dialect, [resource, *home])
+    used = {
+        part.key: part.text for node in project.nodes.values() for part in _name(node, dialect)[:-1] if part
+    }
+    for old, new in renames.items():
+        if (key := dialect.stored(old).key) not in used:
+            raise UsageError(f"--rename: the manifest has no `{old}`, only {listing(used.values())}")
+        catalogue.renames[key] = dialect.stored(new)
+    return catalogue
+
+
+def _name(node: DbtNode, dialect: Dialect) -> QualifiedName:
+    return written_name(node, dialect) or stored_name(node, dialect)
+
+
+def written_name(node: DbtNode, dialect: Dialect) -> QualifiedName | None:
+    """None if the relation is no name, as when dbt-duckdb reads a source with `read_csv(...)`."""
+    if node.relation.startswith("'"):
+        return None
+    cursor = Cursor(list(tokens_from(node.relation, 0, dialect)), dialect)
+    with suppress(UnreadableError):
+        name = cursor.qualified_name()
+        return None if cursor else name
+    return None
+
+
+def stored_name(node: DbtNode, dialect: Dialect) -> tuple[Name, ...]:
+    return tuple(dialect.name(part, quoted=False) for part in node.parts if part)
+
+
+def table_of(node: DbtNode, catalogue: Catalogue) -> Table:
+    """With the columns that the catalog lists."""
+    dialect = catalogue.dialect
+    try:
+        path = catalogue.path(_name(node, dialect))
+    except UnreadableError as error:
+        raise UsageError(f"{error}; name a resource of another type with --into") from None
+    table = catalogue.table(path)
+    table.describe(node.description, is_view=node.materialized.endswith("view"))
+    documented = {_bare(column.name).casefold(): column for column in node.documented}
+    for column in node.catalogued:
+        if not _is_nested(column, dialect):
+            description = documented.get(column.name.casefold(), column).description or column.description
+            table.column(dialect.name(column.name, quoted=True), column.datatype, description)
+    if node.catalogued:
+        table.complete = True
+    return table
+
+
+def add_documentation(node: DbtNode, table: Table, dialect: Dialect) -> None:
+    """A column that is documented may have gone since, so it is added only where nothing else lists them."""
+    known = {name.text.casefold(): name for name in table.names()}
+    for column in node.documented:
+        bare = _bare(column.name)
+        name = known.get(bare.casefold())
+        if not name and not table.complete and not _is_nested(column, dialect):
+            name = dialect.name(bare, quoted=column.quoted or bare != column.name)
+        if name:
+            table.listed.append(name)
+            table.column(name, column.datatype, column.description)
+
+
+def _bare(name: str) -> str:
+    return name.strip('"`[]') or name
+
+
+def _is_nested(column: DbtColumn, dialect: Dialect) -> bool:
+    """For BigQuery, dbt lists the fields of a struct beside it."""
+    return dialect.among("bigquery") and "." in column.name

@@ -1,0 +1,174 @@
+"""Events to datasets, jobs and edges. What all the events of a job say adds up."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lineagec.diagnostics.codes import Code
+from lineagec.formats.openlineage import NO_JOB, PRODUCER_PREFIX, Json, Name
+from lineagec.inputs.draft import Draft, facts
+from lineagec.inputs.input_texts import InputTexts
+from lineagec.inputs.named_jobs import add_whole_edges, named_job
+from lineagec.inputs.openlineage.datasets import Datasets
+from lineagec.inputs.openlineage.events import read_events
+from lineagec.inputs.places import Places
+from lineagec.model.details import NO_DETAILS, overridden
+from lineagec.model.graph import Node
+from lineagec.model.origin import Origin
+from lineagec.model.template import EdgeType
+
+_KINDS = {"DIRECT": EdgeType.DIRECT, "INDIRECT": EdgeType.FILTER}
+
+
+@dataclass
+class _Run:
+    inputs: dict[Node, None] = field(default_factory=dict)
+    outputs: dict[Node, None] = field(default_factory=dict)
+
+
+@dataclass
+class _Job:
+    node: Node | None
+    runs: dict[str | Origin, _Run] = field(default_factory=dict)
+    read_by_column: set[Node] = field(default_factory=set)
+    written_by_column: set[Node] = field(default_factory=set)
+
+
+def import_events(paths: Sequence[Path], draft: Draft, texts: InputTexts) -> None:
+    events = [event for path in paths for event in read_events(texts.read(path), texts.problems)]
+    if not events and not any(each.code is Code.INVALID_INPUT for each in texts.problems):
+        texts.problems.add(Code.INVALID_INPUT, texts.sources.files[0].start, "there is no event to import")
+    importer = _Importer(draft, texts)
+    importer.join_symlinks([event for event, _ in events])
+    for event, origin in events:  # Schemas come first, since they give the columns their order.
+        importer.declare(event, origin)
+    for event, origin in events:
+        importer.connect(event, origin)
+    importer.connect_whole_tables()
+
+
+class _Importer:
+    def __init__(self, draft: Draft, texts: InputTexts) -> None:
+        self._draft, self._problems = draft, texts.problems
+        self._places = Places(draft, texts.problems)
+        self._datasets = Datasets(self._places, texts.problems)
+        self._jobs: dict[Name, _Job] = {}
+
+    def join_symlinks(self, events: Sequence[Json]) -> None:
+        """Spark names a table by its files, and gives in `symlinks` the name that other tools use."""
+        symlinks: dict[Name, list[Name]] = {}
+        for event in events:
+            for dataset in _datasets(event):
+                others = dataset.get("facets", {}).get("symlinks", {}).get("identifiers", ())
+                names = [_name(each) for each in others if each.get("namespace") and each.get("name")]
+                symlinks.setdefault(_name(dataset), []).extend(names)
+        self._datasets.join(symlinks)
+
+    def declare(self, event: Json, origin: Origin) -> None:
+        for dataset in _datasets(event):
+            facets = dataset.get("facets", {})
+            levels = facets.get("hierarchy", {}).get("hierarchy", ()) if _is_ours(event) else ()
+            table = self._datasets.node(
+                _name(dataset), origin, [(each["name"], each["type"]) for each in levels]
+            )
+            if table not in self._draft.existing:
+                table.details = overridden(facts(description=_description(facets)), table.details)
+            for name, column in _flattened(facets.get("schema", {}).get("fields", [])):
+                details = facts(datatype=column.get("type"), description=column.get("description"))
+                self._places.column(table, name, origin, details)
+
+    def connect(self, event: Json, origin: Origin) -> None:
+        job = self._job(event) if "job" in event else _Job(None)
+        run = job.runs.setdefault(event.get("run", {}).get("runId", origin), _Run())
+        run.inputs |= {self._datasets.node(_name(each), origin): None for each in event.get("inputs", ())}
+        for dataset in _outputs(event):
+            table = self._datasets.node(_name(dataset), origin)
+            run.outputs[table] = None
+            self._connect_columns(job, table, dataset.get("facets", {}).get("columnLineage", {}), origin)
+
+    def connect_whole_tables(self) -> None:
+        """Only where column lineage says nothing: of the output, or of the input."""
+        for name, job in self._jobs.items():
+            edges = {
+                (source, target, EdgeType.DIRECT): NO_DETAILS
+                for run in job.runs.values()
+                for target in run.outputs
+                for source in run.inputs
+                if target not in job.written_by_column or source not in job.read_by_column
+            }
+            add_whole_edges(self._draft, name if job.node else (), edges)
+
+    def _job(self, event: Json) -> _Job:
+        name, facets = _name(event["job"]), event["job"].get("facets", {})
+        details = facts(description=_description(facets), logic=facets.get("sql", {}).get("query"))
+        stands_for_none = _is_ours(event) and facets.get("jobType", {}).get("jobType") == NO_JOB
+        node = None if stands_for_none else named_job(self._draft, name, details)
+        return self._jobs.setdefault(name, _Job(node))
+
+    def _connect_columns(self, job: _Job, table: Node, facet: Json, origin: Origin) -> None:
+        written = []
+        for name, entry in facet.get("fields", {}).items():
+            written.append(column := self._places.column(table, name, origin))
+            job.written_by_column.add(table)
+            self._connect_column(job, column, entry, origin)
+        for input_field in facet.get("dataset", ()):
+            source = self._input(job, input_field, origin)
+            for target in written or table.leaves() or [table]:
+                self._draft.edge(source, target, EdgeType.FILTER, job=job.node)
+
+    def _connect_column(self, job: _Job, column: Node, entry: Json, origin: Origin) -> None:
+        """Older producers describe the column as a whole, and say nothing of each input."""
+        older = (
+            None if entry.get("transformationType") == "IDENTITY" else entry.get("transformationDescription")
+        )
+        fed = False
+        for input_field in entry["inputFields"]:
+            source = self._input(job, input_field, origin)
+            for way in input_field.get("transformations") or [{"type": "DIRECT"}]:
+                kind = _KINDS.get(way["type"].upper())
+                fed = fed or kind is not EdgeType.FILTER
+                if kind is None:
+                    message = (
+                        f"the edge from `{source.name}` to `{column.name}` is left out: "
+                        f"its type `{way['type']}` is neither DIRECT nor INDIRECT"
+                    )
+                    self._problems.add(Code.UNRESOLVED_LINEAGE, origin, message)
+                else:
+                    logic = (way.get("description") or older) if kind is EdgeType.DIRECT else None
+                    self._draft.edge(source, column, kind, facts(logic=logic), job=job.node)
+        if not fed and (older or not entry["inputFields"]):
+            self._draft.generated(column, facts(logic=older), job=job.node)
+
+    def _input(self, job: _Job, input_field: Json, origin: Origin) -> Node:
+        table = self._datasets.node(_name(input_field), origin)
+        job.read_by_column.add(table)
+        return self._places.column(table, input_field["field"], origin)
+
+
+def _datasets(event: Json) -> list[Json]:
+    return [*event.get("inputs", ()), *_outputs(event)]
+
+
+def _outputs(event: Json) -> list[Json]:
+    return list(event.get("outputs", ())) if "job" in event else [event["dataset"]]
+
+
+def _name(named: Json) -> Name:
+    return Name(named["namespace"], named["name"])
+
+
+def _is_ours(event: Json) -> bool:
+    return bool(event.get("producer", "").startswith(PRODUCER_PREFIX))
+
+
+def _description(facets: Json) -> str:
+    return str(facets.get("documentation", {}).get("description", ""))
+
+
+def _flattened(fields: list[Json]) -> Iterator[tuple[str, Json]]:
+    """A nested field is named as column lineage names it: `address.city`."""
+    pending = [(each["name"], each) for each in reversed(fields)]
+    while pending:
+        name, column = pending.pop()
+        yield name, column
+        pending += [(f"{name}.{each['name']}", each) for each in reversed(column.get("fields", ()))]

@@ -1,0 +1,140 @@
+"""The columns, or whole tables, that one side of a row names."""
+
+from collections.abc import Iterator, Sequence
+
+from lineagec.diagnostics.problems import Problems
+from lineagec.inputs.draft import facts
+from lineagec.inputs.places import Places
+from lineagec.inputs.sheet.cells import (
+    column_steps,
+    is_doubtful,
+    is_expression,
+    is_remark,
+    items,
+    steps,
+    unquoted,
+)
+from lineagec.inputs.sheet.rows import End, Row
+from lineagec.inputs.sheet.tables import Tables
+from lineagec.model.details import Details
+from lineagec.model.graph import Node
+from lineagec.model.paths import PathError, Typed, split_path
+
+
+class Ends:
+    """The nodes that one side of each row names. What it cannot tell is a warning."""
+
+    def __init__(
+        self, rows: Sequence[Row], places: Places, problems: Problems, tables: Tables, side: str
+    ) -> None:
+        self._places, self._problems, self._tables, self._side = places, problems, tables, side
+        cells = dict.fromkeys(end.table for row in rows for end in (row.source, row.target))
+        self._sheet_tables = _by_qualifier([name for cell in cells for name in items(cell)])
+        self._stand_ins: set[str] = set()
+        self._remarks: set[str] = set()
+
+    def nodes(self, row: Row, end: End) -> list[Node]:
+        if end.path:
+            return list(self._at_path(row, end))
+        names = items(end.table)
+        if end.column or not (row.source.column or row.target.column):
+            self._report_remarks(row, names)
+        if not end.column:
+            is_whole = row.source.said and row.target.said and not (row.source.column or row.target.column)
+            return [table for name in names if is_whole and (table := self._tables.table(row, end, name))]
+        table = self._tables.table(row, end, names[0]) if len(names) == 1 and "." not in end.column else None
+        if table and (known := self._places.project_column(table, end.column)):
+            return [known]
+        columns = items(end.column)
+        details = _details(end) if len(columns) == 1 else facts()
+        found = (self._locate(row, end, names, item) for item in columns)
+        return [self._places.column(table, name, row.origin, details) for table, name in found if table]
+
+    def _report_remarks(self, row: Row, tables: Sequence[str]) -> None:
+        for name in filter(is_remark, tables):
+            if name not in self._remarks:
+                self._remarks.add(name)
+                hint = 'write n/a if there is no table, or put it in "quotes" if it is one'
+                row.warn(self._problems, f"`{name}` is taken as the name of one table", hint)
+
+    def _locate(self, row: Row, end: End, names: Sequence[str], item: str) -> tuple[Node | None, str]:
+        if is_expression(item):
+            hint = 'an expression belongs in the logic column; a name like this goes in "quotes"'
+            row.warn(self._problems, f"`{item}` is not a column's name, so it gives no edge", hint)
+            return None, item
+        doubtful = is_doubtful(item)
+        *qualifiers, column = [item] if doubtful else column_steps(item)
+        if qualifiers:
+            qualifier = item[: item.rindex(".", 0, item.rindex(column))]
+            key = qualifier.casefold()
+            table = _by_qualifier(names).get(key) or (self._sheet_tables.get(key) if names else qualifier)
+            if table:
+                return self._tables.table(row, end, table), column
+        if qualifiers or doubtful:
+            row.warn(
+                self._problems,
+                f"`{item}` is taken as the name of one column",
+                'put it in "quotes" if it is one',
+            )
+        return self._holder(row, end, names, unquoted(item)), unquoted(item)
+
+    def _holder(self, row: Row, end: End, names: Sequence[str], column: str) -> Node | None:
+        if not names:
+            return self._stand_in(row, end)
+        tables = [table for name in names if (table := self._tables.table(row, end, name))]
+        if len(names) > 1:
+            tables = [table for table in tables if self._places.project_column(table, column)]
+            if len(tables) != 1:
+                message = f"it is not clear which of its tables has `{column}`, so that gives no edge"
+                row.warn(self._problems, message, f"write `table.{column}`")
+                return None
+        return tables[0] if tables else None
+
+    def _stand_in(self, row: Row, end: End) -> Node | None:
+        """One for each target table, so that namesakes among unknown sources join no two of them."""
+        if self._side == "target":
+            row.warn(
+                self._problems,
+                "it names no target table, so it gives no edge",
+                "see --column target_table=HEADER",
+            )
+            return None
+        name = f"unknown source of {' '.join([*row.target.above, *row.target.table.split()])}".strip()
+        if name not in self._stand_ins:
+            self._stand_ins.add(name)
+            message = f"it names no source table, so `{name}` stands in, here and in the like rows below"
+            row.warn(
+                self._problems, message, "if a column names it, say so with --column source_table=HEADER"
+            )
+        return self._places.named("Unknown", [*end.above, name])
+
+    def _at_path(self, row: Row, end: End) -> Iterator[Node]:
+        """As the target `sheet` writes it: every step has its type, but for a column."""
+        try:
+            segments = split_path(end.path)
+        except PathError:
+            segments = []
+        column = segments.pop() if segments and not isinstance(segments[-1], Typed) else ""
+        typed = [(each.name, each.type) for each in segments if isinstance(each, Typed)]
+        if not typed or len(typed) < len(segments):
+            row.warn(self._problems, f"`{end.path}` is not a path with types, so the row gives no edge")
+        elif (typed[-1][0].strip(), column.strip()) != (end.table, end.column):
+            message = f"its {self._side} table and column differ from its lineage path, so it gives no edge"
+            row.warn(self._problems, message, "change both, or empty the path")
+        else:
+            table = self._places.typed(typed)
+            yield self._places.column(table, column, row.origin, _details(end)) if column else table
+
+
+def _details(end: End) -> Details:
+    return facts(datatype=end.datatype, description=end.description)
+
+
+def _by_qualifier(names: Sequence[str]) -> dict[str, str]:
+    """`sales.orders` and `orders.csv` each answer to `orders`, unless another does too."""
+    claims: dict[str, set[str]] = {}
+    for name in names:
+        last = steps(name)[-1]
+        for qualifier in (name, last, last.rpartition(".")[0]):
+            claims.setdefault(qualifier.casefold(), set()).add(name)
+    return {qualifier: claimants.pop() for qualifier, claimants in claims.items() if len(claimants) == 1}

@@ -1,0 +1,88 @@
+"""A CSV file or a workbook as rows of text, each with a place that a finding can point to."""
+
+import csv
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.sources import SourceFile
+from lineagec.errors import UsageError
+from lineagec.extras import require_extra
+from lineagec.inputs.input_texts import InputTexts, read_bytes
+from lineagec.inputs.sheet.headers import SEARCHED_ROWS, find_header
+from lineagec.model import limits
+from lineagec.model.origin import Origin
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_REMEDY = "name its encoding: Excel's plain CSV is `--encoding cp1252` in Western Europe and the Americas"
+
+
+class Grid(NamedTuple):
+    start: Origin
+    rows: Sequence[Sequence[str]]
+    origins: Sequence[Origin]
+
+
+def read_grids(path: Path, named: Mapping[str, str], encoding: str | None, texts: InputTexts) -> list[Grid]:
+    if path.suffix.lower() in _WORKBOOKS:
+        return list(_sheets(path, texts))
+    return [_csv_grid(texts.read(path, encoding, remedy=_REMEDY), named, texts)]
+
+
+def _csv_grid(file: SourceFile, named: Mapping[str, str], texts: InputTexts) -> Grid:
+    csv.field_size_limit(limits.FILE_BYTES)
+    lines = io.StringIO(file.text).readlines()
+    starts = list(accumulate(map(len, lines), initial=file.start))
+
+    def header_size(delimiter: str) -> int:
+        header = find_header(list(islice(csv.reader(lines, delimiter=delimiter), SEARCHED_ROWS)), named)
+        return len(header.columns) if header else 0
+
+    reader = csv.reader(lines, delimiter=max(",;\t|", key=header_size), skipinitialspace=True, strict=True)
+    rows, origins = [], [file.start]
+    try:
+        for row in reader:
+            rows.append(row)
+            origins.append(starts[reader.line_num])
+    except csv.Error as error:
+        hint = 'a cell in quotes ends with one, and a quote inside it is written twice: ""'
+        texts.problems.add(
+            Code.INVALID_INPUT, origins[-1], f"row {len(origins)} is not CSV: {error}", hint=hint
+        )
+    return Grid(file.start, rows, origins)
+
+
+def _sheets(path: Path, texts: InputTexts) -> Iterator[Grid]:
+    """Findings are shown in a text that has a line for each row."""
+    require_extra("sheets")
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
+        for about in workbook.sheets_metadata:
+            if about.typ != SheetTypeEnum.WorkSheet:
+                continue
+            sheet = workbook.get_sheet_by_name(about.name)
+            rows = (
+                [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+                if sheet.start
+                else []
+            )
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+                for row in rows[top + 1 : bottom + 1]:
+                    row[left : left + 1] = rows[top][left : left + 1]
+            lines = [" | ".join(" ".join(cell.split()) for cell in row) + "\n" for row in rows]
+            file = texts.sources.add(str(path), f"{path}[{about.name}]", "".join(lines))
+            if about.visible == SheetVisibleEnum.Visible:
+                yield Grid(file.start, rows, list(accumulate(map(len, lines), initial=file.start)))
+            elif rows:
+                texts.problems.add(Code.DROPPED_DATA, file.start, "this sheet is hidden, so it is left out")
+    except CalamineError as error:
+        raise UsageError(f"cannot read {path} as a workbook: {error}") from None
+
+
+def _text(value: object) -> str:
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)

@@ -1,0 +1,104 @@
+"""Reading names, lists and strings from a statement's tokens."""
+
+from collections.abc import Sequence
+
+from lineagec.inputs.sql.dialects import Dialect, Name
+from lineagec.inputs.sql.parsing import parse_tokens, placeholder_name
+from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.inputs.sql.tokens import Kind, Token, outermost
+
+QualifiedName = tuple[Name | None, ...]
+"""The last part is always there; T-SQL's `db..t` leaves one out."""
+
+
+class Cursor:
+    def __init__(self, tokens: Sequence[Token], dialect: Dialect) -> None:
+        self.tokens, self.dialect = tokens, dialect
+        self.index = 0
+
+    def __bool__(self) -> bool:
+        return self.index < len(self.tokens)
+
+    def word(self, ahead: int = 0) -> str:
+        index = self.index + ahead
+        return self.tokens[index].word if index < len(self.tokens) else ""
+
+    def take(self, phrase: str) -> bool:
+        words = phrase.split()
+        found = all(self.word(ahead) == word for ahead, word in enumerate(words))
+        self.index += len(words) * found
+        return found
+
+    def next(self) -> Token:
+        if not self:
+            raise UnreadableError("it ends too soon")
+        self.index += 1
+        return self.tokens[self.index - 1]
+
+    def skip(self) -> None:
+        """One token, or all that is in brackets."""
+        if self.word() == "(":
+            self.bracketed()
+        else:
+            self.index += 1
+
+    def rest(self) -> Sequence[Token]:
+        tokens, self.index = self.tokens[self.index :], len(self.tokens)
+        return tokens
+
+    def bracketed(self) -> Sequence[Token]:
+        start, depth = self.index, 0
+        for index in range(start, len(self.tokens)):
+            depth += (self.tokens[index].word == "(") - (self.tokens[index].word == ")")
+            if not depth:
+                self.index = index + 1
+                return self.tokens[start + 1 : index]
+        raise UnreadableError("a bracket is never closed", self.tokens[start].start)
+
+    def name(self) -> Name:
+        token = self.next()
+        if token.kind is Kind.PLACEHOLDER:
+            return self.dialect.stored(placeholder_name(token))
+        if token.kind is Kind.WORD:
+            return self.dialect.name(token.text + self._dashed_tail(), quoted=False)
+        if token.kind not in (Kind.QUOTED, Kind.STRING) or len(token.text) < len('"x"'):
+            raise UnreadableError(f"`{token.text[:40]}` stands where a name should", token.start)
+        return self.dialect.name(token.text[1:-1].replace(token.text[-1] * 2, token.text[-1]), quoted=True)
+
+    def _dashed_tail(self) -> str:
+        """BigQuery's projects have dashes in their names."""
+        tail = ""
+        while self.dialect.among("bigquery") and self.take("-"):
+            tail += "-" + self.next().text
+        return tail
+
+    def qualified_name(self) -> QualifiedName:
+        parts: list[Name | None] = [self.name()]
+        while self.take("."):
+            parts.append(None if self.word() == "." else self.name())
+        if self.dialect.among("bigquery"):  # One pair of quotes may hold all the parts.
+            texts = [text for part in parts if part for text in part.text.split(".") if text]
+            return tuple(map(self.dialect.stored, texts or ["."]))
+        return tuple(parts)
+
+    def string(self) -> str | None:
+        """The text of the string that comes next, if one does, after any `=`."""
+        self.take("=")
+        if not self or self.tokens[self.index].kind is not Kind.STRING:
+            return None
+        token = self.next()
+        marked = token._replace(text=token.text.replace("\n", "\u2028"))
+        return parse_tokens([marked], self.dialect).name.replace("\u2028", "\n").strip()
+
+    def items(self, tokens: Sequence[Token]) -> list["Cursor"]:
+        """One for each part between commas. Those in `STRUCT<a INT, b INT>` do not count."""
+        items, start, angles = [], 0, 0
+        for index, token in outermost(tokens):
+            if token.word == "<" and (angles or tokens[index - 1].word in ("STRUCT", "ARRAY", "MAP")):
+                angles += 1
+            elif token.word == ">" and angles:
+                angles -= 1
+            elif token.word == "," and not angles:
+                items.append(tokens[start:index])
+                start = index + 1
+        return [Cursor(item, self.dialect) for item in [*items, tokens[start:]] if item]

@@ -1,0 +1,244 @@
+"""The relation that a query yields: WITH, set operations, VALUES and SELECT."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from sqlglot import exp
+
+from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.expressions import Evaluator
+from lineagec.inputs.sql.parsing import sql_of
+from lineagec.inputs.sql.relations import FromClause, renamed
+from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.inputs.sql.scope import Resolver, Scope
+from lineagec.inputs.sql.set_operations import combined
+from lineagec.inputs.sql.values import Column, Relation, Value, distinct, either
+from lineagec.model.graph import Node
+
+_NO_ALIASES_IN_SELECT = (
+    "postgres",
+    "oracle",
+    "tsql",
+    "mysql",
+    "sqlite",
+    "bigquery",
+    "trino",
+    "presto",
+    "hive",
+    "",
+)
+_IMPLICIT_RECURSION = ("tsql", "oracle", "sqlite", "snowflake", "")
+
+
+def relation_of(evaluator: Evaluator, query: exp.Expr, outer: Scope) -> Relation:
+    outer = with_ctes(evaluator, query, outer)
+    if isinstance(query, exp.Select):
+        return _Select(evaluator, query, outer.inner()).relation()
+    if isinstance(query, exp.Values):
+        return _values(evaluator, query, outer)
+    if isinstance(query, exp.Subquery | exp.Paren):
+        relation = relation_of(evaluator, query.this, outer)
+    elif isinstance(query, exp.SetOperation):
+        relation = _set_operation(evaluator, query, outer)
+    else:
+        raise UnreadableError(f"{query.key.upper()} stands where a query should")
+    if _is_limited(query) and (order := query.args.get("order")):
+        keys = _keys(evaluator, order.expressions, relation, Scope(outer, outer.ctes, relation))
+        return replace(relation, filters=distinct(relation.filters, keys))
+    return relation
+
+
+def with_ctes(evaluator: Evaluator, statement: exp.Expr, scope: Scope) -> Scope:
+    clause = statement.args.get("with_")
+    if not clause:
+        return scope
+    ctes = dict(scope.ctes)
+    scope = Scope(scope, ctes)
+    may_recur = clause.args.get("recursive") or evaluator.dialect.among(*_IMPLICIT_RECURSION)
+    for cte in clause.expressions:
+        key, body = evaluator.name(cte.args["alias"]).key, cte.this.unnest()
+        names = [evaluator.name(each) for each in cte.args["alias"].columns]
+        tables = body.find_all(exp.Table) if may_recur and isinstance(body, exp.Union) else ()
+        recurs = any(not each.db and each.name and evaluator.name(each).key == key for each in tables)
+        first = _branches(body)[0] if recurs else cte.this
+        ctes[key] = renamed(relation_of(evaluator, first, scope), names, evaluator, cte)
+        while recurs:  # Each round can only add sources, so this ends.
+            before = ctes[key]
+            ctes[key] = renamed(relation_of(evaluator, body, scope), names, evaluator, cte)
+            recurs = _reach(before) != _reach(ctes[key])
+    return scope
+
+
+def _reach(relation: Relation) -> list[set[Node]]:
+    values = [column.value for column in relation.columns]
+    return [set(relation.filters), *(set(part) for each in values for part in (each.sources, each.filters))]
+
+
+def _branches(query: exp.Expr) -> list[exp.Expr]:
+    """The first query of a chain of set operations, then each operation. A long chain is a deep tree."""
+    chain = [query]
+    while isinstance(chain[-1], exp.SetOperation):
+        chain.append(chain[-1].this)
+    return chain[::-1]
+
+
+def _set_operation(evaluator: Evaluator, query: exp.Expr, scope: Scope) -> Relation:
+    first, *operations = _branches(query)
+    relation = relation_of(evaluator, first, scope)
+    for operation in operations:
+        right = relation_of(evaluator, operation.expression, scope)
+        relation = combined(relation, right, operation, evaluator.reporter)
+    return relation
+
+
+def _values(evaluator: Evaluator, query: exp.Values, scope: Scope) -> Relation:
+    rows = [row.expressions if isinstance(row, exp.Tuple) else [row] for row in query.expressions]
+    return Relation(
+        [
+            Column(
+                evaluator.dialect.name(f"column{number}", quoted=False),
+                either([evaluator.value(cell, scope) for cell in cells]),
+            )
+            for number, cells in enumerate(zip(*rows, strict=False), 1)
+        ]
+    )
+
+
+def _is_limited(query: exp.Expr) -> bool:
+    return bool(query.args.get("limit") or query.args.get("offset"))
+
+
+def _keys(evaluator: Evaluator, keys: Sequence[exp.Expr], result: Relation, scope: Scope) -> tuple[Node, ...]:
+    """What GROUP BY or ORDER BY reads. A number is a position in the result."""
+    found = []
+    for key in keys:
+        inner = key.this if isinstance(key, exp.Ordered) else key
+        is_name = isinstance(key, exp.Ordered) and isinstance(inner, exp.Column) and not inner.table
+        if isinstance(inner, exp.Literal) and inner.is_int:
+            found.append(Relation(result.columns[int(inner.name) - 1 : int(inner.name)]).influences)
+        elif isinstance(inner, exp.Var) and inner.name.upper() == "ALL":
+            found.append(result.influences)
+        elif is_name and (named := result.named(evaluator.name(inner))):
+            found.append(Relation(named).influences)
+        else:
+            found.append(evaluator.influences(inner, scope))
+    return distinct(*found)
+
+
+class _Select:
+    def __init__(self, evaluator: Evaluator, select: exp.Select, scope: Scope) -> None:
+        self._evaluator, self._select, self._scope = evaluator, select, scope
+        self._ungrouped: list[Column] = []
+
+    def relation(self) -> Relation:
+        evaluator, select, scope = self._evaluator, self._select, self._scope
+        if select.args.get("match") or select.args.get("pivots"):
+            raise UnreadableError("MATCH_RECOGNIZE, and a pivot after a join, are not followed")
+        FromClause(evaluator, scope).read(select)
+        scope.windows = {evaluator.name(each.this).key: each for each in select.args.get("windows") or ()}
+        results: dict[str, Value] = {}
+        if not evaluator.dialect.among(*_NO_ALIASES_IN_SELECT):
+            scope.aliases = results
+        parts = []
+        for expression in select.expressions:
+            parts.append(part := self._projection(expression))
+            if not expression.find(exp.AggFunc, exp.Window):
+                self._ungrouped += part.columns
+            if isinstance(expression, exp.Alias) and not self._reads_own_name(expression):
+                results[evaluator.name(expression.args["alias"]).key] = part.columns[0].value
+        result = Relation(
+            [column for part in parts for column in part.columns],
+            [each for part in parts for each in part.unlisted],
+            tables=scope.row.tables,
+        )
+        return replace(result, filters=distinct(scope.row.filters, *self._filters(result, results)))
+
+    def _reads_own_name(self, alias: exp.Alias) -> bool:
+        """As `trim(name) AS name` does, which shows that a table has such a column."""
+        name = alias.alias.casefold()
+        return any(column.name.casefold() == name for column in alias.this.find_all(exp.Column))
+
+    def _filters(self, result: Relation, results: dict[str, Value]) -> Iterator[tuple[Node, ...]]:
+        evaluator, clauses = self._evaluator, self._select.args
+        scope = replace(self._scope, aliases=results) if evaluator.dialect.among("sqlite") else self._scope
+        for key in ("where", "prewhere", "connect"):
+            yield evaluator.influences(clauses.get(key), scope)
+        scope = replace(scope, aliases=results, trusts_aliases=True)
+        if group := clauses.get("group"):
+            yield _keys(evaluator, list(group.iter_expressions()), result, scope)
+            yield Relation(self._ungrouped).influences if group.args.get("all") else ()
+        for key in ("having", "qualify"):
+            yield evaluator.influences(clauses.get(key), scope)
+        unique = clauses.get("distinct")
+        on = unique.args.get("on") if unique else None
+        if unique:
+            yield _keys(evaluator, on.expressions or [on], result, scope) if on else result.influences
+        if (order := clauses.get("order")) and (on or _is_limited(self._select) or self._is_numbered()):
+            yield _keys(evaluator, order.expressions, result, scope)
+
+    def _is_numbered(self) -> bool:
+        """Oracle limits a sorted subquery by ROWNUM in the query around it."""
+        return self._evaluator.dialect.among("oracle") and self._select.parent_select is not None
+
+    def _projection(self, expression: exp.Expr) -> Relation:
+        evaluator = self._evaluator
+        if isinstance(expression, exp.Star):
+            return self._star(expression, self._scope.row)
+        if isinstance(expression, exp.Column) and expression.is_star:
+            ranges = self._scope.ranges_named([evaluator.name(part) for part in expression.parts[:-1]])
+            if len(ranges) == 1:
+                return self._star(expression.this, ranges[0])
+        if (expression.is_star and not isinstance(expression, exp.Query)) or isinstance(
+            expression, exp.Columns
+        ):
+            raise UnreadableError(
+                f"the columns of `{sql_of(expression, evaluator.dialect)[:40]}` are not known"
+            )
+        value = evaluator.value(
+            expression.this if isinstance(expression, exp.Aliases) else expression, self._scope
+        )
+        if expression.find(exp.Explode):
+            self._scope.row = replace(
+                self._scope.row, filters=distinct(self._scope.row.filters, value.influences)
+            )
+        if isinstance(expression, exp.Aliases):
+            return Relation([Column(evaluator.name(each), value) for each in expression.expressions])
+        return Relation([Column(self._result_name(expression), value)])
+
+    def _result_name(self, expression: exp.Expr) -> Name | None:
+        if isinstance(expression, exp.Alias | exp.Subquery) and (alias := expression.args.get("alias")):
+            return self._evaluator.name(alias)
+        is_postgres = self._evaluator.dialect.among("postgres", "redshift")
+        while isinstance(expression, exp.Paren) or (is_postgres and isinstance(expression, exp.Cast)):
+            expression = expression.this
+        if isinstance(expression, exp.Column | exp.Dot):
+            return self._evaluator.name(expression.args.get("expression") or expression)
+        if is_postgres and isinstance(expression, exp.Count | exp.Sum | exp.Min | exp.Max | exp.Avg):
+            return self._evaluator.dialect.stored(expression.key)
+        return None
+
+    def _star(self, star: exp.Expr, source: Relation) -> Relation:
+        evaluator = self._evaluator
+        if star.args.get("ilike"):
+            raise UnreadableError("which columns ILIKE picks is not worked out")
+        dropped = {evaluator.name(each).key: each for each in star.args.get("except_") or ()}
+        changed: dict[str, Column] = {}
+        for each in star.args.get("replace") or ():
+            name = evaluator.name(each.args.get("alias") or each)
+            changed[name.key] = Column(name, evaluator.value(each, self._scope))
+        for each in star.args.get("rename") or ():
+            old = evaluator.name(each.this)
+            value = Resolver(evaluator.reporter, each).within(source, old, "what `*` stands for")
+            changed[old.key] = Column(evaluator.name(each.args.get("alias") or each), value)
+        hidden = {*dropped, *changed}
+        columns = [
+            changed.pop(column.name.key, column) if column.name else column
+            for column in source.columns
+            if not self._is_dropped(column, dropped)
+        ]
+        unlisted = [each._replace(hidden=each.hidden | hidden) for each in source.unlisted]
+        return Relation([*columns, *changed.values()], unlisted)
+
+    def _is_dropped(self, column: Column, dropped: dict[str, exp.Expr]) -> bool:
+        written = dropped.get(column.name.key) if column.name else None
+        return written is not None and written.text("table").casefold() in ("", column.owner.casefold())

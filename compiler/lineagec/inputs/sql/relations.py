@@ -1,0 +1,202 @@
+"""FROM: tables, subqueries, table functions and pivots, and the joins between them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from sqlglot import exp
+
+from lineagec.inputs.sql.cursor import QualifiedName
+from lineagec.inputs.sql.dialects import Dialect, Name
+from lineagec.inputs.sql.expressions import Evaluator
+from lineagec.inputs.sql.parsing import name_of, sql_of
+from lineagec.inputs.sql.pivots import pivoted
+from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.inputs.sql.scope import DECLARE_IT, Resolver, Scope
+from lineagec.inputs.sql.values import LOST, Column, Relation, Unlisted, distinct, either
+from lineagec.model.graph import Node
+
+_SERIES = (exp.GenerateSeries, exp.Generator, exp.Unnest, exp.Explode)
+_SPLITS_ITS_ARGUMENT = re.compile(
+    r"JSONB?_(?:EACH|TREE|OBJECT_KEYS|ARRAY_ELEMENTS|TO_RECORD)\w*|STRING_SPLIT|\w*SPLIT_TO_TABLE",
+    re.IGNORECASE,
+)
+
+
+def table_name(table: exp.Expr, dialect: Dialect) -> QualifiedName:
+    if not _is_named(table):
+        raise UnreadableError(f"`{sql_of(table, dialect)[:40]}` stands where a table's name should")
+    parts = [name_of(part, dialect) for part in table.parts] if isinstance(table, exp.Table) else []
+    return (
+        (parts[0], None, *parts[1:]) if table.args.get("catalog") and not table.args.get("db") else (*parts,)
+    )
+
+
+def _is_named(table: exp.Expr) -> bool:
+    name = table.this.expression if isinstance(table.this, exp.Dot) else table.this
+    return isinstance(table, exp.Table) and isinstance(name, exp.Identifier | exp.Parameter)
+
+
+def renamed(relation: Relation, names: Sequence[Name], evaluator: Evaluator, at: exp.Expr) -> Relation:
+    """With the names that an alias gives its first columns."""
+    if not names:
+        return relation
+    if relation.unlisted:
+        message = f"the columns of `{relation.unlisted[0].owner}` are not known, so they cannot be renamed"
+        evaluator.reporter.unresolved(message, at, DECLARE_IT)
+        return replace(relation, columns=[Column(name, LOST) for name in names], unlisted=())
+    first = [column._replace(name=name) for column, name in zip(relation.columns, names, strict=False)]
+    return replace(relation, columns=[*first, *relation.columns[len(first) :]])
+
+
+class FromClause:
+    """Adds items to a scope, one after another."""
+
+    def __init__(self, evaluator: Evaluator, scope: Scope) -> None:
+        self._evaluator, self._scope = evaluator, scope
+        self._dialect = evaluator.dialect
+
+    def read(self, statement: exp.Expr) -> None:
+        if clause := statement.args.get("from_"):
+            self.add(clause.this)
+        self._add_joins(statement)
+
+    def add(self, item: exp.Expr, join: exp.Join | None = None) -> None:
+        self._join(self._item(item), join)
+        self._add_joins(item)
+
+    def _add_joins(self, holder: exp.Expr) -> None:
+        for join in holder.args.get("joins") or ():
+            self.add(join.this, join)
+        for lateral in holder.args.get("laterals") or ():
+            self.add(lateral)
+
+    def _item(self, item: exp.Expr) -> Relation:
+        alias = item.args.get("alias")
+        if isinstance(item.parent, exp.Join) and item.parent.kind == "ARRAY":
+            raise UnreadableError("ARRAY JOIN is not followed")
+        if alias and not isinstance(alias, exp.TableAlias):
+            raise UnreadableError("an expression stands where a table should")
+        names = [self._evaluator.name(each) for each in alias.columns] if alias else []
+        path: Sequence[Name] = ()
+        inner = item.this if isinstance(item, exp.Lateral) else item
+        if _is_named(inner):
+            relation, path = self._named(inner)
+        elif isinstance(inner, exp.Subquery) and _holds_joins(inner):
+            nested = Scope(self._scope.outer, self._scope.ctes)
+            FromClause(self._evaluator, nested).add(inner.this)
+            self._scope.ranges += nested.ranges
+            relation = nested.row
+        elif isinstance(inner, exp.Query | exp.Values):
+            sees_siblings = isinstance(item, exp.Lateral | exp.Values) or self._dialect.among("duckdb")
+            beside = self._scope if sees_siblings else Scope(self._scope.outer, self._scope.ctes)
+            if not isinstance(item, exp.Lateral | exp.Values):  # DuckDB's are lateral if they need to be.
+                beside = replace(beside, row=replace(beside.row, unlisted=()))
+            relation = self._evaluator.relation(
+                inner.this if isinstance(inner, exp.Subquery) else inner, beside
+            )
+        else:
+            relation, names = self._function(item, names), []
+        relation = renamed(relation, names, self._evaluator, item)
+        for pivot in item.args.get("pivots") or ():
+            relation, alias = pivoted(relation, pivot, self._evaluator), pivot.args.get("alias") or alias
+        if alias and alias.this:
+            path = [self._evaluator.name(alias.this)]
+        elif isinstance(item, exp.Unnest) and relation.columns and relation.columns[0].name:
+            path = [relation.columns[0].name]
+        if path:
+            owner = path[-1].text
+            relation = replace(relation, columns=[each._replace(owner=owner) for each in relation.columns])
+            self._scope.ranges.append((tuple(name.key for name in path), relation))
+        return relation
+
+    def _named(self, item: exp.Expr) -> tuple[Relation, Sequence[Name]]:
+        name = table_name(item, self._dialect)
+        parts = [part for part in name if part]
+        if len(parts) == 1 and parts[0].key in self._scope.ctes:
+            return self._scope.ctes[parts[0].key], parts
+        if parts[-1].text.upper() in ("DUAL", "SYSDUMMY1"):
+            return Relation(), parts
+        has_arrays = self._dialect.among("bigquery", "redshift")
+        if has_arrays and len(parts) > 1 and self._scope.ranges_named(parts[:1]):  # FROM t, t.items
+            value = Resolver(self._evaluator.reporter, item).resolve(parts, self._scope, has_structs=True)
+            element = self._evaluator.name(item.args.get("alias") or item.this)
+            return Relation([Column(element, value)], [Unlisted(element.text, lambda _: value)]), parts[-1:]
+        table = self._evaluator.find_table(name)
+        stored = [self._dialect.stored(node.name) for node in table.node.ancestry()[1:-1]]
+        return table.relation(), [*stored[: max(len(stored) + 1 - len(parts), 0)], *parts]
+
+    def _function(self, item: exp.Expr, names: Sequence[Name]) -> Relation:
+        """Each of its columns comes from all of its arguments."""
+        call = (item if isinstance(item, exp.Unnest) else item.this).copy()
+        call.set("alias", None)
+        value = self._evaluator.value(call, self._scope)
+        label = sql_of(call, self._dialect).partition("(")[0][:40]
+        is_known = isinstance(call, _SERIES) or bool(_SPLITS_ITS_ARGUMENT.fullmatch(label))
+        if not is_known and (isinstance(call, exp.Anonymous) or not (value.sources or value.lost)):
+            self._evaluator.reporter.unresolved(f"what `{label}` reads is not known", item)
+            value = value._replace(lost=True)
+        if isinstance(offset := call.args.get("offset"), exp.Identifier):
+            names = [*names, self._evaluator.name(offset)]
+        if not names and item.alias and is_known and self._dialect.among("postgres"):
+            names = [self._evaluator.name(item.args["alias"])]
+        has_more = not names or self._dialect.among("bigquery") or label.upper().startswith("JSON")
+        unlisted = [Unlisted(label, lambda _: value)] if has_more else []
+        # An array's length decides how many rows there are.
+        return Relation([Column(name, value) for name in names], unlisted, value.influences)
+
+    def _join(self, right: Relation, join: exp.Join | None) -> None:
+        scope, left = self._scope, self._scope.row
+        shared, filters = self._shared(left, right, join) if join else ({}, ())
+        if self._dialect.among("sqlite", "duckdb"):  # These leave a shared column where the left side has it.
+            columns = [shared.get(each.name.key, each) if each.name else each for each in left.columns]
+            columns += [each for each in shared.values() if each.name and not left.named(each.name)]
+        else:
+            columns = [*shared.values(), *_without(left.columns, shared)]
+        scope.row = Relation(
+            [*columns, *_without(right.columns, shared)],
+            [*left.unlisted, *right.unlisted],
+            distinct(left.filters, right.filters, filters),
+            distinct(left.tables, right.tables),
+        )
+        if join:
+            conditions = (
+                self._evaluator.influences(join.args.get(key), scope) for key in ("on", "match_condition")
+            )
+            filters = distinct(scope.row.filters, *conditions)
+            scope.row = replace(left if join.kind in ("SEMI", "ANTI") else scope.row, filters=filters)
+
+    def _using(self, left: Relation, right: Relation, join: exp.Join) -> list[Name]:
+        if join.method == "NATURAL":
+            return [column.name for column in left.columns if column.name and right.named(column.name)]
+        return [self._evaluator.name(each) for each in join.args.get("using") or ()]
+
+    def _shared(
+        self, left: Relation, right: Relation, join: exp.Join
+    ) -> tuple[dict[str, Column], tuple[Node, ...]]:
+        """The columns that USING or NATURAL merges, and the stored columns that it compares."""
+        if join.method == "NATURAL" and (unlisted := [*left.unlisted, *right.unlisted]):
+            message = f"the columns of `{unlisted[0].owner}` are not known, so neither are those of this join"
+            self._evaluator.reporter.unresolved(message, join, DECLARE_IT)
+        resolver = Resolver(self._evaluator.reporter, join)
+        shared, compared = {}, []
+        for name in self._using(left, right, join):
+            sides = [resolver.within(side, name, "one side of this join") for side in (left, right)]
+            value = {"RIGHT": sides[1], "FULL": either(sides)}.get(join.side, sides[0])
+            shared[name.key] = Column(name, value, "the join")
+            compared += sides
+        return shared, either(compared).influences
+
+
+def _holds_joins(subquery: exp.Subquery) -> bool:
+    """Whether its brackets group items of FROM, and not a query."""
+    inner = subquery.this
+    return isinstance(inner, exp.Table) or (
+        isinstance(inner, exp.Subquery)
+        and bool(inner.alias or inner.args.get("joins") or _holds_joins(inner))
+    )
+
+
+def _without(columns: Sequence[Column], keys: Iterable[str]) -> list[Column]:
+    left_out = set(keys)
+    return [column for column in columns if not column.name or column.name.key not in left_out]

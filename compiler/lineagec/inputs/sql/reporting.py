@@ -1,0 +1,34 @@
+"""Warnings about one piece of SQL."""
+
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Nearest, Problems
+from lineagec.model.origin import Origin
+
+
+class UnreadableError(Exception):
+    """A statement that must be left out. The message is a clause that says why."""
+
+    def __init__(self, reason: str, offset: int | None = None) -> None:
+        super().__init__(reason)
+        self.offset = offset
+        """In the file, if a place is known."""
+
+    @staticmethod
+    def of(error: "UnreadableError | RecursionError") -> "UnreadableError":
+        return error if isinstance(error, UnreadableError) else UnreadableError("it is nested too deeply")
+
+
+class Reporter(NamedTuple):
+    problems: Problems
+    start: Origin
+    """Of the text that sqlglot parsed, from which its positions count."""
+    has_positions: bool = True
+
+    def unresolved(self, message: str, at: exp.Expr | None = None, hint: str | Nearest | None = None) -> None:
+        nodes = at.walk() if at and self.has_positions else ()
+        offsets = (node.meta["start"] for node in nodes if "start" in node.meta)
+        self.problems.add(Code.UNRESOLVED_LINEAGE, self.start + min(offsets, default=0), message, hint=hint)

@@ -1,0 +1,125 @@
+"""Cutting a script into statements, as the database's own client would."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from lineagec.inputs.sql.dialects import Dialect
+from lineagec.inputs.sql.tokens import Token, tokens_from
+from lineagec.inputs.sql.tsql_batches import statements_in_batch
+
+_SEPARATOR = re.compile(r"(?:GO(?:[ \t]+\d+)?[ \t]*;?|/)[ \t]*(?:--.*)?$", re.IGNORECASE | re.MULTILINE)
+_DELIMITER = re.compile(r"DELIMITER[ \t]+(\S+).*", re.IGNORECASE)
+_CLIENT_LINE = re.compile(r"(?:\\|[.:][a-z]|(?:PROMPT|REM|REMARK|SPOOL|WHENEVER)\b).*", re.IGNORECASE)
+_SQLPLUS_LINE = re.compile(r"(?:@|(?:SET|SHOW|CONN|CONNECT|DEFINE|EXEC|EXECUTE|EXIT)\b).*", re.IGNORECASE)
+_END_OF_ROWS = re.compile(r"^\\\.$|\Z", re.MULTILINE)
+_SLASH_LINE = re.compile(r"^[ \t]*/[ \t]*$", re.MULTILINE)
+_ROUTINE = re.compile(
+    r"(?:CREATE|ALTER|REPLACE) (?:(?!(?:TABLE|VIEW|INDEX|SCHEMA|DATABASE|SEQUENCE|TYPE|AS|ON) )\S* ){0,12}?"
+    r"(PROC|PROCEDURE|FUNCTION|TRIGGER|PACKAGE|TYPE BODY|EVENT|TASK|MACRO|RULE|PIPE) "
+)
+
+
+def opening(tokens: Sequence[Token]) -> str:
+    """The first words, each followed by a space, for a pattern to match."""
+    return "".join(f"{token.word or '?'} " for token in tokens[:16])
+
+
+def routine_kind(tokens: Sequence[Token]) -> str | None:
+    """Such as `procedure`, if the statement defines one."""
+    found = _ROUTINE.match(opening(tokens))
+    return found[1].lower().replace("proc", "procedure", found[1] == "PROC") if found else None
+
+
+def split(text: str, dialect: Dialect) -> Iterator[list[Token]]:
+    """The tokens of each statement, and of each line that is a command to the client."""
+    for tokens in _Splitter(text, dialect).parts():
+        if dialect.among("tsql") and not routine_kind(tokens):
+            yield from statements_in_batch(tokens)
+        elif tokens:
+            yield tokens
+
+
+class _Splitter:
+    def __init__(self, text: str, dialect: Dialect) -> None:
+        self._text, self._dialect = text, dialect
+        self._position = 0
+        self._delimiter = ";"
+        self._slash_ends_blocks = dialect.among("oracle") and bool(_SLASH_LINE.search(text))
+
+    def parts(self) -> Iterator[list[Token]]:
+        while first := next(tokens_from(self._text, self._position, self._dialect), None):
+            if found := _DELIMITER.match(self._text, first.start):
+                self._delimiter, self._position = found[1], found.end()
+                continue
+            tokens = self._client_line(first) or self._statement(first)
+            if [token.word for token in tokens[:1]] in (["COPY"], ["\\"]) and _reads_rows(tokens):
+                end = _END_OF_ROWS.search(self._text, self._position)
+                self._position = end.end() if end else len(self._text)
+            else:
+                yield tokens
+
+    def _client_line(self, first: Token) -> list[Token]:
+        found = _CLIENT_LINE.match(self._text, first.start)
+        if not found and self._dialect.among("oracle"):
+            found = _SQLPLUS_LINE.match(self._text, first.start)
+        if not found:
+            return []
+        self._position = found.end()
+        tokens = tokens_from(found[0], 0, self._dialect)
+        return [each._replace(start=first.start + each.start, word=each.word or "?") for each in tokens]
+
+    def _statement(self, first: Token) -> list[Token]:
+        tokens: list[Token] = []
+        blocks = _Blocks()
+        self._position = len(self._text)
+        for token in tokens_from(self._text, first.start, self._dialect):
+            if token.word in ("GO", "/") and (end := self._end_of_separator(token)):
+                self._position = end
+                break
+            is_delimiter = token.word and self._text.startswith(self._delimiter, token.start)
+            if is_delimiter and (self._delimiter != ";" or not self._is_in_body(tokens, blocks)):
+                self._position = token.start + len(self._delimiter)
+                break
+            tokens.append(token)
+        return tokens
+
+    def _end_of_separator(self, token: Token) -> int | None:
+        """`GO` or `/`, alone on its line. Elsewhere than in Oracle, a lone `/` may be a division."""
+        found = _SEPARATOR.match(self._text, token.start)
+        if not found:
+            return None
+        before = self._text[self._text.rfind("\n", 0, token.start) + 1 : token.start]
+        divides = token.word == "/" and not self._dialect.among("oracle", "", "exasol")
+        return None if before.strip() or divides else found.end()
+
+    def _is_in_body(self, tokens: Sequence[Token], blocks: "_Blocks") -> bool:
+        """Whether a semicolon after these tokens leaves the statement open."""
+        if self._dialect.among("tsql"):
+            return True  # Only GO ends a batch.
+        is_block = self._dialect.among("oracle") and opening(tokens).startswith(("DECLARE ", "BEGIN "))
+        if not is_block and (not routine_kind(tokens) or tokens[0].word == "ALTER"):
+            return False
+        return self._slash_ends_blocks or blocks.are_open(tokens)
+
+
+class _Blocks:
+    """Counts BEGIN against END in a growing list of tokens."""
+
+    def __init__(self) -> None:
+        self._depth = self._counted = 0
+
+    def are_open(self, tokens: Sequence[Token]) -> bool:
+        words = ["", *(token.word for token in tokens[self._counted :]), ""]
+        self._counted = len(tokens)
+        for before, word, after in zip(words, words[1:], words[2:], strict=False):
+            if word in ("BEGIN", "CASE") and before not in ("END", "."):
+                self._depth += 1
+            elif word == "END" and after not in ("IF", "LOOP", "WHILE", "REPEAT", "FOR"):
+                self._depth -= 1
+        return self._depth > 0
+
+
+def _reads_rows(tokens: Sequence[Token]) -> bool:
+    """pg_dump puts a table's rows after `COPY ... FROM stdin`."""
+    return any((first.word, second.word) == ("FROM", "STDIN") for first, second in pairwise(tokens))

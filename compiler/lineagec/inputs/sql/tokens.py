@@ -1,0 +1,113 @@
+"""Words, strings and marks. Unlike sqlglot's tokenizer, this never fails, since a dump is not all SQL."""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from functools import cache
+from typing import NamedTuple
+
+from lineagec.inputs.sql.dialects import Dialect
+
+_COMMENT_MARK = re.compile(r"/\*|\*/")
+_PLACEHOLDER = (
+    r"(?:@\w+|\$\{[\w:]+\}|\$\(\w+\)|\{\{ *\w+ *\}\}|\{\w+\}|&&?\w+\.?)"
+    r"(?=\.(?!(?:value|nodes|query|exist|modify)\()[\w\"`\[@])"  # Those are methods of T-SQL's XML variables.
+)
+
+
+class Kind(Enum):
+    SKIPPED = auto()
+    COMMENT = auto()
+    STRING = auto()
+    QUOTED = auto()
+    PLACEHOLDER = auto()
+    WORD = auto()
+    UNCLOSED = auto()
+    MARK = auto()
+
+
+class Token(NamedTuple):
+    kind: Kind
+    text: str
+    start: int
+    word: str
+    """A word in upper case, or a mark; empty for what is quoted."""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+def tokens_from(text: str, position: int, dialect: Dialect) -> Iterator[Token]:
+    pattern = _pattern(dialect)
+    while found := pattern.match(text, position):
+        kind, start, position = Kind[found.lastgroup or ""], found.start(), found.end()
+        if kind is Kind.COMMENT:
+            end = _end_of_comment(text, position, nests=dialect.among("postgres", "tsql", "duckdb", "spark"))
+            if end is None:
+                yield Token(Kind.UNCLOSED, found[0], start, "")
+            position = end or len(text)
+        elif kind is not Kind.SKIPPED:
+            yield Token(kind, found[0], start, found[0].upper() if kind in (Kind.WORD, Kind.MARK) else "")
+
+
+def outermost(tokens: Sequence[Token]) -> Iterator[tuple[int, Token]]:
+    """With its index, each token that is in no brackets; the outermost brackets are among them."""
+    depth = 0
+    for index, token in enumerate(tokens):
+        depth -= token.word in (")", "]")
+        if depth <= 0:
+            yield index, token
+        depth += token.word in ("(", "[")
+
+
+def _end_of_comment(text: str, position: int, *, nests: bool) -> int | None:
+    depth = 1
+    for mark in _COMMENT_MARK.finditer(text, position):
+        depth += -1 if mark[0] == "*/" else nests
+        if not depth:
+            return mark.end()
+    return None
+
+
+def _between(mark: str, *, backslashes: bool) -> str:
+    inside = rf"[^{mark}\\]++|\\." if backslashes else f"[^{mark}]++"
+    return f"{mark}(?:{inside}|{mark}{mark})*+{mark}"
+
+
+@cache
+def _pattern(dialect: Dialect) -> re.Pattern[str]:
+    among = dialect.among
+    like_mysql = among("mysql", "bigquery", "hive", "spark", "databricks")
+    backslashes = like_mysql or among("snowflake", "redshift", "clickhouse")
+    choices = {
+        Kind.SKIPPED: {
+            r"[\s\ufeff]+|--[^\n]*": True,
+            r"#[^\n]*": among("mysql", "bigquery"),
+            r"//[^\n]*": among("snowflake"),
+            r"/\*M?!\d*|\*/": among("mysql"),  # MySQL runs what is in such a comment.
+        },
+        Kind.COMMENT: {r"/\*": True},
+        Kind.STRING: {
+            r"[rR]?(?:'''.*?'''|\"\"\".*?\"\"\")": among("bigquery"),
+            r"[nN]?[qQ]'(?:\[.*?\]|\{.*?\}|\(.*?\)|<.*?>|(?P<mark>\S).*?(?P=mark))'": among("oracle"),
+            r"(?P<tag>\$(?:[^\W\d]\w*)?\$).*?(?P=tag)": not among("mysql", "tsql", "oracle"),
+            "[eE]" + _between("'", backslashes=True): among("postgres", "duckdb"),
+            "[nN]?" + _between("'", backslashes=backslashes): True,
+            _between('"', backslashes=True): like_mysql,
+        },
+        Kind.QUOTED: {
+            _between('"', backslashes=False): True,
+            _between("`", backslashes=False): True,
+            r"\[(?:[^\]\n]|\]\])*+\]": among("tsql", "sqlite"),
+        },
+        Kind.PLACEHOLDER: {_PLACEHOLDER: True},
+        Kind.WORD: {r"[\w@#][\w@#$]*": not among("mysql"), r"@*\w+(?:\$\w+)*": True},
+        Kind.UNCLOSED: {"['\"`]": True},
+        Kind.MARK: {".": True},
+    }
+    groups = (
+        f"(?P<{kind.name}>{'|'.join(form for form, applies in forms.items() if applies)})"
+        for kind, forms in choices.items()
+    )
+    return re.compile("|".join(groups), re.DOTALL)

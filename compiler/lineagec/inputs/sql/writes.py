@@ -1,0 +1,259 @@
+"""INSERT, UPDATE and MERGE."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlglot import exp
+
+from lineagec.diagnostics.problems import Nearest
+from lineagec.diagnostics.wording import counted
+from lineagec.inputs.sql.catalogue import Table
+from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.expressions import Evaluator
+from lineagec.inputs.sql.queries import with_ctes
+from lineagec.inputs.sql.relations import FromClause, table_name
+from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.inputs.sql.scope import DECLARE_IT, Scope
+from lineagec.inputs.sql.values import LOST, Column, Relation, Value, distinct
+from lineagec.model.graph import Node
+
+
+class Writer:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._report = evaluator.reporter.unresolved
+
+    def write(self, statement: exp.Expr) -> None:
+        scope = with_ctes(self._evaluator, statement, Scope()).inner()
+        if (output := statement.args.get("returning")) and output.args.get("into"):
+            self._report("what OUTPUT writes is not followed", output)
+        if isinstance(statement, exp.Insert):
+            self._insert(statement, scope)
+        elif isinstance(statement, exp.Update):
+            self._update(statement, scope)
+        elif isinstance(statement, exp.Merge):
+            self._merge(statement, scope)
+        else:
+            self._insert_into_several(statement, scope)
+
+    def _table(self, target: exp.Expr, scope: Scope) -> Table:
+        name = table_name(target, self._evaluator.dialect)
+        if (
+            len(name) == 1
+            and name[0]
+            and name[0].key in scope.ctes
+            and not isinstance(target.parent, exp.Insert | exp.Schema)
+        ):
+            raise UnreadableError("it writes through a CTE")
+        return self._evaluator.find_table(name)
+
+    def _insert(self, insert: exp.Expr, scope: Scope, rows: Relation | None = None) -> None:
+        evaluator, target = self._evaluator, insert.this
+        listed = target.expressions if isinstance(target, exp.Schema) else []
+        target = target.this if isinstance(target, exp.Schema) else target
+        alias = target.args.get("alias")
+        names = [evaluator.name(each) for each in listed or (alias.columns if alias else ())]
+        table = self._table(target, scope)
+        if rows is None and not insert.expression:
+            if insert.args.get("default"):
+                return
+            raise UnreadableError("it has no query")
+        rows = rows or evaluator.relation(insert.expression, scope)
+        rows = replace(rows, filters=distinct(rows.filters, scope.row.filters))
+        if insert.args.get("by_name"):
+            names = [column.name for column in rows.columns if column.name]
+        partition = target.args.get("partition") or insert.args.get("partition")
+        parts = partition.expressions if partition else []
+        fixed = [each for each in parts if isinstance(each, exp.EQ)]
+        self._assign(table, fixed, scope, rows.filters)
+        if names:
+            names += [
+                name for each in parts if each not in fixed and (name := evaluator.name(each)) not in names
+            ]
+        elif fixed and table.complete:
+            taken = {evaluator.name(each.this).key for each in fixed}
+            names = [name for name in table.names() if name.key not in taken]
+        inserted = self._put(table, names, rows, insert)
+        if (conflict := insert.args.get("conflict")) and conflict.expressions:
+            self._upsert(table, target, conflict, inserted, scope)
+
+    def _upsert(
+        self, table: Table, target: exp.Expr, conflict: exp.Expr, new: Relation, outer: Scope
+    ) -> None:
+        evaluator, scope = self._evaluator, outer.inner()
+        is_mysql = bool(conflict.args.get("duplicate"))
+        query = conflict.parent.expression if conflict.parent else None
+        if is_mysql and isinstance(query, exp.Select):
+            FromClause(evaluator, scope).read(query)
+        own = table.relation()
+        scope.row = Relation([*scope.row.columns, *own.columns], [*scope.row.unlisted, *own.unlisted])
+        excluded = evaluator.dialect.name("excluded", quoted=False)
+        given = {column.name.key for column in new.columns if column.name}
+        defaults = [Column(name, Value()) for name in table.names() if name.key not in given]
+        scope.ranges += [
+            ((evaluator.name(target.args.get("alias") or target.this).key,), own),
+            ((excluded.key,), Relation([*new.columns, *defaults])),
+        ]
+        for call in list(conflict.find_all(exp.Anonymous)):
+            if call.name.upper() == "VALUES" and call.expressions:  # MySQL's spelling of `excluded.x`.
+                call.replace(exp.column(call.expressions[0].name, excluded.text))
+        filters = [new.filters, evaluator.influences(conflict.args.get("where"), scope)]
+        for key in conflict.args.get("conflict_keys") or ():
+            filters += [
+                evaluator.influences(key, each) for each in (Scope(row=own), Scope(row=scope.ranges[-1][1]))
+            ]
+        self._assign(table, conflict.expressions, scope, distinct(*filters))
+
+    def _insert_into_several(self, statement: exp.Expr, scope: Scope) -> None:
+        source = statement.args["source"]
+        if not isinstance(source, exp.Query) or not statement.args.get("kind"):
+            raise UnreadableError("FROM before INSERT is not followed")
+        rows = self._evaluator.relation(source, scope)
+        conditions = [
+            self._evaluator.influences(each.expression, Scope(row=rows)) for each in statement.expressions
+        ]
+        scope.row = replace(rows, filters=distinct(rows.filters, *conditions))
+        for branch in statement.expressions:
+            self._insert(branch.this, scope, None if branch.this.expression else rows)
+
+    def _update(self, update: exp.Expr, scope: Scope) -> None:
+        evaluator, target = self._evaluator, update.this
+        clause = update.args.get("from_")
+        twin = self._twin_in_from(target, clause) if clause else None
+        items = FromClause(evaluator, scope)
+        if twin is None:
+            items.add(target)
+        items.read(update)
+        filters = distinct(scope.row.filters, evaluator.influences(update.args.get("where"), scope))
+        candidates = [twin or target, *(join.this for join in target.args.get("joins") or ())]
+        for assignment in update.expressions:
+            self._assign(self._assigned_table(assignment, candidates, scope), [assignment], scope, filters)
+
+    def _twin_in_from(self, target: exp.Expr, clause: exp.Expr) -> exp.Expr | None:
+        """T-SQL names the updated table in FROM again, and may call it by that alias."""
+        evaluator = self._evaluator
+        if not evaluator.dialect.among("tsql", "teradata", "redshift") or target.alias:
+            return None
+        key = evaluator.name(target.this).key
+        items: list[exp.Expr] = [clause.this, *(join.this for join in clause.this.args.get("joins") or ())]
+        for item in items:
+            if not target.text("db") and item.alias and evaluator.name(item.args["alias"]).key == key:
+                return item
+        tables = [
+            item for item in items if isinstance(item, exp.Table) and evaluator.name(item.this).key == key
+        ]
+        same = [item for item in tables if self._table(item, Scope()) is self._table(target, Scope())]
+        return next((item for item in same if not item.alias or len(same) == 1), None)
+
+    def _assigned_table(self, assignment: exp.Expr, candidates: Sequence[exp.Expr], scope: Scope) -> Table:
+        """MySQL may set the columns of any table that is joined."""
+        column, name = assignment.this, self._evaluator.name
+        if len(candidates) > 1 and isinstance(column, exp.Column):
+            if qualifier := column.args.get("table"):
+                key = name(qualifier).key
+                candidates = [each for each in candidates if name(each.args.get("alias") or each).key == key]
+            else:
+                tables = [
+                    (each, self._table(each, scope)) for each in candidates if isinstance(each, exp.Table)
+                ]
+                sure = [
+                    each for each, table in tables if table.complete and name(column).key in table.columns
+                ]
+                candidates = sure or [each for each, table in tables if not table.complete]
+        if len(candidates) != 1:
+            raise UnreadableError(f"which table's `{column.name}` it sets is not known")
+        return self._table(candidates[0], scope)
+
+    def _merge(self, merge: exp.Expr, scope: Scope) -> None:
+        evaluator, table = self._evaluator, self._table(merge.this, scope)
+        incoming = scope.inner()
+        incoming.outer = None
+        FromClause(evaluator, incoming).add(merge.args["using"])
+        FromClause(evaluator, scope).add(merge.this)
+        own = replace(scope, ranges=list(scope.ranges))
+        sides = (scope.row, incoming.row)
+        scope.row = Relation(
+            [c for side in sides for c in side.columns], [u for side in sides for u in side.unlisted]
+        )
+        scope.ranges += incoming.ranges
+        filters = distinct(incoming.row.filters, evaluator.influences(merge.args.get("on"), scope))
+        for key in merge.args.get("using_cond") or ():
+            column = exp.column(evaluator.name(key).text, quoted=True)
+            filters = distinct(filters, *(evaluator.influences(column, side) for side in (own, incoming)))
+        branches = [
+            (when, scope if when.args.get("matched") else own if when.args.get("source") else incoming)
+            for when in merge.args["whens"].expressions
+        ]
+        # The conditions of the other branches take rows away from each.
+        filters = distinct(
+            filters, *(evaluator.influences(when.args.get("condition"), s) for when, s in branches)
+        )
+        for when, visible in branches:
+            action = when.args["then"]
+            if isinstance(action, exp.Insert | exp.Update):
+                deciding = distinct(filters, evaluator.influences(action.args.get("where"), visible))
+                self._merge_action(table, action, visible, replace(incoming.row, filters=deciding))
+
+    def _merge_action(self, table: Table, action: exp.Expr, scope: Scope, source: Relation) -> None:
+        if isinstance(action, exp.Update) and action.expressions and not action.expressions[0].is_star:
+            self._assign(table, action.expressions, scope, source.filters)
+        elif action.expression:
+            names = [self._evaluator.name(each) for each in action.this.expressions] if action.this else []
+            cells = action.expression.expressions or [action.expression]
+            columns = [Column(None, self._evaluator.value(cell, scope)) for cell in cells]
+            self._put(table, names, Relation(columns, (), source.filters, source.tables), action)
+        elif action.find(exp.Star):
+            shared = [
+                c for c in source.columns if c.name and (not table.complete or c.name.key in table.columns)
+            ]
+            self._put(table, [c.name for c in shared if c.name], replace(source, columns=shared), action)
+        else:
+            self._put(table, [], source, action)
+
+    def _assign(
+        self, table: Table, assignments: Sequence[exp.Expr], scope: Scope, filters: Sequence[Node]
+    ) -> None:
+        evaluator = self._evaluator
+        for assignment in assignments:
+            if not isinstance(assignment, exp.EQ):
+                raise UnreadableError("SET holds something that is not an assignment")
+            left, right = assignment.this, assignment.expression
+            if not isinstance(left, exp.Tuple):
+                self._feed(table, evaluator.name(left), evaluator.value(right, scope).filtered(filters), left)
+                continue
+            if isinstance(right, exp.Query):
+                row = evaluator.relation(right, scope)
+            else:
+                row = Relation([Column(None, evaluator.value(each, scope)) for each in right.expressions])
+            names = [evaluator.name(each) for each in left.expressions]
+            self._put(table, names, replace(row, filters=distinct(row.filters, filters)), left)
+
+    def _put(self, table: Table, names: Sequence[Name], rows: Relation, at: exp.Expr) -> Relation:
+        """Feeds columns by position, and returns what each was given."""
+        label = f"`{table.node.name}`"
+        if not names and table.complete and table.ordered:
+            names = [name for name in table.names() if table.columns[name.key] not in table.automatic]
+            if self._evaluator.dialect.among("postgres", "redshift"):  # The rest get their defaults.
+                names = names[: len(rows.columns) or None]
+        if rows.unlisted:
+            reason, hint = f"the columns of `{rows.unlisted[0].owner}` are not known", DECLARE_IT
+        elif not names:
+            reason, hint = f"the order of the columns of {label} is not known", f"list them, or {DECLARE_IT}"
+        elif len(names) != len(rows.columns):
+            given = counted(len(rows.columns), "value")
+            reason, hint = f"this gives {given} to {counted(len(names), 'column')} of {label}", None
+        else:
+            columns = [column._replace(name=name) for name, column in zip(names, rows.columns, strict=True)]
+            for name, column in zip(names, columns, strict=True):
+                self._feed(table, name, column.value.filtered(rows.filters), at)
+            return replace(rows, columns=columns)
+        self._report(f"{reason}, so only the tables are linked", at, hint)
+        table.feed_whole(rows.tables)
+        return Relation([Column(name, LOST) for name in names or table.names()])
+
+    def _feed(self, table: Table, name: Name, value: Value, at: exp.Expr) -> None:
+        if table.complete and name.key not in table.columns:
+            hint = Nearest(name.text, lambda: [each.text for each in table.names()])
+            self._report(f"`{table.node.name}` has no column `{name.text}`", at, hint)
+        else:
+            table.feed(table.column(name), value)

@@ -1,0 +1,115 @@
+"""Pass: make the layers and the resources."""
+
+from collections.abc import Iterable, Sequence
+
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Nearest
+from lineagec.lowering.builder import Builder
+from lineagec.lowering.declare.layers import Layers
+from lineagec.lowering.declare.namesakes import group_by_type, written_type
+from lineagec.model.graph import Resource
+from lineagec.model.origin import Origin
+from lineagec.model.paths import Typed, name_and_type
+from lineagec.model.template import Form, Role, Template, template_from_levels
+from lineagec.project.templates import Templates
+from lineagec.syntax.document import Document, NodeDeclaration, ResourceDeclaration, Text, aliases_in
+
+_HOLDS = {"datasets": Role.DATASET, "jobs": Role.JOB, "reports": Role.REPORT}
+
+
+def declare_resources(
+    builder: Builder, documents: Sequence[Document], templates: Templates
+) -> dict[Resource, list[NodeDeclaration]]:
+    """Each resource, with the nodes that all its declarations list."""
+    layers = Layers(builder, [layer for document in documents for layer in document.layers])
+    by_name: dict[str, list[tuple[str | None, Origin, ResourceDeclaration]]] = {}
+    for declaration in (each for document in documents for each in document.resources):
+        if segment := resource_segment(builder, declaration.name):
+            type_name = written_type(segment, declaration.type, declaration.name.origin, builder.problems)
+            by_name.setdefault(name_and_type(segment)[0], []).append(
+                (type_name, declaration.name.origin, declaration)
+            )
+        else:
+            builder.recovery.set_aside(aliases_in(declaration.nodes))
+
+    declared: dict[Resource, list[NodeDeclaration]] = {}
+    for name, namesakes in by_name.items():
+        roots = builder.roots[name] = []
+        for type_name, declarations in group_by_type(name, namesakes, builder.problems).items():
+            resource = _resource(builder, name, type_name or name, declarations, templates, layers)
+            declared[resource] = [node for declaration in declarations for node in declaration.nodes]
+            roots.append(resource.root)
+        for root in roots if len(roots) > 1 else ():
+            root.namesakes = roots
+    builder.resources += list(declared)
+    return declared
+
+
+def resource_segment(builder: Builder, name: Text) -> str | None:
+    """A resource's name is one segment, so a slash in it needs no quotes: `ER/Studio`."""
+    segments = builder.paths.segments(name)
+    if segments is None or len(segments) == 1:
+        return segments[0] if segments else None
+    last, type_name = name_and_type(segments[-1])
+    whole = "/".join([*segments[:-1], last])
+    return Typed(whole, type_name) if type_name else whole
+
+
+def _resource(
+    builder: Builder,
+    name: str,
+    type_name: str,
+    declarations: list[ResourceDeclaration],
+    templates: Templates,
+    layers: Layers,
+) -> Resource:
+    def agreed(key: str) -> Text | None:
+        return builder.agreed((getattr(declaration, key) for declaration in declarations), key, name)
+
+    origin = declarations[0].name.origin
+    free, holds, description = agreed("template"), agreed("holds"), agreed("description")
+    levels = _agreed_levels(builder, name, declarations)
+    found = template_from_levels(type_name, levels) if levels else None if free else templates.get(type_name)
+    template = found or Template(type_name, Form.FREE)
+    layer_name = agreed("layer")
+    layer = layers.of_resource(layer_name, template, origin)
+    external = agreed("external")
+    resource = Resource(
+        name, template, layer, origin, external=external is not None and external.text == "true"
+    )
+    resource.description = description.text if description else ""
+    resource.holds = _HOLDS[holds.text if holds else "datasets"]
+    if layer_name and layer_name.text != layer.name:
+        builder.recovery.wrong_layer.add(resource)
+    if len(declarations) > 1:
+        builder.restated[resource.root] = [declaration.name.origin for declaration in declarations[1:]]
+
+    if free and levels:
+        builder.problems.add(
+            Code.INVALID_VALUE, free.origin, f"`{name}` has both `levels` and `template: none`"
+        )
+    if holds and template.form is Form.TEMPLATE:
+        message = f"`holds` has no meaning here: the template for `{type_name}` gives each node its role"
+        builder.problems.add(Code.INVALID_VALUE, holds.origin, message)
+    if any(each.damaged for each in declarations) or (not found and builder.recovery.may_be_declared(name)):
+        builder.recovery.unknown_template.add(resource)
+    elif not found and not free:
+        otherwise = "give it a `type` from `lineagec templates`, or `levels`, or say `template: none`"
+        message = f"there is no template for `{type_name}`, so this resource's hierarchy is not checked"
+        builder.problems.add(
+            Code.NO_TEMPLATE, origin, message, hint=Nearest(type_name, templates.all, otherwise)
+        )
+    return resource
+
+
+def _agreed_levels(builder: Builder, name: str, declarations: Iterable[ResourceDeclaration]) -> list[str]:
+    written = [declaration.levels for declaration in declarations if declaration.levels]
+    builder.agreed(
+        (Text(repr([level.text for level in each]), each[0].origin) for each in written), "levels", name
+    )
+    seen: set[str] = set()
+    for level in written[0] if written else ():
+        if (type_name := level.text.removesuffix("*")) in seen:
+            builder.problems.add(Code.INVALID_VALUE, level.origin, f"`{type_name}` is in `levels` twice")
+        seen.add(type_name)
+    return [level.text for level in written[0]] if written else []

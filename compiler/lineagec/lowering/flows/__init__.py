@@ -1,0 +1,1 @@
+"""The passes that expand flows, `like` and `copy` to nodes and edges."""

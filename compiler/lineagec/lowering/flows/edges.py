@@ -1,0 +1,199 @@
+"""Pass: turn expansions into edges, then add the edges that `like` takes."""
+
+from collections.abc import Iterable, Mapping
+
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Note
+from lineagec.lowering.builder import Builder, LimitError
+from lineagec.lowering.flows.expand_flows import Expanded
+from lineagec.lowering.flows.expansion import Pairing
+from lineagec.model import limits
+from lineagec.model.details import (
+    NO_DETAILS,
+    Details,
+    Field,
+    accumulated,
+    describe_key,
+    disagreements,
+    only,
+    overridden,
+)
+from lineagec.model.graph import Edge, Flow, Node
+from lineagec.model.origin import Origin
+from lineagec.model.template import DIRECT_TYPES, EdgeType
+from lineagec.syntax.document import FlowOptions
+
+_APPLICATION_TYPES = (EdgeType.APPLICATION_DIRECT, EdgeType.APPLICATION_FILTER)
+
+
+class EdgeSet:
+    """Adds edges to the graph. An edge is (source, target, type), and is kept once."""
+
+    def __init__(self, builder: Builder) -> None:
+        self._builder = builder
+        # Most columns have one source, so a key of all three parts would mostly be memory wasted.
+        self._first_into: dict[EdgeType, dict[Node, Edge]] = {kind: {} for kind in EdgeType}
+        self._others: dict[tuple[Node, Node, EdgeType], Edge] = {}
+
+    def add(
+        self,
+        pairs: Iterable[tuple[Node, Node]],
+        kind: EdgeType,
+        flow: Flow,
+        origin: Origin,
+        details: Details = NO_DETAILS,
+        *,
+        may_repeat: bool = False,
+    ) -> None:
+        first_into, keep = self._first_into[kind], self._builder.edges.append
+        for source, target in pairs:
+            edge = Edge(source, target, kind, flow, origin, details)
+            first = first_into.setdefault(target, edge)
+            if first.source is not source:
+                first = self._others.setdefault((source, target, kind), edge)
+            if first is edge:
+                keep(edge)
+            else:
+                self._merge(first, edge, may_repeat)
+
+    def get(self, source: Node, target: Node, kind: EdgeType) -> Edge:
+        first = self._first_into[kind][target]
+        return first if first.source is source else self._others[source, target, kind]
+
+    def _merge(self, first: Edge, again: Edge, may_repeat: bool) -> None:
+        problems = self._builder.problems
+        self._builder.restated.setdefault(first, []).append(again.origin)
+        conflicts = disagreements(first.details, again.details)
+        if conflicts:
+            code, fault = (
+                Code.CONFLICTING_DECLARATION,
+                f"has different values for {describe_key(conflicts[0])}",
+            )
+        else:
+            code, fault = Code.DUPLICATE_EDGE, "is stated twice"
+        earlier, later = sorted((first, again), key=lambda edge: self._builder.reading_order(edge.origin))
+        if (conflicts or not may_repeat) and not problems.has(code, later.flow.origin):
+            message = f"the {first.type} edge from `{first.source.path}` to `{first.target.path}` {fault}"
+            note = Note(earlier.origin, "first stated here") if earlier.origin != later.origin else None
+            problems.add(code, later.flow.origin, message, note=note, once=True)
+        first.details = overridden(again.details, first.details)
+
+
+def make_edges(builder: Builder, expanded: Expanded) -> None:
+    _refuse_too_many(expanded)
+    edges = EdgeSet(builder)
+    for declared, pairings, job, _ in expanded.expansions:
+        flow = Flow(declared.origin, job)
+        for pairing in pairings:
+            if job is None:
+                _join_directly(builder, edges, flow, declared.options, pairing)
+            elif leaves := expanded.job_leaves.get(job):
+                _join_through_job(builder, edges, flow, declared.options, pairing, leaves)
+    if expanded.edges_to_duplicate:
+        _duplicate_edges(builder, edges, expanded.edges_to_duplicate)
+
+
+def _refuse_too_many(expanded: Expanded) -> None:
+    total = 0
+    for flow, pairings, job, _ in expanded.expansions:
+        for pairing in pairings:
+            total += pairing.edge_count() + (len(pairing.written()) if job else 0)
+        _check_total(total, flow.origin)
+
+
+def _check_total(total: int, origin: Origin) -> None:
+    if total > limits.EDGES:
+        raise LimitError(origin, f"this takes the project past {limits.EDGES:,} edges")
+
+
+def _join_directly(
+    builder: Builder, edges: EdgeSet, flow: Flow, options: FlowOptions, pairing: Pairing
+) -> None:
+    kind, details = options.type, options.details
+    edges.add(pairing.matched(), kind, flow, flow.origin, details)
+    for target, sources, origin, own in pairing.feeds:
+        edges.add([(source, target) for source in sources], kind, flow, origin, overridden(details, own))
+        if not sources:
+            target.generated = True
+            builder.add_details(target, overridden(only(details, Field.LOGIC), own))
+    if pairing.filters:
+        _add_filters(edges, flow, options, pairing, pairing.written(), details)
+    if kind in DIRECT_TYPES:
+        for column in pairing.fed():
+            column.fed = True
+
+
+def _join_through_job(
+    builder: Builder,
+    edges: EdgeSet,
+    flow: Flow,
+    options: FlowOptions,
+    pairing: Pairing,
+    leaves: Mapping[Node, Node],
+) -> None:
+    """The job's leaf carries what the flow says, and the edges on both sides of it carry nothing."""
+    kind, details = options.type, options.details
+    own = {feed.target: feed for feed in pairing.feeds}
+    written = pairing.written()
+    edges.add(((source, leaves[column]) for source, column in pairing.matched()), kind, flow, flow.origin)
+    for target, sources, origin, _ in pairing.feeds:
+        edges.add([(source, leaves[target]) for source in sources], kind, flow, origin)
+        leaves[target].generated |= not sources
+    for source, column in pairing.matched() if details else ():
+        _keep_share(builder, edges.get(source, leaves[column], kind), details)
+    for target, sources, _, said in pairing.feeds:
+        into: list[Node | Edge] = [edges.get(source, leaves[target], kind) for source in sources]
+        for item in into or [leaves[target]]:
+            _keep_share(builder, item, overridden(details, said))
+    onward = EdgeType.APPLICATION_DIRECT if kind in _APPLICATION_TYPES else EdgeType.DIRECT
+    for column in written:
+        leaf, feed = leaves[column], own.get(column)
+        leaf.details = accumulated(leaf.details, overridden(details, feed.details) if feed else details)
+        edges.add([(leaf, column)], onward, flow, feed.origin if feed else flow.origin, may_repeat=True)
+        if kind in DIRECT_TYPES:
+            column.fed = True
+            leaf.fed |= feed is None or bool(feed.sources)
+    _add_filters(edges, flow, options, pairing, [leaves[column] for column in written], {})
+
+
+def _keep_share(builder: Builder, item: Node | Edge, details: Details) -> None:
+    if details:
+        builder.via_details[item] = accumulated(builder.via_details.get(item, NO_DETAILS), details)
+
+
+def _add_filters(
+    edges: EdgeSet, flow: Flow, options: FlowOptions, pairing: Pairing, targets: list[Node], details: Details
+) -> None:
+    kind = EdgeType.APPLICATION_FILTER if options.type in _APPLICATION_TYPES else EdgeType.FILTER
+    for column, origin in pairing.filters:
+        edges.add([(column, target) for target in targets], kind, flow, origin, details)
+
+
+def _duplicate_edges(
+    builder: Builder, edges: EdgeSet, likes: Iterable[tuple[Origin, Mapping[Node, Node]]]
+) -> None:
+    touching: dict[Node, list[Edge]] = {}
+    total = 0
+
+    def index(edge: Edge) -> None:
+        nonlocal total
+        total += 1
+        for end in (edge.source, edge.target):
+            touching.setdefault(end, []).append(edge)
+
+    for edge in builder.edges:
+        index(edge)
+    for origin, duplicates in likes:
+        flow = Flow(origin)
+        taken = dict.fromkeys(edge for original in duplicates for edge in touching.get(original, ()))
+        _check_total(total + len(taken), origin)
+        for edge in taken:
+            source, target = (duplicates.get(end, end) for end in (edge.source, edge.target))
+            if source is not target or edge.source is edge.target:
+                edges.add([(source, target)], edge.type, flow, origin, edge.details)
+                index(Edge(source, target, edge.type, flow, origin, edge.details))
+        for original, duplicate in duplicates.items():
+            duplicate.fed |= original.fed
+            duplicate.generated |= original.generated
+            # Flows have put logic on generated columns and on the leaves of jobs since `like` ran.
+            duplicate.details = overridden(original.details, duplicate.details)

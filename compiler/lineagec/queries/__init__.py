@@ -1,0 +1,1 @@
+"""Questions about a Graph. Each has one implementation, which every command calls."""

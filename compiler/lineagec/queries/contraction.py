@@ -1,0 +1,155 @@
+"""Lineage from column to column, with the jobs between them contracted, as Manta's own exports have it."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from lineagec.formats.manta import MANTA_NAMES
+from lineagec.model.details import Details, Field, field_values
+from lineagec.model.graph import Edge, Graph, Node
+from lineagec.model.template import FILTER_TYPES, Role
+from lineagec.queries.adjacency import Adjacency
+
+JOB_ROLES = frozenset({Role.JOB, Role.STEP, Role.JOB_FIELD})
+
+
+class ColumnLineage(NamedTuple):
+    """How one column is made. Where an edge joins whole tables, a table stands in place of a column."""
+
+    target: Node
+    sources: Sequence[Node]
+    """Empty if it is generated, or only filtered."""
+    filters: Sequence[Node]
+    """Those that reach it by a route with a FILTER edge in it. A column can be a source as well."""
+    logic: Sequence[str]
+    """What is said along the direct routes, upstream first."""
+
+
+class Transformation(NamedTuple):
+    job: Node | None
+    """The last job on the way. None for the flows into one table that pass through no job."""
+    columns: Sequence[ColumnLineage]
+
+    @property
+    def namesake(self) -> Node:
+        """What it is named after: the job, or else the table that it writes."""
+        return self.job or self.columns[0].target.table
+
+
+def contract(graph: Graph, passes_through: Callable[[Node], bool] | None = None) -> list[Transformation]:
+    """`passes_through` names further nodes to leave out, keeping the lineage that runs through them."""
+    return _Contraction(graph, passes_through).transformations()
+
+
+def stranded_edges(graph: Graph, passes_through: Callable[[Node], bool] | None = None) -> list[Edge]:
+    """The edges that contraction loses: they enter a job, or what is left out, and lead to nothing kept."""
+    return _Contraction(graph, passes_through).stranded_edges()
+
+
+class Jobs:
+    """The job that a node is, or is a part of. Of jobs inside jobs, the outermost."""
+
+    def __init__(self) -> None:
+        self._of_tables: dict[Node | None, Node | None] = {None: None}
+
+    def of(self, node: Node) -> Node | None:
+        table = node.table
+        if table not in self._of_tables:
+            for each in table.ancestry():
+                if each not in self._of_tables:
+                    outer = self._of_tables[each.parent]
+                    self._of_tables[each] = outer or (each if each.role in JOB_ROLES else None)
+        return self._of_tables[table]
+
+
+_Step = tuple[Edge, bool]
+"""An edge on the way back from a target, and whether a FILTER edge lies between the two."""
+
+
+class _Contraction:
+    def __init__(self, graph: Graph, passes_through: Callable[[Node], bool] | None) -> None:
+        self._graph = graph
+        self._adjacency = Adjacency(graph.edges)
+        self._jobs = Jobs()
+        self._left_out = passes_through or (lambda _: False)
+
+    def transformations(self) -> list[Transformation]:
+        grouped: dict[tuple[Node | None, Node | None], list[ColumnLineage]] = {}
+        for target in self._graph.nodes():
+            if (target.generated or self._adjacency.into(target)) and not self._is_passed(target):
+                for job, column in self._columns(target):
+                    grouped.setdefault((job, None if job else target.table), []).append(column)
+        return [Transformation(job, columns) for (job, _), columns in grouped.items()]
+
+    def stranded_edges(self) -> list[Edge]:
+        edges = self._adjacency.edges
+        kept = [(edge, False) for edge in edges if not self._is_passed(edge.target)]
+        used = {edge for edge, _ in self._walk_back(kept, self._is_passed)}
+        return [edge for edge in edges if edge not in used and not self._is_passed(edge.source)]
+
+    def _is_passed(self, node: Node) -> bool:
+        return self._jobs.of(node) is not None or self._left_out(node)
+
+    def _is_skipped(self, node: Node) -> bool:
+        """Left out, and no job: the last job may lie behind it."""
+        return self._jobs.of(node) is None and self._left_out(node)
+
+    def _columns(self, target: Node) -> Iterator[tuple[Node | None, ColumnLineage]]:
+        """One for each job that is the last on some route to the target."""
+        last_steps: dict[Node | None, list[_Step]] = {None: []} if target.generated else {}
+        after_jobs: list[_Step] = []
+        into = [(edge, False) for edge in self._adjacency.into(target)]
+        for edge, filtering in self._walk_back(into, self._is_skipped):
+            if not self._is_skipped(edge.source):
+                last_steps.setdefault(self._jobs.of(edge.source), []).append((edge, filtering))
+                continue
+            after_jobs.append((edge, filtering))
+            if edge.source.generated:
+                last_steps.setdefault(None, [])
+        for job, steps in last_steps.items():
+            starts = [edge.target for edge, filtering in steps if not filtering]
+            if job is None:
+                starts += [edge.source for edge, _ in after_jobs if edge.source.generated]
+            onward = _onward_from(starts, after_jobs) if after_jobs else []
+            yield job, self._lineage(target, [*onward, *self._walk_back(steps, self._is_passed)])
+
+    def _walk_back(self, start: Iterable[_Step], through: Callable[[Node], bool]) -> Iterator[_Step]:
+        """Nearest first. In what it yields, an edge's own type counts as well."""
+        pending = list(start)
+        seen: set[tuple[Node, bool]] = set()
+        for edge, after_filter in pending:
+            source, filtering = edge.source, after_filter or edge.type in FILTER_TYPES
+            yield edge, filtering
+            if (source, filtering) not in seen and through(source):
+                seen.add((source, filtering))
+                pending += [(earlier, filtering) for earlier in self._adjacency.into(source)]
+
+    def _lineage(self, target: Node, steps: Iterable[_Step]) -> ColumnLineage:
+        sources: dict[Node, None] = {}
+        filters: dict[Node, None] = {}
+        said = [target.details]
+        for edge, filtering in steps:
+            passed = self._is_passed(edge.source)
+            if not passed:
+                (filters if filtering else sources)[edge.source] = None
+            if not filtering:
+                said += (edge.details, edge.source.details) if passed else (edge.details,)
+        nearest_first = dict.fromkeys(text for each in said if each for text in reversed(_logic(each)))
+        return ColumnLineage(target, list(sources), list(filters), list(reversed(nearest_first)))
+
+
+def _onward_from(starts: Iterable[Node], steps: Sequence[_Step]) -> list[_Step]:
+    """The steps that `starts` lead to. The logic of the others belongs to another job's routes."""
+    adjacency = Adjacency(edge for edge, filtering in steps if not filtering)
+    pending = list(dict.fromkeys(starts))
+    reached = set(pending)
+    for node in pending:
+        fresh = {edge.target for edge in adjacency.out_of(node)} - reached
+        reached |= fresh
+        pending += fresh
+    return [(edge, filtering) for edge, filtering in steps if edge.source in reached]
+
+
+def _logic(details: Details) -> tuple[str, ...]:
+    """An import keeps logic of several values as the attribute that Manta has it in."""
+    as_attribute = details.get(MANTA_NAMES[Field.LOGIC])
+    return field_values(details, Field.LOGIC) + (as_attribute.values if as_attribute else ())

@@ -1,0 +1,1 @@
+"""YAML: the compiler's fast reader, the printer, and the lossless tree that editing uses."""

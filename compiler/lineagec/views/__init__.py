@@ -1,1 +1,0 @@
-"""Values derived from a Graph, which rules, back ends and analyses share."""
