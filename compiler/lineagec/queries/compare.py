@@ -1,13 +1,23 @@
-"""Two graphs to what was added, removed and changed."""
+"""The one comparison of two graphs: what was added, removed and changed.
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Generic, NamedTuple, TypeVar
+Nodes are paired from the roots down, among siblings, by a matcher. Two edges are the same if they have the
+same type and their ends are paired. Where a thing is written is never a difference.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from lineagec.model.details import Details, Field
-from lineagec.model.graph import Edge, Graph, Node
+from lineagec.model.graph import Edge, Graph, Layer, Node
 from lineagec.model.origin import Origin
 
 Item = TypeVar("Item", Node, Edge)
+
+Matcher: TypeAlias = Callable[[Iterable[Node], Iterable[Node]], Iterable[tuple[Node, Node]]]
+"""A function that pairs the children of a node in the base with those of its counterpart in the head."""
+
+Facts: TypeAlias = Callable[[Details], Mapping[Any, Sequence[str]]]
+"""A function that gives the values to compare, by field or by attribute's name."""
 
 
 class Difference(NamedTuple):
@@ -18,7 +28,7 @@ class Difference(NamedTuple):
     before: Sequence[str]
     after: Sequence[str]
     origin: Origin
-    """In the head, unless only the base states the fact."""
+    """The place is in the head, unless only the base states the fact."""
     in_base: bool = False
 
 
@@ -35,20 +45,71 @@ class Changes(NamedTuple, Generic[Item]):
 
 
 class Comparison(NamedTuple):
-    """Exact: here a renamed node is one removed and one added."""
+    """What `compare` found. A resource's root counts as added or removed only if it has no nodes."""
 
     nodes: Changes[Node]
     edges: Changes[Edge]
     kept: Mapping[Node, Node]
-    """The head's node for each of the base's that is still there."""
+    """The head's node for each root and node of the base that is still there."""
 
     @property
     def is_empty(self) -> bool:
         return not any((*self.nodes, *self.edges))
 
 
-def compare(base: Graph, head: Graph) -> Comparison:
-    kept = dict(counterparts(_roots(base), _roots(head)))
+class CanvasEntry(NamedTuple):
+    canvas: str
+    node: Node
+    hidden: bool
+
+
+def by_name(olds: Iterable[Node], news: Iterable[Node]) -> Iterator[tuple[Node, Node]]:
+    """Pair the siblings that have the same name. The type counts only among namesakes."""
+    named = {node.name: node for node in news}
+    for old in olds:
+        new = named.get(old.name)
+        if new and (old.namesakes or new.namesakes):
+            new = next((each for each in new.namesakes or [new] if each.type == old.type), None)
+        if new:
+            yield old, new
+
+
+def by_first_fit(*tests: Callable[[Node, Node], bool]) -> Matcher:
+    """Return a matcher that tries each test in turn on the siblings that are still unpaired.
+
+    A test is asked only about two nodes whose names differ at most in case.
+    """
+
+    def match(olds: Iterable[Node], news: Iterable[Node]) -> Iterable[tuple[Node, Node]]:
+        unpaired: dict[str, list[Node]] = {}
+        for node in news:
+            unpaired.setdefault(node.name.casefold(), []).append(node)
+        candidates = {old: unpaired.get(old.name.casefold(), []) for old in olds}
+        pairs: dict[Node, Node] = {}
+        for fits in tests:
+            for old, alike in candidates.items():
+                if old not in pairs and (new := next((each for each in alike if fits(old, each)), None)):
+                    pairs[old] = new
+                    alike.remove(new)
+        return [(old, pairs[old]) for old in candidates if old in pairs]
+
+    return match
+
+
+def _as_stated(details: Details) -> Mapping[Any, Sequence[str]]:
+    return {key: fact.values for key, fact in details.items()}
+
+
+def compare(
+    base: Graph,
+    head: Graph,
+    *,
+    match: Matcher = by_name,
+    moved: Mapping[Node, Node] | None = None,
+    facts: Facts = _as_stated,
+) -> Comparison:
+    """Compare nodes and edges. A renamed node is one removed and one added, unless `moved` pairs the two."""
+    kept = dict(counterparts(base.roots, head.roots, match, moved))
     still_there = set(kept.values())
     nodes = Changes(
         [node for node in _nodes(head) if node not in still_there],
@@ -56,41 +117,81 @@ def compare(base: Graph, head: Graph) -> Comparison:
         [
             Changed(before, after, found)
             for before, after in kept.items()
-            if (found := node_differences(before, after))
+            if (found := node_differences(before, after, facts))
         ],
     )
-    return Comparison(nodes, compare_edges(base.edges, head.edges, kept), kept)
+    return Comparison(nodes, compare_edges(base.edges, head.edges, kept, facts), kept)
 
 
-def counterparts(before: Iterable[Node], after: Iterable[Node]) -> Iterator[tuple[Node, Node]]:
-    """Siblings of the same name, and so on downwards. The type counts only among namesakes."""
-    pending = [(before, after)]
-    for olds, news in pending:
-        by_name = {node.name: node for node in news}
-        for old in olds:
-            new = by_name.get(old.name)
-            if new and (old.namesakes or new.namesakes):
-                new = next((each for each in new.namesakes or [new] if each.type == old.type), None)
-            if new:
+def counterparts(
+    olds: Iterable[Node],
+    news: Iterable[Node],
+    match: Matcher = by_name,
+    moved: Mapping[Node, Node] | None = None,
+) -> Iterator[tuple[Node, Node]]:
+    """Pair two sets of siblings, and so on downwards. The pairs in `moved` hold wherever their nodes are."""
+    moved = moved or {}
+    taken = set(moved.values())
+    yield from moved.items()
+    pending = [(olds, news), *((old.children.values(), new.children.values()) for old, new in moved.items())]
+    for before, after in pending:
+        free = [node for node in before if node not in moved] if moved else before
+        for old, new in match(free, [node for node in after if node not in taken] if moved else after):
+            if new not in taken:  # A matcher may reach it as a namesake.
                 yield old, new
                 if old.children:
                     pending.append((old.children.values(), new.children.values()))
 
 
-def compare_edges(before: Iterable[Edge], after: Iterable[Edge], kept: Mapping[Node, Node]) -> Changes[Edge]:
+def compare_edges(
+    before: Iterable[Edge], after: Iterable[Edge], kept: Mapping[Node, Node], facts: Facts = _as_stated
+) -> Changes[Edge]:
     unmatched: dict[object, Edge] = {(edge.source, edge.target, edge.type): edge for edge in after}
     removed, changed = [], []
     for old in before:
         new = unmatched.pop((kept.get(old.source), kept.get(old.target), old.type), None)
         if new is None:
             removed.append(old)
-        elif (old.details or new.details) and (found := _differences(old.details, new.details)):
+        elif (old.details or new.details) and (found := _differences(old, new, facts)):
             changed.append(Changed(old, new, found))
     return Changes(list(unmatched.values()), removed, changed)
 
 
-def node_differences(before: Node, after: Node) -> list[Difference]:
-    found = _differences(before.details, after.details) if before.details or after.details else []
+def compare_layers(base: Graph, head: Graph) -> tuple[list[Layer], list[Layer]]:
+    """Return the layers that were added, and those that were removed."""
+    return (
+        [layer for layer in head.layers if layer not in base.layers],
+        [layer for layer in base.layers if layer not in head.layers],
+    )
+
+
+def compare_canvases(
+    base: Graph, head: Graph, kept: Mapping[Node, Node]
+) -> tuple[list[CanvasEntry], list[CanvasEntry]]:
+    """Return what only the head's canvases place or hide, and what only the base's do."""
+    after = _canvas_entries(head)
+    before = {
+        (name, kept.get(node, node), hidden): entry
+        for (name, node, hidden), entry in _canvas_entries(base).items()
+    }
+    return (
+        [entry for key, entry in after.items() if key not in before],
+        [entry for key, entry in before.items() if key not in after],
+    )
+
+
+def _canvas_entries(graph: Graph) -> dict[tuple[str, Node, bool], CanvasEntry]:
+    return {
+        (canvas.name, node, hidden): CanvasEntry(canvas.name, node, hidden)
+        for canvas in graph.canvases
+        for hidden, placements in ((False, canvas.placed), (True, canvas.hidden))
+        for node, _ in placements
+    }
+
+
+def node_differences(before: Node, after: Node, facts: Facts = _as_stated) -> list[Difference]:
+    """Compare the details, and `type`, `generated`, `external`, `resource`, `layer` and `description`."""
+    found = _differences(before, after, facts) if before.details or after.details else []
     if (
         before.leaf
         and before.kind.name == after.kind.name
@@ -116,7 +217,7 @@ def _values(text: str) -> tuple[str, ...]:
 
 
 def _properties(node: Node) -> dict[str, str]:
-    """What a node is, beside its details."""
+    """Return what a node is, apart from its details."""
     resource, is_root = node.resource, node.parent is None
     return {
         "type": node.type,
@@ -138,21 +239,19 @@ def _changed_above(before: Node, after: Node) -> dict[str, tuple[str, str]]:
     }
 
 
-def _differences(before: Details, after: Details) -> list[Difference]:
-    found = []
-    for key, fact in {**before, **after}.items():
-        old, new = (side[key].values if key in side else () for side in (before, after))
+def _differences(before: Item, after: Item, facts: Facts) -> list[Difference]:
+    olds, news, found = facts(before.details), facts(after.details), []
+    for key in {**olds, **news}:
+        old, new = olds.get(key, ()), news.get(key, ())
         if set(old) != set(new):  # Their order follows that of the files.
             name = key.value if isinstance(key, Field) else key
-            found.append(Difference(name, isinstance(key, str), old, new, fact.origin, key not in after))
+            stating = after if key in news else before
+            origin = stating.details.get(key, stating).origin
+            found.append(Difference(name, isinstance(key, str), old, new, origin, key not in news))
     return found
-
-
-def _roots(graph: Graph) -> list[Node]:
-    return [resource.root for resource in graph.resources]
 
 
 def _nodes(graph: Graph) -> Iterator[Node]:
     """A resource comes and goes with its nodes. One that has none stands for itself."""
-    yield from (root for root in _roots(graph) if not root.children)
+    yield from (root for root in graph.roots if not root.children)
     yield from graph.nodes()
