@@ -47,10 +47,10 @@ OBJECT_STORES = ("s3", "s3a", "s3n", "gs", "wasbs")
 _HAS_PORT = re.compile(r":\d+\Z")
 
 
-def dataset_name(table: Node, namespaces: Mapping[str, str]) -> Name:
-    """`namespaces` is by path."""
+def dataset_name(table: Node, namespaces: Mapping[Node, str]) -> Name:
+    """The nearest node at or above the table that is in `namespaces` overrides the convention."""
     chain = table.ancestry()
-    given = next((namespaces[node.path] for node in reversed(chain) if node.path in namespaces), None)
+    given = next((namespaces[node] for node in reversed(chain) if node in namespaces), None)
     root, *nodes = chain
     resource = root.resource
     is_file = resource.type == FILES

@@ -13,7 +13,7 @@ from lineagec.model import limits
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin, file_id
 from lineagec.model.paths import Typed, name_and_type
-from lineagec.queries.lookup import fitting
+from lineagec.queries.lookup import fitting, look_below
 from lineagec.syntax.document import Text
 
 
@@ -83,9 +83,9 @@ class References:
         start = segments and self._start(segments[0], reference)
         if not segments or not start:
             return None
-        reach = _walk(start.node, [*start.rest, *segments[1:]])
+        reach = _descend(start.node, [*start.rest, *segments[1:]])
         if self._on_trust is not None:
-            reach = _walk_on_trust(reach)
+            reach = _descend_on_trust(reach)
             if any(isinstance(segment, Typed) for segment in segments):
                 self._on_trust.append(reference)
         contested = segments[0] in self._contested and not reference.text.startswith("/")
@@ -102,9 +102,9 @@ class References:
                 head, *rest = self._quiet_paths.segments(meaning) or [""]
                 if head not in self._builder.roots:
                     return True
-                start = _walk(self._builder.roots[head][0], rest)
+                start = _descend(self._builder.roots[head][0], rest)
             # One that is empty or missing may yet be made by a copy.
-            if start.rest or not start.node.children or not _walk(start.node, segments[1:2]).rest:
+            if start.rest or not start.node.children or not _descend(start.node, segments[1:2]).rest:
                 return True
         return False
 
@@ -155,7 +155,7 @@ class References:
         if (own := by_file.get(file_id(origin))) is not None:
             return self._follow(own)
         meanings = {reach: alias for alias in by_file.values() if (reach := self._follow(alias))}
-        distinct = {_walk(*reach): alias for reach, alias in meanings.items()}
+        distinct = {_descend(*reach): alias for reach, alias in meanings.items()}
         if len(distinct) > 1:
             paths = ["/".join([node.path, *rest]) for node, rest in distinct]
             note = Note(next(iter(distinct.values())).name.origin, "one meaning is given here")
@@ -231,19 +231,12 @@ class References:
         self._problems.add(Code.AMBIGUOUS_NODE, origin, message, hint=hint, focus=nodes[0].name)
 
 
-def _walk(node: Node, segments: Sequence[str]) -> Reach:
-    for position, segment in enumerate(segments):
-        child = node.children.get(segment)
-        if child is None or child.namesakes or type(segment) is Typed:
-            found = fitting(segment, node.children_named)
-            if len(found) != 1:
-                return Reach(node, tuple(segments[position:]))
-            child = found[0]
-        node = child
-    return Reach(node)
+def _descend(node: Node, segments: Sequence[str]) -> Reach:
+    (deepest,), rest = look_below((node,), segments, unique=True)
+    return Reach(deepest, rest)
 
 
-def _walk_on_trust(reach: Reach) -> Reach:
+def _descend_on_trust(reach: Reach) -> Reach:
     """`a.csv[File]` may be a Directory until a copy gives it columns, so an unwritten type is no obstacle."""
     while reach.rest and isinstance(segment := reach.rest[0], Typed):
         found = reach.node.children_named(segment.name)
@@ -251,7 +244,7 @@ def _walk_on_trust(reach: Reach) -> Reach:
             break
         if segment.type not in found[0].resource.template.node_types:
             break
-        reach = _walk(found[0], reach.rest[1:])
+        reach = _descend(found[0], reach.rest[1:])
     return reach
 
 

@@ -1,17 +1,53 @@
-"""Finding the nodes that one segment of a reference means."""
+"""The look-up of a path: from its segments to the nodes that they mean."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from lineagec.model.graph import Node
 from lineagec.model.paths import Typed
 
 
+class Found(NamedTuple):
+    """How far a path leads. It leads all the way if `rest` is empty."""
+
+    nodes: Sequence[Node]
+    """The deepest nodes on the way: several if they are namesakes, and none if no root fits."""
+    rest: Sequence[str]
+    """The segments that are left, starting with the one that failed."""
+
+
+def look_up(roots: Iterable[Node], segments: Sequence[str]) -> Found:
+    """Follow a path whose first segment names one of the roots. A name without a type means every namesake."""
+    tops = fitting_among(segments[0], list(roots))
+    return look_below(tops, segments[1:]) if tops else Found((), segments)
+
+
+def look_below(nodes: Sequence[Node], segments: Sequence[str], *, unique: bool = False) -> Found:
+    """Follow a path down from some nodes. With `unique`, a segment that fits several nodes fails."""
+    for position, segment in enumerate(segments):
+        named = nodes[0].children_named if len(nodes) == 1 else partial(_children_named, nodes)
+        children = fitting(segment, named)
+        if not children or (unique and len(children) > 1):
+            return Found(nodes, tuple(segments[position:]))
+        nodes = children
+    return Found(nodes, ())
+
+
 def fitting(segment: str, named: Callable[[str], Sequence[Node]]) -> Sequence[Node]:
-    """`name[Type]` is tried as a literal name first, unless its name is quoted."""
+    """Return the nodes that one segment means. `name[Type]` is tried as a literal name first, unless quoted."""
     if not isinstance(segment, Typed):
         return named(segment)
     literal = () if segment.quoted else named(segment)
     return literal or [node for node in named(segment.name) if node.type == segment.type]
+
+
+def fitting_among(segment: str, nodes: Sequence[Node]) -> Sequence[Node]:
+    return fitting(segment, lambda name: [node for node in nodes if node.name == name])
+
+
+def _children_named(parents: Sequence[Node], name: str) -> list[Node]:
+    return [child for parent in parents for child in parent.children_named(name)]
 
 
 class NodePaths:

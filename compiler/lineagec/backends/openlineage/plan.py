@@ -26,7 +26,7 @@ class Plan(NamedTuple):
         return {table for job in self.jobs for table in (*job.inputs, *job.outputs)}
 
 
-def plan(graph: Graph, namespaces: Mapping[str, str]) -> Plan:
+def plan(graph: Graph, namespaces: Mapping[Node, str]) -> Plan:
     jobs = [job for each in contract(graph) for job in _jobs(each)]
     used = Plan({}, jobs).in_jobs()
     tables = (

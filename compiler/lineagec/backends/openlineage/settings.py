@@ -1,14 +1,20 @@
 """The section `openlineage` of `lineagec.yaml`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from lineagec.backends.path_rules import nodes_at
 from lineagec.backends.target import Build
 from lineagec.diagnostics.codes import Code
-from lineagec.diagnostics.problems import Nearest, Problems
+from lineagec.diagnostics.problems import Problems
 from lineagec.errors import UsageError
+from lineagec.model.graph import Node
+from lineagec.model.paths import PathError, split_path
+from lineagec.queries.lookup import look_up
+from lineagec.syntax.document import Text
 from lineagec.syntax.fields import text_at
 
 
@@ -16,8 +22,7 @@ class Settings(NamedTuple):
     runs: bool
     time: str
     job_namespace: str
-    namespaces: Mapping[str, str]
-    """By path."""
+    namespaces: Mapping[Node, str]
 
 
 def read_settings(build: Build, problems: Problems) -> Settings:
@@ -37,19 +42,25 @@ def read_settings(build: Build, problems: Problems) -> Settings:
     )
 
 
-def _namespaces(build: Build, problems: Problems) -> dict[str, str]:
+def _namespaces(build: Build, problems: Problems) -> dict[Node, str]:
     written = build.project.settings.section("openlineage").get("namespaces")
-    if not written:
-        return {}
-    paths = {node.path for each in build.graph.resources for node in each.root.walk() if not node.leaf}
     namespaces = {}
-    for key, namespace, origin, _ in written.entries():
-        path = "/" + key.strip("/")
-        namespaces[path] = namespace
-        if path not in paths:
+    for key, namespace, origin, _ in written.entries() if written else ():
+        nodes = _printed_as(key, build) or nodes_at(Text(key, origin), build, problems)
+        namespaces |= dict.fromkeys(nodes, namespace)
+        if nodes and all(node.leaf for node in nodes):
             message = f"`namespaces` names `{key}`, which is not the path of a table or of anything above one"
-            problems.add(Code.UNKNOWN_NODE, origin, message, hint=Nearest(key, lambda: sorted(paths)))
+            problems.add(Code.UNKNOWN_NODE, origin, message, hint=f"did you mean `{nodes[0].table.path}`?")
     return namespaces
+
+
+def _printed_as(key: str, build: Build) -> Sequence[Node]:
+    """A key may be a path as lineagec prints it, in which `${` is part of a name and starts no variable."""
+    with suppress(PathError):
+        nodes, rest = look_up(build.graph.roots, split_path(key.strip("/")))
+        if not rest:
+            return nodes
+    return ()
 
 
 def _zoned_time(text: str) -> datetime | None:
