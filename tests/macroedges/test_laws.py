@@ -2,11 +2,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lineagec.macroedges.by_name import match_by_name
-from lineagec.macroedges.by_order import match_by_order
-from lineagec.macroedges.copy import copied_names, match_copies
 from lineagec.macroedges.matching import MatchOptions
-from lineagec.macroedges.wise import match_wisely
+from lineagec.macroedges.strategies import (
+    copied_names,
+    match_by_name,
+    match_by_order,
+    match_copies,
+    match_wisely,
+)
 
 NAMES = st.lists(st.text("aAbßS_", min_size=1, max_size=2), unique=True, max_size=8)
 PLAIN = MatchOptions()

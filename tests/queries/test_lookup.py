@@ -70,3 +70,11 @@ def test_a_namespace_holds_below_its_path(workspace, path, names):
 def test_a_column_has_no_namespace(workspace):
     result = build(workspace, "openlineage", RULES["openlineage"], "/PostgreSQL/other/d/s/unused/id")
     assert "not the path of a table" in result.output
+
+
+@pytest.mark.parametrize("setting", RULES.values())
+def test_mv_keeps_the_variable_in_a_path(workspace, setting):
+    settings = "vars: {host: h}\n" + setting.replace("PATH", "/PostgreSQL/${host}/d/s") + "\n"
+    workspace.write({"p.lineage": SOURCE, "lineagec.yaml": settings})
+    assert workspace.run("mv", "/PostgreSQL/h/d/s", "sales").exit_code == 0
+    assert (workspace.root / "lineagec.yaml").read_text() == settings.replace("/d/s", "/d/sales")

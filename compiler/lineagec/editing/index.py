@@ -144,7 +144,7 @@ class Index:
             return [Mention(slot, _written(slot), self.declared_by(slot))]
         if slot.part is Part.REFERENCE:
             return self._reference(slot)
-        if slot.part in (Part.RULE_PATH, Part.NAMESPACE_PATH):
+        if slot.part is Part.RULE_PATH:
             return self._settings_path(slot)
         if slot.part is Part.ALIAS:
             meant = self.declared_by(slot.owner)[-1:] if slot.owner else self.resolved([slot.text])
@@ -166,7 +166,7 @@ class Index:
         """One reading for each namesake, and none if it leads nowhere in this environment."""
         text = slot.text._replace(text=slot.text.text.strip("/"))
         written = _written(replace(slot, text=text))
-        first, *rest = (self._paths.segments(text) if slot.part is Part.RULE_PATH else None) or written
+        first, *rest = self._paths.segments(text) or written
         found = list(fitting(first, self.roots_named))
         for segment in rest:
             found = [child for parent in found for child in fitting(segment, parent.children_named)]

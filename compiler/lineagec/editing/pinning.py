@@ -7,9 +7,8 @@ from lineagec.editing.repair import Additions, Repair, SplitFlow
 from lineagec.editing.repath import shared_exceptions
 from lineagec.editing.slots import Part
 from lineagec.lowering.flows.expansion import Expansion, Pairing, columns_of
-from lineagec.macroedges.by_name import match_by_name
-from lineagec.macroedges.copy import copied_names
 from lineagec.macroedges.matching import MatchOptions, Strategy
+from lineagec.macroedges.strategies import copied_names, match_by_name
 from lineagec.model.details import Field
 from lineagec.model.graph import Node
 from lineagec.model.paths import join_path

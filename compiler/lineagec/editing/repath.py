@@ -8,7 +8,7 @@ from lineagec.editing.index import Mention
 from lineagec.editing.relocation import Relocation
 from lineagec.editing.slots import DECLARING, EXCEPTING, LITERAL, Part
 from lineagec.model.origin import Origin
-from lineagec.model.paths import Typed, format_name, format_segment, join_path, name_and_type
+from lineagec.model.paths import Typed, format_segment, join_path, name_and_type
 
 
 def rewritten_mentions(relocation: Relocation, mentions: Iterable[Mention]) -> Iterator[tuple[Origin, Edit]]:
@@ -55,9 +55,6 @@ def _path(relocation: Relocation, mention: Mention, position: int) -> str:
     slot, node = mention.slot, relocation.node
     head, tail = list(mention.segments[:position]), segments_from_node(relocation, mention)
     root = "/" if slot.text.text.startswith("/") else ""
-    if slot.part is Part.NAMESPACE_PATH:
-        chain = relocation.ancestry_of(mention.nodes[-1])
-        return root + "/".join(format_name(relocation.name) if n is node else n.segment for n in chain)
     if slot.part is Part.RULE_PATH:
         head = relocation.segments(relocation.ancestry_of(node)[:-1]) if relocation.moves else head
     elif slot.part is Part.RESOURCE and not _has_written_type(relocation):

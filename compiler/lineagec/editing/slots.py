@@ -24,9 +24,7 @@ class Part(Enum):
     EXCEPTED_COLUMN = auto()
     EXCEPTED_TABLE = auto()
     RULE_PATH = auto()
-    """A key in a catalogue's settings. It takes variables, but no alias."""
-    NAMESPACE_PATH = auto()
-    """A key in OpenLineage's settings: a node's path exactly as it is printed."""
+    """A key in a target's settings. It takes variables, but no alias."""
 
 
 DECLARING = frozenset({Part.RESOURCE, Part.NODE, Part.COLUMN})
@@ -37,7 +35,7 @@ LITERAL = frozenset({Part.COLUMN, Part.TARGET_COLUMN, *EXCEPTING})
 _KEYED_BY_PATH = [
     ("collibra", "rules", Part.RULE_PATH),
     ("alation", "sources", Part.RULE_PATH),
-    ("openlineage", "namespaces", Part.NAMESPACE_PATH),
+    ("openlineage", "namespaces", Part.RULE_PATH),
 ]
 
 

@@ -7,8 +7,8 @@ from lineagec.importing.facts import representable, sameness
 from lineagec.importing.naming import ColumnNamer, Namer
 from lineagec.inputs.draft import Draft, Lineage
 from lineagec.lowering.flows.expansion import columns_of
-from lineagec.macroedges.by_name import match_by_name
 from lineagec.macroedges.matching import DEFAULT_MATCH, Strategy
+from lineagec.macroedges.strategies import match_by_name
 from lineagec.model.details import NO_DETAILS, Details, Field, accumulated
 from lineagec.model.graph import Node
 from lineagec.model.paths import format_segment

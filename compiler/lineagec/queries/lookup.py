@@ -18,7 +18,7 @@ class Found(NamedTuple):
 
 
 def look_up(roots: Iterable[Node], segments: Sequence[str]) -> Found:
-    """Follow a path whose first segment names one of the roots. A name without a type means every namesake."""
+    """Follow a path that starts at one of the roots. A name without a type means all its namesakes."""
     tops = fitting_among(segments[0], list(roots))
     return look_below(tops, segments[1:]) if tops else Found((), segments)
 
@@ -35,7 +35,7 @@ def look_below(nodes: Sequence[Node], segments: Sequence[str], *, unique: bool =
 
 
 def fitting(segment: str, named: Callable[[str], Sequence[Node]]) -> Sequence[Node]:
-    """Return the nodes that one segment means. `name[Type]` is tried as a literal name first, unless quoted."""
+    """Return the nodes that a segment means. An unquoted `name[Type]` is tried as a literal name first."""
     if not isinstance(segment, Typed):
         return named(segment)
     literal = () if segment.quoted else named(segment)

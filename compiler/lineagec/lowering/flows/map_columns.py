@@ -8,11 +8,14 @@ from lineagec.lowering.flows.column_names import resolve_feeds, resolve_filters
 from lineagec.lowering.flows.expansion import Feed, Pairing, Pairs, columns_of
 from lineagec.lowering.flows.pair_tables import same_nodes
 from lineagec.lowering.flows.scope import FlowScope
-from lineagec.macroedges.by_name import match_by_name
-from lineagec.macroedges.by_order import match_by_order
-from lineagec.macroedges.copy import copied_names, match_copies
 from lineagec.macroedges.matching import Matching, Strategy
-from lineagec.macroedges.wise import match_wisely
+from lineagec.macroedges.strategies import (
+    copied_names,
+    match_by_name,
+    match_by_order,
+    match_copies,
+    match_wisely,
+)
 from lineagec.model.details import Field, only
 from lineagec.model.graph import Node
 

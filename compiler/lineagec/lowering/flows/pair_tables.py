@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from lineagec.diagnostics.codes import Code
 from lineagec.lowering.flows.scope import FlowScope
-from lineagec.macroedges.by_name import match_by_name
-from lineagec.macroedges.copy import copied_names, match_copies
 from lineagec.macroedges.matching import Strategy
+from lineagec.macroedges.strategies import copied_names, match_by_name, match_copies
 from lineagec.model.graph import Node
 from lineagec.model.template import Role
 
