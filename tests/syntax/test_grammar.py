@@ -1,13 +1,15 @@
 """The grammar: each form means what the YAML beside it means, and each mistake is put in plain words."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceMap
 from lineagec.syntax.grammar.reader import MOST_SYNTAX_ERRORS, read_grammar
-from lineagec.syntax.reading import Reading
+from lineagec.syntax.parse import parse_source
+from lineagec.syntax.values import Reading
 from tests.support.memory import codes, compile_files, edge_lines
 
 TABLES = "resource Kafka {\n  c/t as t (a, b)\n  c/u as u (a, b)\n}\n"
@@ -168,3 +170,20 @@ def test_reading_stops_after_many_syntax_errors():
 )
 def test_keys_and_values_are_checked_as_in_yaml(text, code):
     assert codes(compile_grammar(TABLES + text)) == [code]
+
+
+def test_one_thread_can_parse_while_another_is_in_the_middle_of_a_file():
+    sources = SourceMap()
+    first = sources.add("a.lineage", "a.lineage", "resource Kafka { c/t (x, x: int) }\na -> b\n")
+    second = sources.add("b.lineage", "b.lineage", "c -> d\n")
+    documents = {}
+
+    class Interrupted(Problems):
+        def add(self, *_, **__):
+            """The repeated column is reported before the parser has reached the flow."""
+            with ThreadPoolExecutor() as pool:
+                documents[second] = pool.submit(parse_source, second, Problems()).result()
+
+    documents[first] = parse_source(first, Interrupted())
+    places = [str(sources.place(documents[file].flows[0].origin)) for file in (first, second)]
+    assert places == ["a.lineage:2", "b.lineage:1"]

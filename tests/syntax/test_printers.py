@@ -10,7 +10,6 @@ from lineagec.macroedges.matching import MatchOptions, Strategy
 from lineagec.model.details import Fact, Field
 from lineagec.model.paths import Typed, join_path
 from lineagec.model.template import EdgeType
-from lineagec.syntax.brackets import open_brackets
 from lineagec.syntax.document import (
     CanvasDeclaration,
     ColumnEntry,
@@ -26,7 +25,8 @@ from lineagec.syntax.document import (
 )
 from lineagec.syntax.grammar.printer import print_grammar
 from lineagec.syntax.parse import parse_source
-from lineagec.syntax.print_values import document_values
+from lineagec.syntax.printing import document_values
+from lineagec.syntax.values import open_brackets
 from lineagec.syntax.yaml.printer import print_yaml
 from tests.support.names import names, texts
 from tests.support.workspace import tidy

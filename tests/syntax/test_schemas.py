@@ -8,9 +8,8 @@ from jsonschema import Draft7Validator
 
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceMap
-from lineagec.syntax.reading import Reading
-from lineagec.syntax.schemas import fast_validator, load_schema, schema_names
-from lineagec.syntax.validation import validate
+from lineagec.syntax.schemas import fast_validator, load_schema, schema_names, validate
+from lineagec.syntax.values import Reading
 from lineagec.syntax.yaml.reader import read_yaml
 
 VALID = {

@@ -73,3 +73,12 @@ class SourceMap:
     def place(self, origin: Origin) -> FileLine:
         file = self.file_of(origin)
         return FileLine(file.shown_as, file.line_and_column(origin)[0])
+
+
+def line_start(text: str, position: int) -> int:
+    return text.rfind("\n", 0, position) + 1
+
+
+def line_end(text: str, position: int) -> int:
+    end = text.find("\n", position)
+    return len(text) if end < 0 else end

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lineagec.diagnostics.sources import SourceFile
+from lineagec.diagnostics.sources import SourceFile, line_start
 
 
 class CannotEditError(Exception):
@@ -35,15 +35,6 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
         pieces += [text[position : edit.start], edit.text]
         position = edit.end
     return "".join([*pieces, text[position:]])
-
-
-def line_start(text: str, position: int) -> int:
-    return text.rfind("\n", 0, position) + 1
-
-
-def line_end(text: str, position: int) -> int:
-    end = text.find("\n", position)
-    return len(text) if end < 0 else end
 
 
 def column_of(text: str, position: int) -> int:

@@ -2,7 +2,7 @@
 
 from lineagec.editing.grammar_tokens import Token, grammar_tokens
 from lineagec.editing.layout import INDENT, Layout
-from lineagec.syntax.brackets import CLOSING, OPENING
+from lineagec.syntax.grammar.tree import CLOSING, OPENING
 
 
 def format_grammar(text: str) -> str:

@@ -6,7 +6,7 @@ from lineagec.editing.edits import CannotEditError, with_text
 from lineagec.editing.format_grammar import format_grammar, grammar_comments
 from lineagec.editing.format_yaml import format_yaml, yaml_comments
 from lineagec.syntax.parse import parse_source
-from lineagec.syntax.print_values import document_values
+from lineagec.syntax.printing import document_values
 
 
 def formatted(file: SourceFile, problems: Problems) -> str | None:

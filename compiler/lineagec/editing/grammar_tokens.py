@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lineagec.syntax.brackets import CLOSING, OPENING
+from lineagec.syntax.grammar.tree import CLOSING, OPENING
 
 _QUOTED = r'"(?:[^"\\\n]|\\.)*+"'
 NAME = rf"(?:(?:\$\{{\w+\}}|[\w.\-$@#]|[^\x00-\x7f\s])++|{_QUOTED})"

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.edits import line_end, line_start
+from lineagec.diagnostics.sources import SourceFile, line_end, line_start
 from lineagec.editing.index import Index, Mention
 from lineagec.editing.slots import DECLARING
 from lineagec.lowering.flows.expansion import Expansion

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lineagec.diagnostics.problems import Problems
-from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.edits import line_end, line_start, with_text
+from lineagec.diagnostics.sources import SourceFile, line_end, line_start
+from lineagec.editing.edits import with_text
 from lineagec.editing.slots import Slot, slots_in
-from lineagec.syntax.brackets import CLOSING, OPENING, brackets_in
 from lineagec.syntax.document import Document
+from lineagec.syntax.grammar.tree import CLOSING, OPENING, brackets_in
 from lineagec.syntax.parse import parse_source
 
 MARKER = "lineagecCursor"

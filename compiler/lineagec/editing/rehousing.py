@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.edits import Edit, column_of, edited, insertion, line_start, shifted
+from lineagec.diagnostics.sources import SourceFile, line_start
+from lineagec.editing.edits import Edit, column_of, edited, insertion, shifted
 from lineagec.editing.index import Mention
 from lineagec.editing.relocation import Relocation
 from lineagec.editing.repath import segments_from_node

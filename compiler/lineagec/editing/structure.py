@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from lineagec.editing.edits import Edit, column_of, line_end, line_start
+from lineagec.diagnostics.sources import line_end, line_start
+from lineagec.editing.edits import Edit, column_of
 from lineagec.editing.repair import Additions
 from lineagec.syntax.document import FlowDeclaration, NodeBody
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 from textwrap import dedent
 
-from lineagec.editing.edits import Edit, insertion, line_end, line_start, shifted
+from lineagec.diagnostics.sources import line_end, line_start
+from lineagec.editing.edits import Edit, insertion, shifted
 from lineagec.editing.grammar_tokens import Token, grammar_tokens, statement_at
 from lineagec.editing.repair import Additions
 from lineagec.editing.structure import Extent, list_item, with_comments

@@ -11,7 +11,8 @@ from typing import Any
 
 import yaml
 
-from lineagec.editing.edits import CannotEditError, Edit, column_of, edited, insertion, line_end, shifted
+from lineagec.diagnostics.sources import line_end
+from lineagec.editing.edits import CannotEditError, Edit, column_of, edited, insertion, shifted
 from lineagec.editing.repair import Additions
 from lineagec.editing.spelling import Scalar, Spelling
 from lineagec.editing.structure import Extent, list_item, with_comments

@@ -4,7 +4,7 @@ from collections.abc import Container, Hashable
 
 from lineagec.formats.manta import MANTA_NAMES
 from lineagec.model.details import Details, Fact, FactKey, Field
-from lineagec.syntax.brackets import open_brackets
+from lineagec.syntax.values import open_brackets
 
 
 def representable(details: Details, fields: Container[Field]) -> Details:

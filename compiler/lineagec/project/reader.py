@@ -10,10 +10,8 @@ from lineagec.diagnostics.sources import SourceFile, SourceMap
 from lineagec.diagnostics.wording import nearest
 from lineagec.model import limits
 from lineagec.project.tree import SourceTree, TooLargeError
-from lineagec.syntax.reading import Reading
-from lineagec.syntax.schemas import load_schema
-from lineagec.syntax.validation import validate
-from lineagec.syntax.values import Map, make_map
+from lineagec.syntax.schemas import load_schema, validate
+from lineagec.syntax.values import Map, Reading, make_map
 from lineagec.syntax.yaml.reader import read_yaml
 
 

@@ -15,8 +15,7 @@ from lineagec.project.reader import FileReader
 from lineagec.project.tree import DiskTree
 from lineagec.syntax.document import Text
 from lineagec.syntax.fields import texts_at
-from lineagec.syntax.reading import Reading
-from lineagec.syntax.values import Map, truth
+from lineagec.syntax.values import Map, Reading, truth
 from lineagec.syntax.yaml.reader import read_yaml
 
 _BUNDLED = TEMPLATES / "resources"

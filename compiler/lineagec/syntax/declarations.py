@@ -6,10 +6,9 @@ from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note, Problems
 from lineagec.model.details import Fact, Field
 from lineagec.model.origin import Origin
-from lineagec.syntax.brackets import open_brackets
 from lineagec.syntax.document import Columns, Like, NodeBody, NodeDeclaration, ResourceDeclaration, Text
 from lineagec.syntax.fields import details_of, is_damaged, text_at, texts_at, truth_at
-from lineagec.syntax.values import Map, Seq, truth
+from lineagec.syntax.values import Map, Seq, open_brackets, truth
 
 _BARE = NodeBody()
 

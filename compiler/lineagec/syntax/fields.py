@@ -13,7 +13,7 @@ def text_at(mapping: Map, key: str) -> Text | None:
 
 
 def texts_at(mapping: Map, key: str) -> list[Text]:
-    """A key that takes one text or a list of them."""
+    """Read a key that takes one text or a list of them."""
     value = mapping.get(key)
     if isinstance(value, str):
         return [Text(value, mapping.value_origin(key))]
@@ -26,7 +26,7 @@ def truth_at(mapping: Map, key: str) -> Text | None:
 
 
 def pairs_at(mapping: Map, key: str) -> list[tuple[Text, Text]]:
-    """A key that takes a map from text to text."""
+    """Read a key that takes a map from text to text."""
     entries = mapping[key].entries() if mapping.get(key) else ()
     return [
         (Text(name, name_origin), Text(value, value_origin))
@@ -47,5 +47,5 @@ def details_of(mapping: Map) -> Details:
 
 
 def is_damaged(mapping: Map, *keys: str) -> bool:
-    """Whether the map lost a part, or the map under one of these keys did."""
+    """Return True if the map lost a part, or the map under one of these keys did."""
     return mapping.damaged or any(isinstance(mapping.get(key), Map) and mapping[key].damaged for key in keys)

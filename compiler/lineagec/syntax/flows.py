@@ -51,7 +51,9 @@ def _options(value: Map, problems: Problems) -> FlowOptions:
         columns and is_damaged(columns, *columns)
     )
     return (
-        options._replace(damaged=True) if damaged or _report_idle_keys(value, options, problems) else options
+        options._replace(damaged=True)
+        if damaged or _report_ineffective_keys(value, options, problems)
+        else options
     )
 
 
@@ -78,7 +80,7 @@ def _column_entries(columns: Map) -> list[ColumnEntry]:
     return entries
 
 
-def _report_idle_keys(value: Map, options: FlowOptions, problems: Problems) -> bool:
+def _report_ineffective_keys(value: Map, options: FlowOptions, problems: Problems) -> bool:
     """A key that would do nothing here was meant to do something, so it is an error."""
     reported = len(problems)
     strategy = strategy_of(options)

@@ -8,14 +8,13 @@ from lineagec.syntax.declarations import resource_declaration
 from lineagec.syntax.document import CanvasDeclaration, Document, Text
 from lineagec.syntax.fields import pairs_at, texts_at
 from lineagec.syntax.flows import flow_of
-from lineagec.syntax.reading import Reading
-from lineagec.syntax.validation import validate
-from lineagec.syntax.values import Map, Seq
+from lineagec.syntax.schemas import validate
+from lineagec.syntax.values import Map, Reading, Seq
 from lineagec.syntax.yaml.reader import read_yaml
 
 
 def parse_source(file: SourceFile, problems: Problems) -> Document:
-    """Whatever can be read of the file. What cannot is reported, and kept in `unread`."""
+    """Return whatever can be read of the file. The rest is reported, and kept in `unread`."""
     reading = Reading(file, problems)
     if file.is_grammar:
         from lineagec.syntax.grammar.reader import read_grammar

@@ -1,4 +1,7 @@
-"""The bundled JSON Schemas, and a fast validator for each."""
+"""The bundled JSON Schemas, and the check of plain values against them.
+
+jsonschema-rs decides, since it is hundreds of times faster. Only where it says no is jsonschema asked why.
+"""
 
 import json
 from functools import cache
@@ -7,6 +10,8 @@ from typing import Any
 import jsonschema_rs
 
 from lineagec.bundled import SCHEMAS
+from lineagec.model.origin import Origin
+from lineagec.syntax.values import Reading
 
 
 def schema_names() -> list[str]:
@@ -25,8 +30,17 @@ def load_schema(name: str) -> dict[str, Any]:
 
 @cache
 def fast_validator(name: str, reference: str | None = None) -> jsonschema_rs.Validator:
-    """A validator for a whole schema, or for one `#/definitions/...` in it."""
+    """Return a validator for a whole schema, or for one `#/definitions/...` in it."""
     schema = load_schema(name)
     if reference:
         schema = {"$ref": reference, "definitions": schema["definitions"]}
     return jsonschema_rs.Draft7Validator(schema, offline=True)
+
+
+def validate(value: Any, origin: Origin, schema: str, reading: Reading) -> bool:
+    """Report and remove each part that does not fit the schema. Return False if nothing is left to use."""
+    if fast_validator(schema).is_valid(value):
+        return True
+    from lineagec.syntax.schema_errors import prune_invalid
+
+    return prune_invalid(value, origin, schema, reading)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.sources import SourceFile
 from lineagec.model.origin import Origin
 
 
@@ -23,12 +25,12 @@ class Map(dict[str, Any]):
     __slots__ = ("damaged", "origins", "start")
     start: Origin
     origins: list[Origin]
-    """Of the first key, its value, the second key, and so on."""
+    """The origins of the first key, its value, the second key, and so on."""
     damaged: bool
     """A faulty part was reported and taken out, so what is left may not be all that was meant."""
 
     def entries(self) -> Iterator[tuple[str, Any, Origin, Origin]]:
-        """Key, value, and the origin of each."""
+        """Yield each key and its value, with the origin of both."""
         return zip(self, self.values(), self.origins[::2], self.origins[1::2], strict=True)
 
     def key_origin(self, key: str) -> Origin:
@@ -55,7 +57,7 @@ def make_seq(start: Origin, entries: Iterable[tuple[Any, Origin]]) -> Seq:
 
 
 def make_map(start: Origin, entries: Iterable[tuple[str, Any, Origin, Origin]]) -> Map:
-    """Of entries with one key, the first is kept."""
+    """Build a Map. If a key is repeated, its first entry is kept."""
     mapping = Map()
     mapping.start, mapping.origins, mapping.damaged = start, [], False
     for key, value, key_origin, value_origin in entries:
@@ -66,7 +68,7 @@ def make_map(start: Origin, entries: Iterable[tuple[str, Any, Origin, Origin]]) 
 
 
 def scalars_in(value: Any) -> Iterator[str]:
-    """Every key and scalar in a value. A container that YAML aliases share is read once."""
+    """Yield every key and scalar in a value. A container that YAML aliases share is read once."""
     pending, seen = [value], set()
     while pending:
         value = pending.pop()
@@ -80,10 +82,28 @@ def scalars_in(value: Any) -> Iterator[str]:
 
 
 def truth(text: str) -> bool:
-    """The meaning of text that the schema has accepted as a truth value."""
+    """Return the meaning of text that the schema has accepted as a truth value."""
     return text.lower() in ("true", "yes", "on")
 
 
 def texts(value: str | list[str] | None) -> tuple[str, ...]:
-    """A key that takes one text or a list of them."""
+    """Return the value of a key that takes one text or a list of them, always as a tuple."""
     return (value,) if isinstance(value, str) else tuple(value or ())
+
+
+class Reading:
+    """The state that the steps of reading one file share."""
+
+    def __init__(self, file: SourceFile, problems: Problems) -> None:
+        self.file = file
+        self.problems = problems
+        self.unread: list[str] = []
+        """Text that was set aside after a finding. A name in it may well be declared there."""
+
+    def set_aside(self, value: Any) -> None:
+        self.unread += scalars_in(value)
+
+
+def open_brackets(text: str) -> int:
+    """Return how many more brackets a data type or an expression opens than it closes."""
+    return sum(map(text.count, "([<")) - sum(map(text.count, ")]>"))

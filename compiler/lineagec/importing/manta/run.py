@@ -16,7 +16,7 @@ from lineagec.inputs.manta.selection import select
 from lineagec.inputs.manta.shaping import shape
 from lineagec.model.details import Field
 from lineagec.model.graph import Node
-from lineagec.syntax.brackets import open_brackets
+from lineagec.syntax.values import open_brackets
 
 DATA_TYPE = MANTA_NAMES[Field.DATATYPE]
 

@@ -8,8 +8,7 @@ from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.inputs.shapes import NAME, TEXT, Schema, Shape, list_of, record
 from lineagec.model.origin import Origin
-from lineagec.syntax.reading import Reading
-from lineagec.syntax.values import Map
+from lineagec.syntax.values import Map, Reading
 from lineagec.syntax.yaml.reader import read_yaml
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lark import UnexpectedInput, UnexpectedToken
 
 from lineagec.diagnostics.wording import character_name
-from lineagec.syntax.brackets import CLOSING, innermost_open, is_closed
+from lineagec.syntax.grammar.tree import CLOSING, innermost_open, is_closed
 
 _TOKENS = {
     "PATH": "a name",

@@ -7,8 +7,7 @@ from typing import Any
 
 from lineagec.model.paths import PathError, Typed, name_and_type, split_path
 from lineagec.syntax.document import Document
-from lineagec.syntax.print_layout import WIDTH, wrapped
-from lineagec.syntax.print_values import Values, document_values
+from lineagec.syntax.printing import WIDTH, Values, document_values, wrapped
 from lineagec.syntax.values import texts
 
 _BARE = re.compile(r"(?!#|(?:resource|alias|filter)\Z)(?:\$\{\w+\}|[\w.\-$@#])++")
@@ -38,7 +37,7 @@ def grammar_name(name: str) -> str:
 
 
 def grammar_path(text: str) -> str:
-    """From a path as YAML holds it. A column's name that is no path becomes one quoted segment."""
+    """Spell a path that is given as YAML holds it. A name that is no path becomes one quoted segment."""
     try:
         segments = split_path(text)
     except PathError:
@@ -116,7 +115,7 @@ def _resource(name: str, resource: Values) -> Iterator[str]:
 
 
 def _typed_path(path: str, rest: Values) -> str:
-    """Takes the type from the keys to the brackets, where they are free and would replace no variable."""
+    """Move the type from the keys into brackets, unless the path has some or the type is a variable."""
     movable = "type" in rest and not path.endswith("]") and "${" not in rest["type"]
     return grammar_path(path) + _type(rest.pop("type") if movable else None)
 

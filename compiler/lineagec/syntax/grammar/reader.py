@@ -9,13 +9,13 @@ from typing import Any
 from lark import Lark, UnexpectedInput
 
 from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.sources import line_end, line_start
 from lineagec.model import limits
 from lineagec.model.origin import Origin, offset
-from lineagec.syntax.brackets import CLOSING, OPENING, brackets_in
 from lineagec.syntax.grammar.errors import Explanation, explain_syntax_error
-from lineagec.syntax.grammar.values import NameSyntaxError, ValueBuilder
-from lineagec.syntax.reading import Reading
-from lineagec.syntax.values import Map
+from lineagec.syntax.grammar.tree import CLOSING, OPENING, brackets_in
+from lineagec.syntax.grammar.values import PARSING, NameSyntaxError, Parsing, ValueBuilder
+from lineagec.syntax.values import Map, Reading
 
 MOST_SYNTAX_ERRORS = 20
 """The file is parsed again after each one."""
@@ -26,14 +26,13 @@ _LEVELS = {"(": 1, ")": -1, "[": 1, "]": -1, "{": 2, "}": -2}
 
 
 @cache
-def _parser() -> tuple[Lark, ValueBuilder]:
-    builder = ValueBuilder()
+def _parser() -> Lark:
     grammar = Path(__file__).with_name("lineage.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", start=["file", "embedded_flow"], transformer=builder), builder
+    return Lark(grammar, parser="lalr", start=["file", "embedded_flow"], transformer=ValueBuilder())
 
 
 def read_grammar(reading: Reading) -> list[tuple[Any, Origin]]:
-    """The file as the documents of a YAML file that says the same."""
+    """Return the file as the documents of a YAML file that says the same."""
     text = reading.file.text
     if _within_nesting_limit(text, reading.file.start.__or__, reading):
         for _ in range(MOST_SYNTAX_ERRORS):
@@ -50,7 +49,7 @@ def read_grammar(reading: Reading) -> list[tuple[Any, Origin]]:
 
 
 def read_embedded_flow(text: str, origin: Origin, reading: Reading) -> Map | None:
-    """A flow written as a string in YAML's `flows`."""
+    """Read a flow that is written as a string in YAML's `flows`."""
     origin_at = _embedded_origins(text, origin, reading.file.text)
     if _within_nesting_limit(text, origin_at, reading):
         result = _parse(text, "embedded_flow", origin_at, reading)
@@ -61,17 +60,16 @@ def read_embedded_flow(text: str, origin: Origin, reading: Reading) -> Map | Non
 
 
 def _parse(text: str, start: str, origin_at: Callable[[int], Origin], reading: Reading) -> Any:
-    """The value of the text, or the error that was reported."""
-    parser, builder = _parser()
-    builder.reading, builder.origin_at = reading, origin_at
+    """Return the value of the text, or the error that was reported."""
+    parsing = PARSING.set(Parsing(reading, origin_at))
     try:
-        return parser.parse(text, start=start)
+        return _parser().parse(text, start=start)
     except UnexpectedInput as error:
         explained = explain_syntax_error(error, text)
     except NameSyntaxError as error:
         explained = Explanation(error.position, error.message, error.hint)
     finally:
-        del builder.reading
+        PARSING.reset(parsing)
     reading.problems.add(Code.SYNTAX, origin_at(explained.position), explained.message, hint=explained.hint)
     return explained
 
@@ -90,36 +88,27 @@ def _within_nesting_limit(text: str, origin_at: Callable[[int], Origin], reading
 
 
 def _statement_around(text: str, position: int) -> slice | None:
-    """The lines to leave out so that the rest can be parsed: this one, and all that its brackets span."""
-    start, end = _line_start(text, position), _line_end(text, position)
+    """Return the lines to leave out so that the rest parses: this one, and all that its brackets span."""
+    start, end = line_start(text, position), line_end(text, position)
     opened: list[tuple[str, int]] = []
     for bracket, at in brackets_in(text):
         if at > end and not any(opening_at >= start for _, opening_at in opened):
             break
         if at > end or bracket not in OPENING:
-            end = max(end, _line_end(text, at))
+            end = max(end, line_end(text, at))
         if bracket in OPENING:
             opened.append((bracket, at))
         elif not opened or CLOSING[opened[-1][0]] != bracket:
             return None
         elif (opening_at := opened.pop()[1]) < start <= at:
-            start = _line_start(text, opening_at)
+            start = line_start(text, opening_at)
     unclosed = any(opening_at >= start for _, opening_at in opened)
     cuts_long_text = text.count('"""', start, end) % 2
     return slice(start, end) if text[start:end].strip() and not unclosed and not cuts_long_text else None
 
 
-def _line_start(text: str, position: int) -> int:
-    return text.rfind("\n", 0, position) + 1
-
-
-def _line_end(text: str, position: int) -> int:
-    end = text.find("\n", position)
-    return len(text) if end < 0 else end
-
-
 def _embedded_origins(text: str, origin: Origin, file_text: str) -> Callable[[int], Origin]:
-    """Where each character of a YAML scalar stands in the file, which may quote, fold and indent it."""
+    """Map each character of a YAML scalar to its origin in the file, which may quote, fold and indent it."""
     start = offset(origin)
     if file_text.startswith(text, start):
         return origin.__add__

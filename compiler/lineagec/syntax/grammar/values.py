@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from sys import intern
+from textwrap import dedent
 from typing import Any, NamedTuple
+from unicodedata import category
 
 from lark import Token, Transformer, v_args
 
@@ -12,12 +15,24 @@ from lineagec.macroedges.matching import MatchOptions
 from lineagec.model.origin import Origin
 from lineagec.model.paths import Typed, join_path, name_and_type
 from lineagec.syntax.declarations import report_repeated_column
-from lineagec.syntax.grammar.text import long_text, segments_of, stray_character
-from lineagec.syntax.reading import Reading
-from lineagec.syntax.values import Map, Seq, make_map, make_seq
-from lineagec.syntax.yaml.maps import report_repeated_key
+from lineagec.syntax.values import Map, Reading, Seq, make_map, make_seq
+from lineagec.syntax.yaml.irregular import report_repeated_key
 
+_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_SEGMENT = re.compile(rf'({_QUOTED}|[^/"\[]+)(?:\[({_QUOTED}|[^\]]+)\])?')
+_ESCAPE = re.compile(r'\\(["\\])|\\u\{(10[0-9a-fA-F]{4}|(?!0*[dD][89a-fA-F]..\})[0-9a-fA-F]{1,5})\}')
 _PLAIN_COLUMN = re.compile(r"\w+")
+
+
+class Parsing(NamedTuple):
+    """The file that a text belongs to, and the origin there of each position in the text."""
+
+    reading: Reading
+    origin_at: Callable[[int], Origin]
+
+
+PARSING: ContextVar[Parsing] = ContextVar("parsing")
+"""Lark binds its callbacks once and all threads share them, so each thread keeps its own state here."""
 
 
 class NameSyntaxError(Exception):
@@ -41,10 +56,7 @@ class Entry(NamedTuple):
 
 @v_args(inline=True)
 class ValueBuilder(Transformer[Token, Any]):
-    """One method for each rule of `lineage.lark`. Its two attributes are set anew for each text."""
-
-    reading: Reading
-    origin_at: Callable[[int], Origin]
+    """One method for each rule of `lineage.lark`. It has no state of its own."""
 
     def file(self, *statements: Entry | Map) -> list[tuple[Any, Origin]]:
         """Each declaration is a document of its own, so that two of one resource merge."""
@@ -101,7 +113,9 @@ class ValueBuilder(Transformer[Token, Any]):
             )
             for name, body, origin, body_origin in entries:
                 if name in columns:
-                    report_repeated_column(name, origin, columns.key_origin(name), self.reading.problems)
+                    report_repeated_column(
+                        name, origin, columns.key_origin(name), PARSING.get().reading.problems
+                    )
                 else:
                     columns[name] = body
                     columns.origins += (origin, body_origin)
@@ -179,7 +193,7 @@ class ValueBuilder(Transformer[Token, Any]):
     def text(self, token: Token) -> Value:
         """One name or one quoted text is itself. Anything longer is a path."""
         if token.type == "LONG_TEXT":
-            return Value(long_text(token), self._origin(token))
+            return Value(_long_text(token), self._origin(token))
         segments = self._segments(token)
         is_text = len(segments) == 1 and not isinstance(segments[0], Typed) and not token.startswith("/")
         return Value(segments[0] if is_text else self._path(token), self._origin(token))
@@ -191,10 +205,10 @@ class ValueBuilder(Transformer[Token, Any]):
         return Value(self._map(self._origin(brace), settings), self._origin(brace))
 
     def _origin(self, token: Token) -> Origin:
-        return self.origin_at(token.start_pos or 0)
+        return PARSING.get().origin_at(token.start_pos or 0)
 
     def _segments(self, token: Token) -> list[str]:
-        if not token.isascii() and (stray := stray_character(token)) is not None:
+        if not token.isascii() and (stray := _stray_character(token)) is not None:
             message = f"a name that holds {character_name(token[stray])} needs quotes"
             hint = (
                 'use straight double quotes: "..."'
@@ -202,10 +216,10 @@ class ValueBuilder(Transformer[Token, Any]):
                 else "it is invisible; delete it"
             )
             raise NameSyntaxError((token.start_pos or 0) + stray, message, hint)
-        return segments_of(token)
+        return _segments_of(token)
 
     def _path(self, token: Token) -> str:
-        """The path as YAML would hold it."""
+        """Return the path as YAML would hold it."""
         if token.isascii() and '"' not in token:
             return str(token)
         return ("/" if token.startswith("/") else "") + join_path(self._segments(token))
@@ -217,7 +231,7 @@ class ValueBuilder(Transformer[Token, Any]):
         return segments[0]
 
     def _name(self, token: Token) -> str:
-        """A literal name, in which `Sales[Amount]` has no type."""
+        """Return a literal name, in which `Sales[Amount]` has no type."""
         segment = self._segment(token)
         if isinstance(segment, Typed) and segment.quoted:
             raise self._not_a_name(token)
@@ -247,8 +261,8 @@ class ValueBuilder(Transformer[Token, Any]):
         mapping = make_map(start, ())
         for key, value, key_origin, value_origin in entries:
             if key in mapping:
-                report_repeated_key(key, key_origin, mapping.key_origin(key), self.reading)
-                self.reading.set_aside([key, value])
+                report_repeated_key(key, key_origin, mapping.key_origin(key), PARSING.get().reading)
+                PARSING.get().reading.set_aside([key, value])
                 mapping.damaged = True
             else:
                 mapping[key] = value
@@ -258,3 +272,36 @@ class ValueBuilder(Transformer[Token, Any]):
 
 def _at(key: str, value: Any, origin: Origin) -> Entry:
     return Entry(key, value, origin, origin)
+
+
+def _unescape(text: str) -> str:
+    r"""`\"`, `\\` and `\u{a}` are the escapes. Any other backslash is itself, as in `HOST\new`."""
+    return _ESCAPE.sub(lambda found: found[1] or chr(int(found[2], 16)), text)
+
+
+def _long_text(token: str) -> str:
+    """Return the text in triple quotes, without its shared indentation and its outer line breaks."""
+    lines = dedent(token[3:-3].removeprefix("\n"))
+    return _unescape(lines.removesuffix("\n"))
+
+
+def _segments_of(token: str) -> list[str]:
+    segments: list[str] = []
+    for name, type_name in _SEGMENT.findall(token):
+        plain = _unquoted(name)
+        segments.append(Typed(plain, _unquoted(type_name), quoted=name[0] == '"') if type_name else plain)
+    return segments
+
+
+def _stray_character(token: str) -> int | None:
+    """Return the position of a character that may stand in a name only inside quotes."""
+    for segment in _SEGMENT.finditer(token):
+        if not segment[1].startswith('"'):
+            for position, character in enumerate(segment[1], segment.start()):
+                if not character.isascii() and category(character)[0] not in "LMN":
+                    return position
+    return None
+
+
+def _unquoted(text: str) -> str:
+    return _unescape(text[1:-1]) if text.startswith('"') else text

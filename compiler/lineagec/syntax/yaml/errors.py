@@ -8,7 +8,7 @@ from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note
 from lineagec.diagnostics.wording import character_name
 from lineagec.model.origin import offset
-from lineagec.syntax.reading import Reading
+from lineagec.syntax.values import Reading
 from lineagec.syntax.yaml.anchors import RefusedError
 
 _INDENTATION = "check the indentation: entries of one map or list start in the same column"

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from lineagec.syntax.document import Document
-from lineagec.syntax.print_layout import WIDTH, wrapped
-from lineagec.syntax.print_values import Block, Values, document_values
+from lineagec.syntax.printing import WIDTH, Block, Values, document_values, wrapped
 
 _LONGEST_PLAIN_KEY = 1000
 """YAML looks no further than 1,024 characters for the colon after a key."""

@@ -21,12 +21,10 @@ from yaml.events import (
 
 from lineagec.model import limits
 from lineagec.model.origin import Origin
-from lineagec.syntax.reading import Reading
-from lineagec.syntax.values import Map, Seq
+from lineagec.syntax.values import Map, Reading, Seq
 from lineagec.syntax.yaml.anchors import Anchors, RefusedError
-from lineagec.syntax.yaml.commas import rejoin_cut_items
 from lineagec.syntax.yaml.errors import report_yaml_error
-from lineagec.syntax.yaml.maps import irregular_map
+from lineagec.syntax.yaml.irregular import irregular_map, rejoin_cut_items
 
 _HARMLESS_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map")}
 

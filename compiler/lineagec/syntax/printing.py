@@ -1,6 +1,6 @@
-"""A Document back to plain values, each in its shortest form. Both printers start from these."""
+"""What both printers share: a Document as plain values in their shortest form, and line breaking."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from lineagec.macroedges.matching import DEFAULT_MATCH, MatchOptions
@@ -17,6 +17,7 @@ from lineagec.syntax.document import (
     Text,
 )
 
+WIDTH = 110
 Values = dict[str, Any]
 
 
@@ -25,7 +26,7 @@ class Block(Values):
 
 
 def document_values(document: Document) -> list[Values]:
-    """One map; several only if the Document declares a resource twice."""
+    """Return the Document as one map, or as several if it declares a resource twice."""
     canvases = Block()
     for name, nodes, hide in document.canvases:
         canvas = canvases.setdefault(name.text, {"nodes": [], "hide": []})
@@ -139,3 +140,21 @@ def _match(match: MatchOptions) -> Values:
         for key, value in match._asdict().items()
         if value != getattr(DEFAULT_MATCH, key)
     }
+
+
+def wrapped(head: str, items: Sequence[str], tail: str, indent: str) -> Iterator[str]:
+    """Yield a list in brackets: on the line of its head if it fits, and else on lines of its own."""
+    line = f"{head}{', '.join(items)}{tail}"
+    if len(line) <= WIDTH or not items:
+        yield line
+        return
+    yield head
+    line = f"{indent}{items[0]},"
+    for item in items[1:]:
+        if len(line) + len(item) + 2 > WIDTH:
+            yield line
+            line = f"{indent}{item},"
+        else:
+            line += f" {item},"
+    yield line
+    yield indent + tail

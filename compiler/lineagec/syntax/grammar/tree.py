@@ -11,11 +11,6 @@ _TEXT_OR_BRACKET = re.compile(
 )
 
 
-def open_brackets(text: str) -> int:
-    """How many more brackets a data type or an expression opens than it closes."""
-    return sum(map(text.count, "([<")) - sum(map(text.count, ")]>"))
-
-
 def brackets_in(source: str) -> Iterator[tuple[str, int]]:
     """Each bracket of a text in the grammar, with its position, outside quotes and comments."""
     return ((found[0], found.start()) for found in _TEXT_OR_BRACKET.finditer(source) if found[1])
