@@ -52,7 +52,7 @@ def test_doubt_is_a_warning_and_no_lineage(query, message):
     assert (finding.code, finding.location.line) == ("unresolved-lineage", 2)
     assert message in finding.message
     assert not imported.edges
-    assert not any(each.generated for each in imported.draft.lineage.values())
+    assert not imported.graph.generations
 
 
 def test_a_star_over_an_unknown_table_links_the_tables_and_later_the_columns_that_are_named():
@@ -165,3 +165,30 @@ def test_real_files_import_and_build(file, dialect, tables, columns, shared, wor
     nodes = list(compile_project(find_project(["."])).graph.nodes())
     assert (sum(node.is_table for node in nodes), sum(node.leaf for node in nodes)) == (tables, columns)
     assert workspace.run("build").exit_code == 0
+
+
+def test_each_node_and_edge_has_the_line_of_its_expression():
+    imported = Imported(
+        "postgres",
+        """
+        CREATE TABLE a (
+          id int,
+          net int
+        );
+        CREATE VIEW v AS
+        WITH c AS (SELECT id,
+          net * 2 AS gross FROM a)
+        SELECT id,
+          gross FROM c
+        WHERE
+          id > 0
+        """,
+    )
+    lines = {name: imported.place(node.origin).line for name, node in imported.nodes.items() if node.leaf}
+    assert lines == {"a.id": 2, "a.net": 3, "v.id": 8, "v.gross": 9}
+    assert {(e.type, e.target.name): imported.place(e.origin).line for e in imported.graph.edges} == {
+        ("DIRECT", "id"): 8,
+        ("DIRECT", "gross"): 7,
+        ("FILTER", "id"): 11,
+        ("FILTER", "gross"): 11,
+    }

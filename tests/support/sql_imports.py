@@ -1,12 +1,10 @@
 """Running the SQL importer in memory, and reading what it found as short lines of text."""
 
-from lineagec.diagnostics.findings import to_findings
-from lineagec.diagnostics.problems import Problems
-from lineagec.diagnostics.sources import SourceMap
-from lineagec.inputs.draft import Draft
+from lineagec.importing import imported
+from lineagec.inputs.sink import Input
 from lineagec.inputs.sql.dialects import dialect_named
 from lineagec.inputs.sql.home import catalogue_at
-from lineagec.inputs.sql.importer import SqlImporter
+from lineagec.inputs.sql.reader import SqlReader
 from lineagec.model.details import field_values
 from tests.support.workspace import tidy
 
@@ -27,17 +25,20 @@ def fact(details, field):
 
 class Imported:
     def __init__(self, dialect, *scripts):
-        sources, problems, self.draft = SourceMap(), Problems(), Draft()
-        catalogue = catalogue_at(self.draft, dialect_named(dialect), ["DB", "h", "d", "s"])
-        files = [sources.add(f"{n}.sql", f"{n}.sql", tidy(text)) for n, text in enumerate(scripts)]
-        SqlImporter(catalogue, problems).run(files)
-        self.findings = to_findings(problems, sources, {})
-        self.nodes = {short(node): node for node in self.draft.graph.nodes()}
-        self.edges = {
-            (short(source), short(target), kind): details
-            for lineage in self.draft.lineage.values()
-            for (source, target, kind), details in lineage.edges.items()
-        }
+        def read(sink):
+            sources = sink.problems.sources
+            files = [sources.add(f"{n}.sql", f"{n}.sql", tidy(text)) for n, text in enumerate(scripts)]
+            catalogue = catalogue_at(sink, dialect_named(dialect), ["DB", "h", "d", "s"], files[0].start)
+            SqlReader(catalogue, sink.problems).run(files)
+
+        lowered = imported.Imported(Input("sql", read))
+        self.graph, self.findings, self.place = (
+            lowered.graph,
+            lowered.findings(),
+            lowered.problems.sources.place,
+        )
+        self.nodes = {short(node): node for node in self.graph.nodes()}
+        self.edges = {(short(e.source), short(e.target), e.type): e.details for e in self.graph.edges}
 
     def sources(self, kind="DIRECT"):
         """For each target, its sources in one string."""

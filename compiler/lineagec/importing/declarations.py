@@ -1,11 +1,10 @@
-"""A Draft's nodes as declarations: short paths, and types only where inference would differ."""
+"""An input's nodes as declarations: short paths, and types only where inference would differ."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 
-from lineagec.importing.facts import representable
-from lineagec.importing.naming import segment_text
-from lineagec.inputs.draft import Draft
-from lineagec.model.details import Field
+from lineagec.importing.imported import Imported
+from lineagec.importing.naming import representable, segment_text
+from lineagec.model.details import NO_DETAILS, Details, Field, without
 from lineagec.model.graph import Node, Resource
 from lineagec.model.paths import format_type, without_variables
 from lineagec.model.template import LEAF_ROLES, UNTYPED, Form, NodeType, Role
@@ -41,9 +40,11 @@ def _columns(bodies: Mapping[str, NodeBody]) -> Columns:
 
 
 class Declarer:
-    def __init__(self, draft: Draft, aliases: Mapping[Node, str], homes: Container[Node]) -> None:
-        self._draft, self._aliases, self._homes = draft, aliases, homes
-        self._kinds: dict[Node, NodeType] = {}
+    def __init__(self, imported: Imported, aliases: Mapping[Node, str], homes: Container[Node]) -> None:
+        self._imported, self._aliases, self._homes = imported, aliases, homes
+        self._said_by_flows = {
+            each.column: each.details for each in imported.graph.generations if not each.flow.job
+        }
 
     def resource(self, home: Node) -> ResourceDeclaration | None:
         """The part of a resource that goes in the file of this home: all below it, other homes aside."""
@@ -52,7 +53,7 @@ class Declarer:
             nodes = self._children(home.children.values())
         else:
             nodes = self._node(home, [self._step(node) for node in above[:-1]])
-        if root in self._draft.existing:
+        if self._imported.is_declared(root):
             return ResourceDeclaration(Text(segment_text(root)), nodes=nodes) if nodes else None
         return self._header(root.resource)._replace(nodes=nodes) if nodes or not root.children else None
 
@@ -66,7 +67,7 @@ class Declarer:
             else None,
             layer=None if by_default else Text(layer.name),
             template=Text("none") if template.form is Form.FREE else None,
-            levels=[Text(level) for level in self._draft.levels.get(resource, ())],
+            levels=[Text(level) for level in template.levels],
             holds=Text(_HOLDS[resource.holds]) if resource.holds in _HOLDS else None,
             external=Text("true") if resource.external else None,
             description=Text(resource.description) if resource.description else None,
@@ -77,7 +78,7 @@ class Declarer:
 
     def _node(self, node: Node, steps: list[str]) -> list[NodeDeclaration]:
         """Empty if it needs no declaration: it exists, or is declared on the way to another home."""
-        made = self._draft.made
+        made = self._imported.job_leaves
         declared = [each for each in node.children.values() if each not in made or self._needs_type(each)]
         columns, *more_columns = self._column_lists(node, declared)
         children = self._children(each for each in declared if not is_plain_column(each))
@@ -86,7 +87,7 @@ class Declarer:
             if len(children) == 1:
                 path, inner = children[0]
                 return [NodeDeclaration(Text("/".join([*steps, self._step(node), path.text])), inner)]
-            if not children and (node in self._draft.existing or declared):
+            if not children and (self._imported.is_declared(node) or declared):
                 return []
         if node.namesakes:
             body = body._replace(type=None)
@@ -102,7 +103,7 @@ class Declarer:
         lists: list[dict[str, NodeBody]] = [{}]
         usual = None
         for node in children:
-            if not node.leaf or node in self._draft.existing:
+            if not node.leaf or self._imported.is_declared(node):
                 continue
             if not is_plain_column(node):
                 typed = bool(node.namesakes) or self._needs_type(node)
@@ -113,13 +114,17 @@ class Declarer:
                     free[node.name] = NodeBody(type=Text(node.type)) if typed else _BARE
                 continue
             usual = usual or self._inferred(node, table)
-            is_bare = not node.details and node.kind.name in ("", usual.name) and node not in self._aliases
+            is_bare = (
+                not node.details
+                and (node.kind is usual or not node.type_written)
+                and node not in self._aliases
+            )
             lists[0][node.name] = _BARE if is_bare else self._body(node, tuple(Field))
         return list(map(_columns, lists))
 
     def _body(self, node: Node, fields: Container[Field] = (Field.DESCRIPTION, Field.LOGIC)) -> NodeBody:
         parent = node.parent
-        if parent is None or node in self._draft.existing:
+        if parent is None or self._imported.is_declared(node):
             return _BARE
         moved = node.resource is not parent.resource
         inherited = node.resource.external if moved else parent.external
@@ -128,8 +133,14 @@ class Declarer:
             alias=Text(self._aliases[node]) if node in self._aliases else None,
             external=Text(str(node.external).lower()) if node.external != inherited else None,
             resource=Text(segment_text(node.resource.root)) if moved else None,
-            details=representable(node.details, fields),
+            details=representable(self._details(node), fields),
         )
+
+    def _details(self, node: Node) -> Details:
+        """Leave out what the flows will say again."""
+        if node in self._imported.job_leaves:
+            return NO_DETAILS
+        return without(node.details, said) if (said := self._said_by_flows.get(node)) else node.details
 
     def _step(self, node: Node) -> str:
         typed = self._needs_type(node) and not node.namesakes
@@ -137,7 +148,7 @@ class Declarer:
 
     def _needs_type(self, node: Node) -> bool:
         parent = node.parent
-        if not node.type or parent is None or node in self._draft.existing:
+        if not node.type_written or parent is None or self._imported.is_declared(node):
             return False
         if node.resource is not parent.resource or (node.external and node.is_table):
             return True  # The type of a scanned table is known here, and would otherwise count as a guess.
@@ -147,16 +158,9 @@ class Declarer:
 
     def _inferred(self, node: Node, parent: Node) -> NodeType:
         template = node.resource.template
-        allowed = [template.node_type(name) for name in self._kind(parent).children]
+        allowed = [template.node_type(name) for name in parent.kind.children]
         if node.leaf:
             allowed = [kind for kind in allowed if kind.role in LEAF_ROLES]
-        elif node in self._draft.lineage or node.is_table:
+        elif node.is_table:
             allowed = list(filter(template.can_hold_leaves, allowed))
         return allowed[0] if allowed else UNTYPED
-
-    def _kind(self, node: Node) -> NodeType:
-        if node.type or node.parent is None:
-            return node.kind
-        if node not in self._kinds:
-            self._kinds[node] = self._inferred(node, node.parent)
-        return self._kinds[node]

@@ -1,18 +1,17 @@
 """Where an import goes: it is printed, compiled in memory, and only then written."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from lineagec.backends.staging import staged
-from lineagec.diagnostics.codes import Code
-from lineagec.diagnostics.findings import Finding, has_errors, to_findings
-from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.findings import has_errors
 from lineagec.errors import UsageError
 from lineagec.importing.documents import documents_of
-from lineagec.importing.folding import unrepresentable_loops
-from lineagec.inputs.draft import Draft
+from lineagec.importing.imported import Imported
+from lineagec.importing.self_check import check_nothing_lost
+from lineagec.inputs.sink import Input
 from lineagec.pipeline import Compilation, compile_project
 from lineagec.project.load import Options
 from lineagec.project.location import ProjectLocation, find_project, relative_to
@@ -29,8 +28,6 @@ class Sources(NamedTuple):
     """By file name."""
     compilation: Compilation
     """Of those texts, with the project if there is one."""
-    left_out: Sequence[Finding] = ()
-    """What the draft holds and no source can say."""
 
 
 class Destination:
@@ -39,10 +36,10 @@ class Destination:
         self._location = None if project is None else find_project([project])
         self._project: Compilation | None = None
 
-    def new_draft(self) -> Draft:
-        """It starts with the project's nodes, less any that an earlier import put in the folder."""
+    def read(self, input: Input) -> Imported:
+        """The reader sees the project's nodes, less any that an earlier import put in the folder."""
         if self._location is None:
-            return Draft()
+            return Imported(input)
         self._project = compile_project(
             self._location, Options(output=relative_to(self._location.root, self.folder))
         )
@@ -50,18 +47,20 @@ class Destination:
             raise UsageError(
                 "the project has errors, so names cannot be resolved in it; see `lineagec check`"
             )
-        return Draft(self._project.graph, self._project.project.templates)
+        return Imported(input, self._project.project)
 
-    def sources(self, draft: Draft, header: str = "") -> Sources:
-        """`header` starts each file."""
-        documents = documents_of(draft, self._taken_aliases())
+    def sources(self, imported: Imported, header: str = "") -> Sources:
+        """`header` starts each file. Whatever the sources would lose is added to the input's problems."""
+        documents = documents_of(imported, self._taken_aliases())
         texts = {
             name + self._syntax.suffix: header + self._syntax.print(each) for name, each in documents.items()
         }
         if not texts:
             raise UsageError("the input holds nothing to import")
         compilation = self._compile(texts)
-        return Sources(texts, compilation, _left_out(draft, compilation))
+        if not has_errors(compilation.findings):
+            check_nothing_lost(imported, compilation.graph)
+        return Sources(texts, compilation)
 
     def write(self, sources: Sources, *, force: bool) -> list[Path]:
         paths = [self.folder / name for name in sources.texts]
@@ -91,13 +90,3 @@ class Destination:
             project.location.root, OverlayTree(files, project.location.tree), False, named, frozenset(named)
         )
         return compile_project(location)
-
-
-def _left_out(draft: Draft, compilation: Compilation) -> list[Finding]:
-    paths, problems = {node.path for node in unrepresentable_loops(draft)}, Problems()
-    for node in compilation.graph.nodes() if paths else ():
-        if node.path in paths:
-            message = f"the edge from `{node.path}` to itself is left out"
-            hint = "a flow can join a column to itself, but not a whole table"
-            problems.add(Code.DROPPED_DATA, node.origin, message, hint=hint, focus=node.name)
-    return to_findings(problems, compilation.project.sources, {})

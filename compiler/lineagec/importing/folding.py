@@ -1,15 +1,14 @@
 """Column edges back to the macroedges that expand to exactly them."""
 
-from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lineagec.importing.facts import representable, sameness
-from lineagec.importing.naming import ColumnNamer, Namer
-from lineagec.inputs.draft import Draft, Lineage
+from lineagec.importing.imported import Imported
+from lineagec.importing.naming import ColumnNamer, Namer, representable
 from lineagec.lowering.flows.expansion import columns_of
 from lineagec.macroedges.matching import DEFAULT_MATCH, Strategy
 from lineagec.macroedges.strategies import match_by_name
-from lineagec.model.details import NO_DETAILS, Details, Field, accumulated
+from lineagec.model.details import NO_DETAILS, Details, Field
 from lineagec.model.graph import Node
 from lineagec.model.paths import format_segment
 from lineagec.model.template import EdgeType
@@ -28,46 +27,38 @@ _Incoming = dict[Node, dict[Hashable, _Feed]]
 """For each target, its sources, grouped by what their edges say."""
 
 
-def fold(lineage: Lineage, job: Node | None, namer: Namer) -> Iterator[tuple[Node, FlowDeclaration]]:
-    """Each flow, with the table that it writes. Only `unrepresentable_loops` are left out."""
-    if job and (looped := _looped(lineage)):
-        lineage, halves = _split_at_job(lineage, job, looped)
-        yield from fold(halves, None, namer)
-    tables: dict[Node, dict[EdgeType, _Incoming]] = {}
-    for (source, target, kind), details in lineage.edges.items():
-        if source is target and not target.leaf:
-            continue
-        feeds = tables.setdefault(target.table, {}).setdefault(kind, {}).setdefault(target, {})
-        if (key := sameness(details)) not in feeds:
-            feeds[key] = _Feed([], details)
-        feeds[key].sources.append(source)
-    for column, details in lineage.generated.items():
-        direct = tables.setdefault(column.table, {}).setdefault(EdgeType.DIRECT, {})
-        direct.setdefault(column, {})["generated"] = _Feed([], details)
-    for table, by_type in tables.items():
-        yield from ((table, flow) for flow in _TableFolder(table, by_type, job, namer).flows())
+def fold(imported: Imported, namer: Namer) -> Iterator[tuple[Node, FlowDeclaration]]:
+    """Yield each flow, with the job that it runs through or else the table that it writes."""
+    graph, leaves = imported.graph, imported.job_leaves
+    by_job: dict[Node | None, dict[Node, dict[EdgeType, _Incoming]]] = {}
+
+    def feeds_of(job: Node | None, column: Node, kind: EdgeType) -> dict[Hashable, _Feed]:
+        return (
+            by_job.setdefault(job, {})
+            .setdefault(column.table, {})
+            .setdefault(kind, {})
+            .setdefault(column, {})
+        )
+
+    for edge in imported.edges:
+        job = edge.flow.job
+        if not job or edge.target in leaves:
+            details = graph.via_details.get(edge, NO_DETAILS) if job else edge.details
+            feeds = feeds_of(job, leaves[edge.target] if job else edge.target, edge.type)
+            if (key := _sameness(details)) not in feeds:
+                feeds[key] = _Feed([], details)
+            feeds[key].sources.append(edge.source)
+    for column, flow, origin, details in graph.generations:
+        if imported.is_in_input(origin):
+            feeds_of(flow.job, column, EdgeType.DIRECT)["generated"] = _Feed([], details)
+    for job, tables in by_job.items():
+        for table, by_type in tables.items():
+            yield from ((job or table, flow) for flow in _TableFolder(table, by_type, job, namer).flows())
 
 
-def unrepresentable_loops(draft: Draft) -> list[Node]:
-    """The nodes, other than columns, that feed themselves with no job between."""
-    return list(_looped(draft.lineage.get(None, Lineage())))
-
-
-def _looped(lineage: Lineage) -> dict[Node, None]:
-    return {target: None for source, target, _ in lineage.edges if source is target and not target.leaf}
-
-
-def _split_at_job(lineage: Lineage, job: Node, looped: Container[Node]) -> tuple[Lineage, Lineage]:
-    """No flow joins a table to itself, even through a job, so each half of the way to it is a flow."""
-    rest, halves = Lineage(generated=lineage.generated), Lineage()
-    for (source, target, kind), details in lineage.edges.items():
-        if target in looped:
-            inward = source, job, kind
-            halves.edges[inward] = accumulated(halves.edges.get(inward, NO_DETAILS), details)
-            halves.edges[job, target, EdgeType.DIRECT] = NO_DETAILS
-        else:
-            rest.edges[source, target, kind] = details
-    return rest, halves
+def _sameness(details: Details) -> Hashable:
+    """Return a key that is equal for details which say the same, wherever they were found."""
+    return frozenset((key, fact.values) for key, fact in details.items()) if details else None
 
 
 class _TableFolder:
@@ -130,7 +121,7 @@ class _TableFolder:
         tables = tables or [self._table]
         first = next(iter(feeds.values())).details
         alike = len(feeds) > 1 and all(
-            f.sources and sameness(f.details) == sameness(first) for f in feeds.values()
+            f.sources and _sameness(f.details) == _sameness(first) for f in feeds.values()
         )
         common = first if alike and not filters else NO_DETAILS
         plain = {

@@ -1,12 +1,15 @@
-"""Short references to nodes, and the aliases that they need."""
+"""How a source spells things: short references, the aliases that they need, and keys for details."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
+from lineagec.formats.manta import MANTA_NAMES
 from lineagec.lowering.flows.expansion import columns_of
+from lineagec.model.details import Details, Fact, FactKey, Field
 from lineagec.model.graph import Node
 from lineagec.model.paths import Typed, format_segment, without_variables
+from lineagec.syntax.values import open_brackets
 
 _LONGEST_SLUG = 40
 
@@ -84,3 +87,16 @@ class ColumnNamer:
         reference = self._namer.reference(column)
         misread = reference.count("/") == 1 or reference in self._column_names
         return f"/{full_path(column)}" if misread else reference
+
+
+def representable(details: Details, fields: Container[Field]) -> Details:
+    """A field that has no key here, or has several values, becomes the attribute that it stands for."""
+    if not details:
+        return details
+    result: dict[FactKey, Fact] = {}
+    for key, fact in details.items():
+        if isinstance(key, Field):
+            unbalanced = key is Field.DATATYPE and open_brackets(fact.values[0])
+            key = key if key in fields and len(fact.values) == 1 and not unbalanced else MANTA_NAMES[key]
+        result[key] = Fact(result[key].values + fact.values, 0) if key in result else fact
+    return result

@@ -1,33 +1,32 @@
-"""Where a table that another tool names goes in a Draft."""
+"""Where a table or a job that another tool names goes in the graph."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 
 from lineagec.diagnostics.codes import Code
-from lineagec.diagnostics.problems import Nearest, Problems
-from lineagec.inputs.draft import Draft
+from lineagec.diagnostics.problems import Nearest
+from lineagec.inputs.sink import InputFlow, Sink
 from lineagec.model import limits
 from lineagec.model.details import NO_DETAILS, Details
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
 from lineagec.model.template import EdgeType, Form, Role, Template
 
-Step = tuple[str, str]
-"""A name and a type."""
+TypedName = tuple[str, str]
 
 _PLAIN_LEVELS = ("Folder*", "Table", "Column")
 _TABLE_ROLES = (Role.DATASET, Role.REPORT)
 
 
 class Places:
-    def __init__(self, draft: Draft, problems: Problems) -> None:
-        self._draft, self._problems = draft, problems
+    def __init__(self, sink: Sink) -> None:
+        self._sink, self._problems = sink, sink.problems
         self._folded: dict[Node, dict[str, list[Node]]] = {}
 
     @cached_property
     def project_tables(self) -> list[Node]:
-        nodes = (node for node in self._draft.graph.nodes() if node in self._draft.existing)
+        nodes = (node for node in self._sink.graph.nodes() if self._sink.is_declared(node))
         return [node for node in nodes if not node.leaf and node.role in _TABLE_ROLES]
 
     def ending_in(self, names: Sequence[str]) -> list[Node]:
@@ -39,33 +38,34 @@ class Places:
             table for table, end in ends.items() if [name.casefold() for name in end] == folded
         ]
 
-    def in_technology(self, type_name: str, names: Sequence[str], top: str | None = None) -> Node | None:
+    def in_technology(
+        self, type_name: str, names: Sequence[str], origin: Origin, top: str | None = None
+    ) -> Node | None:
         """In the first resource of that type. None if its template has no table at that depth."""
-        resource = next((each for each in self._draft.graph.resources if each.type == type_name), None)
-        template = resource.template if resource else self._draft.templates.get(type_name)
+        resource = next((each for each in self._sink.graph.resources if each.type == type_name), None)
+        template = resource.template if resource else self._sink.templates.get(type_name)
         types = _usual_types(template, len(names), top) if template and all(names) else None
         if not types:
             return None
-        root = resource.root if resource else self._draft.resource(type_name)
-        return self._descend(root, zip(names, types, strict=True)) if root.type == type_name else None
+        root = resource.root if resource else self._sink.resource(type_name, origin)
+        return self._descend(root, zip(names, types, strict=True), origin) if root.type == type_name else None
 
-    def named(self, resource_name: str, names: Sequence[str]) -> Node:
+    def named(self, resource_name: str, names: Sequence[str], origin: Origin) -> Node:
         """With the template's types for a table at that depth, or else with plain ones."""
-        root = self._draft.resource(resource_name, levels=_PLAIN_LEVELS)
+        root = self._sink.resource(resource_name, origin, levels=_PLAIN_LEVELS)
         types = _usual_types(root.resource.template, len(names)) or ["Folder"] * (len(names) - 1) + ["Table"]
-        return self.typed([(root.name, root.type), *zip(names, types, strict=True)])
+        return self.typed([(root.name, root.type), *zip(names, types, strict=True)], origin)
 
-    def typed(self, steps: Sequence[Step]) -> Node:
+    def typed(self, steps: Sequence[TypedName], origin: Origin) -> Node:
         """The first step is the resource. A new one becomes free-form if its template refuses the rest."""
         (name, type_name), *below = steps
-        root = self._draft.resource(name, type_name)
+        root = self._sink.resource(name, origin, type_name)
         resource = root.resource
         if not _allows(resource.template, [kind for _, kind in below]):
-            if root in self._draft.existing:
-                return self.typed([(f"{name} (imported)", type_name), *below])
+            if self._sink.is_declared(root):
+                return self.typed([(f"{name} (imported)", type_name), *below], origin)
             resource.template = Template(resource.type, Form.FREE)
-            self._draft.levels.pop(resource, None)
-        return self._descend(root, below)
+        return self._descend(root, below, origin)
 
     def column(self, table: Node, name: str, origin: Origin, details: Details = NO_DETAILS) -> Node:
         if known := self.project_column(table, name):
@@ -73,29 +73,29 @@ class Places:
         if name not in table.children and self._project_children(table):
             message = f"the project's `{table.path}` has no column `{name}`, so it is added"
             hint = Nearest(
-                name, lambda: [node.name for node in table.leaves() if node in self._draft.existing]
+                name, lambda: [node.name for node in table.leaves() if self._sink.is_declared(node)]
             )
             self._problems.add(Code.UNRESOLVED_LINEAGE, origin, message, hint=hint)
         kind = table.resource.template.leaf_type(table.kind).name or "Column"
-        return self._draft.node(table, name, kind, leaf=True, details=details)
+        return self._sink.node(table, name, origin, kind, leaf=True, details=details)
 
     def project_column(self, table: Node, name: str) -> Node | None:
         return next((node for node in self._project_children_named(table, name) if node.leaf), None)
 
-    def _descend(self, node: Node, steps: Iterable[Step]) -> Node:
+    def _descend(self, node: Node, steps: Iterable[TypedName], origin: Origin) -> Node:
         for name, type_name in steps:
-            node = self._child(node, name, type_name)
+            node = self._child(node, name, type_name, origin)
         return node
 
-    def _child(self, parent: Node, name: str, type_name: str) -> Node:
+    def _child(self, parent: Node, name: str, type_name: str, origin: Origin) -> Node:
         """A file and a directory may share a name; a view of the project stands for a table of its name."""
         kind = parent.resource.template.node_type(type_name)
         known = self._project_children_named(parent, name)
         found = [node for node in (*parent.children_named(name), *known) if node.type == type_name]
         if found := found or [node for node in known if node.kind.role is kind.role and not node.leaf]:
             return found[0]
-        child = parent.add_child(name, 0)
-        child.kind = kind
+        child = parent.add_child(name, origin)
+        child.set_type(type_name)
         return child
 
     def _project_children_named(self, parent: Node, name: str) -> list[Node]:
@@ -105,7 +105,7 @@ class Places:
     def _project_children(self, parent: Node) -> dict[str, list[Node]]:
         if parent not in self._folded:
             self._folded[parent] = _by_folded_name(
-                n for n in parent.children.values() if n in self._draft.existing
+                n for n in parent.children.values() if self._sink.is_declared(n)
             )
         return self._folded[parent]
 
@@ -140,3 +140,23 @@ def _allows(template: Template, types: Sequence[str]) -> bool:
         return True
     nested = all(child in template.node_type(parent).children for parent, child in pairwise(types))
     return types[0] in template.top and nested and EdgeType.DIRECT in template.node_type(types[-1]).ends
+
+
+def named_job(sink: Sink, names: Sequence[str], origin: Origin, details: Details = NO_DETAILS) -> Node:
+    """`names` is the job's own, after its namespace if it has one."""
+    levels = ["Namespace", "Job", "Field"][-len(names) - 1 :]
+    root = sink.resource(
+        "OpenLineage Jobs" if len(names) > 1 else "Mapping Jobs", origin, levels=levels, holds=Role.JOB
+    )
+    return sink.node(sink.path(root, names[:-1], origin), names[-1], origin, "Job", details=details)
+
+
+def add_whole_edges(sink: Sink, job: Sequence[str], edges: Sequence[InputFlow]) -> None:
+    """All that enters a job reaches all that leaves it, so targets whose sources differ get a job each."""
+    feeds: dict[Node, set[tuple[Node | None, EdgeType]]] = {}
+    for source, target, kind, *_ in edges:
+        feeds.setdefault(target, set()).add((source, kind))
+    apart = len(set(map(frozenset, feeds.values()))) > 1
+    for edge in edges:
+        names = [*job[:-1], f"{job[-1]} > {edge.target.path[1:]}"] if job and apart else job
+        sink.flows.append(edge._replace(job=named_job(sink, names, edge.origin)) if job else edge)

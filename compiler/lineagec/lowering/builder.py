@@ -9,7 +9,7 @@ from lineagec.lowering.error_recovery import ErrorRecovery
 from lineagec.lowering.variables import PathReader
 from lineagec.model import limits
 from lineagec.model.details import Details, describe_key, disagreements, overridden
-from lineagec.model.graph import Canvas, Edge, Graph, Layer, Node, Owner, Resource
+from lineagec.model.graph import Canvas, Edge, Generation, Graph, Layer, Node, Owner, Resource
 from lineagec.model.origin import FileId, Origin
 from lineagec.syntax.document import Like, Text
 
@@ -36,7 +36,8 @@ class Builder:
         self.canvases: list[Canvas] = []
         self.restated: dict[Node | Edge, list[Origin]] = {}
         self.missed_tables: set[Node] = set()
-        self.via_details: dict[Node | Edge, Details] = {}
+        self.via_details: dict[Edge, Details] = {}
+        self.generations: list[Generation] = []
         self.owners: dict[FileId, Owner] = {}
         self.graph = Graph(
             self.layers,
@@ -46,6 +47,7 @@ class Builder:
             self.restated,
             self.missed_tables,
             self.via_details,
+            self.generations,
             self.owners,
         )
         """A read-only view of all the above, which grows as they do."""
@@ -60,6 +62,14 @@ class Builder:
         self.fixed_types: set[Node] = set()
         """Types that `like` has settled, though nobody wrote them."""
         self.node_count = 0
+
+    def add_resource(self, resource: Resource) -> Resource:
+        self.resources.append(resource)
+        roots = self.roots.setdefault(resource.name, [])
+        roots.append(resource.root)
+        for root in roots if len(roots) > 1 else ():
+            root.namesakes = roots
+        return resource
 
     def count_nodes(self, number: int, origin: Origin) -> None:
         """Called before they are made."""

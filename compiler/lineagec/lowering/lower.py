@@ -1,11 +1,14 @@
 """The order of the passes."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
+from lineagec.inputs.sink import Input
 from lineagec.lowering.builder import Builder, LimitError
 from lineagec.lowering.declare.canvases import declare_canvases
+from lineagec.lowering.declare.layers import Layers
 from lineagec.lowering.declare.nodes import declare_nodes
 from lineagec.lowering.declare.resources import declare_resources
 from lineagec.lowering.declare.types import infer_types
@@ -13,6 +16,7 @@ from lineagec.lowering.error_recovery import ErrorRecovery
 from lineagec.lowering.flows.edges import make_edges
 from lineagec.lowering.flows.expand_flows import expand_flows
 from lineagec.lowering.flows.expansion import Expansion
+from lineagec.lowering.inputs import InputReaders
 from lineagec.lowering.references import References
 from lineagec.model.graph import Graph, Owner
 from lineagec.project.load import Project
@@ -23,25 +27,31 @@ class Lowered(NamedTuple):
     expansions: list[Expansion]
     references: References
     recovery: ErrorRecovery
+    summaries: Sequence[str] = ()
+    """What the readers of inputs say of their work."""
 
 
-def lower(project: Project, problems: Problems) -> Lowered:
+def lower(project: Project, problems: Problems, inputs: Sequence[Input] = ()) -> Lowered:
     documents = list(project.documents.values())
     recovery = ErrorRecovery(
         (text for each in documents for text in each.unread), files_missing=not project.complete
     )
     builder = Builder(project.variables, recovery, problems)
     builder.owners.update((file.id, Owner(project.connection)) for file in project.documents)
+    layers = Layers(builder, [layer for each in documents for layer in each.layers])
+    readers = InputReaders(builder, layers, project, inputs)
     try:
-        declare_nodes(builder, declare_resources(builder, documents, project.templates))
+        declare_nodes(builder, declare_resources(builder, documents, project.templates, layers))
         infer_types(builder)
         references = References(builder, [alias for each in documents for alias in each.aliases])
-        expanded = expand_flows(builder, references, [flow for each in documents for flow in each.flows])
+        expanded = expand_flows(
+            builder, references, [flow for each in documents for flow in each.flows], readers
+        )
         references.check_aliases()
-        make_edges(builder, expanded)
+        make_edges(builder, expanded, readers.flows)
         declare_canvases(builder, references, project.documents)
     except LimitError as error:
         problems.add(Code.LIMIT_EXCEEDED, error.origin, error.message)
         empty = Builder({}, recovery, problems)
         return Lowered(empty.graph.frozen(), [], References(empty, ()), recovery)
-    return Lowered(builder.graph.frozen(), expanded.expansions, references, recovery)
+    return Lowered(builder.graph.frozen(), expanded.expansions, references, recovery, readers.summaries)

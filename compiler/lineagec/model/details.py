@@ -57,6 +57,17 @@ def accumulated(first: Details, second: Details) -> Details:
     return merged
 
 
+def without(details: Details, removed: Details) -> Details:
+    """Undo `accumulated`."""
+    kept = {
+        key: fact._replace(
+            values=tuple(v for v in fact.values if key not in removed or v not in removed[key].values)
+        )
+        for key, fact in details.items()
+    }
+    return {key: fact for key, fact in kept.items() if fact.values}
+
+
 def disagreements(first: Details, second: Details) -> list[FactKey]:
     return [key for key in second if key in first and set(first[key].values) != set(second[key].values)]
 

@@ -84,6 +84,10 @@ class Node:
         }
         self.children = self.children | leaves if self.children else leaves or _NO_CHILDREN
 
+    def set_type(self, name: str) -> None:
+        """Give it a type that inference leaves alone."""
+        self.kind, self.type_written = self.resource.template.node_type(name), True
+
     def children_named(self, name: str) -> Sequence[Node]:
         first = self.children.get(name)
         return () if first is None else first.namesakes or (first,)
@@ -221,6 +225,15 @@ class Edge:
         return f"<Edge {self.source.path} -{self.type}-> {self.target.path}>"
 
 
+class Generation(NamedTuple):
+    """A flow computes this column from no other."""
+
+    column: Node
+    flow: Flow
+    origin: Origin
+    details: Details
+
+
 class Placement(NamedTuple):
     node: Node
     origin: Origin
@@ -255,9 +268,9 @@ class Graph:
     """The further places that wrote a node or an edge, beyond its own origin."""
     missed_tables: Set[Node] = frozenset()
     """A direct flow was to fill these, and matched none of their columns."""
-    via_details: Mapping[Node | Edge, Details] = field(default_factory=dict)
-    """A job's leaf pools what all its flows say. This is the share of each edge into it, and the leaf's own
-    share where a flow generates its column."""
+    via_details: Mapping[Edge, Details] = field(default_factory=dict)
+    """A job's leaf pools what all its flows say. This is the share of each edge into it."""
+    generations: Sequence[Generation] = ()
     owners: Mapping[FileId, Owner] = field(default_factory=dict)
 
     def frozen(self) -> Graph:
@@ -272,6 +285,7 @@ class Graph:
             MappingProxyType(self.restated),
             frozenset(self.missed_tables),
             MappingProxyType(self.via_details),
+            tuple(self.generations),
             MappingProxyType(self.owners),
         )
 

@@ -1,6 +1,6 @@
 """Resource templates: which layers, nodes and edges a technology allows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -88,6 +88,8 @@ class Template(NamedTuple):
     """The layer types allowed, the default first. Empty allows any."""
     evidence: str = "assumed"
     description: str = ""
+    levels: tuple[str, ...] = ()
+    """As they were written, if it was made from them."""
 
     @property
     def default_layer(self) -> str:
@@ -123,7 +125,7 @@ class Template(NamedTuple):
         return self.leaf_type(node_type) is not UNTYPED
 
 
-def template_from_levels(type_name: str, levels: list[str]) -> Template:
+def template_from_levels(type_name: str, levels: Sequence[str]) -> Template:
     """The template that `levels: [Server, Folder*, Job, Field]` stands for."""
     names = [level.removesuffix("*") for level in levels]
 
@@ -136,4 +138,4 @@ def template_from_levels(type_name: str, levels: list[str]) -> Template:
         name: NodeType(name, role, allowed_from(depth if level.endswith("*") else depth + 1))
         for depth, (name, level, role) in enumerate(zip(names, levels, roles, strict=True))
     }
-    return Template(type_name, Form.LEVELS, allowed_from(0), node_types)
+    return Template(type_name, Form.LEVELS, allowed_from(0), node_types, levels=tuple(levels))

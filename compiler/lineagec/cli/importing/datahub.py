@@ -1,13 +1,13 @@
 """`lineagec import datahub`"""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
 from lineagec.cli.importing import common
-from lineagec.importing.destination import Destination
-from lineagec.inputs.datahub.lineage import import_datahub
-from lineagec.inputs.input_texts import InputTexts
+from lineagec.inputs.datahub.reader import read_datahub
+from lineagec.inputs.sink import Input
 
 
 @click.command("datahub", epilog="Example: lineagec import datahub file_lineage.yml -o lineage")
@@ -19,7 +19,4 @@ def command(file: Path, output: Path, syntax: str, force: bool, project: str | N
 
     FILE is the YAML that DataHub's source `datahub-lineage-file` reads, with lineage of tables or columns.
     """
-    destination, texts = Destination(output, syntax, project), InputTexts()
-    draft = destination.new_draft()
-    import_datahub(file, draft, texts)
-    common.write_draft(destination, draft, texts.findings(), force=force)
+    common.run(Input("datahub", partial(read_datahub, file)), output, syntax, force, project)

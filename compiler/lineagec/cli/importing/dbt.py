@@ -1,15 +1,14 @@
 """`lineagec import dbt`"""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
 from lineagec.cli.importing import common
-from lineagec.cli.output import echo
 from lineagec.errors import UsageError
 from lineagec.extras import require_extra
-from lineagec.importing.destination import Destination
-from lineagec.inputs.input_texts import InputTexts
+from lineagec.inputs.sink import Input
 
 
 @click.command("dbt", epilog="Example: lineagec import dbt target/manifest.json -o lineage")
@@ -41,17 +40,11 @@ def command(
     columns into catalog.json, which is read if it is beside MANIFEST. Needs the extra `sql`.
     """
     require_extra("sql")
-    from lineagec.inputs.dbt.importer import DbtImporter
-    from lineagec.inputs.dbt.manifest import read_project
+    from lineagec.inputs.dbt.reader import DbtOptions, read_dbt
 
     renames = {old: new for old, _, new in (each.partition("=") for each in rename)}
     if not all(renames.values()):
         raise UsageError("--rename takes OLD=NEW, as in --rename dev=prod")
-    destination, texts = Destination(output, syntax, project), InputTexts()
-    draft = destination.new_draft()
-    coverage = DbtImporter(read_project(manifest, texts), draft, texts, into, renames).run()
-    common.write_draft(destination, draft, texts.findings(), force=force)
-    echo(
-        f"Columns of models and snapshots: {coverage.sourced:,} with a source, "
-        f"{coverage.generated:,} generated, {coverage.unknown:,} unknown"
+    common.run(
+        Input("dbt", partial(read_dbt, manifest, DbtOptions(into, renames))), output, syntax, force, project
     )

@@ -1,16 +1,13 @@
 """`lineagec import openlineage`"""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
 from lineagec.cli.importing import common
-from lineagec.errors import UsageError
-from lineagec.importing.destination import Destination
-from lineagec.inputs.input_texts import InputTexts
-from lineagec.inputs.openlineage.lineage import import_events
-
-_SUFFIXES = (".json", ".jsonl", ".ndjson")
+from lineagec.inputs.openlineage.reader import read_openlineage
+from lineagec.inputs.sink import Input
 
 
 @click.command("openlineage", epilog="Example: lineagec import openlineage events.jsonl -o lineage")
@@ -22,15 +19,4 @@ def command(files: tuple[Path, ...], output: Path, syntax: str, force: bool, pro
 
     Each FILE holds one event, an array, or JSON Lines. A folder stands for the JSON files in it.
     """
-    destination, texts = Destination(output, syntax, project), InputTexts()
-    draft = destination.new_draft()
-    import_events([each for path in files for each in _files_at(path)], draft, texts)
-    common.write_draft(destination, draft, texts.findings(), force=force)
-
-
-def _files_at(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    if found := sorted(each for each in path.glob("*") if each.suffix.lower() in _SUFFIXES):
-        return found
-    raise UsageError(f"there is no JSON file in {path}")
+    common.run(Input("openlineage", partial(read_openlineage, files)), output, syntax, force, project)

@@ -1,17 +1,15 @@
 """`lineagec import sheet`"""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
 from lineagec.cli.importing import common
 from lineagec.diagnostics.wording import did_you_mean, listing
-from lineagec.importing.destination import Destination
-from lineagec.inputs.input_texts import InputTexts
-from lineagec.inputs.sheet.grids import read_grids
 from lineagec.inputs.sheet.headers import ROLES
-from lineagec.inputs.sheet.mappings import import_rows
-from lineagec.inputs.sheet.rows import read_rows
+from lineagec.inputs.sheet.reader import SheetOptions, read_sheet
+from lineagec.inputs.sink import Input
 from lineagec.model.paths import PathError, name_and_type, split_path
 
 
@@ -77,8 +75,5 @@ def command(
 
     FILE is CSV or, with the extra `sheets`, a workbook.
     """
-    destination, texts = Destination(output, syntax, project), InputTexts()
-    draft = destination.new_draft()
-    rows = list(read_rows(read_grids(file, named, encoding, texts), named, texts.problems))
-    import_rows(rows, draft, texts.problems, source_home, target_home)
-    common.write_draft(destination, draft, texts.findings(), force=force)
+    options = SheetOptions(named, source_home, target_home, encoding)
+    common.run(Input("sheet", partial(read_sheet, file, options)), output, syntax, force, project)

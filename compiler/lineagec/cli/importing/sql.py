@@ -1,16 +1,15 @@
 """`lineagec import sql`"""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
 from lineagec.cli.importing import common
-from lineagec.cli.output import echo, print_findings
-from lineagec.diagnostics.wording import counted, did_you_mean
+from lineagec.diagnostics.wording import did_you_mean
 from lineagec.errors import UsageError
 from lineagec.extras import require_extra
-from lineagec.importing.destination import Destination
-from lineagec.inputs.input_texts import InputTexts
+from lineagec.inputs.sink import Input
 from lineagec.inputs.sql.dialects import DIALECTS, dialect_named
 
 
@@ -47,24 +46,16 @@ def command(
     warning, and the rest goes on. Needs the extra `sql`.
     """
     require_extra("sql")
-    from lineagec.inputs.sql.home import catalogue_at, segments_of
-    from lineagec.inputs.sql.importer import SqlImporter
+    from lineagec.inputs.sql.reader import SqlOptions, read_sql
 
     if (spoken := dialect_named(dialect)) is None:
         raise UsageError(
             f"there is no dialect `{dialect}`; --help lists them.{did_you_mean(dialect, DIALECTS)}"
         )
-    destination, texts = Destination(output, syntax, project), InputTexts()
-    draft = destination.new_draft()
-    importer = SqlImporter(catalogue_at(draft, spoken, segments_of(into)), texts.problems)
-    remedy = "name its encoding, as in --encoding cp1252"
-    importer.run([texts.read(path, encoding, remedy=remedy) for path in dict.fromkeys(files)])
-    tally = importer.tally
-    if not tally.read:
-        print_findings(texts.findings())
-        raise UsageError("no statement that defines or writes a table could be read")
-    common.write_draft(destination, draft, texts.findings(), force=force)
-    echo(
-        f"{counted(tally.read, 'statement')} read, {tally.irrelevant:,} with no lineage, "
-        f"{tally.unreadable:,} left out"
+    common.run(
+        Input("sql", partial(read_sql, files, SqlOptions(spoken, into, encoding))),
+        output,
+        syntax,
+        force,
+        project,
     )

@@ -1,1 +1,1 @@
-"""DataHub's lineage file to a Draft."""
+"""The reader of DataHub's lineage file."""

@@ -1,1 +1,1 @@
-"""A dbt project to a Draft. The lineage of each model is that of its compiled SQL."""
+"""The reader of dbt's manifest. The lineage of each model is that of its compiled SQL."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from lineagec.errors import UsageError
-from lineagec.inputs.input_texts import InputTexts
+from lineagec.inputs.texts import InputTexts
 
 _T = TypeVar("_T")
 _KINDS = ("source", "seed", "snapshot", "model")

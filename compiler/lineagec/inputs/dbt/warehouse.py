@@ -6,24 +6,30 @@ from contextlib import suppress
 from lineagec.diagnostics.wording import listing
 from lineagec.errors import UsageError
 from lineagec.inputs.dbt.manifest import DbtColumn, DbtNode, DbtProject
-from lineagec.inputs.draft import Draft
+from lineagec.inputs.sink import Sink
 from lineagec.inputs.sql.catalogue import Catalogue, Table
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.home import catalogue_at, levels_above_tables, segments_of, stated_template
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.tokens import tokens_from
+from lineagec.model.origin import Origin
 
 
 def warehouse_at(
-    draft: Draft, dialect: Dialect, project: DbtProject, into: str | None, renames: Mapping[str, str]
+    sink: Sink,
+    dialect: Dialect,
+    project: DbtProject,
+    into: str | None,
+    renames: Mapping[str, str],
+    origin: Origin,
 ) -> Catalogue:
     """The path is filled up to a schema's depth; the names of dbt's relations then replace its end."""
     resource, *given = segments_of(into) if into else [dialect.technology]
-    template = stated_template(draft, resource) or draft.templates.get(dialect.technology)
+    template = stated_template(sink, resource) or sink.templates.get(dialect.technology)
     depth = len(levels_above_tables(template)) if template else 0
     home = [*(given or [project.name]), "default", "default"][: max(depth or 3, len(given))]
-    catalogue = catalogue_at(draft, dialect, [resource, *home])
+    catalogue = catalogue_at(sink, dialect, [resource, *home], origin)
     used = {
         part.key: part.text for node in project.nodes.values() for part in _name(node, dialect)[:-1] if part
     }

@@ -1,1 +1,1 @@
-"""OpenLineage events to a Draft."""
+"""The reader of OpenLineage events."""

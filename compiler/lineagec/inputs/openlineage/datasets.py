@@ -13,7 +13,7 @@ from lineagec.formats.openlineage import (
     Name,
     dataset_name,
 )
-from lineagec.inputs.places import Places, Step
+from lineagec.inputs.places import Places, TypedName
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
 
@@ -53,11 +53,11 @@ class Datasets:
             name = self._same_as[name]
         return name
 
-    def node(self, name: Name, origin: Origin, hierarchy: Sequence[Step] = ()) -> Node:
+    def node(self, name: Name, origin: Origin, hierarchy: Sequence[TypedName] = ()) -> Node:
         """`hierarchy` is the whole path, where lineagec wrote the event."""
         if name not in self._nodes:
             if hierarchy:
-                self._nodes[name] = self._places.typed(hierarchy)
+                self._nodes[name] = self._places.typed(hierarchy, origin)
             else:
                 if (canonical := self._main_name(name)) not in self._nodes:
                     self._nodes[canonical] = self._place(canonical, origin)
@@ -73,28 +73,28 @@ class Datasets:
         if known:
             reason = f"could be {listing((table.path for table in known), 'or')}"
         elif scheme not in _TYPES and scheme not in _FILE_SCHEMES:
-            return self._places.named(_OTHERS, name)
-        elif (node := self._conventional(scheme, host, name)) is None:
+            return self._places.named(_OTHERS, name, origin)
+        elif (node := self._conventional(scheme, host, name, origin)) is None:
             reason = f"is not named as OpenLineage's conventions for `{scheme}` say"
         elif node in self._taken:
             reason = f"would have the path of another dataset, `{node.path}`"
         else:
             return node
-        node = self._places.named(_OTHERS, name)
+        node = self._places.named(_OTHERS, name, origin)
         message = f"`{name.name}` in `{name.namespace}` {reason}, so it is put at `{node.path}`"
         self._problems.add(Code.UNRESOLVED_LINEAGE, origin, message)
         return node
 
-    def _conventional(self, scheme: str, host: str, name: Name) -> Node | None:
+    def _conventional(self, scheme: str, host: str, name: Name, origin: Origin) -> Node | None:
         if scheme in _FILE_SCHEMES:
             top = (host or LOCAL_HOST) if scheme == "file" else name.namespace
             steps = [step for step in name.name.split("/") if step]
             return self._places.in_technology(
-                FILES, [top, *steps], "Bucket" if scheme in OBJECT_STORES else None
+                FILES, [top, *steps], origin, "Bucket" if scheme in OBJECT_STORES else None
             )
         server = [] if scheme == "oracle" else [host or scheme]
         steps = [name.name] if scheme == "kafka" else name.name.split(".")
-        return self._places.in_technology(_TYPES[scheme], [*server, *steps])
+        return self._places.in_technology(_TYPES[scheme], [*server, *steps], origin)
 
 
 def _canonical(name: Name) -> Name:

@@ -1,1 +1,1 @@
-"""A source-to-target mapping sheet to a Draft."""
+"""The reader of source-to-target mapping sheets."""

@@ -1,9 +1,9 @@
-"""The columns, or whole tables, that one side of a row names."""
+"""The tables and columns that one side of a row names."""
 
 from collections.abc import Iterator, Sequence
 
 from lineagec.diagnostics.problems import Problems
-from lineagec.inputs.draft import facts
+from lineagec.diagnostics.wording import listing
 from lineagec.inputs.places import Places
 from lineagec.inputs.sheet.cells import (
     column_steps,
@@ -15,8 +15,8 @@ from lineagec.inputs.sheet.cells import (
     unquoted,
 )
 from lineagec.inputs.sheet.rows import End, Row
-from lineagec.inputs.sheet.tables import Tables
-from lineagec.model.details import Details
+from lineagec.inputs.sink import facts
+from lineagec.model.details import NO_DETAILS, Details
 from lineagec.model.graph import Node
 from lineagec.model.paths import PathError, Typed, split_path
 
@@ -25,7 +25,7 @@ class Ends:
     """The nodes that one side of each row names. What it cannot tell is a warning."""
 
     def __init__(
-        self, rows: Sequence[Row], places: Places, problems: Problems, tables: Tables, side: str
+        self, rows: Sequence[Row], places: Places, problems: Problems, tables: "Tables", side: str
     ) -> None:
         self._places, self._problems, self._tables, self._side = places, problems, tables, side
         cells = dict.fromkeys(end.table for row in rows for end in (row.source, row.target))
@@ -46,7 +46,7 @@ class Ends:
         if table and (known := self._places.project_column(table, end.column)):
             return [known]
         columns = items(end.column)
-        details = _details(end) if len(columns) == 1 else facts()
+        details = _details(row, end) if len(columns) == 1 else NO_DETAILS
         found = (self._locate(row, end, names, item) for item in columns)
         return [self._places.column(table, name, row.origin, details) for table, name in found if table]
 
@@ -106,7 +106,7 @@ class Ends:
             row.warn(
                 self._problems, message, "if a column names it, say so with --column source_table=HEADER"
             )
-        return self._places.named("Unknown", [*end.above, name])
+        return self._places.named("Unknown", [*end.above, name], row.origin)
 
     def _at_path(self, row: Row, end: End) -> Iterator[Node]:
         """As the target `sheet` writes it: every step has its type, but for a column."""
@@ -122,12 +122,12 @@ class Ends:
             message = f"its {self._side} table and column differ from its lineage path, so it gives no edge"
             row.warn(self._problems, message, "change both, or empty the path")
         else:
-            table = self._places.typed(typed)
-            yield self._places.column(table, column, row.origin, _details(end)) if column else table
+            table = self._places.typed(typed, row.origin)
+            yield self._places.column(table, column, row.origin, _details(row, end)) if column else table
 
 
-def _details(end: End) -> Details:
-    return facts(datatype=end.datatype, description=end.description)
+def _details(row: Row, end: End) -> Details:
+    return facts(row.origin, datatype=end.datatype, description=end.description)
 
 
 def _by_qualifier(names: Sequence[str]) -> dict[str, str]:
@@ -138,3 +138,54 @@ def _by_qualifier(names: Sequence[str]) -> dict[str, str]:
         for qualifier in (name, last, last.rpartition(".")[0]):
             claims.setdefault(qualifier.casefold(), set()).add(name)
     return {qualifier: claimants.pop() for qualifier, claimants in claims.items() if len(claimants) == 1}
+
+
+DEFAULT_RESOURCE = "Mapping"
+
+
+class Tables:
+    """Those of one side of the sheet."""
+
+    def __init__(self, places: Places, problems: Problems, home: Sequence[str], option: str) -> None:
+        self._places, self._problems, self._home, self._option = places, problems, home, option
+        self._found: dict[tuple[str, ...], Node | None] = {}
+
+    def table(self, row: Row, end: End, cell: str) -> Node | None:
+        """None, with a warning on the first such row, if the project has several that it could be."""
+        own = steps(cell)
+        above = list(end.above)
+        if len(own) > 1 and above[1 - len(own) :] == own[:-1]:  # The schema is in its own column as well.
+            del above[1 - len(own) :]
+        names = (*above, *own)
+        if names not in self._found:
+            self._found[names] = self._find(row, names)
+        return self._found[names]
+
+    def _find(self, row: Row, names: Sequence[str]) -> Node | None:
+        known = self._in_project(names)
+        if len(known) > 1:
+            paths = listing((table.path for table in known), "or")
+            message = f"`{'.'.join(names)}` could be {paths}, so its rows give no edges"
+            row.warn(
+                self._problems,
+                message,
+                f"write its schema in the sheet, or say where it is with {self._option}",
+            )
+            return None
+        if known:
+            return known[0]
+        if not self._home:
+            return self._places.named(DEFAULT_RESOURCE, names, row.origin)
+        resource, *above = self._home
+        kept = above[: max(len(above) - len(names) + 1, 0)]
+        return self._places.named(resource, [*kept, *names], row.origin)
+
+    def _in_project(self, names: Sequence[str]) -> list[Node]:
+        if self._home:
+            return self._places.ending_in([*self._home[: max(len(self._home) - len(names) + 1, 1)], *names])
+        if (known := self._places.ending_in(names)) or len(names) == 1:
+            return known
+        # A sheet names the system and the schema, and seldom the server between them.
+        system = names[0].casefold()
+        tables = self._places.ending_in(names[1:])
+        return [table for table in tables if any(node.name.casefold() == system for node in table.ancestry())]

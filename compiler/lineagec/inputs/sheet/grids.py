@@ -11,8 +11,8 @@ from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.errors import UsageError
 from lineagec.extras import require_extra
-from lineagec.inputs.input_texts import InputTexts, read_bytes
 from lineagec.inputs.sheet.headers import SEARCHED_ROWS, find_header
+from lineagec.inputs.texts import InputTexts, read_bytes
 from lineagec.model import limits
 from lineagec.model.origin import Origin
 

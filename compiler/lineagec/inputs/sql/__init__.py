@@ -1,1 +1,1 @@
-"""SQL scripts to a Draft: `script` cuts them up, `statements` reads each part, `importer` runs them."""
+"""The reader of SQL scripts. sqlglot parses queries; names are resolved and lineage worked out here."""

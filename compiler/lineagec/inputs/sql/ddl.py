@@ -58,6 +58,7 @@ class Parsed(NamedTuple):
 
 
 class ColumnDefinition(NamedTuple):
+    offset: int
     name: Name
     datatype: str | None = None
     description: str | None = None
@@ -195,7 +196,8 @@ def _is_at_constraint(cursor: Cursor) -> bool:
 
 
 def _column(cursor: Cursor) -> ColumnDefinition:
-    column = ColumnDefinition(cursor.name(), _datatype(cursor))
+    offset = cursor.tokens[min(cursor.index, len(cursor.tokens) - 1)].start if cursor.tokens else 0
+    column = ColumnDefinition(offset, cursor.name(), _datatype(cursor))
     while cursor:
         if cursor.word() in ("COMMENT", "OPTIONS"):
             column = column._replace(description=_description(cursor) or column.description)

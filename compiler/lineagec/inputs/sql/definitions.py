@@ -22,7 +22,7 @@ def define(table: Table, definition: Definition, evaluator: Evaluator, file_star
     keys, complete = [], True
     for item in definition.columns:
         if isinstance(item, ColumnDefinition):
-            table.column(item.name, item.datatype, item.description)
+            table.column(item.name, item.datatype, item.description, file_start + item.offset)
             keys.append(item.name.key)
             continue
         model = evaluator.find_table(item)
@@ -97,5 +97,5 @@ def fill(
             message = f"column {index + 1} of `{table.node.name}` {fault}, so it is called `{stand_in}`"
             reporter.unresolved(message, hint="name it with AS")
         used[name.key] = name
-        table.feed(table.column(name), column.value.filtered(rows.filters))
+        table.feed(table.column(name, origin=column.value.origin), column.value.filtered(rows.filters))
     return list(used.values())

@@ -45,9 +45,16 @@ class Evaluator:
         """Every column that a condition reads."""
         if not expression:
             return ()
-        return either([value for _, value in self._inputs(expression, scope)]).influences
+        read: dict[Node, None] = {}
+        for node, value in self._inputs(expression, scope):
+            for column in value.influences:
+                read[column] = None
+                if column not in self.reporter.conditions:
+                    self.reporter.conditions[column] = self.reporter.origin(node)
+        return tuple(read)
 
     def value(self, expression: exp.Expr, scope: Scope) -> Value:
+        origin = self.reporter.origin(expression)
         while isinstance(expression, exp.Alias | exp.Paren):
             expression = expression.this
         inputs = list(self._inputs(expression, scope))
@@ -58,8 +65,8 @@ class Evaluator:
                 )
                 inputs.append((node, LOST))
         if inputs and inputs[0][0] is expression and isinstance(expression, exp.Column):
-            return inputs[0][1]
-        return computed([value for _, value in inputs], self._logic(expression, inputs))
+            return inputs[0][1]._replace(origin=origin)
+        return computed([value for _, value in inputs], self._logic(expression, inputs), origin)
 
     def _inputs(self, expression: exp.Expr, scope: Scope) -> Iterator[tuple[exp.Expr, Value]]:
         pending, windows = [expression], dict(scope.windows)

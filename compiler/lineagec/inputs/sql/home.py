@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from lineagec.errors import UsageError
-from lineagec.inputs.draft import Draft
+from lineagec.inputs.sink import Sink
 from lineagec.inputs.sql.catalogue import Catalogue
 from lineagec.inputs.sql.dialects import Dialect
+from lineagec.model.origin import Origin
 from lineagec.model.paths import PathError, name_and_type, split_path
 from lineagec.model.template import Form, Role, Template
 
@@ -17,11 +18,11 @@ def segments_of(into: str) -> list[str]:
         raise UsageError(f"--into `{into}` is not a path: {error}") from None
 
 
-def stated_template(draft: Draft, resource: str) -> Template | None:
+def stated_template(sink: Sink, resource: str) -> Template | None:
     """That of the project's resource of this name, or else the one that its name or `[Type]` picks."""
     name, type_name = name_and_type(resource)
-    known = (each.template for each in draft.graph.resources if each.name == name)
-    template = next(known, None) or draft.templates.get(type_name or name)
+    known = (each.template for each in sink.graph.resources if each.name == name)
+    template = next(known, None) or sink.templates.get(type_name or name)
     if type_name and not template:
         raise UsageError(f"there is no template for `{type_name}`; see `lineagec templates`")
     return template
@@ -33,10 +34,10 @@ def levels_above_tables(template: Template) -> list[str]:
     return levels[: roles.index(Role.DATASET)] if Role.DATASET in roles else []
 
 
-def catalogue_at(draft: Draft, dialect: Dialect, segments: Sequence[str]) -> Catalogue:
+def catalogue_at(sink: Sink, dialect: Dialect, segments: Sequence[str], origin: Origin) -> Catalogue:
     """A resource whose name picks no template gets the dialect's, or else levels that fit the path."""
     name, *home = (name_and_type(segment)[0] for segment in segments)
-    template = stated_template(draft, segments[0])
+    template = stated_template(sink, segments[0])
     if (
         template
         and template.form is Form.TEMPLATE
@@ -46,9 +47,11 @@ def catalogue_at(draft: Draft, dialect: Dialect, segments: Sequence[str]) -> Cat
             raise UsageError(f"--into names a resource of type `{template.type}`, which holds no tables")
         wanted = "/".join(["", name, *map(str.upper, levels)])
         raise UsageError(f"--into must lead to where `{template.type}` keeps its tables: {wanted}")
-    usual = draft.templates.get(dialect.technology)
+    usual = sink.templates.get(dialect.technology)
     if not template and usual and len(levels_above_tables(usual)) == len(home):
         template = usual
     above = ["Server", "Database", "Schema"][3 - len(home) :] if len(home) <= 3 else ["Folder*"]
-    root = draft.resource(name, template.type if template else None, levels=[*above, "Table", "Column"])
-    return Catalogue(draft, dialect, root, home)
+    root = sink.resource(
+        name, origin, template.type if template else None, levels=[*above, "Table", "Column"]
+    )
+    return Catalogue(sink, dialect, root, home)

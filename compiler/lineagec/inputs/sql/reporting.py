@@ -1,4 +1,4 @@
-"""Warnings about one piece of SQL."""
+"""The places in one piece of SQL, and the warnings about it."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest, Problems
+from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
 
 
@@ -26,7 +27,14 @@ class Reporter(NamedTuple):
     problems: Problems
     start: Origin
     """Of the text that sqlglot parsed, from which its positions count."""
+    conditions: dict[Node, Origin]
+    """Where a condition of the statement first reads each column."""
     has_positions: bool = True
+
+    def origin(self, at: exp.Expr | None) -> Origin:
+        """Return the place of the first name or literal in the expression, or else that of the statement."""
+        nodes = at.dfs() if at and self.has_positions else ()
+        return self.start + next((node.meta["start"] for node in nodes if "start" in node.meta), 0)
 
     def unresolved(self, message: str, at: exp.Expr | None = None, hint: str | Nearest | None = None) -> None:
         nodes = at.walk() if at and self.has_positions else ()

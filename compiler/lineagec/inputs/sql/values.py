@@ -1,12 +1,13 @@
 """What a query yields: columns, and for each the stored columns that it comes from."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from lineagec.inputs.sql.dialects import Name
 from lineagec.model.graph import Node
+from lineagec.model.origin import NOWHERE, Origin
 
 _T = TypeVar("_T")
 
@@ -15,10 +16,13 @@ def distinct(*groups: Iterable[_T]) -> tuple[_T, ...]:
     return tuple(dict.fromkeys(each for group in groups for each in group))
 
 
-class Term(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Term:
     sources: tuple[Node, ...]
     logic: str | None = None
     """None for a plain copy."""
+    origin: Origin = field(default=NOWHERE, compare=False)
+    """Of the expression that computes it, or of its branch of a union."""
 
 
 class Value(NamedTuple):
@@ -28,6 +32,8 @@ class Value(NamedTuple):
     """Those that bear on this value alone, as the WHERE of a scalar subquery does."""
     lost: bool = False
     """Some of its sources could not be worked out, which has been reported."""
+    origin: Origin = NOWHERE
+    """Of the outermost expression that names it."""
 
     @property
     def sources(self) -> tuple[Node, ...]:
@@ -36,6 +42,11 @@ class Value(NamedTuple):
     @property
     def influences(self) -> tuple[Node, ...]:
         return distinct(self.sources, self.filters)
+
+    def placed_terms(self) -> Sequence[Term]:
+        if not self.origin:
+            return self.terms
+        return [term if term.origin else replace(term, origin=self.origin) for term in self.terms]
 
     def filtered(self, filters: Iterable[Node]) -> "Value":
         return self._replace(filters=distinct(self.filters, filters))
@@ -50,15 +61,19 @@ def copy_of(column: Node) -> Value:
 
 def either(values: Sequence[Value]) -> Value:
     return Value(
-        distinct(*(value.terms for value in values)),
+        distinct(*(value.placed_terms() for value in values)),
         distinct(*(value.filters for value in values)),
         any(value.lost for value in values),
+        values[0].origin if values else NOWHERE,
     )
 
 
-def computed(values: Sequence[Value], logic: str) -> Value:
-    inputs = either(values)
-    return inputs._replace(terms=(Term(inputs.sources, logic),))
+def computed(values: Sequence[Value], logic: str, origin: Origin = NOWHERE) -> Value:
+    sources, filters = (
+        distinct(*(each.sources for each in values)),
+        distinct(*(each.filters for each in values)),
+    )
+    return Value((Term(sources, logic, origin),), filters, any(each.lost for each in values), origin)
 
 
 class Column(NamedTuple):

@@ -256,4 +256,4 @@ class Writer:
             hint = Nearest(name.text, lambda: [each.text for each in table.names()])
             self._report(f"`{table.node.name}` has no column `{name.text}`", at, hint)
         else:
-            table.feed(table.column(name), value)
+            table.feed(table.column(name, origin=value.origin), value)

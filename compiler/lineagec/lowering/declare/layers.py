@@ -23,7 +23,7 @@ class Layers:
         self._by_type: dict[str, Layer] = {}
         self._origins: dict[Layer, Origin] = {}
         for name, type_name in declared:
-            self._declare(Layer(name.text, type_name.text), name.origin, Code.CONFLICTING_DECLARATION)
+            self.declare(Layer(name.text, type_name.text), name.origin)
 
     def of_resource(self, name: Text | None, template: Template, origin: Origin) -> Layer:
         if name and (layer := self._named(name, template)):
@@ -48,10 +48,12 @@ class Layers:
 
     def _of_type(self, type_name: str, origin: Origin) -> Layer:
         if type_name not in self._by_type:
-            self._declare(Layer(type_name, type_name), origin, Code.INVALID_LAYER)
+            self.declare(Layer(type_name, type_name), origin, Code.INVALID_LAYER)
         return self._by_type[type_name]
 
-    def _declare(self, layer: Layer, origin: Origin, code_if_name_is_taken: Code) -> None:
+    def declare(
+        self, layer: Layer, origin: Origin, code_if_name_is_taken: Code = Code.CONFLICTING_DECLARATION
+    ) -> None:
         if layer in self._origins:
             return
         self._origins[layer] = origin

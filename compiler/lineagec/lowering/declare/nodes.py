@@ -96,7 +96,7 @@ def _declare(
     if other := builder.agreed((body.resource for body in bodies), "resource", node):
         _move_to_resource(builder, node, other, typed=type_name is not None)
     if type_name:
-        node.kind, node.type_written = node.resource.template.node_type(type_name), True
+        node.set_type(type_name)
     if external := builder.agreed((body.external for body in bodies), "external", node):
         node.external = external.text == "true"
     for body in bodies:

@@ -18,10 +18,9 @@ _HOLDS = {"datasets": Role.DATASET, "jobs": Role.JOB, "reports": Role.REPORT}
 
 
 def declare_resources(
-    builder: Builder, documents: Sequence[Document], templates: Templates
+    builder: Builder, documents: Sequence[Document], templates: Templates, layers: Layers
 ) -> dict[Resource, list[NodeDeclaration]]:
     """Each resource, with the nodes that all its declarations list."""
-    layers = Layers(builder, [layer for document in documents for layer in document.layers])
     by_name: dict[str, list[tuple[str | None, Origin, ResourceDeclaration]]] = {}
     for declaration in (each for document in documents for each in document.resources):
         if segment := resource_segment(builder, declaration.name):
@@ -34,14 +33,10 @@ def declare_resources(
 
     declared: dict[Resource, list[NodeDeclaration]] = {}
     for name, namesakes in by_name.items():
-        roots = builder.roots[name] = []
         for type_name, declarations in group_by_type(name, namesakes, builder.problems).items():
             resource = _resource(builder, name, type_name or name, declarations, templates, layers)
             declared[resource] = [node for declaration in declarations for node in declaration.nodes]
-            roots.append(resource.root)
-        for root in roots if len(roots) > 1 else ():
-            root.namesakes = roots
-    builder.resources += list(declared)
+            builder.add_resource(resource)
     return declared
 
 

@@ -1,9 +1,11 @@
 """Pass: turn expansions into edges, then add the edges that `like` takes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note
+from lineagec.inputs.sink import InputFlow
 from lineagec.lowering.builder import Builder, LimitError
 from lineagec.lowering.flows.expand_flows import Expanded
 from lineagec.lowering.flows.expansion import Pairing
@@ -18,7 +20,7 @@ from lineagec.model.details import (
     only,
     overridden,
 )
-from lineagec.model.graph import Edge, Flow, Node
+from lineagec.model.graph import Edge, Flow, Generation, Node
 from lineagec.model.origin import Origin
 from lineagec.model.template import DIRECT_TYPES, EdgeType
 from lineagec.syntax.document import FlowOptions
@@ -79,8 +81,8 @@ class EdgeSet:
         first.details = overridden(again.details, first.details)
 
 
-def make_edges(builder: Builder, expanded: Expanded) -> None:
-    _refuse_too_many(expanded)
+def make_edges(builder: Builder, expanded: Expanded, of_inputs: Sequence[InputFlow]) -> None:
+    _refuse_too_many(expanded, len(of_inputs))
     edges = EdgeSet(builder)
     for declared, pairings, job, _ in expanded.expansions:
         flow = Flow(declared.origin, job)
@@ -89,12 +91,12 @@ def make_edges(builder: Builder, expanded: Expanded) -> None:
                 _join_directly(builder, edges, flow, declared.options, pairing)
             elif leaves := expanded.job_leaves.get(job):
                 _join_through_job(builder, edges, flow, declared.options, pairing, leaves)
+    _join_inputs(builder, edges, of_inputs, expanded.job_leaves)
     if expanded.edges_to_duplicate:
         _duplicate_edges(builder, edges, expanded.edges_to_duplicate)
 
 
-def _refuse_too_many(expanded: Expanded) -> None:
-    total = 0
+def _refuse_too_many(expanded: Expanded, total: int) -> None:
     for flow, pairings, job, _ in expanded.expansions:
         for pairing in pairings:
             total += pairing.edge_count() + (len(pairing.written()) if job else 0)
@@ -115,7 +117,9 @@ def _join_directly(
         edges.add([(source, target) for source in sources], kind, flow, origin, overridden(details, own))
         if not sources:
             target.generated = True
-            builder.add_details(target, overridden(only(details, Field.LOGIC), own))
+            said = overridden(only(details, Field.LOGIC), own)
+            builder.add_details(target, said)
+            builder.generations.append(Generation(target, flow, origin, said))
     if pairing.filters:
         _add_filters(edges, flow, options, pairing, pairing.written(), details)
     if kind in DIRECT_TYPES:
@@ -141,10 +145,11 @@ def _join_through_job(
         leaves[target].generated |= not sources
     for source, column in pairing.matched() if details else ():
         _keep_share(builder, edges.get(source, leaves[column], kind), details)
-    for target, sources, _, said in pairing.feeds:
-        into: list[Node | Edge] = [edges.get(source, leaves[target], kind) for source in sources]
-        for item in into or [leaves[target]]:
-            _keep_share(builder, item, overridden(details, said))
+    for target, sources, origin, said in pairing.feeds:
+        for source in sources:
+            _keep_share(builder, edges.get(source, leaves[target], kind), overridden(details, said))
+        if not sources:
+            builder.generations.append(Generation(target, flow, origin, overridden(details, said)))
     onward = EdgeType.APPLICATION_DIRECT if kind in _APPLICATION_TYPES else EdgeType.DIRECT
     for column in written:
         leaf, feed = leaves[column], own.get(column)
@@ -156,9 +161,32 @@ def _join_through_job(
     _add_filters(edges, flow, options, pairing, [leaves[column] for column in written], {})
 
 
-def _keep_share(builder: Builder, item: Node | Edge, details: Details) -> None:
+def _join_inputs(
+    builder: Builder, edges: EdgeSet, given: Sequence[InputFlow], leaves: Mapping[Node, Mapping[Node, Node]]
+) -> None:
+    flow_at = cache(Flow)
+    for source, column, kind, details, origin, job in given:
+        flow, target = flow_at(origin, job), leaves[job].get(column) if job else column
+        if target is None:  # The job has no room for leaves, which has been reported.
+            continue
+        if source is None:
+            target.generated = True
+            builder.generations.append(Generation(column, flow, origin, details))
+        else:
+            edges.add([(source, target)], kind, flow, origin, NO_DETAILS if job else details, may_repeat=True)
+            target.fed |= kind in DIRECT_TYPES
+        if job or source is None:
+            target.details = accumulated(target.details, details)
+        if job:
+            edges.add([(target, column)], EdgeType.DIRECT, flow, origin, may_repeat=True)
+            column.fed |= kind in DIRECT_TYPES
+            if source:
+                _keep_share(builder, edges.get(source, target, kind), details)
+
+
+def _keep_share(builder: Builder, edge: Edge, details: Details) -> None:
     if details:
-        builder.via_details[item] = accumulated(builder.via_details.get(item, NO_DETAILS), details)
+        builder.via_details[edge] = accumulated(builder.via_details.get(edge, NO_DETAILS), details)
 
 
 def _add_filters(

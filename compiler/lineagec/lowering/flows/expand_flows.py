@@ -1,6 +1,6 @@
 """Pass: run `like`, `copy` and `via` in the order of their dependencies, then expand every other flow."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -13,9 +13,10 @@ from lineagec.lowering.flows.column_names import names_of_source_columns
 from lineagec.lowering.flows.expand_flow import expand_flow
 from lineagec.lowering.flows.expansion import Expansion
 from lineagec.lowering.flows.expansion_limit import check_expansion_limit
-from lineagec.lowering.flows.job_leaves import make_job_leaves
+from lineagec.lowering.flows.job_leaves import columns_written, make_job_leaves
 from lineagec.lowering.flows.like import duplicate_node
 from lineagec.lowering.flows.schedule import Step, generations, place_of, schedule
+from lineagec.lowering.inputs import InputReaders
 from lineagec.lowering.references import Reach, References
 from lineagec.macroedges.matching import Strategy
 from lineagec.model.graph import Node
@@ -32,15 +33,25 @@ class Expanded(NamedTuple):
     """For each `like` that takes edges, each original's duplicate."""
 
 
-def expand_flows(builder: Builder, references: References, flows: Sequence[FlowDeclaration]) -> Expanded:
-    return _Expander(builder, references, flows).run()
+def expand_flows(
+    builder: Builder, references: References, flows: Sequence[FlowDeclaration], readers: InputReaders
+) -> Expanded:
+    return _Expander(builder, references, flows, readers).run()
 
 
 class _Expander:
-    def __init__(self, builder: Builder, references: References, flows: Sequence[FlowDeclaration]) -> None:
+    def __init__(
+        self,
+        builder: Builder,
+        references: References,
+        flows: Sequence[FlowDeclaration],
+        readers: InputReaders,
+    ) -> None:
         self._builder = builder
         self._references = references
         self._flows = flows
+        self._readers = readers
+        self._columns_of_inputs: dict[Node, Mapping[Node, Origin]] = {}
         self._expansions: dict[int, Expansion] = {}
         self._result = Expanded([], {}, [])
         self._jobs: set[Node] = set()
@@ -63,9 +74,8 @@ class _Expander:
             if step.is_like:
                 self._builder.recovery.give_up_on(step.writes[0].node)
         check_expansion_limit(self._builder, ordered)
-        for step in ordered:
-            step.run()
-        if steps:
+        self._run_steps(ordered)
+        if steps or self._readers:
             infer_types(self._builder)
         self._references.settle_types()
         if self._taking_edges:
@@ -75,6 +85,22 @@ class _Expander:
                 self._expand(position)
         self._result.expansions.extend(self._expansions[position] for position in sorted(self._expansions))
         return self._result
+
+    def _run_steps(self, ordered: Sequence[Step]) -> None:
+        """Jobs wait for the inputs if they can, since their leaves' names depend on all that they write."""
+        needed = {earlier for step in ordered for earlier in step.after}
+        waiting = dict.fromkeys(step for step in ordered if step.is_job and step not in needed)
+        for step in ordered:
+            if step not in waiting:
+                step.run()
+        if self._readers:
+            infer_types(self._builder)
+            self._readers.run()
+            self._columns_of_inputs = self._readers.columns_by_job()
+        for step in waiting:
+            step.run()
+        for job in list(self._columns_of_inputs):
+            self._add_job_leaves(job, {})
 
     def _order_edges_to_duplicate(self, ordered: Sequence[Step]) -> None:
         """One `like` takes the edges that another has made, so their order must not be that of the files."""
@@ -152,8 +178,12 @@ class _Expander:
             if expansion and expansion.job:
                 by_job.setdefault(expansion.job, []).append(expansion)
         for job, expansions in by_job.items():
-            self._jobs.add(job)
-            self._result.job_leaves[job] = make_job_leaves(self._builder, job, expansions)
+            self._add_job_leaves(job, columns_written(expansions))
+
+    def _add_job_leaves(self, job: Node, columns: Mapping[Node, Origin]) -> None:
+        self._jobs.add(job)
+        columns = {**self._columns_of_inputs.pop(job, {}), **columns}
+        self._result.job_leaves.setdefault(job, {}).update(make_job_leaves(self._builder, job, columns))
 
     def _report_circle(self, circle: list[Step]) -> None:
         origins = sorted({step.origin for step in circle}, key=self._builder.reading_order)

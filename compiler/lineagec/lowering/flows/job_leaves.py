@@ -1,7 +1,7 @@
 """The leaves that `via` makes under a job: one for each column that its flows feed or generate."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from lineagec.lowering.builder import Builder
 from lineagec.lowering.flows.expansion import Expansion
@@ -9,14 +9,18 @@ from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
 
 
-def make_job_leaves(builder: Builder, job: Node, expansions: Iterable[Expansion]) -> dict[Node, Node]:
-    """For each column that the job writes, its leaf. A leaf that the job declares by that name is used."""
+def columns_written(expansions: Iterable[Expansion]) -> dict[Node, Origin]:
     origins: dict[Node, Origin] = {}
     for expansion in expansions:
         for pairing in expansion.pairings:
             entries = {feed.target: feed.origin for feed in pairing.feeds}
             for column in pairing.written():
                 origins.setdefault(column, entries.get(column, expansion.flow.origin))
+    return origins
+
+
+def make_job_leaves(builder: Builder, job: Node, origins: Mapping[Node, Origin]) -> dict[Node, Node]:
+    """Return the leaf of each column that the job writes. A leaf that it declares by that name is used."""
     job.resource.jobs.add(job)
     if not origins or not builder.has_room_below(
         len(job.ancestry()), min(origins.values(), key=builder.reading_order)

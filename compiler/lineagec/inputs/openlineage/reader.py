@@ -5,23 +5,25 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lineagec.diagnostics.codes import Code
+from lineagec.errors import UsageError
 from lineagec.formats.openlineage import NO_JOB, PRODUCER_PREFIX, Json, Name
-from lineagec.inputs.draft import Draft, facts
-from lineagec.inputs.input_texts import InputTexts
-from lineagec.inputs.named_jobs import add_whole_edges, named_job
 from lineagec.inputs.openlineage.datasets import Datasets
 from lineagec.inputs.openlineage.events import read_events
-from lineagec.inputs.places import Places
-from lineagec.model.details import NO_DETAILS, overridden
+from lineagec.inputs.places import Places, add_whole_edges, named_job
+from lineagec.inputs.sink import InputFlow, Sink, facts
+from lineagec.inputs.texts import InputTexts
+from lineagec.model.details import NO_DETAILS
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
 from lineagec.model.template import EdgeType
 
+_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _KINDS = {"DIRECT": EdgeType.DIRECT, "INDIRECT": EdgeType.FILTER}
 
 
 @dataclass
 class _Run:
+    origin: Origin
     inputs: dict[Node, None] = field(default_factory=dict)
     outputs: dict[Node, None] = field(default_factory=dict)
 
@@ -34,11 +36,13 @@ class _Job:
     written_by_column: set[Node] = field(default_factory=set)
 
 
-def import_events(paths: Sequence[Path], draft: Draft, texts: InputTexts) -> None:
-    events = [event for path in paths for event in read_events(texts.read(path), texts.problems)]
-    if not events and not any(each.code is Code.INVALID_INPUT for each in texts.problems):
-        texts.problems.add(Code.INVALID_INPUT, texts.sources.files[0].start, "there is no event to import")
-    importer = _Importer(draft, texts)
+def read_openlineage(paths: Sequence[Path], sink: Sink) -> None:
+    texts, problems = InputTexts(sink.problems), sink.problems
+    files = [texts.read(each) for path in paths for each in _files_at(path)]
+    events = [event for file in files for event in read_events(file, problems)]
+    if not events and not any(each.code is Code.INVALID_INPUT for each in problems):
+        problems.add(Code.INVALID_INPUT, files[0].start, "there is no event to import")
+    importer = _Importer(sink)
     importer.join_symlinks([event for event, _ in events])
     for event, origin in events:  # Schemas come first, since they give the columns their order.
         importer.declare(event, origin)
@@ -48,10 +52,10 @@ def import_events(paths: Sequence[Path], draft: Draft, texts: InputTexts) -> Non
 
 
 class _Importer:
-    def __init__(self, draft: Draft, texts: InputTexts) -> None:
-        self._draft, self._problems = draft, texts.problems
-        self._places = Places(draft, texts.problems)
-        self._datasets = Datasets(self._places, texts.problems)
+    def __init__(self, sink: Sink) -> None:
+        self._sink, self._problems = sink, sink.problems
+        self._places = Places(sink)
+        self._datasets = Datasets(self._places, sink.problems)
         self._jobs: dict[Name, _Job] = {}
 
     def join_symlinks(self, events: Sequence[Json]) -> None:
@@ -71,15 +75,14 @@ class _Importer:
             table = self._datasets.node(
                 _name(dataset), origin, [(each["name"], each["type"]) for each in levels]
             )
-            if table not in self._draft.existing:
-                table.details = overridden(facts(description=_description(facets)), table.details)
+            self._sink.describe(table, facts(origin, description=_description(facets)))
             for name, column in _flattened(facets.get("schema", {}).get("fields", [])):
-                details = facts(datatype=column.get("type"), description=column.get("description"))
+                details = facts(origin, datatype=column.get("type"), description=column.get("description"))
                 self._places.column(table, name, origin, details)
 
     def connect(self, event: Json, origin: Origin) -> None:
-        job = self._job(event) if "job" in event else _Job(None)
-        run = job.runs.setdefault(event.get("run", {}).get("runId", origin), _Run())
+        job = self._job(event, origin) if "job" in event else _Job(None)
+        run = job.runs.setdefault(event.get("run", {}).get("runId", origin), _Run(origin))
         run.inputs |= {self._datasets.node(_name(each), origin): None for each in event.get("inputs", ())}
         for dataset in _outputs(event):
             table = self._datasets.node(_name(dataset), origin)
@@ -89,20 +92,20 @@ class _Importer:
     def connect_whole_tables(self) -> None:
         """Only where column lineage says nothing: of the output, or of the input."""
         for name, job in self._jobs.items():
-            edges = {
-                (source, target, EdgeType.DIRECT): NO_DETAILS
+            edges = [
+                InputFlow(source, target, EdgeType.DIRECT, NO_DETAILS, run.origin)
                 for run in job.runs.values()
                 for target in run.outputs
                 for source in run.inputs
                 if target not in job.written_by_column or source not in job.read_by_column
-            }
-            add_whole_edges(self._draft, name if job.node else (), edges)
+            ]
+            add_whole_edges(self._sink, name if job.node else (), edges)
 
-    def _job(self, event: Json) -> _Job:
+    def _job(self, event: Json, origin: Origin) -> _Job:
         name, facets = _name(event["job"]), event["job"].get("facets", {})
-        details = facts(description=_description(facets), logic=facets.get("sql", {}).get("query"))
+        details = facts(origin, description=_description(facets), logic=facets.get("sql", {}).get("query"))
         stands_for_none = _is_ours(event) and facets.get("jobType", {}).get("jobType") == NO_JOB
-        node = None if stands_for_none else named_job(self._draft, name, details)
+        node = None if stands_for_none else named_job(self._sink, name, origin, details)
         return self._jobs.setdefault(name, _Job(node))
 
     def _connect_columns(self, job: _Job, table: Node, facet: Json, origin: Origin) -> None:
@@ -114,7 +117,7 @@ class _Importer:
         for input_field in facet.get("dataset", ()):
             source = self._input(job, input_field, origin)
             for target in written or table.leaves() or [table]:
-                self._draft.edge(source, target, EdgeType.FILTER, job=job.node)
+                self._sink.edge(source, target, origin, EdgeType.FILTER, job=job.node)
 
     def _connect_column(self, job: _Job, column: Node, entry: Json, origin: Origin) -> None:
         """Older producers describe the column as a whole, and say nothing of each input."""
@@ -135,9 +138,9 @@ class _Importer:
                     self._problems.add(Code.UNRESOLVED_LINEAGE, origin, message)
                 else:
                     logic = (way.get("description") or older) if kind is EdgeType.DIRECT else None
-                    self._draft.edge(source, column, kind, facts(logic=logic), job=job.node)
+                    self._sink.edge(source, column, origin, kind, facts(origin, logic=logic), job=job.node)
         if not fed and (older or not entry["inputFields"]):
-            self._draft.generated(column, facts(logic=older), job=job.node)
+            self._sink.generated(column, origin, facts(origin, logic=older), job=job.node)
 
     def _input(self, job: _Job, input_field: Json, origin: Origin) -> Node:
         table = self._datasets.node(_name(input_field), origin)
@@ -172,3 +175,11 @@ def _flattened(fields: list[Json]) -> Iterator[tuple[str, Json]]:
         name, column = pending.pop()
         yield name, column
         pending += [(f"{name}.{each['name']}", each) for each in reversed(column.get("fields", ()))]
+
+
+def _files_at(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if found := sorted(each for each in path.glob("*") if each.suffix.lower() in _SUFFIXES):
+        return found
+    raise UsageError(f"there is no JSON file in {path}")

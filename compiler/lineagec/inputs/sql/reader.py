@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -10,24 +11,48 @@ from sqlglot import exp
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
+from lineagec.diagnostics.wording import counted
+from lineagec.inputs.sink import EmptyInputError, Sink
 from lineagec.inputs.sql.catalogue import Catalogue, Table
 from lineagec.inputs.sql.cursor import QualifiedName
 from lineagec.inputs.sql.ddl import Addition, ColumnDefinition, Definition, Parsed, Remark
 from lineagec.inputs.sql.definitions import compute_columns, define
-from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.expressions import Evaluator
+from lineagec.inputs.sql.home import catalogue_at, segments_of
 from lineagec.inputs.sql.parsing import PLACEHOLDER_MARK, placeholder_name
 from lineagec.inputs.sql.queries import relation_of
 from lineagec.inputs.sql.relations import table_name
-from lineagec.inputs.sql.reporting import Reporter, UnreadableError
+from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.script import split
 from lineagec.inputs.sql.statements import Switch, read_statement
 from lineagec.inputs.sql.tokens import Kind
 from lineagec.inputs.sql.writes import Writer
+from lineagec.inputs.texts import InputTexts
 from lineagec.model.origin import Origin
 from lineagec.queries.ordering import needs_first
 
 _Key = tuple[str, ...]
+
+
+class SqlOptions(NamedTuple):
+    dialect: Dialect
+    into: str
+    encoding: str | None = None
+
+
+def read_sql(paths: Sequence[Path], options: SqlOptions, sink: Sink) -> str:
+    texts, remedy = InputTexts(sink.problems), "name its encoding, as in --encoding cp1252"
+    files = [texts.read(path, options.encoding, remedy=remedy) for path in dict.fromkeys(paths)]
+    reader = SqlReader(
+        catalogue_at(sink, options.dialect, segments_of(options.into), files[0].start), sink.problems
+    )
+    reader.run(files)
+    tally = reader.tally
+    if not tally.read:
+        raise EmptyInputError("no statement that defines or writes a table could be read")
+    read = counted(tally.read, "statement")
+    return f"{read} read, {tally.irrelevant:,} with no lineage, {tally.unreadable:,} left out"
 
 
 @dataclass
@@ -55,7 +80,7 @@ class _Statement(NamedTuple):
 
 
 @dataclass
-class SqlImporter:
+class SqlReader:
     catalogue: Catalogue
     problems: Problems
     tally: Tally = field(default_factory=Tally)
@@ -177,9 +202,9 @@ class SqlImporter:
         def find_table(name: QualifiedName) -> Table:
             return self.catalogue.table(self._path(name, statement.session))
 
-        content, reporter = statement.content, Reporter(self.problems, statement.start)
-        if isinstance(content, Parsed):
-            reporter = reporter._replace(start=statement.file.start + content.offset)
+        content = statement.content
+        start = statement.file.start + content.offset if isinstance(content, Parsed) else statement.start
+        reporter = self.catalogue.begin_statement(start)
         evaluator = Evaluator(self.catalogue.dialect, reporter, find_table, relation_of)
         if isinstance(content, Parsed):
             Writer(evaluator).write(content.tree)
@@ -189,7 +214,9 @@ class SqlImporter:
             define(table, content, evaluator, statement.file.start)
         elif isinstance(content, Addition):
             for column in content.columns:
-                table.column(column.name, column.datatype, column.description)
+                table.column(
+                    column.name, column.datatype, column.description, statement.file.start + column.offset
+                )
             table.ordered &= content.at_end
             compute_columns(table, content.columns, evaluator, statement.file.start)
         elif content.column is None:

@@ -6,14 +6,12 @@ from itertools import product
 from pathlib import Path
 
 from lineagec.diagnostics.codes import Code
-from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.wording import listing
 from lineagec.formats.openlineage import CONVENTIONS
-from lineagec.inputs.datahub.entries import read_entries
-from lineagec.inputs.datahub.urns import Dataset, entity_dataset, parse_urn
-from lineagec.inputs.draft import Draft, facts
-from lineagec.inputs.input_texts import InputTexts
+from lineagec.inputs.datahub.entries import Dataset, entity_dataset, parse_urn, read_entries
 from lineagec.inputs.places import Places
+from lineagec.inputs.sink import Sink, facts
+from lineagec.inputs.texts import InputTexts
 from lineagec.model.details import NO_DETAILS, Details
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
@@ -24,18 +22,18 @@ _OTHERS = "DataHub"
 _TYPES = {each.scheme: type_name for type_name, each in CONVENTIONS.items()} | {"hana": "SAP HANA"}
 
 
-def import_datahub(path: Path, draft: Draft, texts: InputTexts) -> None:
-    entries = read_entries(texts.read(path), texts.problems)
-    importer = _Importer(entries, draft, texts.problems)
+def read_datahub(path: Path, sink: Sink) -> None:
+    entries = read_entries(InputTexts(sink.problems).read(path), sink.problems)
+    importer = _Importer(entries, sink)
     for entry in entries:
         importer.connect_columns(entry)
     importer.connect_whole_tables(entries)
 
 
 class _Importer:
-    def __init__(self, entries: Sequence[Map], draft: Draft, problems: Problems) -> None:
-        self._draft, self._problems = draft, problems
-        self._places = Places(draft, problems)
+    def __init__(self, entries: Sequence[Map], sink: Sink) -> None:
+        self._sink, self._problems = sink, sink.problems
+        self._places = Places(sink)
         self._entities = {entity_dataset(entry["entity"]): entry["entity"] for entry in entries}
         self._namesakes = Counter((each["platform"], each["name"]) for each in self._entities.values())
         self._envs = {dataset[:2]: dataset.env for dataset in self._entities}
@@ -48,12 +46,12 @@ class _Importer:
                 list(self._ends(lineage, "upstreams")),
                 list(self._ends(lineage, "downstreams")),
             )
-            details = facts(logic=lineage.get("transformOperation"))
+            details = facts(lineage.start, logic=lineage.get("transformOperation"))
             for source, target in product(sources, targets):
                 self._join(source, target, lineage.start, details)
             if lineage.get("upstreamType") == "NONE" and not lineage.get("upstreams"):
                 for target in filter(lambda node: node.leaf, targets):
-                    self._draft.generated(target, details)
+                    self._sink.generated(target, lineage.start, details)
             elif not lineage.get("upstreams") or not lineage.get("downstreams"):
                 message = "this gives no edge, since it lacks `upstreams` or `downstreams`"
                 self._problems.add(Code.UNRESOLVED_LINEAGE, lineage.start, message)
@@ -68,12 +66,8 @@ class _Importer:
                     self._join(source, target, upstream.start)
 
     def _join(self, source: Node, target: Node, origin: Origin, details: Details = NO_DETAILS) -> None:
-        if source is target and not source.leaf:
-            self._problems.add(
-                Code.DROPPED_DATA, origin, f"the edge from `{source.path}` to itself is left out"
-            )
-        else:
-            self._draft.edge(source, target, details=details)
+        self._sink.edge(source, target, origin, details=details)
+        if source is not target or source.leaf:
             self._joined.add((source.table, target.table))
 
     def _entity(self, entry: Map) -> Node | None:
@@ -114,8 +108,8 @@ class _Importer:
         elif known := self._in_project(dataset.platform, name, names, origin):
             return known
         server = f"{instance} ({dataset.env})" if instance else dataset.env
-        table = self._places.in_technology(type_name, [server, *names]) if type_name else None
-        return table or self._places.named(_OTHERS, [dataset.platform, server, name])
+        table = self._places.in_technology(type_name, [server, *names], origin) if type_name else None
+        return table or self._places.named(_OTHERS, [dataset.platform, server, name], origin)
 
     def _in_project(self, platform: str, name: str, names: Sequence[str], origin: Origin) -> Node | None:
         types = (_TYPES.get(platform, platform).casefold(), platform)

@@ -1,15 +1,15 @@
 """Models in the order of their dependencies, and then exposures."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import listing
-from lineagec.inputs.dbt.hooks import writing_hooks
-from lineagec.inputs.dbt.manifest import DbtNode, DbtProject, Exposure
+from lineagec.inputs.dbt.manifest import DbtNode, DbtProject, Exposure, read_project
 from lineagec.inputs.dbt.snapshots import bookkeeping_columns
 from lineagec.inputs.dbt.warehouse import (
     add_documentation,
@@ -18,19 +18,22 @@ from lineagec.inputs.dbt.warehouse import (
     warehouse_at,
     written_name,
 )
-from lineagec.inputs.draft import Draft, facts
-from lineagec.inputs.input_texts import InputTexts
+from lineagec.inputs.sink import Sink, facts
 from lineagec.inputs.sql.catalogue import Table
 from lineagec.inputs.sql.cursor import QualifiedName
+from lineagec.inputs.sql.ddl import Definition, Parsed
 from lineagec.inputs.sql.definitions import fill
-from lineagec.inputs.sql.dialects import DIALECTS, dialect_named
+from lineagec.inputs.sql.dialects import DIALECTS, Dialect, dialect_named
 from lineagec.inputs.sql.expressions import Evaluator
 from lineagec.inputs.sql.parsing import parse_tokens
 from lineagec.inputs.sql.queries import relation_of
 from lineagec.inputs.sql.reporting import Reporter, UnreadableError
 from lineagec.inputs.sql.scope import Scope
+from lineagec.inputs.sql.script import split
+from lineagec.inputs.sql.statements import read_statement
 from lineagec.inputs.sql.tokens import tokens_from
 from lineagec.inputs.sql.values import Relation
+from lineagec.inputs.texts import InputTexts
 from lineagec.model.graph import Node
 from lineagec.model.template import EdgeType
 from lineagec.queries.ordering import needs_first
@@ -40,44 +43,41 @@ _EPHEMERAL_CTE = re.compile(rf"{_EPHEMERAL_PREFIX}\w+\W?\s+as\s*\(", re.IGNORECA
 _GENERATE = "`dbt docs generate` writes the compiled SQL, and catalog.json with every table's columns"
 
 
-class Coverage(NamedTuple):
-    """Counts of the columns that dbt builds."""
-
-    sourced: int
-    generated: int
-    unknown: int
+class DbtOptions(NamedTuple):
+    into: str | None = None
+    renames: Mapping[str, str] = {}
 
 
-class DbtImporter:
-    def __init__(
-        self,
-        project: DbtProject,
-        draft: Draft,
-        texts: InputTexts,
-        into: str | None,
-        renames: Mapping[str, str],
-    ) -> None:
-        self._project, self._draft, self._texts = project, draft, texts
+def read_dbt(manifest: Path, options: DbtOptions, sink: Sink) -> str:
+    return _DbtReader(read_project(manifest, InputTexts(sink.problems)), options, sink).run()
+
+
+class _DbtReader:
+    def __init__(self, project: DbtProject, options: DbtOptions, sink: Sink) -> None:
+        self._project, self._sink = project, sink
+        self._metadata = self._excerpt("metadata", f"adapter_type: {project.adapter}").start
         self._dialect = dialect_named(project.adapter) or DIALECTS["ansi"]._replace(
             fold=None, ignores_case=True
         )
-        self._catalogue = warehouse_at(draft, self._dialect, project, into, renames)
+        self._catalogue = warehouse_at(sink, self._dialect, project, *options, self._metadata)
         self._read: set[Node] = set()
         """The tables that the SQL of the model at hand reads."""
-        self._tables = {
-            key: table_of(node, self._catalogue)
-            for key, node in project.nodes.items()
-            if node.materialized != "ephemeral"
-        }
+        self._files: dict[str, SourceFile] = {}
+        self._tables: dict[str, Table] = {}
+        for key, node in project.nodes.items():
+            self._files[key] = self._excerpt(key, self._sql(node) or node.name)
+            if node.materialized != "ephemeral":
+                self._catalogue.begin_statement(self._files[key].start)
+                self._tables[key] = table_of(node, self._catalogue)
 
-    def run(self) -> Coverage:
+    def run(self) -> str:
         nodes = self._project.nodes
         if not dialect_named(self._project.adapter):
-            start = self._excerpt("metadata", f"adapter_type: {self._project.adapter}").start
             message = "this adapter's dialect is not known, so its SQL is read as standard SQL"
-            self._texts.problems.add(Code.UNRESOLVED_LINEAGE, start, message)
+            self._sink.problems.add(Code.UNRESOLVED_LINEAGE, self._metadata, message)
         for key in needs_first({key: node.parents for key, node in nodes.items()}):
             if table := self._tables.get(key):
+                self._catalogue.begin_statement(self._files[key].start)
                 if nodes[key].is_built:
                     self._build(nodes[key], table)
                 add_documentation(nodes[key], table, self._dialect)
@@ -91,22 +91,22 @@ class DbtImporter:
             message = f"this hook of {listing(owners)} may write data, and is not read"
             hint = "if it does, give the SQL that it runs to `lineagec import sql`, with --project"
             start = self._excerpt(f"hook-{number}", text).start
-            self._texts.problems.add(Code.UNREADABLE_INPUT, start, message, hint=hint)
+            self._sink.problems.add(Code.UNREADABLE_INPUT, start, message, hint=hint)
 
     def _excerpt(self, key: str, text: str) -> SourceFile:
         """A manifest is one endless line, so findings show a node's own text."""
         shown_as = f"{self._project.path}#{key}"
-        return self._texts.sources.add(shown_as, shown_as, text.replace("\r\n", "\n"))
+        return self._sink.problems.sources.add(shown_as, shown_as, text.replace("\r\n", "\n"))
 
     def _build(self, node: DbtNode, table: Table) -> None:
-        file = self._excerpt(node.id, self._sql(node) or node.name)
+        file = self._files[node.id]
         try:
             self._read_sql(node, table, file)
         except (UnreadableError, RecursionError) as error:
             known = UnreadableError.of(error)
             message = f"`{node.name}` is linked to its parents only as a whole: {known}"
             hint = None if node.sql or node.is_python else _GENERATE
-            self._texts.problems.add(
+            self._sink.problems.add(
                 Code.UNREADABLE_INPUT, file.start + (known.offset or 0), message, hint=hint
             )
             table.feed_whole(self._stored(node.parents))
@@ -142,7 +142,8 @@ class DbtImporter:
         tokens = [each for each in tokens_from(file.text, 0, self._dialect) if each.word != ";"]
         if not node.sql or not tokens:
             raise UnreadableError("the manifest has no compiled SQL for it")
-        catalogue, reporter = self._catalogue, Reporter(self._texts.problems, file.start + tokens[0].start)
+        catalogue = self._catalogue
+        reporter = catalogue.begin_statement(file.start + tokens[0].start)
         own = self._tables.get(node.id)
         home = [self._dialect.stored(each.name) for each in own.node.ancestry()[1:-1]] if own else None
 
@@ -165,7 +166,7 @@ class DbtImporter:
         }
         for parent in map(nodes.__getitem__, needs_first(ephemerals)):
             name = self._dialect.name(_EPHEMERAL_PREFIX + parent.parts[-1], quoted=False)
-            file = self._excerpt(parent.id, self._sql(parent))
+            file = self._files[parent.id]
             ctes[name.key], _ = self._query(parent, file, Scope(ctes=ctes))
         return Scope(ctes=ctes)
 
@@ -184,7 +185,9 @@ class DbtImporter:
             table.feed_whole([each for unlisted in rows.unlisted for each in unlisted.tables])
         for column in rows.columns:  # The catalog may be older than the SQL.
             if column.name and column.name.key not in table.columns and len(rows.named(column.name)) == 1:
-                table.feed(table.column(column.name), column.value.filtered(rows.filters))
+                table.feed(
+                    table.column(column.name, origin=column.value.origin), column.value.filtered(rows.filters)
+                )
 
     def _upstream(self, keys: list[str]) -> list[str]:
         """These nodes, and the parents of those that are ephemeral."""
@@ -201,23 +204,41 @@ class DbtImporter:
         return [self._tables[key].node for key in self._upstream(keys) if key in self._tables]
 
     def _expose(self, exposure: Exposure) -> None:
-        draft = self._draft
-        folder = draft.node(draft.resource("Custom Reports"), self._project.name)
-        report = draft.node(folder, exposure.name, "Report", details=facts(description=exposure.description))
+        sink, origin = self._sink, self._excerpt(exposure.id, exposure.name).start
+        folder = sink.node(sink.resource("Custom Reports", origin), self._project.name, origin)
+        report = sink.node(
+            folder, exposure.name, origin, "Report", details=facts(origin, description=exposure.description)
+        )
         for table in self._stored(exposure.parents):
-            draft.edge(table, report)
+            sink.edge(table, report, origin)
         if others := [key for key in exposure.parents if key not in self._project.nodes]:
             message = f"`{exposure.name}` is not linked to {listing(others)}: only tables are imported"
-            self._texts.problems.add(
-                Code.UNRESOLVED_LINEAGE, self._excerpt(exposure.id, exposure.name).start, message
-            )
+            self._sink.problems.add(Code.UNRESOLVED_LINEAGE, origin, message)
 
-    def _coverage(self) -> Coverage:
+    def _coverage(self) -> str:
         built = [table for key, table in self._tables.items() if self._project.nodes[key].is_built]
         columns = {column for table in built for column in table.columns.values()}
-        lineage = self._draft.lineage.values()
-        sourced = columns & {
-            target for each in lineage for _, target, kind in each.edges if kind is EdgeType.DIRECT
-        }
-        generated = (columns - sourced) & {column for each in lineage for column in each.generated}
-        return Coverage(len(sourced), len(generated), len(columns - sourced - generated))
+        direct = [
+            flow for flow in self._sink.flows if flow.type is EdgeType.DIRECT and flow.target in columns
+        ]
+        sourced, known = {flow.target for flow in direct if flow.source}, {flow.target for flow in direct}
+        return (
+            f"Columns of models and snapshots: {len(sourced):,} with a source, "
+            f"{len(known - sourced):,} generated, {len(columns - known):,} unknown"
+        )
+
+
+def writing_hooks(project: DbtProject, dialect: Dialect) -> Iterator[tuple[str, list[str]]]:
+    """Each text once, with the nodes that run it: one hook is often set for a whole folder."""
+    owners: dict[str, dict[str, None]] = {}
+    for owner, text in project.hooks:
+        owners.setdefault(text, {})[owner] = None
+    return ((text, list(names)) for text, names in owners.items() if _may_write(text, dialect))
+
+
+def _may_write(hook: str, dialect: Dialect) -> bool:
+    try:
+        contents = [read_statement(tokens, dialect) for tokens in split(hook, dialect)]
+    except (UnreadableError, RecursionError):  # Such as the call of a macro.
+        return True
+    return any(isinstance(each, Definition | Parsed) for each in contents)

@@ -4,7 +4,6 @@ import io
 import json
 from pathlib import Path
 
-from lineagec.diagnostics.findings import Finding, to_findings
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.errors import UsageError
@@ -13,8 +12,8 @@ from lineagec.project.tree import DiskTree, TooLargeError
 
 
 class InputTexts:
-    def __init__(self) -> None:
-        self.problems = Problems()
+    def __init__(self, problems: Problems) -> None:
+        self.problems = problems
         self.sources = self.problems.sources
 
     def read(
@@ -30,9 +29,6 @@ class InputTexts:
         except UnicodeError as error:
             raise UsageError(f"cannot read {path}: {error}; {remedy}") from None
         return self.sources.add(str(path), str(path), text)
-
-    def findings(self) -> list[Finding]:
-        return to_findings(self.problems, self.sources, {})
 
 
 def read_bytes(path: Path) -> bytes:

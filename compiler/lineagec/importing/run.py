@@ -1,0 +1,40 @@
+"""`import`: read an input, lower it, fold its edges into flows, print them, and check what was printed."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from lineagec.diagnostics.findings import Finding, has_errors
+from lineagec.importing.destination import Destination, Sources
+from lineagec.inputs.sink import Input
+from lineagec.project.discovery import is_source_name
+
+
+class Outcome(NamedTuple):
+    findings: Sequence[Finding]
+    written: Sequence[Path] = ()
+    """Empty if a finding is an error."""
+    left: Sequence[str] = ()
+    """The other sources in the folder, if files were overwritten."""
+    summary: str = ""
+
+
+def run_import(input: Input, destination: Destination, *, force: bool) -> Outcome:
+    """Errors in the input come first, since they may be why there is nothing to write."""
+    read = destination.read(input)
+    if has_errors(findings := read.findings()):
+        return Outcome(findings)
+    sources = destination.sources(read)
+    return write_sources(sources, read.findings(), destination, force=force)._replace(summary=read.summary)
+
+
+def write_sources(
+    sources: Sources, findings: Sequence[Finding], destination: Destination, *, force: bool
+) -> Outcome:
+    """Write the sources if they compile. `findings` are about the input."""
+    findings = [*findings, *(each for each in sources.compilation.findings if each.is_error)]
+    if has_errors(findings):
+        return Outcome(findings)
+    paths = destination.write(sources, force=force)
+    others = sorted(path.name for path in set(destination.folder.iterdir()) - set(paths)) if force else []
+    return Outcome(findings, paths, list(filter(is_source_name, others)))

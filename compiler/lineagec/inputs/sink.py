@@ -1,0 +1,147 @@
+"""What a reader gives its nodes and flows to. Lowering provides it, and turns the flows into edges."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from lineagec.diagnostics.findings import Finding
+from lineagec.diagnostics.problems import Problems
+from lineagec.errors import UsageError
+from lineagec.model.details import NO_DETAILS, Details, Fact, Field, overridden
+from lineagec.model.graph import Canvas, Graph, Layer, Node, Resource
+from lineagec.model.origin import Origin
+from lineagec.model.template import EdgeType, Form, Role, Template, template_from_levels
+from lineagec.project.templates import Templates
+
+
+class InputFlow(NamedTuple):
+    """From one column to another, or between any two nodes as a whole."""
+
+    source: Node | None
+    """None if the target is generated."""
+    target: Node
+    type: EdgeType
+    details: Details
+    origin: Origin
+    job: Node | None = None
+
+
+class Sink(ABC):
+    """A reader changes only the nodes that it makes. It may leave them untyped, for lowering to infer."""
+
+    def __init__(self, graph: Graph, templates: Templates, problems: Problems) -> None:
+        self.graph = graph
+        """The nodes so far, whoever made them. It has no edges yet."""
+        self.templates = templates
+        self.problems = problems
+        self.flows: list[InputFlow] = []
+
+    @abstractmethod
+    def is_declared(self, node: Node) -> bool:
+        """Return True if the node is the project's, and not one that this reader made."""
+
+    @abstractmethod
+    def add_layer(self, layer: Layer, origin: Origin) -> None: ...
+
+    @abstractmethod
+    def add_resource(
+        self,
+        name: str,
+        template: Template,
+        origin: Origin,
+        *,
+        layer: Layer | None = None,
+        external: bool = False,
+    ) -> Resource:
+        """Without `layer`, the resource is in its template's default layer."""
+
+    @abstractmethod
+    def add_canvas(self, canvas: Canvas) -> None: ...
+
+    def resource(
+        self,
+        name: str,
+        origin: Origin,
+        type_name: str | None = None,
+        *,
+        levels: Sequence[str] = (),
+        holds: Role = Role.DATASET,
+    ) -> Node:
+        """Return the root of the first resource of that name, which is made if there is none.
+
+        A new one takes its type's template; failing that `levels`, and failing those it is free-form.
+        """
+        if known := next((root for root in self.graph.roots if root.name == name), None):
+            return known
+        type_name = type_name or name
+        if bundled := self.templates.get(type_name):
+            return self.add_resource(name, bundled, origin).root
+        template = template_from_levels(type_name, levels) if levels else Template(type_name, Form.FREE)
+        resource = self.add_resource(name, template, origin)
+        resource.holds = holds
+        return resource.root
+
+    def node(
+        self,
+        parent: Node,
+        name: str,
+        origin: Origin,
+        type_name: str | None = None,
+        *,
+        leaf: bool = False,
+        details: Details = NO_DETAILS,
+    ) -> Node:
+        """Return the first child of that name, which is made if there is none. What is said first stands."""
+        node = next(iter(parent.children_named(name)), None) or parent.add_child(name, origin, leaf=leaf)
+        self.describe(node, details, type_name)
+        return node
+
+    def describe(self, node: Node, details: Details, type_name: str | None = None) -> None:
+        if not self.is_declared(node):
+            node.details = overridden(details, node.details)
+            if type_name and not node.type_written:
+                node.set_type(type_name)
+
+    def path(self, parent: Node, names: Iterable[str], origin: Origin) -> Node:
+        for name in names:
+            parent = self.node(parent, name, origin)
+        return parent
+
+    def edge(
+        self,
+        source: Node,
+        target: Node,
+        origin: Origin,
+        kind: EdgeType = EdgeType.DIRECT,
+        details: Details = NO_DETAILS,
+        *,
+        job: Node | None = None,
+    ) -> None:
+        """An edge may be stated again, and its details then add up. With `job` it runs as with `via`."""
+        self.flows.append(InputFlow(source, target, kind, details, origin, job))
+
+    def generated(
+        self, column: Node, origin: Origin, details: Details = NO_DETAILS, *, job: Node | None = None
+    ) -> None:
+        self.flows.append(InputFlow(None, column, EdgeType.DIRECT, details, origin, job))
+
+
+class Input(NamedTuple):
+    format: str
+    read: Callable[[Sink], str | None]
+    """It may return a line that sums up what it read."""
+
+
+class EmptyInputError(UsageError):
+    """Nothing in the input could be read."""
+
+    findings: Sequence[Finding] = ()
+    """They say why."""
+
+
+def facts(
+    origin: Origin, *, description: str | None = None, datatype: str | None = None, logic: str | None = None
+) -> Details:
+    """Return details from whichever of these are not empty."""
+    given = {Field.DESCRIPTION: description, Field.DATATYPE: datatype, Field.LOGIC: logic}
+    return {key: Fact((value,), origin) for key, value in given.items() if value} or NO_DETAILS
