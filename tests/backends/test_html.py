@@ -1,11 +1,8 @@
 import re
 
-from lineagec.backends.html.comparison import Change, Mark, compare
 from lineagec.backends.html.page import INTERFACE, LOGIC, STYLES
-from lineagec.backends.html.snapshot import take_snapshot
-from lineagec.backends.target import Build
 from lineagec.bundled import TEMPLATES
-from tests.support.memory import compile_files
+from tests.support.diffs import page_marks, review
 from tests.support.workspace import copy_example
 
 VIEWER = TEMPLATES / "viewer"
@@ -13,8 +10,7 @@ TABLES = "resource PostgreSQL {\n  h/d/s as s {\n    a (x)\n    b (x)\n  }\n}\n"
 
 
 def marks(base, head):
-    compilations = (compile_files({"a.lineage": source}) for source in (base, head))
-    return compare(*(take_snapshot(Build(each.graph, each.project)) for each in compilations))[1]
+    return page_marks(review(base, head).page())
 
 
 def edge(edge_type):
@@ -36,15 +32,28 @@ def test_moving_a_statement_is_no_change():
 
 
 def test_an_edge_of_another_type_is_another_edge():
-    found = marks(f"{TABLES}s/a -> s/b", f"{TABLES}s/a -filter-> s/b")
-    assert found.edges == {edge("DIRECT"): Mark("removed"), edge("FILTER"): Mark("added")}
+    _, edges = marks(f"{TABLES}s/a -> s/b", f"{TABLES}s/a -filter-> s/b")
+    assert edges == {edge("DIRECT"): ("removed", []), edge("FILTER"): ("added", [])}
 
 
 def test_a_change_says_what_was_and_what_is():
     flow = TABLES + 's/a -> s/b by none {\n  x <- x = "%s"\n}'
-    found = marks(flow % "x + 1", (flow % "x + 2").replace("b (x)", "b[View] (x)"))
-    assert found.edges == {edge("DIRECT"): Mark("changed", [Change("Logic", ("x + 1",), ("x + 2",))])}
-    assert found.nodes == {"/PostgreSQL/h/d/s/b": Mark("changed", [Change("Type", ["Table"], ["View"])])}
+    nodes, edges = marks(flow % "x + 1", (flow % "x + 2").replace("b (x)", "b[View] (x)"))
+    assert edges == {edge("DIRECT"): ("changed", [["Logic", ["x + 1"], ["x + 2"]]])}
+    assert nodes == {"/PostgreSQL/h/d/s/b": ("changed", [["Type", ["Table"], ["View"]]])}
+
+
+def test_a_new_namesake_leaves_the_table_that_was_there_unmarked():
+    base = f"{TABLES}s/a -> s/b"
+    head = TABLES.replace("b (x)", "b[Table] (x)\n    b[View] (x)") + "s/a -> s/b[Table]"
+    view = ["/PostgreSQL/h/d/s/b[View]", "/PostgreSQL/h/d/s/b[View]/x"]
+    assert marks(base, head) == ({path: ("added", []) for path in view}, {})
+    assert marks(head, base) == ({path: ("removed", []) for path in view}, {})
+
+
+def test_a_change_that_a_subtree_inherits_is_marked_at_its_top():
+    scanned = TABLES.replace("as s {", "as s {\n    external = true")
+    assert marks(TABLES, scanned) == ({"/PostgreSQL/h/d/s": ("changed", [["Scanned", ["no"], ["yes"]]])}, {})
 
 
 def test_every_file_of_the_viewer_is_in_the_page():

@@ -6,7 +6,9 @@ from itertools import combinations
 
 import pytest
 
-from lineagec.backends.html import diff_page, emit
+from lineagec.analysis.diff.baseline import Baseline
+from lineagec.analysis.diff.review import Review
+from lineagec.backends.html import emit
 from lineagec.backends.target import Build
 from tests.support.memory import compile_files
 from tests.support.view_command import running_view
@@ -75,7 +77,7 @@ def show(viewer, tmp_path):
     def open_page(head, *, base=None, address=""):
         [name] = emit(head, tmp_path)
         if base:
-            (tmp_path / name).write_text(diff_page(base, head), encoding="utf-8")
+            (tmp_path / name).write_text(Review(Baseline("base", base), head).page(), encoding="utf-8")
         return viewer.go((tmp_path / name).as_uri() + address)
 
     yield open_page

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from lineagec.analysis.coverage import Coverage, TableCoverage
-from lineagec.diagnostics.inert import inert_json
-from lineagec.diagnostics.wording import counted, listing, printable
+from lineagec.diagnostics.wording import counted, inert_json, listing, printable
 
 _GROUPS = ("fed", "generated", "unfed", "unused")
 

@@ -4,8 +4,7 @@ import csv
 import io
 
 from lineagec.analysis.impact import Impact, logic_of
-from lineagec.diagnostics.inert import inert_json
-from lineagec.diagnostics.wording import printable
+from lineagec.diagnostics.wording import inert_json, printable
 from lineagec.formats.spreadsheet import cell
 from lineagec.queries.lookup import NodePaths
 from lineagec.queries.walk import Hop

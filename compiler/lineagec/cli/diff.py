@@ -7,22 +7,12 @@ from lineagec.analysis.diff.json_format import format_json
 from lineagec.analysis.diff.markdown_format import format_markdown
 from lineagec.analysis.diff.review import Review
 from lineagec.analysis.diff.text_format import format_text
-from lineagec.backends.target import Build
 from lineagec.cli import options
 from lineagec.cli.output import compile_for_reading, echo
 from lineagec.diagnostics.wording import printable
 from lineagec.project.load import Options
 
-
-def _format_html(review: Review) -> str:
-    from lineagec.backends.html import diff_page
-
-    for fault in review.baseline.faults:
-        echo(f"This diff is partial. In the base: {printable(fault)}", err=True)
-    return diff_page(review.baseline.build, Build(review.head.graph, review.project))
-
-
-_FORMATS = {"text": format_text, "markdown": format_markdown, "json": format_json, "html": _format_html}
+_FORMATS = {"text": format_text, "markdown": format_markdown, "json": format_json, "html": Review.page}
 
 
 @click.command("diff", epilog="Example: lineagec diff --against origin/main --fail-on breaking")
@@ -51,7 +41,9 @@ def command(
     if graph_errors(head):  # What failed to compile would be reported as removed.
         raise SystemExit(1)
     baseline = load_baseline(against, head.project, Options(env, variables))
-    review = Review(baseline, Build(head.graph, head.project))
+    review = Review(baseline, head.build)
+    for fault in baseline.faults if format_name == "html" else ():  # The other formats say so themselves.
+        echo(f"This diff is partial. In the base: {printable(fault)}", err=True)
     echo(_FORMATS[format_name](review))
     if (fail_on == "change" and not review.exact.is_empty) or (fail_on == "breaking" and review.breaks):
         raise SystemExit(1)

@@ -1,23 +1,15 @@
 """`lineagec view`"""
 
-import gc
-import time
-import webbrowser
 from contextlib import suppress
-from threading import Thread
 
 import click
 
 from lineagec.cli import options
 from lineagec.cli.output import echo, print_findings, verdict
-from lineagec.cli.view_server import PageServer
-from lineagec.cli.view_session import Session, errors_as_text
 from lineagec.diagnostics.findings import has_errors
-from lineagec.diagnostics.wording import printable
-from lineagec.errors import UsageError
 from lineagec.project.load import Options
-
-_SECONDS_BETWEEN_LOOKS = 0.3
+from lineagec.view.server import PageServer
+from lineagec.view.watch import ProjectView
 
 
 @click.command("view", epilog="Example: lineagec view --watch")
@@ -35,33 +27,18 @@ def command(
 
     The page is served to this machine alone, until Ctrl+C. `build --target html` writes it as a file.
     """
-    session = Session(paths, Options(env, variables))
-    findings = session.rebuild()
+    view = ProjectView(paths, Options(env, variables), watch=watch)
+    findings = view.rebuild()
     print_findings(findings)
     if has_errors(findings) and not watch:
         echo(f"There is nothing to show: {verdict(findings)}")
         raise SystemExit(1)
-    page = session.live_page(errors_as_text(findings)) if watch else session.still_page()
-    with PageServer(page, port) as server, suppress(KeyboardInterrupt):
-        Thread(target=server.serve_forever, daemon=True).start()
+    with PageServer(view.page(), port) as server, suppress(KeyboardInterrupt):
+        server.start(open_browser=not no_open)
         echo(f"The lineage is at {server.url} until you press Ctrl+C.")
-        if not no_open:  # In a thread, because opening some browsers blocks until they close.
-            Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
-        while True:
-            time.sleep(_SECONDS_BETWEEN_LOOKS)
-            if watch and session.is_stale():
-                _rebuild(session, server)
-                gc.collect()  # The collector is off, and a graph is full of cycles.
-
-
-def _rebuild(session: Session, server: PageServer) -> None:
-    try:
-        findings = session.rebuild()
-    except UsageError as error:
-        message = f"Error: {printable(str(error))}"
-        server.page = session.live_page(message)
-        echo(message, err=True)
-        return
-    server.page = session.live_page(errors_as_text(findings))
-    print_findings(findings)
-    echo(f"{'Not rebuilt' if has_errors(findings) else 'Rebuilt'}: {verdict(findings)}")
+        for outcome in view.keep_current(server):
+            if isinstance(outcome, str):
+                echo(outcome, err=True)
+            else:
+                print_findings(outcome)
+                echo(f"{'Not rebuilt' if has_errors(outcome) else 'Rebuilt'}: {verdict(outcome)}")

@@ -58,7 +58,7 @@ def locate(sources: SourceMap, origin: Origin, focus: str | None = None) -> Loca
 
 
 def to_findings(problems: Iterable[Problem], sources: SourceMap, rules: Mapping[str, str]) -> list[Finding]:
-    """In order of place, less the warnings that the project's `rules` or a comment silence."""
+    """Return the findings in reading order, without the warnings that `rules` or a comment silence."""
     findings: list[Finding] = []
     for problem in sorted(problems, key=lambda problem: sources.reading_order(problem.origin)):
         location = locate(sources, problem.origin, problem.focus)
@@ -97,7 +97,7 @@ def _hint(problem: Problem, location: Location, *, search: bool) -> tuple[str | 
 
 
 def _worded(hint: str | Nearest | None, *, search: bool) -> tuple[str | None, str | None]:
-    """The hint, and the name that it offers."""
+    """Return the hint, and the name that it offers."""
     if not isinstance(hint, Nearest):
         return hint, None
     name = nearest(hint.name, hint.candidates()) if search else None

@@ -13,7 +13,7 @@ _CONTEXT = 70
 
 
 def format_text(findings: Sequence[Finding]) -> str:
-    """With colour codes, which `click.echo` drops unless it writes to a terminal."""
+    """The text has colour codes, which `click.echo` drops unless it writes to a terminal."""
     return "\n".join(map(_finding, findings))
 
 
@@ -61,5 +61,5 @@ def _shown(text: str) -> str:
 
 
 def _cells(text: str) -> int:
-    """The width of the text on a terminal."""
+    """Return the width of the text on a terminal."""
     return sum(0 if combining(char) else 2 if east_asian_width(char) in "WF" else 1 for char in text)

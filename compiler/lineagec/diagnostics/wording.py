@@ -1,5 +1,6 @@
-"""Pieces of sentences that messages share."""
+"""Pieces of sentences that messages share, and the escapes that make users' text safe to print."""
 
+import json
 import re
 from collections.abc import Iterable
 from unicodedata import name as unicode_name
@@ -11,7 +12,7 @@ _CI_COMMAND = re.compile(r"\A\s*::|##\[")
 
 
 def listing(names: Iterable[str], conjunction: str = "and", *, most: int = 8) -> str:
-    """`a`, `b` and `c`; past `most`, a count of the rest."""
+    """Return the names as "`a`, `b` and `c`". Those past `most` are only counted."""
     every = list(names)
     words = [f"`{name}`" for name in every[:most]]
     if len(every) > most:
@@ -25,20 +26,25 @@ def counted(number: int, noun: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Text on one line that cannot steer a terminal or a CI log: control characters are spelled out."""
+    """Spell out control characters, so that the text is one line and cannot steer a terminal or a CI log."""
     text = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
     return _CI_COMMAND.sub(lambda found: f"{found[0][:-1]}\\x{ord(found[0][-1]):x}", text)
 
 
+def inert_json(value: object, *, indent: int | None = 2) -> str:
+    """Return JSON that a CI runner cannot take for a command. Without `indent` it is much faster to write."""
+    return json.dumps(value, indent=indent).replace("##[", r"##\u005b")
+
+
 def character_name(character: str) -> str:
-    """The character in backticks or, if it cannot be seen, its number and name."""
+    """Return the character in backticks or, if it cannot be seen, its number and name."""
     if character.isprintable():
         return f"`{character}`"
     return f"U+{ord(character):04X} {unicode_name(character, '').lower()}".rstrip()
 
 
 def nearest(name: str, candidates: Iterable[str]) -> str | None:
-    """The candidate that `name` is most likely a slip for."""
+    """Return the candidate that `name` is most likely a slip for."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
@@ -49,6 +55,6 @@ def nearest(name: str, candidates: Iterable[str]) -> str | None:
 
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str:
-    """A sentence to append to an error message, or nothing."""
+    """Return a sentence to append to an error message, or nothing."""
     found = nearest(name, candidates)
     return f" Did you mean `{found}`?" if found else ""

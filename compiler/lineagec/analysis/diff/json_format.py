@@ -5,7 +5,7 @@ from typing import Any
 
 from lineagec.analysis.diff.review import Review
 from lineagec.analysis.diff.side import Place, Side
-from lineagec.diagnostics.inert import inert_json
+from lineagec.diagnostics.wording import inert_json
 from lineagec.model.graph import Edge, Node
 from lineagec.queries.adjacency import DATA_TYPES
 from lineagec.queries.compare import Changed, Changes, Item

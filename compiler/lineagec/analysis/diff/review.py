@@ -8,6 +8,8 @@ from lineagec.analysis.diff.breaking import Break, find_breaks
 from lineagec.analysis.diff.downstream import is_report
 from lineagec.analysis.diff.renames import find_renames
 from lineagec.analysis.diff.side import Place, Side
+from lineagec.backends.html.page import render_page
+from lineagec.backends.html.payload import payload
 from lineagec.backends.target import Build
 from lineagec.model.graph import Node
 from lineagec.queries.adjacency import DATA_TYPES
@@ -27,6 +29,7 @@ class Review:
     def __init__(self, baseline: Baseline, head: Build) -> None:
         self.baseline = baseline
         self.project = head.project
+        self._head_build = head
         self.exact = compare(baseline.build.graph, head.graph)
         nodes, edges, _ = self.exact
         self.base = Side(baseline.build, head, nodes.removed, edges.removed, is_base=True)
@@ -80,6 +83,10 @@ class Review:
         reached = dict.fromkeys([*survivors, *self.head.downstream.walk(altered)])
         reports = set(filter(is_report, {node.table for node in reached}))
         return sorted(reached, key=lambda node: node.table not in reports) if reports else list(reached)
+
+    def page(self) -> str:
+        """Return the head's lineage page, with each addition, removal and change marked."""
+        return render_page(payload(self._head_build, since=(self.baseline.build, self.exact)))
 
     def place(self, difference: Difference) -> Place:
         return (self.base if difference.in_base else self.head).place(difference.origin)

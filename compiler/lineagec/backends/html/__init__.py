@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-from lineagec.backends.html.comparison import compare
 from lineagec.backends.html.page import render_page
 from lineagec.backends.html.payload import payload
-from lineagec.backends.html.snapshot import take_snapshot
 from lineagec.backends.target import Build, Counts
 from lineagec.diagnostics.problems import Problems
 
@@ -16,11 +14,6 @@ def check(build: Build, problems: Problems) -> None:
 
 def emit(build: Build, folder: Path) -> dict[str, Counts]:
     graph, name = build.graph, f"{build.connection}.html"
-    (folder / name).write_bytes(render_page(payload(take_snapshot(build))).encode())
+    (folder / name).write_bytes(render_page(payload(build)).encode())
     nodes = sum(1 for _ in graph.nodes())
     return {name: {"node": nodes, "edge": len(graph.edges), "canvas": len(graph.canvases)}}
-
-
-def diff_page(base: Build, head: Build) -> str:
-    """The page of `head` with what `base` had as well, and each addition, removal and change marked."""
-    return render_page(payload(*compare(take_snapshot(base), take_snapshot(head))))

@@ -11,12 +11,12 @@ from lineagec.bundled import TEMPLATES
 
 STYLES = ("theme", "frame", "stage")
 LOGIC = ("graph", "trace", "search", "scope", "links", "scene", "layout", "routes", "address")
-"""The scripts that never touch the DOM."""
+"""These scripts never touch the DOM."""
 INTERFACE = ("dom", "camera", "shapes", "stage", "tree", "sidebar", "panel", "live", "app")
 
 
 def render_page(data: Mapping[str, Any]) -> str:
-    """If the data has `live`, the page may ask its own server whether there is a newer one."""
+    """Return the page. If the data has `live`, the page may ask its own server for a newer one."""
     style = "\n".join(_read(f"{name}.css") for name in STYLES)
     script = "\n".join(_read(f"{name}.js") for name in (*LOGIC, *INTERFACE))
     policy = [

@@ -1,9 +1,11 @@
 """The server of `lineagec view`: one page, for this machine's browser alone."""
 
 import sys
+import webbrowser
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
+from threading import Thread
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -18,7 +20,7 @@ class Page(NamedTuple):
 
 
 class PageServer(ThreadingTCPServer):
-    """Serves whatever `page` is at the time. Port 0 stands for any free one."""
+    """The server gives out whatever `page` is at the time. Port 0 stands for any free one."""
 
     daemon_threads = True
     allow_reuse_address = sys.platform != "win32"  # There it would let two servers share a port.
@@ -34,6 +36,11 @@ class PageServer(ThreadingTCPServer):
     def url(self) -> str:
         return f"http://{LOOPBACK}:{self.server_address[1]}/"
 
+    def start(self, *, open_browser: bool) -> None:
+        Thread(target=self.serve_forever, daemon=True).start()
+        if open_browser:  # Opening some browsers blocks until they close.
+            Thread(target=webbrowser.open, args=[self.url], daemon=True).start()
+
     def handle_error(self, request: Any, client_address: Any) -> None:
         """A tab that closes while it loads is no error."""
         if not isinstance(sys.exception(), ConnectionError):
@@ -44,22 +51,18 @@ class _Handler(BaseHTTPRequestHandler):
     server: PageServer
 
     def do_HEAD(self) -> None:
-        self._send_headers(self.server.page)
+        self.do_GET()
 
     def do_GET(self) -> None:
         page = self.server.page
-        if self._send_headers(page):
-            self.wfile.write(page.body)
-
-    def _send_headers(self, page: Page) -> bool:
         # A site that points its own name at this machine could otherwise read the page. The port is not
         # compared, since a tunnel may change it.
         if self.headers.get("Host", "").partition(":")[0].lower() not in (LOOPBACK, "localhost"):
             self.send_error(HTTPStatus.FORBIDDEN)
-            return False
+            return
         if urlsplit(self.path).path != "/":
             self.send_error(HTTPStatus.NOT_FOUND)
-            return False
+            return
         self.send_response(HTTPStatus.OK)
         self.send_header("Content-Type", "text/html; charset=utf-8")
         self.send_header("Content-Length", str(len(page.body)))
@@ -67,7 +70,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Cache-Control", "no-store")
         self.send_header("X-Content-Type-Options", "nosniff")
         self.end_headers()
-        return True
+        if self.command == "GET":
+            self.wfile.write(page.body)
 
     def log_message(self, format: str, *args: Any) -> None:
         """The terminal is for findings."""

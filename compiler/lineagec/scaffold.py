@@ -1,20 +1,19 @@
-"""The pipeline that `lineagec init --ci` writes."""
+"""The files that `lineagec init` writes: a first project, and a CI pipeline for it."""
 
 import json
 import os
 import re
-from importlib import metadata
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import StrictUndefined, Template
-
 from lineagec.bundled import TEMPLATES
 from lineagec.errors import UsageError
+from lineagec.project.settings import SETTINGS_FILE
 
-REPOSITORY_VARIABLE = "LINEAGEC_REPOSITORY"
+FIRST_SOURCE = {"yaml": "customers.lineage.yaml", "grammar": "customers.lineage"}
 
-# No password, and nothing that YAML, a shell or a CI service would read as its own syntax.
+# An address holds no password, and nothing that YAML, a shell or a CI service would read as its own syntax.
 _ADDRESS = re.compile(
     r"(?:git\+)?(?P<url>(?:https://[\w.:-]+|ssh://(?:\w+@)?[\w.:-]+|file://)(?:/[\w.~%+-]+)+)/?"
     r"(?:@(?P<ref>\w[\w./+-]*))?",
@@ -30,14 +29,32 @@ class GitAddress(NamedTuple):
     ref: str | None
 
 
-class Pipeline(NamedTuple):
-    file: Path
-    text: str
-    to_do: list[str]
-    """What is left for the user, as sentences."""
+def start_project(folder: Path, syntax: str, ci: str | None, install_from: str | None) -> Iterator[str]:
+    """Write the files, unless one exists. Yield a sentence for each, and then what is left for the user."""
+    files = {} if ci and os.path.lexists(folder / SETTINGS_FILE) else _first_files(folder, syntax)
+    pipeline, to_do = _plan_pipeline(ci, folder, install_from) if ci else ({}, [])
+    files |= pipeline
+    for path in filter(os.path.lexists, files):
+        raise UsageError(f"{path} is there already, so nothing was written")
+    for path, content in files.items():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("xb") as file:
+                file.write(content)
+        except OSError as error:
+            raise UsageError(f"cannot write to {path.parent}: {error.strerror}") from error
+        yield f"Wrote {path}"
+    yield from to_do
 
 
-def plan_pipeline(service: str, project: Path, address: str | None) -> Pipeline:
+def _first_files(folder: Path, syntax: str) -> dict[Path, bytes]:
+    originals = {name: name for name in (SETTINGS_FILE, FIRST_SOURCE[syntax])}
+    if not os.path.lexists(folder / ".gitignore"):
+        originals[".gitignore"] = "gitignore"
+    return {folder / name: (TEMPLATES / "init" / each).read_bytes() for name, each in originals.items()}
+
+
+def _plan_pipeline(service: str, project: Path, address: str | None) -> tuple[dict[Path, bytes], list[str]]:
     origin = _installed_from() if address is None else _parse_address(address)
     if address is not None and origin is None:
         raise UsageError(
@@ -48,7 +65,7 @@ def plan_pipeline(service: str, project: Path, address: str | None) -> Pipeline:
     to_do = []
     if origin is None:
         to_do.append(
-            f"Set the CI variable {REPOSITORY_VARIABLE} to the address of lineagec's git repository, "
+            "Set the CI variable LINEAGEC_REPOSITORY to the address of lineagec's git repository, "
             "which this install does not record; --install-from writes it into the pipeline instead."
         )
     file = root / (".github/workflows/lineage.yml" if service == "github" else ".gitlab-ci.yml")
@@ -58,10 +75,12 @@ def plan_pipeline(service: str, project: Path, address: str | None) -> Pipeline:
     for folder in file.relative_to(root).parents[:-1]:
         if (root / folder).is_symlink():
             raise UsageError(f"{root / folder} is a link, so nothing was written")
-    return Pipeline(file, _render(service, path, origin), to_do)
+    return {file: _render(service, path, origin).encode()}, to_do
 
 
 def _render(service: str, path: str, origin: GitAddress | None) -> str:
+    from jinja2 import StrictUndefined, Template  # It is slow to import, and only a pipeline needs it.
+
     template: Template = Template(
         (TEMPLATES / "init" / f"{service}.yml.j2").read_text(encoding="utf-8"),
         variable_start_string="<<",  # GitHub has a use for double braces.
@@ -77,7 +96,7 @@ def _render(service: str, path: str, origin: GitAddress | None) -> str:
 
 
 def _place_in_repository(project: Path) -> tuple[Path, str]:
-    """The repository's root, and the project's path from there. Outside git, the project is the root."""
+    """Return the repository's root and the project's path from there. Outside git, the two are one."""
     folder = project.resolve()
     root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
     path = folder.relative_to(root).as_posix()
@@ -93,6 +112,8 @@ def _parse_address(address: str) -> GitAddress | None:
 
 def _installed_from() -> GitAddress | None:
     """pip records the address and the commit when it installs from git (PEP 610)."""
+    from importlib import metadata
+
     try:
         record = json.loads(metadata.distribution("lineagec").read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:
