@@ -1,1 +1,1 @@
-"""A project against a later export of the repository of Manta."""
+"""`drift`: compares a project's graph with that of a later export of Manta's repository."""

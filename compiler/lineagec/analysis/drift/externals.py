@@ -1,102 +1,92 @@
-"""How the project's external nodes differ from the export's, and the flows that this breaks."""
+"""Reports how the project's external nodes differ from the export's, and the flows that this breaks."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from lineagec.analysis.drift.pulls import PulledFile
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest, Note, Problems
 from lineagec.diagnostics.wording import listing
 from lineagec.formats.manta import manta_attributes
-from lineagec.importing.manta.losses import value_sets
-from lineagec.importing.manta.run import DATA_TYPE
-from lineagec.inputs.manta.pulled import identity
-from lineagec.inputs.manta.repository import Repository
+from lineagec.importing.manta.pull import DATA_TYPE, still_selected
+from lineagec.importing.manta.pulled_files import PulledFile, identity
 from lineagec.model.graph import Graph, Node
 from lineagec.model.origin import Origin, file_id
+from lineagec.queries.compare import by_first_fit, counterparts
 
 _UPDATE = "`lineagec drift --update` pulls it again"
 
+_LIKELIEST = by_first_fit(
+    lambda ours, theirs: ours.name == theirs.name and ours.type == theirs.type,
+    lambda ours, theirs: ours.name == theirs.name and not theirs.type,  # Only a link names it.
+    # A node that is wholly ours need not be in Manta yet, so one that is merely like it is another node.
+    lambda ours, theirs: ours.name == theirs.name and bool(_topmost_external(ours)),
+    lambda ours, theirs: ours.type == theirs.type and bool(_topmost_external(ours)),
+    lambda ours, _: bool(_topmost_external(ours)),
+)
 
-class Comparison:
+
+class ExternalsCheck:
     """Only the topmost difference of a branch is reported."""
 
-    def __init__(
-        self, export: Repository, pulled: Sequence[PulledFile], selected: set[Node], problems: Problems
-    ) -> None:
-        """`selected` are the export's nodes whose every child was pulled."""
-        self._export, self._selected, self._problems = export, selected, problems
-        self._pulled_files = {file_id(each.file.start) for each in pulled}
-        self._scanned = {key: value for each in pulled for key, value in each.pull.scanned.items()}
+    def __init__(self, graph: Graph, export: Graph, pulled: Sequence[PulledFile], problems: Problems) -> None:
+        self._graph, self._export, self._problems = graph, export, problems
+        self._pulled_files = {each.file.id for each in pulled}
+        self._scanned = {key: value for each in pulled for key, value in each.scanned.items()}
+        tops = {top for paths in {each.selected for each in pulled} for top in still_selected(export, paths)}
+        self._selected = {node for top in tops for node in top.walk()}
+        """The export's nodes whose every child was pulled."""
         self._faults: dict[Node, tuple[Node, str]] = {}
         """For each node whose edges would miss, the node at fault and what has become of it."""
-        self.counterparts: dict[Node, Node] = {}
-        """Ours to the export's."""
+        self.counterparts = dict(counterparts(graph.roots, export.roots, _LIKELIEST))
+        """The export's node for each of ours that it has."""
 
-    def compare(self, graph: Graph) -> None:
-        self._compare_children(None, None, [resource.root for resource in graph.resources])
-        for resource in graph.resources:
-            for node in filter(self.counterparts.__contains__, resource.root.walk()):
-                theirs = self.counterparts[node]
-                if node.external:
-                    self._compare_attributes(graph, node, theirs)
-                if node.children or theirs.children:
-                    self._compare_children(node, theirs, list(node.children.values()))
-        self._report_broken_flows(graph)
+    def run(self) -> None:
+        self._check_children(None, self._graph.roots, self._export.roots)
+        for node in filter(self.counterparts.__contains__, self._graph.walk()):
+            theirs = self.counterparts[node]
+            if node.external:
+                self._check_attributes(node, theirs)
+            if node.children or theirs.children:
+                self._check_children(node, list(node.children.values()), list(theirs.children.values()))
+        self._report_broken_flows()
 
-    def _compare_children(self, parent: Node | None, theirs: Node | None, children: Sequence[Node]) -> None:
-        left = self._pair_exactly(theirs, children)
+    def _check_children(self, parent: Node | None, ours: Sequence[Node], theirs: Sequence[Node]) -> None:
+        paired = {self.counterparts.get(node) for node in ours}
+        unpaired = {
+            node.name.casefold() for node in ours if node not in self.counterparts and not node.external
+        }
+        added = [each for each in theirs if each not in paired and each.name.casefold() not in unpaired]
         removed = []
-        for node in children:
+        for node in ours:
             if node in self.counterparts:
-                continue
-            if alike := left.get(node.name.casefold()):
-                alike.sort(key=lambda each: (each.name == node.name, each.type == node.type))
-                self._report_changed(node, alike.pop())
+                self._check_name_and_type(node, self.counterparts[node])
             elif node.external and node.leaf:
                 removed.append(node)
                 self._break(node, "is gone")
             else:
                 for gone in _topmost_external(node):
-                    self._report_gone(gone, left.values() if gone is node else ())
-        if parent and theirs and parent.external:
-            added = [each for group in left.values() for each in group]
-            if theirs not in self._selected:  # Whoever lists columns by hand has listed a table's.
+                    self._report_gone(gone, added if gone is node else ())
+        if parent and parent.external:
+            if self.counterparts[parent] not in self._selected:
+                # Whoever lists a table's columns by hand has listed them all.
                 added = [each for each in added if not each.children and parent.is_table]
             self._report_children(parent, added, removed)
         else:
             for node in removed:
-                self._report_gone(node, [])
+                self._report_gone(node, ())
 
-    def _pair_exactly(self, theirs: Node | None, children: Sequence[Node]) -> dict[str, list[Node]]:
-        """Returns the export's other children, by folded name. One that only a link names fits any type."""
-        unpaired = {(each.name, each.type): each for each in self._export.children(theirs)}
-        for node in children:
-            if found := unpaired.pop((node.name, node.type), None) or unpaired.pop((node.name, ""), None):
-                self.counterparts[node] = found
-        left: dict[str, list[Node]] = {}
-        for each in unpaired.values():
-            left.setdefault(each.name.casefold(), []).append(each)
-        return left
-
-    def _report_changed(self, node: Node, theirs: Node) -> None:
-        if not _topmost_external(node):
-            return
-        self.counterparts[node] = theirs
+    def _check_name_and_type(self, node: Node, theirs: Node) -> None:
         hint = (
             "Manta merges on the exact name and type, so a build would make a second node; write the export's"
         )
         if node.name != theirs.name:
             self._report(Code.EXTERNAL_RECASED, node, f"is `{theirs.name}` in the export", hint)
-        if node.type != theirs.type:
+        if theirs.type and node.type != theirs.type:
             change = f"has the type {theirs.type} in the export, not {node.type}"
             self._report(Code.EXTERNAL_RETYPED, node, change, hint)
 
-    def _report_gone(self, node: Node, others: Iterable[list[Node]]) -> None:
-        hint = Nearest(
-            node.name,
-            lambda: [each.name for group in others for each in group],
-            "remove it, or export the whole repository",
-        )
+    def _report_gone(self, node: Node, others: Sequence[Node]) -> None:
+        otherwise = "remove it, or export the whole repository"
+        hint = Nearest(node.name, lambda: [each.name for each in others], otherwise)
         self._report(Code.EXTERNAL_GONE, node, "is not in the export", hint)
 
     def _report(self, code: Code, node: Node, change: str, hint: str | Nearest) -> None:
@@ -119,17 +109,16 @@ class Comparison:
             hint = self._hint(parent, "declare what the export has")
             self._problems.add(Code.EXTERNAL_CHILDREN, parent.origin, message, hint=hint, focus=parent.name)
 
-    def _compare_attributes(self, graph: Graph, node: Node, theirs: Node) -> None:
+    def _check_attributes(self, node: Node, theirs: Node) -> None:
         """What a source adds need not be in Manta yet. What was pulled must be just the same."""
-        now = value_sets(self._export.attributes.get(theirs, {}))
-        declared = value_sets(manta_attributes(node.details))
-        if not now and not declared and not self._scanned:
+        if not theirs.details and not node.details and not self._scanned:
             return
+        now, declared = (_value_sets(manta_attributes(each.details)) for each in (theirs, node))
         before = {
             name: values for name, values in declared.items() if name in now and not values <= now[name]
         }
-        if any(file_id(origin) in self._pulled_files for origin in graph.places(node)):
-            scanned = value_sets(self._scanned.get(identity(node), {}))
+        if any(file_id(origin) in self._pulled_files for origin in self._graph.places(node)):
+            scanned = _value_sets(self._scanned.get(identity(node), {}))
             if DATA_TYPE in declared:
                 scanned.setdefault(DATA_TYPE, declared[DATA_TYPE])
             names = [name for name in {**scanned, **now} if name not in declared or name == DATA_TYPE]
@@ -142,9 +131,9 @@ class Comparison:
     def _hint(self, node: Node, otherwise: str | Nearest) -> str | Nearest:
         return _UPDATE if file_id(node.origin) in self._pulled_files else otherwise
 
-    def _report_broken_flows(self, graph: Graph) -> None:
+    def _report_broken_flows(self) -> None:
         by_flow: dict[Origin, dict[Node, str]] = {}
-        for edge in graph.edges if self._faults else ():
+        for edge in self._graph.edges if self._faults else ():
             for node, change in filter(None, map(self._faults.get, (edge.source, edge.target))):
                 by_flow.setdefault(edge.flow.origin, {})[node] = change
         for flow, causes in by_flow.items():
@@ -164,6 +153,11 @@ def _topmost_external(top: Node) -> list[Node]:
         else:
             pending += node.children.values()
     return found
+
+
+def _value_sets(attributes: Mapping[str, Sequence[str]]) -> dict[str, set[str]]:
+    """Manta keeps an attribute's values in no order."""
+    return {name: set(values) for name, values in attributes.items()}
 
 
 def _changes(before: Mapping[str, set[str]], now: Mapping[str, set[str]]) -> list[str]:

@@ -5,12 +5,10 @@ from pathlib import Path
 
 import click
 
-from lineagec.cli.importing.common import destination_options, finish, stop_on_errors
+from lineagec.cli.importing.common import destination_options, report
 from lineagec.errors import UsageError
 from lineagec.importing.destination import Destination
-from lineagec.importing.manta.run import import_all, pull
-from lineagec.inputs.manta.reading import read_inputs
-from lineagec.inputs.manta.selection import find_selected
+from lineagec.importing.manta.run import import_externals, import_lineage
 
 
 class _SelectingMany(click.Command):
@@ -43,14 +41,7 @@ def command(
     if selected and not external:
         raise UsageError("--select chooses the nodes that --external pulls; give both")
     destination = Destination(output, syntax)
-    inputs = read_inputs(paths)
-    stop_on_errors(inputs.findings())
     if external:
-        tops = [find_selected(inputs.repository, path) for path in selected]
-        sources = pull(inputs, tops or inputs.repository.children(None), selected, destination)
+        report(import_externals(paths, selected, destination, force=force), output)
     else:
-        sources = import_all(inputs, destination)
-    if sources:
-        finish(destination, sources, inputs.findings(), force=force)
-    else:
-        stop_on_errors(inputs.findings())
+        report(import_lineage(paths, destination, force=force), output)

@@ -1,1 +1,1 @@
-"""What `import manta` adds to an import: jobs that fold to `via`, pulls, and the check for losses."""
+"""What `import manta` adds to an import: the refusal of rows that no source can say, and pulls."""

@@ -1,1 +1,1 @@
-"""Manta's files to sources: read into a Repository, shaped into a Draft, and checked for losses."""
+"""The reader of Manta's files: OME files, links, a repository export, and the JSON of the target `omd`."""

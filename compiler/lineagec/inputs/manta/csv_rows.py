@@ -1,4 +1,4 @@
-"""Manta's CSV, as its tools write it and as people save it, to rows that know their place."""
+"""Splits Manta's CSV into rows, whether its own tools wrote it or a person saved it."""
 
 import csv
 import io
@@ -17,7 +17,7 @@ _SEPARATOR = re.compile(r'\s*(?:"(?:[^"\\]|\\.|"")*+"|[^,;\t"]*+)([,;\t])( +")?'
 _BACKSLASH = re.compile(r'\\["\\]?')
 
 
-class Row(NamedTuple):
+class CsvRow(NamedTuple):
     origin: Origin
     fields: list[str]
 
@@ -29,7 +29,7 @@ def with_plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n") if text.count("\r\n") == text.count("\n") else text
 
 
-def read_rows(file: SourceFile, problems: Problems) -> Iterator[Row]:
+def read_rows(file: SourceFile, problems: Problems) -> Iterator[CsvRow]:
     """Blank rows are passed over, as is the line in which Excel names its separator."""
     lines = list(io.StringIO(file.text, newline=""))
     starts = list(accumulate(map(len, lines), initial=file.start))
@@ -45,7 +45,7 @@ def read_rows(file: SourceFile, problems: Problems) -> Iterator[Row]:
     try:
         for fields in reader:
             if (fields and fields[0].strip() not in ("", "sep=")) or any(map(str.strip, fields[1:])):
-                yield Row(starts[line], fields)
+                yield CsvRow(starts[line], fields)
             line = reader.line_num
     except csv.Error as error:
         message = f"the quotes of this row do not pair up ({error}), so the rest of the file cannot be read"

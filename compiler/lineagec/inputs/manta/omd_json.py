@@ -1,4 +1,4 @@
-"""The JSON of our `omd` target, as the rows that OME files would hold."""
+"""Turns the JSON of the target `omd` into the rows that OME files would hold."""
 
 import json
 import re
@@ -8,8 +8,8 @@ from typing import Any
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
-from lineagec.inputs.manta.csv_rows import Row
-from lineagec.inputs.manta.records import Batch
+from lineagec.inputs.manta.batches import Batch
+from lineagec.inputs.manta.csv_rows import CsvRow
 from lineagec.model.template import Role
 from lineagec.syntax.schemas import fast_validator
 
@@ -31,9 +31,9 @@ def read_omd(file: SourceFile, problems: Problems) -> Batch:
         kind = section.removesuffix("s")
         for record in model[section]:
             origin, key = next(origins, file.start), record["id"]
-            batch.rows[kind].append(Row(origin, [record.get(name) or "" for name in _FIELDS[section]]))
+            batch.rows[kind].append(CsvRow(origin, [record.get(name) or "" for name in _FIELDS[section]]))
             for name, values in record.get("attributes", {}).items():
-                batch.rows[f"{kind}_attribute"] += [Row(origin, [key, name, value]) for value in values]
+                batch.rows[f"{kind}_attribute"] += [CsvRow(origin, [key, name, value]) for value in values]
             if record.get("external"):
                 batch.external.add((kind, key))
             if record.get("role") in list(Role):

@@ -1,17 +1,20 @@
-"""The comments by which a file of `--external` remembers its pull.
+"""Writes and reads the comments by which a file of `--external` remembers its pull.
 
 A scanner's attributes are kept there, since under `attributes` each build would send them back to Manta.
 """
 
 import json
 import re
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
 
+from lineagec.diagnostics.sources import SourceFile
 from lineagec.errors import UsageError
-from lineagec.inputs.manta.repository import Attributes
 from lineagec.model.graph import Node
 from lineagec.model.paths import format_name
+from lineagec.project.load import Project
+
+Attributes: TypeAlias = Mapping[str, Sequence[str]]
 
 _FIRST_LINE = (
     "# Made by `lineagec import manta --external`. `lineagec drift --update` rewrites it: do not edit it."
@@ -19,15 +22,16 @@ _FIRST_LINE = (
 _COMMENT = re.compile(r"^# (select|scanned): (.*)$", re.MULTILINE)
 
 
-class Pull(NamedTuple):
+class PulledFile(NamedTuple):
+    file: SourceFile
     selected: tuple[str, ...]
-    """Empty if it took everything."""
+    """The paths that `--select` gave. There are none if the pull took everything."""
     scanned: dict[str, Attributes]
-    """By `identity`."""
+    """The scanners' attributes, by the `identity` of their node."""
 
 
 def identity(node: Node) -> str:
-    """A path that does not change when another file declares a namesake."""
+    """Return a path that does not change when another file declares a namesake."""
     return "".join(f"/{format_name(each.name)}[{each.type}]" for each in node.ancestry())
 
 
@@ -44,17 +48,20 @@ def footer(scanned: Iterable[tuple[Node, Attributes]]) -> str:
     return "".join(["\n", *lines]) if lines else ""
 
 
-def pull_of(text: str, shown_as: str) -> Pull | None:
-    """None for a file that `--external` did not make."""
-    if not text.startswith(_FIRST_LINE):
-        return None
+def pulled_files(project: Project) -> list[PulledFile]:
+    return [_read_comments(file) for file in project.documents if file.text.startswith(_FIRST_LINE)]
+
+
+def _read_comments(file: SourceFile) -> PulledFile:
     try:
-        comments = [(key, json.loads(value)) for key, value in _COMMENT.findall(text)]
-        scanned = {
+        comments = [(key, json.loads(value)) for key, value in _COMMENT.findall(file.text)]
+        scanned: dict[str, Attributes] = {
             value[0]: {name: list(map(str, each)) for name, each in value[1].items()}
             for key, value in comments
             if key == "scanned"
         }
     except (ValueError, TypeError, LookupError, AttributeError) as error:
-        raise UsageError(f"the comments of {shown_as} are damaged; pull it again with --force") from error
-    return Pull(tuple(str(value) for key, value in comments if key == "select"), scanned)
+        raise UsageError(
+            f"the comments of {file.shown_as} are damaged; pull it again with --force"
+        ) from error
+    return PulledFile(file, tuple(str(value) for key, value in comments if key == "select"), scanned)

@@ -1,4 +1,4 @@
-"""The rows of the inputs, sorted by kind into batches that share their ids."""
+"""Sorts the rows of CSV files by kind, into batches."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -9,7 +9,8 @@ from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest, Problems
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import counted, listing
-from lineagec.inputs.manta.csv_rows import Row, read_rows
+from lineagec.inputs.manta.csv_rows import CsvRow, read_rows
+from lineagec.model.graph import Node, Resource
 from lineagec.model.origin import Origin
 from lineagec.model.template import Role
 
@@ -33,10 +34,15 @@ _CAPTION = re.compile(
 
 @dataclass(slots=True)
 class Batch:
-    rows: dict[str, list[Row]] = field(default_factory=lambda: {kind: [] for kind in COLUMNS})
+    """Rows that refer to each other by id: the OME files of one folder, or one export."""
+
+    rows: dict[str, list[CsvRow]] = field(default_factory=lambda: {kind: [] for kind in COLUMNS})
     refused: set[tuple[str, str]] = field(default_factory=set)
     """The kind and id of each row that has been reported, so that the rows which name it are not."""
     readable: bool = True
+    # Merging fills these two, by id.
+    resources: dict[str, Resource] = field(default_factory=dict)
+    nodes: dict[str, Node] = field(default_factory=dict)
     # Only OMD's JSON says the rest.
     external: set[tuple[str, str]] = field(default_factory=set)
     roles: dict[str, Role] = field(default_factory=dict)
@@ -49,7 +55,7 @@ def kind_by_name(name: PurePosixPath) -> str | None:
 
 
 def read_ome(files: Sequence[tuple[str, SourceFile]], problems: Problems) -> Batch:
-    """The files of one folder, each with its kind."""
+    """Read the files of one folder, each given with its kind."""
     batch, kinds = Batch(), {kind for kind, _ in files}
     if kinds != {"links"} and (missing := [f"{kind}.csv" for kind in _REQUIRED if kind not in kinds]):
         message = f"this file cannot be read without {listing(missing)} beside it"
@@ -59,13 +65,13 @@ def read_ome(files: Sequence[tuple[str, SourceFile]], problems: Problems) -> Bat
         rows = _without_header(_rows(file, batch, problems), problems)
         # An export in seven files may start each row with its kind, as the export in one does.
         if rows and all(fields[0] == kind and len(fields) > len(COLUMNS[kind]) for _, fields in rows):
-            rows = [Row(origin, fields[1:]) for origin, fields in rows]
+            rows = [CsvRow(origin, fields[1:]) for origin, fields in rows]
         _add(batch, kind, rows, problems)
     return batch
 
 
 def read_other(file: SourceFile, problems: Problems, *, named: bool) -> Batch:
-    """A file whose name does not say what it holds: a repository export, or links."""
+    """Read a file whose name does not say what it holds: a repository export, or links."""
     batch, unread = Batch(), Problems()
     rows = _rows(file, batch, unread)
     if any(fields[0] in _EXPORTED for _, fields in rows):
@@ -86,7 +92,7 @@ def read_other(file: SourceFile, problems: Problems, *, named: bool) -> Batch:
     return batch
 
 
-def _rows(file: SourceFile, batch: Batch, problems: Problems) -> list[Row]:
+def _rows(file: SourceFile, batch: Batch, problems: Problems) -> list[CsvRow]:
     own = Problems()
     rows = list(read_rows(file, own))
     batch.readable &= all(problem.code is not Code.INVALID_INPUT for problem in own)
@@ -94,11 +100,11 @@ def _rows(file: SourceFile, batch: Batch, problems: Problems) -> list[Row]:
     return rows
 
 
-def _add_export(batch: Batch, rows: Iterable[Row], problems: Problems) -> None:
-    by_kind: dict[str, list[Row]] = {kind: [] for kind in _EXPORTED}
+def _add_export(batch: Batch, rows: Iterable[CsvRow], problems: Problems) -> None:
+    by_kind: dict[str, list[CsvRow]] = {kind: [] for kind in _EXPORTED}
     for origin, (kind, *fields) in rows:
         if kind in by_kind:
-            by_kind[kind].append(Row(origin, fields))
+            by_kind[kind].append(CsvRow(origin, fields))
         else:
             hint = Nearest(kind, lambda: _EXPORTED, f"a row starts with {listing(_EXPORTED, 'or')}")
             problems.add(Code.INVALID_INPUT, origin, f"an export has no rows of the kind `{kind}`", hint=hint)
@@ -106,7 +112,7 @@ def _add_export(batch: Batch, rows: Iterable[Row], problems: Problems) -> None:
         _add(batch, kind, own, problems)
 
 
-def _add(batch: Batch, kind: str, rows: Iterable[Row], problems: Problems) -> None:
+def _add(batch: Batch, kind: str, rows: Iterable[CsvRow], problems: Problems) -> None:
     columns, accepted = COLUMNS[kind], batch.rows[kind]
     width = len(columns)
     for row in rows:
@@ -114,14 +120,14 @@ def _add(batch: Batch, kind: str, rows: Iterable[Row], problems: Problems) -> No
         if len(fields) == width or kind == "source_code":
             accepted.append(row)
         elif len(fields) > width and not any(fields[width:]):  # A spreadsheet pads rows to one width.
-            accepted.append(Row(origin, fields[:width]))
+            accepted.append(CsvRow(origin, fields[:width]))
         else:
             message = f"this {kind} row has {counted(len(fields), 'field')}, and needs {width}"
             problems.add(Code.INVALID_INPUT, origin, message, hint=f"they are: {', '.join(columns)}")
             batch.refused.add((kind, fields[0] if fields else ""))
 
 
-def _without_header(rows: list[Row], problems: Problems) -> list[Row]:
+def _without_header(rows: list[CsvRow], problems: Problems) -> list[CsvRow]:
     if not rows or not _is_header(rows[0].fields):
         return rows
     if re.search("target.*source", "".join(rows[0].fields).lower().replace("resource", "")):

@@ -1,7 +1,7 @@
-"""The files in an INPUT: a ZIP, a folder, or one file. Nothing is ever unpacked to disk."""
+"""Gets the bytes of a ZIP, a folder or one file. No other part of the reader touches the disk."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo, is_zipfile
@@ -16,15 +16,19 @@ _ANY_RATIO_BYTES = 4 * 2**20
 _LIMIT = f"{FILE_BYTES // 2**20} MB"
 
 
-class InputFile(NamedTuple):
+class MantaFile(NamedTuple):
     name: PurePosixPath
-    """For messages, and to tell which files lie together."""
+    """Messages show it, and its folder tells which files belong together."""
     data: bytes
     named: bool = False
     """It was given outright, so it is read whatever its name."""
 
 
-def files_in(path: Path) -> list[InputFile]:
+def read_files(paths: Iterable[Path]) -> list[MantaFile]:
+    return [file for path in dict.fromkeys(paths) for file in _files_in(path)]
+
+
+def _files_in(path: Path) -> list[MantaFile]:
     try:
         if path.is_dir():
             inside = sorted(each for each in path.rglob("*") if _is_csv(each.relative_to(path).as_posix()))
@@ -50,15 +54,15 @@ def _is_csv(name: str) -> bool:
     return name.lower().endswith(".csv") and not hidden
 
 
-def _from_disk(path: Path) -> InputFile:
+def _from_disk(path: Path) -> MantaFile:
     with path.open("rb") as file:
         too_large = path.stat().st_size > FILE_BYTES or len(data := file.read(FILE_BYTES + 1)) > FILE_BYTES
     if too_large:
         raise UsageError(f"{path} is larger than the limit of {_LIMIT}")
-    return InputFile(PurePosixPath(path.as_posix()), data)
+    return MantaFile(PurePosixPath(path.as_posix()), data)
 
 
-def _from_zip(path: Path) -> Iterator[InputFile]:
+def _from_zip(path: Path) -> Iterator[MantaFile]:
     with ZipFile(path) as archive:
         members = [member for member in archive.infolist() if _is_csv(_name(member))]
         size = sum(member.file_size for member in members)
@@ -72,7 +76,7 @@ def _from_zip(path: Path) -> Iterator[InputFile]:
                 raise UsageError(f"{path} is not packed with Deflate; unpack it, and give its folder")
             with archive.open(member) as file:
                 data = file.read(member.file_size + 1)
-            yield InputFile(PurePosixPath(f"{path.as_posix()}/{_name(member)}"), data)
+            yield MantaFile(PurePosixPath(f"{path.as_posix()}/{_name(member)}"), data)
 
 
 def _name(member: ZipInfo) -> str:

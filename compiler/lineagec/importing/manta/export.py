@@ -1,0 +1,86 @@
+"""Manta's files as a Graph, and the findings about their rows."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from lineagec.diagnostics.codes import Code, Severity
+from lineagec.diagnostics.findings import Finding, has_errors, to_findings
+from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.wording import counted
+from lineagec.importing.destination import Destination, Sources
+from lineagec.importing.imported import Imported
+from lineagec.inputs.manta.files import read_files
+from lineagec.inputs.manta.merge import EdgeKey
+from lineagec.inputs.manta.read import read_manta, read_verbatim
+from lineagec.inputs.sink import Input, Sink
+from lineagec.lowering.error_recovery import ErrorRecovery
+from lineagec.model.graph import Graph, Resource
+from lineagec.rules.edges import check_edges
+
+_SHOWN_ERRORS = 1000
+_RULES_OF_THE_LANGUAGE = (Code.INVALID_LAYER, Code.CONFLICTING_DECLARATION, Code.INVALID_EDGE)
+"""A row may break these and be right for Manta, so they count only when it is to become source."""
+
+
+class Export(NamedTuple):
+    """What Manta holds, with no template, column or job guessed."""
+
+    graph: Graph
+    problems: Problems
+    edge_resources: Mapping[EdgeKey, Resource]
+
+
+def read_export(paths: Sequence[Path]) -> Export:
+    edge_resources: dict[EdgeKey, Resource] = {}
+    files = read_files(paths)
+    imported = Imported(Input("manta", lambda sink: edge_resources.update(read_verbatim(files, sink))))
+    return Export(imported.graph, imported.problems, edge_resources)
+
+
+def read_lineage(paths: Sequence[Path]) -> Imported:
+    """Read the files in the shape that sources would give them."""
+
+    def read(sink: Sink) -> None:
+        read_manta(read_files(paths), sink)
+        # Lowering would leave such an edge out with a warning, and this import must lose nothing.
+        if loops := [flow for flow in sink.flows if flow.source is flow.target and not flow.target.leaf]:
+            sink.flows[:] = [flow for flow in sink.flows if flow.source is not flow.target]
+        for loop in loops:
+            message = (
+                f"`{loop.target.path}` is at the top of its resource, so it cannot have an edge to itself"
+            )
+            sink.problems.add(Code.INVALID_EDGE, loop.origin, message)
+
+    return Imported(Input("manta", read))
+
+
+def to_sources(imported: Imported, destination: Destination, header: str = "") -> Sources | None:
+    """Return None if a row is wrong or no source can say it. The problems then say which."""
+    problems = imported.problems
+    if not has_errors(row_findings(problems)):
+        check_edges(imported.graph, ErrorRecovery((), files_missing=False), problems)
+        problems.extend(
+            each._replace(code=Code.LOSSY_IMPORT, message=f"no source can say this row: {each.message}")
+            for each in list(problems)
+            if each.code in _RULES_OF_THE_LANGUAGE
+        )
+    return None if has_errors(row_findings(problems)) else destination.sources(imported, header)
+
+
+def row_findings(problems: Problems) -> list[Finding]:
+    """Past a thousand errors, one more counts the rest."""
+    ordered = sorted(
+        (each for each in problems if each.code not in _RULES_OF_THE_LANGUAGE),
+        key=lambda problem: problems.sources.reading_order(problem.origin),
+    )
+    errors = (each for each in ordered if each.code.severity is Severity.ERROR)
+    shown = [
+        *islice(errors, _SHOWN_ERRORS),
+        *(each for each in ordered if each.code.severity is Severity.WARNING),
+    ]
+    if rest := list(errors):
+        message = f"the inputs have {counted(len(rest), 'more error')} from here on"
+        shown.append(rest[0]._replace(message=message, hint=None, note=None))
+    return to_findings(shown, problems.sources, {})
