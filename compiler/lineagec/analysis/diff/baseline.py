@@ -26,14 +26,14 @@ class Baseline(NamedTuple):
     name: str
     build: Build
     faults: Sequence[str] = ()
-    """Why its graph may not be whole. With any, the diff is partial."""
+    """These say why its graph may not be whole. With any, the diff is partial."""
     is_absent: bool = False
     """The project is new."""
     commit: str | None = None
 
 
 def graph_errors(compilation: Compilation) -> list[Finding]:
-    """The errors, less broken policies and the warnings that the project treats as errors."""
+    """Return the errors, apart from broken policies and the warnings that the project treats as errors."""
     if compilation.build.whole:  # A policy that names a table which is gone has an ordinary error's code.
         return []
     return [

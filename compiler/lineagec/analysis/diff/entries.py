@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lineagec.analysis.diff.downstream import Reach
 from lineagec.analysis.diff.phrases import Name, Phrase, ShortNames, Value, joined
 from lineagec.analysis.diff.review import Review
-from lineagec.analysis.diff.side import Place, Side
+from lineagec.analysis.diff.side import Citation, Side
 from lineagec.diagnostics.wording import counted
 from lineagec.model.details import Details, Field
 from lineagec.model.graph import Edge, Node
@@ -28,7 +28,7 @@ class Kind(StrEnum):
 class Entry(NamedTuple):
     kind: Kind
     phrase: Phrase
-    place: Place
+    citation: Citation
     downstream: Phrase = ()
 
 
@@ -70,17 +70,16 @@ class Entries:
         return ShortNames(chain(self._review.base.graph.parents(), self._review.head.graph.parents()))
 
     def table_of(self, node: Node) -> Node:
-        """In the head, if it is still there under any name."""
+        """Return the node's table, as the head has it if it is still there under any name."""
         return self._review.beyond_renames.kept.get(node.table, node.table)
 
     def breaking(self) -> Iterator[Entry]:
         base = self._review.base
         for each in self._review.breaks:
-            place = base.cause(each.removed)
             phrase = [self.names[each.column], " ", each.reason]
             if each.is_gone and (new := self._review.beyond_renames.kept.get(each.column)):
                 phrase += [" (probably now ", self.names[new], ")"]
-            yield Entry(Kind.REMOVED, phrase, place, self._after(each.column, base))
+            yield Entry(Kind.REMOVED, phrase, base.cause(each.removed), self._after(each.column, base))
 
     def of(self, group: Group) -> Iterator[Entry]:
         base, head = self._review.base, self._review.head
@@ -141,7 +140,7 @@ class Entries:
             name = ["attribute ", Name(each.name)] if each.is_attribute else [each.name]
             phrase = [*subject, ": ", *name, " was ", *before, ", now ", *after]
             is_last = each is differences[-1]
-            yield Entry(Kind.CHANGED, phrase, self._review.place(each), downstream if is_last else ())
+            yield Entry(Kind.CHANGED, phrase, self._review.cite(each), downstream if is_last else ())
 
     def _after(self, node: Node, side: Side) -> Phrase:
         return self._worded(side.downstream.reach(side.downstream.after(node)))
@@ -155,7 +154,7 @@ class Entries:
 
 
 def _fold(edges: Iterable[Edge]) -> Iterator[list[Edge]]:
-    """Each edge alone, except that the filters of one flow that reach the same columns go together."""
+    """Yield each edge alone, except that the filters of one flow that reach the same columns go together."""
     fans: dict[object, list[Edge]] = {}
     for edge in edges:
         if edge.type in FILTER_TYPES:

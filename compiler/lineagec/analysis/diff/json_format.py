@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from lineagec.analysis.diff.review import Review
-from lineagec.analysis.diff.side import Place, Side
+from lineagec.analysis.diff.side import Citation, Side
 from lineagec.diagnostics.wording import inert_json
 from lineagec.model.graph import Edge, Node
 from lineagec.queries.adjacency import DATA_TYPES
@@ -55,10 +55,10 @@ def _lists(review: Review, changes: Changes[Item], identify: Callable[[Item], Js
                 "before": each.before,
                 "after": each.after,
             }
-            | _place(review.place(each))
+            | _place(review.cite(each))
             for each in changed.differences
         ]
-        return _place(review.place(changed.differences[0])) | {"differences": listed}
+        return _place(review.cite(changed.differences[0])) | {"differences": listed}
 
     base, head = review.base, review.head
     return {
@@ -73,5 +73,6 @@ def _lists(review: Review, changes: Changes[Item], identify: Callable[[Item], Js
     }
 
 
-def _place(place: Place) -> Json:
-    return {"file": place.file, "line": place.line, "side": "base" if place.in_base else "head"}
+def _place(citation: Citation) -> Json:
+    (file, line), in_base = citation
+    return {"file": file, "line": line, "side": "base" if in_base else "head"}

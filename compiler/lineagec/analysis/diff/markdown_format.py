@@ -5,10 +5,9 @@ from itertools import islice
 from typing import Any
 
 from lineagec.analysis.diff.entries import Entries, Entry, Group, Kind
-from lineagec.analysis.diff.phrases import Phrase, render
+from lineagec.analysis.diff.phrases import Phrase, affected_reports, notes, render, totals, verdict
 from lineagec.analysis.diff.picture import Picture
 from lineagec.analysis.diff.review import Review
-from lineagec.analysis.diff.summary import affected_reports, notes, totals, verdict
 from lineagec.bundled import TEMPLATES
 from lineagec.diagnostics.wording import counted, printable
 from lineagec.project.tree import DiskTree
@@ -39,7 +38,7 @@ def format_markdown(review: Review) -> str:
 
 
 def code(text: str) -> str:
-    """Text as code, which GitHub searches for no mention, link or markup. It is safe in a table's cell."""
+    """Mark text as code, in which GitHub finds no mention, link or markup. It is safe in a table's cell."""
     text = printable(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…")
     if text and text == text.strip() and not re.search(r"[`|<\\]", text):
         return f"`{text}`"
@@ -61,7 +60,7 @@ class _Comment:
         }
 
     def values(self, most: int) -> dict[str, Any]:
-        """What the template can use, with no list longer than `most`."""
+        """Return what the template can use, with no list longer than `most`."""
         review, entries = self._review, self._entries
         groups = entries.groups[:most]
         # Each table gets an equal share of the lines, so that one large change hides no other.
@@ -97,10 +96,8 @@ class _Comment:
 
 
 def _counts(lists: dict[Kind, list[Any]], changed: int, renamed: int = 0) -> str:
-    counts = {kind: len(items) for kind, items in lists.items()} | {
-        Kind.CHANGED: changed,
-        Kind.RENAMED: renamed,
-    }
+    counts = {kind: len(items) for kind, items in lists.items()}
+    counts |= {Kind.CHANGED: changed, Kind.RENAMED: renamed}
     return ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
 
 
@@ -108,7 +105,7 @@ def _entry(entry: Entry) -> dict[str, str]:
     return {
         "kind": entry.kind.value,
         "text": _markdown(entry.phrase),
-        "place": code(str(entry.place)) + (" in the base" if entry.place.in_base else ""),
+        "place": code(str(entry.citation.place)) + (" in the base" if entry.citation.in_base else ""),
         "downstream": _markdown(entry.downstream),
     }
 

@@ -1,9 +1,17 @@
-"""Sentences that keep users' text apart from ours, so that each format can escape it in its own way."""
+"""The words of a diff for people: short names, and the sentences that open and close it.
+
+A phrase keeps users' text apart from ours, so that each format can escape it in its own way.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
+from lineagec.analysis.diff.downstream import is_report
+from lineagec.analysis.diff.review import Review
+from lineagec.diagnostics.wording import counted
 from lineagec.model.graph import Node
+
+_MOST_FAULTS = 3
 
 
 class Name(str):
@@ -28,7 +36,7 @@ def joined(names: Iterable[Name], most: int = 8) -> list[str]:
 
 
 class ShortNames:
-    """The end of a path: a table with as many parents as tell it from the others, and a column's name."""
+    """A short name is the end of a path, with as many parents as tell its table from the others."""
 
     def __init__(self, parents: Iterable[Node]) -> None:
         self._tables: dict[Node, str] = {}
@@ -58,3 +66,43 @@ class ShortNames:
 
 def _ending(node: Node, length: int) -> tuple[str, ...]:
     return tuple(each.segment for each in node.ancestry()[-length:])
+
+
+def verdict(review: Review) -> Phrase:
+    against = [" against ", Name(review.baseline.name)]
+    partial = " (partial)" if review.baseline.faults else ""
+    if review.exact.is_empty:
+        return ["No lineage changes", *against, partial]
+    breaking = counted(len(review.breaks), "breaking change") if review.breaks else "No breaking changes"
+    reports = affected_reports(review)
+    return [breaking, *against, f", {counted(len(reports), 'report')} downstream" if reports else "", partial]
+
+
+def affected_reports(review: Review) -> list[Node]:
+    return list(filter(is_report, dict.fromkeys(node.table for node in review.impact)))
+
+
+def totals(review: Review) -> str:
+    """Return a line such as `Nodes: 1 added, 2 renamed. Edges: 3 removed.`"""
+    nodes, edges, _ = review.beyond_renames
+    counts = {"Nodes": {**nodes._asdict(), "renamed": review.renames}, "Edges": edges._asdict()}
+    return " ".join(
+        f"{title}: {', '.join(f'{len(items):,} {kind}' for kind, items in lists.items() if items)}."
+        for title, lists in counts.items()
+        if any(lists.values())
+    )
+
+
+def notes(review: Review) -> list[Phrase]:
+    faults = review.baseline.faults
+    found: list[Phrase] = []
+    if faults:
+        found.append(["This diff is partial: what the base failed to compile shows as added, or not at all."])
+        found += [["In the base: ", Name(fault)] for fault in faults[:_MOST_FAULTS]]
+    if len(faults) > _MOST_FAULTS:
+        found.append([f"The base has {counted(len(faults) - _MOST_FAULTS, 'more error')}."])
+    if review.baseline.is_absent:
+        found.append(["The base has no project here, so everything is new."])
+    if review.exact.nodes.removed or review.exact.edges.removed:
+        found.append(["Manta keeps removed nodes and edges, and old names, until its next major revision."])
+    return found

@@ -50,7 +50,7 @@ class Picture:
         self._styles |= {end: "" for end in ends if end not in changed}
 
     def draw(self, most_tables: int) -> Drawing:
-        """Changed tables come first. Empty if there is none, or no room."""
+        """Changed tables come first. The text is empty if there is none, or no room."""
         most_tables = min(most_tables, _MOST_TABLES)
         while True:
             shown = dict(islice(self._styles.items(), most_tables))
@@ -64,7 +64,7 @@ class Picture:
             most_tables //= 2
 
     def _label(self, table: Node, style: str) -> str:
-        """With a sign, for those who cannot tell the colours apart."""
+        """A label has a sign, for those who cannot tell the colours apart."""
         name: str = self._entries.names[table]
         sign = {"added": "+ ", "removed": "\N{MINUS SIGN} "}.get(style, "")
         return sign + (name if len(name) <= _LONGEST_LABEL else f"…{name[-_LONGEST_LABEL:]}")

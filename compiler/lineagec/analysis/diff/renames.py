@@ -13,11 +13,11 @@ _ROUNDS = 4
 """One rename can reveal the next, as along a chain of copies. Each round reads every changed edge."""
 
 Signature = Callable[[Node], Hashable]
-"""What a node keeps through a rename. None if too little is known of it."""
+"""A function that gives what a node keeps through a rename, or None if too little is known of it."""
 
 
 def find_renames(comparison: Comparison) -> dict[Node, Node]:
-    """The head's node for each renamed or moved node of the base, and for those below it."""
+    """Return the head's node for each renamed or moved node of the base, and for those below it."""
     if not (comparison.nodes.removed and comparison.nodes.added):
         return {}
     return _Search(comparison).run()
@@ -57,31 +57,31 @@ class _Search:
                         self._renamed[before] = self._in_head[before] = after
                         self._claimed.add(after)
 
-    def _place(self, node: Node) -> Hashable:
+    def _parent_and_type(self, node: Node) -> Hashable:
         return node.parent and self._in_head.get(node.parent, node.parent), node.type
 
     def _may_be_renamed_column(self, node: Node) -> bool:
-        """Only if its table is in both versions. Asking first spares a rewritten project the search."""
+        """Its table must be in both versions. Asking this first spares a rewritten project the search."""
         parent = node.parent
         return not node.children and (parent is None or parent in self._in_head or parent in self._claimed)
 
     def _contents(self, node: Node) -> Hashable:
-        """A table or a folder, renamed."""
-        return (self._place(node), frozenset(node.children)) if node.children else None
+        """A renamed table or folder keeps its parent and the names of its children."""
+        return (self._parent_and_type(node), frozenset(node.children)) if node.children else None
 
     def _name_and_contents(self, node: Node) -> Hashable:
-        """A table, moved."""
+        """A moved table keeps its name and the names of its columns."""
         return (node.name, frozenset(node.children)) if node.is_table else None
 
     def _neighbours(self, node: Node) -> Hashable:
-        """A column, renamed: it is joined to the same nodes as before."""
+        """A renamed column is joined to the same nodes as before."""
         if not self._may_be_renamed_column(node):
             return None
         ends = frozenset(self._ends(node))
-        return (self._place(node), ends) if ends else None
+        return (self._parent_and_type(node), ends) if ends else None
 
     def _neighbouring_tables(self, node: Node) -> Hashable:
-        """A column renamed together with its copies, or with the job's leaf that is named after it.
+        """A column may be renamed together with its copies, or with the job's leaf that is named after it.
 
         Its neighbours are new too, and known only by their tables. That says less, so it must also have
         kept its data type and its position, and the sources that it has behind a job.
@@ -101,13 +101,13 @@ class _Search:
             if way == "from"
         )
         datatype = field_values(node.details, Field.DATATYPE)
-        return self._place(node), ends, behind_job, datatype, self._position(node)
+        return self._parent_and_type(node), ends, behind_job, datatype, self._position(node)
 
     def _roughly(self, node: Node) -> Hashable:
-        return node if node in self._claimed else self._place(node)
+        return node if node in self._claimed else self._parent_and_type(node)
 
     def _position(self, node: Node) -> Hashable:
-        """The last earlier sibling that kept its name, and how far after it this node comes."""
+        """Return the last earlier sibling that kept its name, and how far after it this node comes."""
         if node not in self._positions and node.parent:
             anchor, distance = None, 0
             for sibling in node.parent.children.values():
@@ -128,7 +128,7 @@ class _Search:
 
 
 def _with_roots(nodes: Iterable[Node]) -> Iterable[Node]:
-    """So that a resource can be renamed too."""
+    """Add the roots above the nodes, so that a resource can be renamed too."""
     return dict.fromkeys(
         each for node in nodes for each in (node.parent, node) if each and (each is node or not each.parent)
     )

@@ -7,7 +7,7 @@ from lineagec.analysis.diff.baseline import Baseline
 from lineagec.analysis.diff.breaking import Break, find_breaks
 from lineagec.analysis.diff.downstream import is_report
 from lineagec.analysis.diff.renames import find_renames
-from lineagec.analysis.diff.side import Place, Side
+from lineagec.analysis.diff.side import Citation, Side
 from lineagec.backends.html.page import render_page
 from lineagec.backends.html.payload import payload
 from lineagec.backends.target import Build
@@ -42,29 +42,29 @@ class Review:
 
     @cached_property
     def renames(self) -> Sequence[tuple[Node, Node]]:
-        """Less the nodes that only went along with a parent."""
-        followed = self._followed
+        """A node that only went along with its parent is not listed."""
+        renamed = self._renamed
         return [
             (old, new)
-            for old, new in followed.items()
-            if old.name != new.name or (old.parent and followed.get(old.parent)) is not new.parent
+            for old, new in renamed.items()
+            if old.name != new.name or (old.parent and renamed.get(old.parent)) is not new.parent
         ]
 
     @cached_property
     def beyond_renames(self) -> Comparison:
-        """What is left to say once the renames are told."""
-        (nodes, edges, kept), followed = self.exact, self._followed
-        if not followed:
+        """This is what still differs when each renamed node counts as the same node."""
+        (nodes, edges, kept), renamed = self.exact, self._renamed
+        if not renamed:
             return self.exact
-        kept, arrived = {**kept, **followed}, set(followed.values())
+        kept, arrived = {**kept, **renamed}, set(renamed.values())
         changed = [
-            Changed(old, new, found) for old, new in followed.items() if (found := node_differences(old, new))
+            Changed(old, new, found) for old, new in renamed.items() if (found := node_differences(old, new))
         ]
         other_edges = compare_edges(edges.removed, edges.added, kept)
         return Comparison(
             Changes(
                 [node for node in nodes.added if node not in arrived],
-                [node for node in nodes.removed if node not in followed],
+                [node for node in nodes.removed if node not in renamed],
                 nodes.changed + changed,
             ),
             other_edges._replace(changed=edges.changed + other_edges.changed),
@@ -88,9 +88,9 @@ class Review:
         """Return the head's lineage page, with each addition, removal and change marked."""
         return render_page(payload(self._head_build, since=(self.baseline.build, self.exact)))
 
-    def place(self, difference: Difference) -> Place:
-        return (self.base if difference.in_base else self.head).place(difference.origin)
+    def cite(self, difference: Difference) -> Citation:
+        return (self.base if difference.in_base else self.head).cite(difference.origin)
 
     @cached_property
-    def _followed(self) -> Mapping[Node, Node]:
+    def _renamed(self) -> Mapping[Node, Node]:
         return find_renames(self.exact)

@@ -1,4 +1,4 @@
-"""One of the two versions, with what a report asks of it."""
+"""One side of a diff, the base or the head, and the line in it that caused each change."""
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lineagec.analysis.diff.downstream import Downstream
 from lineagec.backends.target import Build
+from lineagec.diagnostics.sources import FileLine
 from lineagec.model.graph import Edge, Node
 from lineagec.model.origin import Origin
 from lineagec.model.template import DIRECT_TYPES, FILTER_TYPES
@@ -14,13 +15,11 @@ from lineagec.queries.adjacency import Adjacency
 _MOST_STEPS = 8
 
 
-class Place(NamedTuple):
-    file: str
-    line: int
-    in_base: bool
+class Citation(NamedTuple):
+    """A line of the base or of the head."""
 
-    def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
+    place: FileLine
+    in_base: bool
 
 
 class Side:
@@ -36,18 +35,17 @@ class Side:
         self._is_base = is_base
         self._own_nodes = set(nodes)
         self._own_edges = Adjacency(edges, DIRECT_TYPES)
-        self._places: dict[Origin, Place] = {}
+        self._citations: dict[Origin, Citation] = {}
         self._edited: dict[Origin, bool] = {}
         self.downstream = Downstream(build.graph, self._own_nodes if is_base else ())
 
-    def place(self, origin: Origin) -> Place:
-        if origin not in self._places:
-            file = self._sources.file_of(origin)
-            self._places[origin] = Place(file.shown_as, file.line_and_column(origin)[0], self._is_base)
-        return self._places[origin]
+    def cite(self, origin: Origin) -> Citation:
+        if origin not in self._citations:
+            self._citations[origin] = Citation(self._sources.place(origin), self._is_base)
+        return self._citations[origin]
 
-    def cause(self, item: Node | Edge) -> Place:
-        """The edited line that made this node or edge come or go. Failing that, the line that states it.
+    def cause(self, item: Node | Edge) -> Citation:
+        """Return the edited line that made this node or edge come or go, or else the line that states it.
 
         A flow that nobody touched gains an edge, or copies a column, because of a declaration elsewhere,
         or of a variable in its path.
@@ -55,22 +53,21 @@ class Side:
         suspects = [item]
         for suspect in suspects:
             if self._is_edited(suspect.origin):
-                return self.place(suspect.origin)
+                return self.cite(suspect.origin)
             if len(suspects) < _MOST_STEPS:
                 suspects += self._made_from(suspect)
-        return (self._variable_behind(suspects) if self._edited_variables else None) or self.place(
-            item.origin
-        )
+        variable = self._variable_behind(suspects) if self._edited_variables else None
+        return variable or self.cite(item.origin)
 
-    def _variable_behind(self, suspects: Iterable[Node | Edge]) -> Place | None:
-        """Where the settings give a new value to a variable that their lines, or their parents', use."""
+    def _variable_behind(self, suspects: Iterable[Node | Edge]) -> Citation | None:
+        """Find where the settings change a variable that the suspects' lines, or their parents', use."""
         for suspect in suspects:
             above = suspect.ancestry()[:-1] if isinstance(suspect, Node) else []
             origins = [suspect.origin, *(node.origin for node in above if node in self._own_nodes)]
             for line in map(self._line, origins):
                 for name, definition in self._edited_variables.items():
                     if f"${{{name}}}" in line:
-                        return self.place(definition)
+                        return self.cite(definition)
         return None
 
     @cached_property
@@ -85,7 +82,7 @@ class Side:
         }
 
     def _made_from(self, item: Node | Edge) -> list[Node | Edge]:
-        """What came or went with it, and may be why it did."""
+        """Return what came or went with the item, and may be why it did."""
         if isinstance(item, Node):
             edges = [*self._own_edges.into(item)[:_MOST_STEPS], *self._own_edges.out_of(item)[:_MOST_STEPS]]
             ends = [
@@ -106,7 +103,7 @@ class Side:
         return self._edited[origin]
 
     def _line(self, origin: Origin) -> str:
-        return self._sources.file_of(origin).line(self.place(origin).line).strip()
+        return self._sources.file_of(origin).line(self._sources.place(origin).line).strip()
 
     @cached_property
     def _other_lines(self) -> dict[str, set[str]]:

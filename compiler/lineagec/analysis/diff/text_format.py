@@ -6,10 +6,9 @@ from functools import lru_cache
 import click
 
 from lineagec.analysis.diff.entries import Entries, Entry, Kind
-from lineagec.analysis.diff.phrases import Name, Phrase, Value, render
+from lineagec.analysis.diff.phrases import Name, Phrase, Value, notes, render, totals, verdict
 from lineagec.analysis.diff.review import Review
-from lineagec.analysis.diff.side import Place
-from lineagec.analysis.diff.summary import notes, totals, verdict
+from lineagec.analysis.diff.side import Citation
 from lineagec.diagnostics.wording import printable
 
 _SIGNS = {
@@ -37,14 +36,14 @@ def format_text(review: Review) -> str:
 
 
 def _lines(sign: str, entry: Entry) -> Iterator[str]:
-    yield f"  {sign} {_plain(entry.phrase)}  ({_where(entry.place)})"
+    yield f"  {sign} {_plain(entry.phrase)}  ({_where(entry.citation)})"
     if entry.downstream:
         yield f"      downstream: {_plain(entry.downstream)}"
 
 
 @lru_cache(maxsize=256)  # One flow's edges come in a run, and share a place.
-def _where(place: Place) -> str:
-    return printable(f"{place}{' in the base' if place.in_base else ''}")
+def _where(citation: Citation) -> str:
+    return printable(f"{citation.place}{' in the base' if citation.in_base else ''}")
 
 
 def _plain(phrase: Phrase) -> str:
