@@ -100,13 +100,19 @@ class Graph {
     return children.length > 0 && !this.hasEdges(node) && !children.some((child) => this.isLeaf(child));
   }
 
+  /** Everything below a node, from the top down. */
+  descendants(node) {
+    const found = [...this.children(node)];
+    for (const each of found) {
+      if (!this.isLeaf(each)) for (const child of this.children(each)) found.push(child);
+    }
+    return found;
+  }
+
   /** The cards at and below a node, from the top down. */
   cardsUnder(node) {
-    const found = [node];
-    for (const each of found) {
-      for (const child of this.children(each)) if (!this.isLeaf(child)) found.push(child);
-    }
-    return found.filter((each) => each !== NONE && !this.isContainer(each));
+    const cards = [node, ...this.descendants(node).filter((each) => !this.isLeaf(each))];
+    return cards.filter((each) => each !== NONE && !this.isContainer(each));
   }
 
   /** From the resource down to the node. */

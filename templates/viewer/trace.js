@@ -27,6 +27,8 @@ function cachedEdgeRoutes(graph, filters, absent) {
 class Reach {
   constructor(graph, seeds) {
     this.nodes = [];
+    /** Pairs of a node and a distance: it is above or below one that is reached, and lends it an edge. */
+    this.passed = [];
     this.distances = new Int32Array(graph.size).fill(NONE);
     this.routes = new Uint8Array(graph.size);
     for (const seed of seeds) this.distances[seed] = 0;
@@ -48,25 +50,32 @@ function walk(graph, seeds, { edges, starts, ends }, routeOfEdge, litEdges) {
   const reach = new Reach(graph, seeds);
   const waiting = ROUTES.map(() => []);
 
+  /** Returns whether the node has any edge to follow. */
   function queueEdges(node, distance, route, loosest) {
+    let any = false;
     for (let at = starts[node + 1]; at < starts[node + 2]; at++) {
       const needed = routeOfEdge[edges[at]];
-      if (needed <= loosest) waiting[Math.max(route, needed)].push(edges[at], distance + 1);
+      if (needed > loosest) continue;
+      waiting[Math.max(route, needed)].push(edges[at], distance + 1);
+      any = true;
     }
+    return any;
   }
 
-  // An edge between whole tables may carry any of their columns.
-  const tablesLeft = new Uint8Array(graph.size);
+  // An edge of a whole table or schema may carry anything in it, as in queries/walk.py.
+  const taken = new Uint8Array(graph.size);
+  function takeEdgesOf(relative, distance, route) {
+    taken[relative] = 1;
+    if (queueEdges(relative, distance, Math.max(route, BY_TABLE), BY_FILTER))
+      reach.passed.push([relative, distance]);
+  }
+
   function leave(node, distance, route) {
     queueEdges(node, distance, route, BY_MODEL);
-    const wider = Math.max(route, BY_TABLE);
-    const table = graph.cardOf(node);
-    if (table === node) {
-      for (const leaf of graph.leaves(node)) queueEdges(leaf, distance, wider, BY_FILTER);
-    } else if (!tablesLeft[table]) {
-      tablesLeft[table] = 1;
-      queueEdges(table, distance, wider, BY_FILTER);
-    }
+    for (let above = graph.parents[node]; above !== NONE && !taken[above]; above = graph.parents[above])
+      takeEdgesOf(above, distance, route);
+    if (graph.isLeaf(node)) return;
+    for (const below of graph.descendants(node)) if (!taken[below]) takeEdgesOf(below, distance, route);
   }
 
   for (const seed of seeds) leave(seed, 0, BY_DIRECT);
@@ -83,12 +92,12 @@ function walk(graph, seeds, { edges, starts, ends }, routeOfEdge, litEdges) {
 }
 
 class Trace {
-  /** A table's lineage is that of its columns as well as its own. */
+  /** A node's lineage is that of everything in it as well as its own. */
   constructor(graph, node, { filters }) {
     this.graph = graph;
     this.node = node;
     this.litEdges = new Uint8Array(graph.sources.length);
-    const seeds = [node, ...graph.leaves(node)];
+    const seeds = [node, ...graph.descendants(node)];
     const both = (absent) => {
       const routes = cachedEdgeRoutes(graph, filters, absent);
       return [graph.upstream, graph.downstream].map((way) => walk(graph, seeds, way, routes, this.litEdges));
@@ -111,12 +120,14 @@ class Trace {
     const cards = [graph.cardOf(this.node)];
     const nearest = new Int32Array(graph.size).fill(NONE);
     nearest[cards[0]] = 0;
-    for (const { nodes, distances } of this.reaches) {
-      for (const node of nodes) {
-        const card = graph.cardOf(node);
-        if (nearest[card] === NONE) cards.push(card);
-        if (nearest[card] === NONE || distances[node] < nearest[card]) nearest[card] = distances[node];
-      }
+    const show = (node, distance) => {
+      const card = graph.cardOf(node);
+      if (nearest[card] === NONE) cards.push(card);
+      if (nearest[card] === NONE || distance < nearest[card]) nearest[card] = distance;
+    };
+    for (const { nodes, distances, passed } of this.reaches) {
+      for (const node of nodes) show(node, distances[node]);
+      for (const [node, distance] of passed) show(node, distance);
     }
     return cards.sort((a, b) => nearest[a] - nearest[b]);
   }

@@ -21,7 +21,7 @@ resource etl {
 def contracted(flows, left_out=None):
     graph = compile_files({"p.lineage": NODES + flows}).graph
     return [
-        (each.namesake.path, target.path, [n.path for n in sources], [n.path for n in filters], logic)
+        (each.named_after.path, target.path, [n.path for n in sources], [n.path for n in filters], logic)
         for each in contract(graph, left_out)
         for target, sources, filters, logic in each.columns
     ]

@@ -10,7 +10,7 @@ from lineagec.model.graph import Edge, Node
 from lineagec.model.template import DIRECT_TYPES
 from lineagec.pipeline import Compilation
 from lineagec.queries.adjacency import DATA_TYPES, Adjacency
-from lineagec.queries.walk import Hop, reach
+from lineagec.queries.walk import Hop, walk
 
 
 class Impact(NamedTuple):
@@ -34,7 +34,7 @@ def trace(
     """From the node and everything under it."""
     adjacency = Adjacency(compilation.graph.edges, DATA_TYPES if filters else DIRECT_TYPES)
     hops, cut_short = [], False
-    for hop in reach(start.walk(), adjacency, upstream=upstream):
+    for hop in walk(start.walk(), adjacency, upstream=upstream):
         if cut_short := depth is not None and hop.depth > depth:
             break
         hops.append(hop)

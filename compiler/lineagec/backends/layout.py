@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
+from lineagec.queries.ordering import needs_first
+
 T = TypeVar("T", bound=Hashable)
 
 MARGIN = 40
@@ -19,11 +21,13 @@ class Box(NamedTuple):
 
 
 def lay_out(sizes: Mapping[T, tuple[int, int]], arrows: Iterable[tuple[T, T]]) -> dict[T, Box]:
-    """A box of the given width and height for each item. No two overlap; only a cycle points leftwards."""
+    """Give each item a box of its width and height. No two overlap, and only a cycle points leftwards."""
     after: dict[T, list[T]] = {item: [] for item in sizes}
     for source, target in dict.fromkeys(arrows):
         after[source].append(target)
-    order = _topological_order(after)
+    # With sources taken first, only an arrow that closes a cycle points backwards in this order.
+    targets = {target for each in after.values() for target in each}
+    order = list(needs_first({item: after[item] for item in sorted(after, key=targets.__contains__)}))[::-1]
     position = {item: index for index, item in enumerate(order)}
     before: dict[T, list[T]] = {item: [] for item in sizes}
     for source in sizes:
@@ -36,25 +40,6 @@ def lay_out(sizes: Mapping[T, tuple[int, int]], arrows: Iterable[tuple[T, T]]) -
     for item in sizes:
         columns[rank[item]].append(item)
     return _boxes(columns, sizes, _tops(columns, sizes, before, after))
-
-
-def _topological_order(after: Mapping[T, list[T]]) -> list[T]:
-    """Reverse postorder, in which only the arrows that close a cycle point backwards."""
-    targets = {target for each in after.values() for target in each}
-    finished: list[T] = []
-    seen: set[T] = set()
-    for start in sorted(after, key=targets.__contains__):
-        trail = [] if start in seen else [(start, iter(after[start]))]
-        seen.add(start)
-        while trail:
-            for target in trail[-1][1]:
-                if target not in seen:
-                    seen.add(target)
-                    trail.append((target, iter(after[target])))
-                    break
-            else:
-                finished.append(trail.pop()[0])
-    return finished[::-1]
 
 
 def _ranks(order: list[T], before: Mapping[T, list[T]], after: Mapping[T, list[T]]) -> dict[T, int]:

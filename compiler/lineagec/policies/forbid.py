@@ -5,7 +5,7 @@ from lineagec.model.template import DIRECT_TYPES
 from lineagec.policies.policy import Policy
 from lineagec.policies.routes import Routes
 from lineagec.queries.adjacency import DATA_TYPES, Adjacency
-from lineagec.queries.walk import reach
+from lineagec.queries.walk import walk
 
 
 def check_forbidden(policy: Policy) -> None:
@@ -18,7 +18,7 @@ def check_forbidden(policy: Policy) -> None:
     dead_ends = inside.keys() - starts
     adjacency = Adjacency(policy.lowered.graph.edges, DATA_TYPES if policy.is_on("filters") else DIRECT_TYPES)
     routes, reported = Routes(), set()
-    for hop in reach(starts, adjacency, follows=lambda edge: edge.source not in dead_ends):
+    for hop in walk(starts, adjacency, follows=lambda edge: edge.source not in dead_ends):
         routes.record(hop)
         if hop.node in entrances and hop.edge.origin not in reported:
             reported.add(hop.edge.origin)

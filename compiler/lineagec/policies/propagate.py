@@ -11,7 +11,7 @@ from lineagec.policies.policy import Policy, attribute, inherited
 from lineagec.policies.routes import Routes
 from lineagec.queries.adjacency import Adjacency
 from lineagec.queries.contraction import JOB_ROLES
-from lineagec.queries.walk import reach
+from lineagec.queries.walk import walk
 from lineagec.syntax.values import texts
 
 _DENIALS = frozenset({"false", "no", "off", "0", ""})
@@ -31,7 +31,7 @@ def check_propagation(policy: Policy) -> None:
     # A table is answered for once any of its columns is marked: the walk starts again from those.
     answered = {holder for node in marked for holder in node.ancestry()}
     masking, routes = Masking(policy.lowered, name), Routes()
-    for hop in reach(
+    for hop in walk(
         marked,
         Adjacency(graph.edges, DIRECT_TYPES),
         follows=lambda edge: edge.target not in answered and not masking.masks(edge),

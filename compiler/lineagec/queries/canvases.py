@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from lineagec.model.graph import Canvas, Edge, Graph, Node
 from lineagec.model.origin import file_id
-from lineagec.model.template import CanvasRule
+from lineagec.model.template import ALL_EDGE_TYPES, CanvasRule
 from lineagec.project.templates import role_canvas_rule
+from lineagec.queries.adjacency import Adjacency
 
 
 class CanvasView(NamedTuple):
@@ -17,7 +18,7 @@ class CanvasView(NamedTuple):
     edges: list[Edge]
 
     def joined_nodes(self) -> set[Node]:
-        """The ends of its edges, and what lies between them and their cards."""
+        """Return the ends of its edges, and what lies between them and their cards."""
         joined: set[Node] = set()
         node: Node | None
         for node in {end for edge in self.edges for end in (edge.source, edge.target)}:
@@ -34,10 +35,9 @@ def canvas_rule(node: Node) -> CanvasRule:
 
 
 def canvas_views(graph: Graph) -> list[CanvasView]:
-    leaving: dict[Node, list[Edge]] = {}
+    leaving = Adjacency(graph.edges, ALL_EDGE_TYPES).out_of
     by_file: dict[int, list[Edge]] = {}
     for edge in graph.edges:
-        leaving.setdefault(edge.source, []).append(edge)
         by_file.setdefault(file_id(edge.flow.origin), []).append(edge)
     views = []
     for canvas in graph.canvases:
@@ -46,7 +46,7 @@ def canvas_views(graph: Graph) -> list[CanvasView]:
         # Deeper cards come later, and so take their nodes from a card that is placed above them.
         by_depth = sorted(placed, key=lambda card: len(card.ancestry()))
         card_of = {node: card for card in by_depth for node in card.walk()}
-        edges = [edge for node in card_of for edge in leaving.get(node, ()) if edge.target in card_of]
+        edges = [edge for node in card_of for edge in leaving(node) if edge.target in card_of]
         views.append(CanvasView(canvas, placed, card_of, edges))
     return views
 
@@ -64,7 +64,7 @@ def owning_canvases(views: Iterable[CanvasView]) -> dict[Edge, str]:
 def visible_rows(
     view: CanvasView, card: Node, joined: Container[Node], hidden: Container[Node]
 ) -> list[Node]:
-    """The nodes under a card that show, from the top down."""
+    """Return the nodes under a card that show, from the top down."""
     all_show = len(card.children) <= canvas_rule(card).visible_children
     rows = []
     for child in card.children.values():

@@ -8,6 +8,7 @@ from lineagec.model.details import Details, Field, field_values
 from lineagec.model.graph import Edge, Graph, Node
 from lineagec.model.template import FILTER_TYPES, Role
 from lineagec.queries.adjacency import Adjacency
+from lineagec.queries.walk import breadth_first
 
 JOB_ROLES = frozenset({Role.JOB, Role.STEP, Role.JOB_FIELD})
 
@@ -30,23 +31,23 @@ class Transformation(NamedTuple):
     columns: Sequence[ColumnLineage]
 
     @property
-    def namesake(self) -> Node:
-        """What it is named after: the job, or else the table that it writes."""
+    def named_after(self) -> Node:
+        """The job gives it its name, or else the table that it writes does."""
         return self.job or self.columns[0].target.table
 
 
 def contract(graph: Graph, passes_through: Callable[[Node], bool] | None = None) -> list[Transformation]:
-    """`passes_through` names further nodes to leave out, keeping the lineage that runs through them."""
+    """Group the lineage by job. Nodes that `passes_through` accepts are contracted as jobs are."""
     return _Contraction(graph, passes_through).transformations()
 
 
 def stranded_edges(graph: Graph, passes_through: Callable[[Node], bool] | None = None) -> list[Edge]:
-    """The edges that contraction loses: they enter a job, or what is left out, and lead to nothing kept."""
+    """Return the edges that contraction loses: they enter what is passed through, and never come out."""
     return _Contraction(graph, passes_through).stranded_edges()
 
 
 class Jobs:
-    """The job that a node is, or is a part of. Of jobs inside jobs, the outermost."""
+    """A cache of the job that each node is, or is a part of. Where jobs nest, the outermost counts."""
 
     def __init__(self) -> None:
         self._of_tables: dict[Node | None, Node | None] = {None: None}
@@ -62,7 +63,7 @@ class Jobs:
 
 
 _Step = tuple[Edge, bool]
-"""An edge on the way back from a target, and whether a FILTER edge lies between the two."""
+"""An edge on the way back from a target, and whether it or an edge between the two is a filter."""
 
 
 class _Contraction:
@@ -90,15 +91,14 @@ class _Contraction:
         return self._jobs.of(node) is not None or self._left_out(node)
 
     def _is_skipped(self, node: Node) -> bool:
-        """Left out, and no job: the last job may lie behind it."""
+        """Return True if the node is left out and is no job, so that the last job may lie behind it."""
         return self._jobs.of(node) is None and self._left_out(node)
 
     def _columns(self, target: Node) -> Iterator[tuple[Node | None, ColumnLineage]]:
-        """One for each job that is the last on some route to the target."""
+        """Yield the lineage of the target once for each job that is the last on some route to it."""
         last_steps: dict[Node | None, list[_Step]] = {None: []} if target.generated else {}
         after_jobs: list[_Step] = []
-        into = [(edge, False) for edge in self._adjacency.into(target)]
-        for edge, filtering in self._walk_back(into, self._is_skipped):
+        for edge, filtering in self._walk_back(self._steps_into(target), self._is_skipped):
             if not self._is_skipped(edge.source):
                 last_steps.setdefault(self._jobs.of(edge.source), []).append((edge, filtering))
                 continue
@@ -112,16 +112,19 @@ class _Contraction:
             onward = _onward_from(starts, after_jobs) if after_jobs else []
             yield job, self._lineage(target, [*onward, *self._walk_back(steps, self._is_passed)])
 
-    def _walk_back(self, start: Iterable[_Step], through: Callable[[Node], bool]) -> Iterator[_Step]:
-        """Nearest first. In what it yields, an edge's own type counts as well."""
-        pending = list(start)
-        seen: set[tuple[Node, bool]] = set()
-        for edge, after_filter in pending:
-            source, filtering = edge.source, after_filter or edge.type in FILTER_TYPES
-            yield edge, filtering
-            if (source, filtering) not in seen and through(source):
-                seen.add((source, filtering))
-                pending += [(earlier, filtering) for earlier in self._adjacency.into(source)]
+    def _steps_into(self, node: Node, filtering: bool = False) -> list[_Step]:
+        return [(edge, filtering or edge.type in FILTER_TYPES) for edge in self._adjacency.into(node)]
+
+    def _walk_back(self, last_steps: list[_Step], through: Callable[[Node], bool]) -> list[_Step]:
+        """Return these steps and the earlier ones, nearest first, going on only where `through` says."""
+
+        def sources(steps: list[_Step]) -> list[tuple[Node, bool]]:
+            return [(edge.source, filtering) for edge, filtering in steps if through(edge.source)]
+
+        if not (starts := sources(last_steps)):
+            return last_steps
+        passed = breadth_first(starts, lambda source: sources(self._steps_into(*source)))
+        return last_steps + [step for source in passed for step in self._steps_into(*source)]
 
     def _lineage(self, target: Node, steps: Iterable[_Step]) -> ColumnLineage:
         sources: dict[Node, None] = {}
@@ -138,14 +141,9 @@ class _Contraction:
 
 
 def _onward_from(starts: Iterable[Node], steps: Sequence[_Step]) -> list[_Step]:
-    """The steps that `starts` lead to. The logic of the others belongs to another job's routes."""
+    """Return the steps that `starts` lead to. The logic of the others belongs to another job's routes."""
     adjacency = Adjacency(edge for edge, filtering in steps if not filtering)
-    pending = list(dict.fromkeys(starts))
-    reached = set(pending)
-    for node in pending:
-        fresh = {edge.target for edge in adjacency.out_of(node)} - reached
-        reached |= fresh
-        pending += fresh
+    reached = set(breadth_first(starts, adjacency.targets))
     return [(edge, filtering) for edge, filtering in steps if edge.source in reached]
 
 

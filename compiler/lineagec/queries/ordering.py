@@ -1,22 +1,30 @@
-"""Definitions in the order in which they can be worked out."""
+"""The topological order: each thing after those that it needs."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Reversible
 from typing import TypeVar
 
-_T = TypeVar("_T", bound=Hashable)
+T = TypeVar("T", bound=Hashable)
 
 
-def needs_first(needs: Mapping[_T, Iterable[_T]]) -> Iterator[_T]:
-    """Each key after the keys that it needs. Unlike graphlib, this goes on through a cycle."""
-    seen: set[_T] = set()
-    stack: list[tuple[_T | None, Iterator[_T]]] = [(None, iter(needs))]
-    while stack:
-        key, remaining = stack[-1]
-        needed = next((each for each in remaining if each in needs and each not in seen), None)
-        if needed is not None:
-            seen.add(needed)
-            stack.append((needed, iter(needs[needed])))
-            continue
-        stack.pop()
-        if key is not None:
-            yield key
+def needs_first(
+    needs: Mapping[T, Iterable[T]], on_cycle: Callable[[Reversible[T], T], None] | None = None
+) -> Iterator[T]:
+    """Yield each key after the keys that it needs, and otherwise in the order given.
+
+    Unlike graphlib, this goes on through a cycle: it ignores the need that closes one. `on_cycle` is then
+    given the chain of keys that are waiting, and the one among them that the last needs.
+    """
+    done: set[T] = set()
+    for first in needs:
+        waiting = {} if first in done else {first: iter(needs[first])}
+        while waiting:
+            for needed in next(reversed(waiting.values())):
+                if needed not in waiting and needed not in done and needed in needs:
+                    waiting[needed] = iter(needs[needed])
+                    break
+                if on_cycle and needed in waiting:
+                    on_cycle(waiting, needed)
+            else:
+                key, _ = waiting.popitem()
+                done.add(key)
+                yield key

@@ -1,14 +1,22 @@
-"""Following edges from some nodes, breadth first."""
+"""Following edges from some nodes, breadth first.
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+An edge of a whole table or schema does not say which columns it carries, so it is taken to carry them all.
+The page has the same rule in templates/viewer/trace.js, and tests/queries/walks.yaml holds both to it.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from lineagec.model.graph import Edge, Node
 from lineagec.queries.adjacency import Adjacency
 
+T = TypeVar("T", bound=Hashable)
+
 
 class Hop(NamedTuple):
+    """One edge, as a walk crossed it."""
+
     start: Node
     """The near end of the edge or, where an edge joins whole tables, a node above or below that end."""
     edge: Edge
@@ -19,17 +27,26 @@ class Hop(NamedTuple):
     """No earlier hop reached the node, so this one ends a shortest route to it."""
 
 
-def reach(
+def breadth_first(starts: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> Iterator[T]:
+    """Yield the starts and all that they lead to, each once, the nearest first. It works only on demand."""
+    seen: set[T] = set()
+    pending = [starts]
+    for items in pending:
+        for item in items:
+            if item not in seen:
+                seen.add(item)
+                yield item
+                pending.append(neighbours(item))
+
+
+def walk(
     starts: Iterable[Node],
     adjacency: Adjacency,
     *,
     upstream: bool = False,
     follows: Callable[[Edge], bool] = lambda _: True,
 ) -> Iterator[Hop]:
-    """Each edge at most once, the nearest first.
-
-    An edge of a whole table does not say which columns it carries, so it is taken to carry them all.
-    """
+    """Yield a hop for each edge that the starts lead to, the nearest first."""
     edges_at = adjacency.into if upstream else adjacency.out_of
     level = list(dict.fromkeys(starts))
     reached, followed, depth = set(level), set[Node](), 0
@@ -46,7 +63,7 @@ def reach(
 
 
 def _ends(level: Sequence[Node], followed: set[Node]) -> Iterator[tuple[Node, Node]]:
-    """Each node, with every node whose edges it takes. Their own edges come first."""
+    """Pair each node with every node whose edges it takes: first itself, then those above and below it."""
     own = ((node, node) for node in level)
     relatives = ((node, each) for node in level for each in chain(node.ancestry(), node.walk()))
     for start, end in chain(own, relatives):

@@ -1,6 +1,7 @@
 """The changes that `--fail-on breaking` stops."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from lineagec.model.graph import Edge, Graph, Node
@@ -8,6 +9,7 @@ from lineagec.model.template import DIRECT_TYPES
 from lineagec.queries.adjacency import DATA_TYPES, Adjacency
 from lineagec.queries.compare import Comparison
 from lineagec.queries.contraction import JOB_ROLES
+from lineagec.queries.walk import breadth_first
 
 
 class Break(NamedTuple):
@@ -20,7 +22,7 @@ class Break(NamedTuple):
 
     @property
     def removed(self) -> Node | Edge:
-        """What went, and so broke it."""
+        """This is what was removed, and so broke it."""
         return self.column if self.is_gone else self.edge
 
     @property
@@ -57,20 +59,22 @@ def _unfed(comparison: Comparison, base: Graph, head: Graph) -> Iterator[Break]:
 
 def _fed_by_a_column(adjacency: Adjacency) -> set[Node]:
     in_jobs = {table for table in {edge.source.table for edge in adjacency.edges} if _in_job(table)}
-    starts = [edge for edge in adjacency.edges if edge.source.table not in in_jobs]
-    return set(_through_jobs(starts, adjacency)) if in_jobs else {edge.target for edge in starts}
+    fed = {edge.target for edge in adjacency.edges if edge.source.table not in in_jobs}
+    return set(breadth_first(fed, partial(_job_outputs, adjacency))) if in_jobs else fed
 
 
 def _through_jobs(edges: list[Edge], adjacency: Adjacency) -> dict[Node, Edge]:
-    """Each node that the edges lead to, at once or through jobs, with the first edge that does."""
-    reached: dict[Node, Edge] = {}
-    pending = [(edge.target, edge) for edge in edges]
-    for node, first in pending:
-        if node not in reached:
-            reached[node] = first
-            if _in_job(node):
-                pending += [(edge.target, first) for edge in adjacency.out_of(node)]
-    return reached
+    """Return each node that the edges lead to, at once or through jobs, with the first edge that does."""
+    first: dict[Node, Edge] = {}
+    for edge in edges:
+        first.setdefault(edge.target, edge)
+    for node in breadth_first(list(first), partial(_job_outputs, adjacency)):
+        first |= {each: first[node] for each in _job_outputs(adjacency, node) if each not in first}
+    return first
+
+
+def _job_outputs(adjacency: Adjacency, node: Node) -> list[Node]:
+    return adjacency.targets(node) if _in_job(node) else []
 
 
 def _in_job(node: Node) -> bool:

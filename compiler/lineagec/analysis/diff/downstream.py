@@ -1,20 +1,25 @@
 """What lies downstream in one graph, in time that does not grow with the product of changes and edges."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from itertools import chain, islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from lineagec.model.graph import Graph, Node
 from lineagec.model.template import Role
-from lineagec.queries.adjacency import DATA_TYPES
+from lineagec.queries.adjacency import Adjacency
 from lineagec.queries.contraction import JOB_ROLES
+from lineagec.queries.walk import breadth_first
 
 MOST_LISTED = 6
 _MOST_VISITED = 40
+_target = attrgetter("target")
 
 
-class Reach(NamedTuple):
+class Shortlist(NamedTuple):
+    """The few nodes that are shown as downstream of one change."""
+
     nodes: Sequence[Node]
     """Reports first, however far away, and then the nearest. Jobs are passed through."""
     has_more: bool
@@ -25,37 +30,28 @@ def is_report(node: Node) -> bool:
 
 
 class Downstream:
-    """Nodes in `gone` are passed through too: they are reported as removed, not as affected."""
+    """The lineage of one side of a diff. Nodes in `gone` are removed, and so not listed as affected."""
 
-    def __init__(self, graph: Graph, gone: Container[Node] = ()) -> None:
+    def __init__(self, graph: Graph, gone: Set[Node] = frozenset()) -> None:
         self._graph = graph
         self._gone = gone
-        self._reached: dict[tuple[Node, ...], Reach] = {}
+        self._listed: dict[tuple[Node, ...], Shortlist] = {}
 
     def after(self, node: Node) -> list[Node]:
-        """What reads the node, or any node below it."""
-        return [
-            reader for each in node.walk() for reader in self._next.get(each, ()) if reader.parent is not each
-        ]
+        """Return what reads the node, or any node below it."""
+        return [edge.target for each in node.walk() for edge in self._edges.carrying(each)]
 
     def walk(self, starts: Iterable[Node]) -> Iterator[Node]:
-        """The starts and all that they lead to, nearest first."""
-        seen: set[Node] = set()
-        pending = [starts]
-        for nodes in pending:
-            for node in nodes:
-                if node not in seen:
-                    seen.add(node)
-                    pending.append(self._next.get(node, ()))
-                    yield node
+        """Yield the starts, all that they lead to, and all that is inside those, the nearest first."""
+        return breadth_first(starts, self._next)
 
-    def reach(self, starts: Sequence[Node]) -> Reach:
+    def reach(self, starts: Sequence[Node]) -> Shortlist:
         key = tuple(starts)  # A removed column and the edge out of it ask the same.
-        return self._reached.get(key) or self._reached.setdefault(key, self._reach(starts))
+        return self._listed.get(key) or self._listed.setdefault(key, self._shortlist(starts))
 
-    def _reach(self, starts: Sequence[Node]) -> Reach:
-        if self._gone and self._worth_visiting.isdisjoint(starts):
-            return Reach((), False)
+    def _shortlist(self, starts: Sequence[Node]) -> Shortlist:
+        if self._dead_ends.issuperset(starts):
+            return Shortlist((), False)
         found = dict.fromkeys(chain.from_iterable(self._reports.get(node, ()) for node in starts))
         visited = self.walk(starts)
         for node in islice(visited, _MOST_VISITED):
@@ -63,58 +59,39 @@ class Downstream:
                 break
             if node not in self._gone and node.role not in JOB_ROLES:
                 found[node] = None
-        return Reach(list(found)[:MOST_LISTED], len(found) > MOST_LISTED or next(visited, None) is not None)
+        has_more = len(found) > MOST_LISTED or next(visited, None) is not None
+        return Shortlist(list(found)[:MOST_LISTED], has_more)
 
     @cached_property
-    def _next(self) -> Mapping[Node, list[Node]]:
-        """An edge between whole tables or schemas may join any nodes that are below them."""
-        following: dict[Node, list[Node]] = {}
-        holders: dict[Node, None] = {}
-        for edge in self._graph.edges:
-            if edge.type in DATA_TYPES:
-                source, target = edge.source, edge.target
-                for each in source.walk() if source.children else (source,):
-                    following.setdefault(each, []).append(target)
-                if target.children and target not in holders:
-                    holders |= dict.fromkeys(each for each in target.walk() if each.children)
-        for holder in holders:
-            following.setdefault(holder, []).extend(holder.children.values())
-        return following
+    def _edges(self) -> Adjacency:
+        return Adjacency(self._graph.edges)
+
+    def _next(self, node: Node) -> Iterable[Node]:
+        targets = map(_target, self._edges.carrying(node))
+        return chain(targets, node.children.values()) if node.children else targets
+
+    def _previous(self, node: Node) -> list[Node]:
+        sources = [each for edge in self._edges.into(node) for each in edge.source.walk()]
+        return [*sources, node.parent] if node.parent else sources
 
     @cached_property
-    def _previous(self) -> Mapping[Node, list[Node]]:
-        previous: dict[Node, list[Node]] = {}
-        for source, targets in self._next.items():
-            for target in targets:
-                previous.setdefault(target, []).append(source)
-        return previous
-
-    @cached_property
-    def _worth_visiting(self) -> set[Node]:
-        """The nodes that are not gone, and those that lead to one."""
-        pending = [node for node in self._previous if node not in self._gone]
-        found = set(pending)
-        for node in pending:
-            earlier = [each for each in self._previous.get(node, ()) if each not in found]
-            found.update(earlier)
-            pending += earlier
-        return found
+    def _dead_ends(self) -> set[Node]:
+        """These nodes are gone, and so is all that they lead to."""
+        gone = set(self._gone)
+        exits = [node for node in gone if not gone.issuperset(self._next(node))]
+        return gone.difference(breadth_first(exits, lambda node: gone.intersection(self._previous(node))))
 
     @cached_property
     def _reports(self) -> Mapping[Node, list[Node]]:
-        """The first few reports that each node leads to. A node that has enough passes no more upstream."""
+        """Each node has the first few reports that it leads to. With enough, it passes no more upstream."""
         tables = set(filter(is_report, self._graph.parents()))
-        reports = [
-            node
-            for node in self._graph.nodes()
-            if (node.parent in tables if node.leaf else is_report(node)) and node not in self._gone
-        ]
         found: dict[Node, list[Node]] = {}
-        for report in reports:
-            pending = [report]
-            for node in pending:
-                known = found.setdefault(node, [])
-                if len(known) <= MOST_LISTED and report not in known:
-                    known.append(report)
-                    pending += self._previous.get(node, ())
+
+        def with_room(nodes: Iterable[Node]) -> list[Node]:
+            return [node for node in nodes if len(found.get(node, ())) <= MOST_LISTED]
+
+        for report in self._graph.nodes():
+            if (report.parent in tables if report.leaf else is_report(report)) and report not in self._gone:
+                for node in breadth_first(with_room([report]), lambda each: with_room(self._previous(each))):
+                    found.setdefault(node, []).append(report)
         return found

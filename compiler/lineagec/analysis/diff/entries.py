@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
-from lineagec.analysis.diff.downstream import Reach
+from lineagec.analysis.diff.downstream import Shortlist
 from lineagec.analysis.diff.phrases import Name, Phrase, ShortNames, Value, joined
 from lineagec.analysis.diff.review import Review
 from lineagec.analysis.diff.side import Citation, Side
@@ -148,7 +148,7 @@ class Entries:
     def _from_targets(self, edges: Iterable[Edge], side: Side) -> Phrase:
         return self._worded(side.downstream.reach([edge.target for edge in edges if edge.type in DATA_TYPES]))
 
-    def _worded(self, reach: Reach) -> Phrase:
+    def _worded(self, reach: Shortlist) -> Phrase:
         names = joined(self.names[node] for node in reach.nodes)
         return [*names, " and more" if names else "more than is listed here"] if reach.has_more else names
 

@@ -27,7 +27,7 @@ class Dataflows:
         per_column = self._settings.dataflow_per_column
         for number, columns in enumerate(batches(fed, 1 if per_column else self._settings.batch_size)):
             part = columns[0].target.path if per_column else str(number)
-            external_id = f"api/lineagec/{stable_id(self._connection, transformation.namesake.path, part)}"
+            external_id = f"api/lineagec/{stable_id(self._connection, transformation.named_after.path, part)}"
             described = transformation.columns if len(columns) == len(fed) and not per_column else columns
             yield Dataflow(
                 self._describe(external_id, transformation, described), self._paths(external_id, columns)
@@ -36,7 +36,7 @@ class Dataflows:
     def _describe(
         self, external_id: str, transformation: Transformation, columns: Sequence[ColumnLineage]
     ) -> Json:
-        node = transformation.namesake
+        node = transformation.named_after
         logic = [f"{_label(each.target)}: {text}" for each in columns for text in each.logic]
         fields = {
             "external_id": external_id,

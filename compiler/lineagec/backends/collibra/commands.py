@@ -145,7 +145,7 @@ class Commands:
         return {key: part for key, part in parts.items() if part}
 
     def _add_transformation(self, transformation: Transformation) -> None:
-        node, columns = transformation.namesake, transformation.columns
+        node, columns = transformation.named_after, transformation.columns
         fed = [column for column in columns if column.sources]
         for column in filter(lacks_a_source, columns):
             noun = "generated column" if column.target.leaf else "generated table"

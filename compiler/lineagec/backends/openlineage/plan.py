@@ -57,7 +57,7 @@ def _jobs(transformation: Transformation) -> Iterator[Job]:
             sources, filters = ([n for n in side if n.leaf] for side in (column.sources, column.filters))
             by_column.setdefault(target.table, []).append(column._replace(sources=sources, filters=filters))
 
-    name, node = transformation.namesake.path[1:], transformation.job
+    name, node = transformation.named_after.path[1:], transformation.job
     if by_column:
         columns = (column for each in by_column.values() for column in each)
         inputs = dict.fromkeys(n.table for column in columns for n in (*column.sources, *column.filters))
