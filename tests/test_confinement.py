@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lineagec.backends.targets import TARGETS
+from lineagec.backends.target import TARGETS
 from tests.support.diffs import SHOP, commit
 
 SECRET = "s3cret"

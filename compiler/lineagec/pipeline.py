@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from lineagec.activity import announce
 from lineagec.backends.staging import staged
-from lineagec.backends.target import Build, Counts
-from lineagec.backends.targets import DEFAULT_TARGETS, load_target
+from lineagec.backends.target import DEFAULT_TARGETS, Build, Counts, load_target
 from lineagec.diagnostics.codes import Severity
 from lineagec.diagnostics.findings import Finding, to_findings
 from lineagec.diagnostics.problems import Problems

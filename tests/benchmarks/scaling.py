@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lineagec.backends.targets import TARGETS
+from lineagec.backends.target import TARGETS
 from tests.benchmarks.measure import measure, write
 from tests.benchmarks.warehouse import COLUMNS, TABLES, warehouse
 

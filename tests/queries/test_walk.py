@@ -161,7 +161,7 @@ def test_a_flow_is_forbidden_where_impact_finds_one(flows, tables, column, filte
 @settings(max_examples=100)
 @given(FLOWS)
 def test_a_mark_must_follow_the_data_that_impact_finds(flows):
-    nodes = NODES.replace("s1/a (x, y)", "s1/a (x, y) { @PII = yes }")
+    nodes = NODES.replace("s1/a (x, y)", "s1/a (x, y) { attributes = { PII = true } }")
     policy = "policies: {propagate: [{attribute: PII}]}"
     compilation = valid(compiled(flows, policy, nodes), "missing-propagation")
     reported = {each.message.split("`")[1] for each in compilation.findings if each.is_error}

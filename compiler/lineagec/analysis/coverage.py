@@ -1,12 +1,15 @@
-"""How much of each table the lineage accounts for."""
+"""How much of each table the lineage accounts for, as text or as JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from lineagec.diagnostics.wording import counted, inert_json, listing, printable
 from lineagec.model.graph import Graph, Node
 from lineagec.model.template import DIRECT_TYPES, Role
 from lineagec.queries.adjacency import Adjacency
 from lineagec.queries.contraction import JOB_ROLES
+
+_GROUPS = ("fed", "generated", "unfed", "unused")
 
 
 class TableCoverage(NamedTuple):
@@ -66,7 +69,48 @@ def _measure_table(table: Node, edges: Adjacency) -> TableCoverage:
 
 
 def _only_generates(node: Node, edges: Adjacency) -> bool:
-    """Whether it is a job's leaf that computes its column from no other."""
+    """Return True if the node is a job's leaf that computes its column from no other."""
     if not node.generated or node.role not in JOB_ROLES:
         return False
     return not any(edge.type in DIRECT_TYPES for edge in edges.into(node))
+
+
+def format_table(coverage: Coverage) -> str:
+    rows = [line for table in coverage.tables for line in _rows(table)]
+    return "\n".join([_row(list(_GROUPS), "table"), *rows, _summary(coverage)])
+
+
+def format_json(coverage: Coverage) -> str:
+    tables = [
+        {
+            "path": each.table.path,
+            "source": each.source,
+            **{group: [column.name for column in getattr(each, group)] for group in _GROUPS},
+        }
+        for each in coverage.tables
+    ]
+    return inert_json({"percent": coverage.percent, "tables": tables})
+
+
+def _rows(each: TableCoverage) -> Iterator[str]:
+    counts = [f"{len(getattr(each, group)):,}" for group in _GROUPS]
+    if each.source:
+        yield _row(["-", "-", "-", counts[-1]], f"{each.table.path} (source)")
+    else:
+        yield _row(counts, each.table.path)
+    for group, columns in (("unfed", () if each.source else each.unfed), ("unused", each.unused)):
+        if columns:
+            yield _row([""] * len(_GROUPS), f"  {group}: {listing(column.name for column in columns)}")
+
+
+def _row(cells: list[str], text: str) -> str:
+    padded = (cell.rjust(max(len(group), 5)) for cell, group in zip(cells, _GROUPS, strict=True))
+    return "  ".join([*padded, printable(text)])
+
+
+def _summary(coverage: Coverage) -> str:
+    if not coverage.expected:
+        return "No table is expected to be fed, so coverage counts as 100%."
+    tenths = 1000 * coverage.covered // coverage.expected  # Rounded down, so that 100% means all.
+    share = f"{coverage.covered:,} of {counted(coverage.expected, 'column')}"
+    return f"{tenths / 10:g}% covered: {share}, sources aside."

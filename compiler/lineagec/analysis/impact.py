@@ -14,6 +14,8 @@ from lineagec.queries.walk import Hop, walk
 
 
 class Impact(NamedTuple):
+    """The answer of `lineagec impact`, before it is given a format."""
+
     start: Node
     upstream: bool
     hops: Sequence[Hop]
@@ -22,16 +24,11 @@ class Impact(NamedTuple):
     """There is more beyond the depth that was asked for."""
     sources: SourceMap
 
-    def place(self, edge: Edge) -> tuple[str, int]:
-        """The file and the line that wrote the edge."""
-        file = self.sources.file_of(edge.origin)
-        return file.shown_as, file.line_and_column(edge.origin)[0]
-
 
 def trace(
     compilation: Compilation, start: Node, *, upstream: bool, depth: int | None, filters: bool
 ) -> Impact:
-    """From the node and everything under it."""
+    """Follow the edges from a node and from everything under it."""
     adjacency = Adjacency(compilation.graph.edges, DATA_TYPES if filters else DIRECT_TYPES)
     hops, cut_short = [], False
     for hop in walk(start.walk(), adjacency, upstream=upstream):

@@ -20,7 +20,7 @@ _to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def fact(node: Node, name: str) -> tuple[str, ...]:
-    """By the name of Manta's attribute, so that an imported graph reads like a written one."""
+    """Return the values of an attribute by Manta's name, so that imported and written graphs read alike."""
     return manta_attributes(written_details(node)).get(name, ()) if node.details else ()
 
 
@@ -29,7 +29,7 @@ def rich_text(texts: Iterable[str]) -> str:
 
 
 def stable_id(*parts: str) -> str:
-    """The same in every build, and safe in any key, whatever the names hold."""
+    """Return an id that is the same in every build, and safe in any key, whatever the names hold."""
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 
@@ -38,7 +38,7 @@ def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
 
 
 def json_array(items: Iterable[Any]) -> str:
-    """An item a line, so that two builds can be compared with diff."""
+    """Write one item a line, so that two builds can be compared with diff."""
     return "[\n" + ",\n".join(map(_to_json, items)) + "\n]"
 
 
@@ -47,7 +47,7 @@ def write_text(path: Path, text: str) -> None:
 
 
 def lacks_a_source(column: ColumnLineage) -> bool:
-    """Something writes it, from nothing that is exported. One that is only filtered is counted as that."""
+    """Return True if the column is written from nothing that is exported. A filter alone does not count."""
     return not column.sources and bool(column.target.generated or column.logic or not column.filters)
 
 

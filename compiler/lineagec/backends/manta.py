@@ -2,9 +2,7 @@
 
 from pathlib import Path
 
-from lineagec.backends.archive import write_zip
-from lineagec.backends.manta_csv import link_path, row
-from lineagec.backends.ome_files import OmeFiles, csv_edges, with_header
+from lineagec.backends.ome_files import OmeFiles, csv_edges, link_path, row, with_header, write_zip
 from lineagec.backends.target import Build, Counts
 from lineagec.backends.written_nodes import written_nodes
 from lineagec.diagnostics.codes import Code

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from lineagec.backends.archive import write_zip
-from lineagec.backends.ome_files import OmeFiles, csv_edges
+from lineagec.backends.ome_files import OmeFiles, csv_edges, write_zip
 from lineagec.backends.target import Build, Counts
 from lineagec.backends.written_nodes import written_nodes
 from lineagec.diagnostics.problems import Problems

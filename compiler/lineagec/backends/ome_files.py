@@ -1,13 +1,18 @@
-"""The six CSV files of Open Manta Extensions."""
+"""The CSV files of Open Manta Extensions, and the ZIP that holds them.
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby
+Manta's CSV is not RFC 4180: every field is quoted, and a backslash goes before a quote or a backslash.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, groupby, islice
 from operator import attrgetter
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from lineagec.backends.manta_csv import escape, row
 from lineagec.formats.manta import manta_attributes, written_details
 from lineagec.model.details import Details, overridden
 from lineagec.model.graph import Edge, Graph, Node, Resource
+from lineagec.model.paths import quote
 from lineagec.model.template import EdgeType, Role
 from lineagec.syntax.values import Map, truth
 
@@ -22,6 +27,27 @@ HEADERS = {
 }
 
 _OMD_ONLY = {EdgeType.APPLICATION_DIRECT: EdgeType.DIRECT, EdgeType.APPLICATION_FILTER: EdgeType.FILTER}
+_LINES_AT_ONCE = 4096
+_UNIX = 3
+# A member past 2 GiB needs ZIP64, which must be chosen before its size is known, and which old tools lack.
+_ROWS_WITHOUT_ZIP64 = 1_000_000
+# Rows that repeat long paths compress well at the fastest level, in a third of the default level's time.
+_COMPRESSION_LEVEL = 1
+
+
+def escape(text: str) -> str:
+    """Return a field without its outer quotes. Joining these takes a third of the `csv` module's time."""
+    return text.replace("\\", "\\\\").replace('"', '\\"')
+
+
+def row(*fields: str) -> str:
+    return '"' + '","'.join(map(escape, fields)) + '"\n'
+
+
+def link_path(node: Node) -> str:
+    """Return a path as `links.csv` has it: no types, and a backslash calls for quotes too."""
+    names = (each.name for each in node.ancestry())
+    return "".join(f"/{quote(name) if '/' in name or escape(name) != name else name}" for name in names)
 
 
 def csv_edges(graph: Graph) -> Sequence[Edge]:
@@ -41,6 +67,8 @@ def with_header(name: str, rows: Iterable[str], settings: Map) -> Iterable[str]:
 
 
 class OmeFiles:
+    """The rows of the six files, which are made as they are written and are never whole in memory."""
+
     def __init__(
         self, graph: Graph, resources: Sequence[Resource], nodes: Sequence[Node], edges: Sequence[Edge]
     ) -> None:
@@ -48,10 +76,9 @@ class OmeFiles:
         self._resource_ids = {resource: str(number) for number, resource in enumerate(resources, 1)}
         # A node's id is its parent's id, a slash and its segment. Leaves are most of the nodes, so their ids
         # are not kept; and nearly every name is a plain word, which is its own segment and needs no escapes.
-        roots = [resource.root for resource in graph.resources]
         self._odd_segments = {
             node: segment
-            for node in chain(roots, nodes)
+            for node in chain(graph.roots, nodes)
             if (node.namesakes or not node.name.isidentifier())
             and (segment := escape(node.segment)) != node.name
         }
@@ -74,7 +101,7 @@ class OmeFiles:
         return {folder + name: with_header(name, rows, settings) for name, rows in files.items()}
 
     def _id(self, node: Node) -> str:
-        """Escaped."""
+        """Return the node's id, already escaped."""
         return f"{self._parent_ids[node.parent]}/{self._odd_segments.get(node, node.name)}"
 
     def _layers(self) -> Iterator[str]:
@@ -127,3 +154,20 @@ class OmeFiles:
 def _attribute_rows(escaped_id: str, details: Details) -> Iterator[str]:
     for name, values in manta_attributes(details).items():
         yield from (f'"{escaped_id}",{row(name, value)}' for value in values)
+
+
+def write_zip(path: Path, members: Mapping[str, Iterable[str]], rows: int) -> None:
+    """Write a ZIP whose bytes depend on its contents alone. Its members come as about `rows` lines in all."""
+    with ZipFile(path, "w") as archive:
+        for name, lines in members.items():
+            with archive.open(_entry(name), "w", force_zip64=rows > _ROWS_WITHOUT_ZIP64) as member:
+                remaining = iter(lines)
+                while chunk := "".join(islice(remaining, _LINES_AT_ONCE)):
+                    member.write(chunk.encode())
+
+
+def _entry(name: str) -> ZipInfo:
+    entry = ZipInfo(name)  # Dated 1980-01-01.
+    entry.compress_type, entry.create_system, entry.external_attr = ZIP_DEFLATED, _UNIX, 0o100644 << 16
+    entry._compresslevel = _COMPRESSION_LEVEL  # type: ignore[attr-defined]  # Public from Python 3.13 on.
+    return entry

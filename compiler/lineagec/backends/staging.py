@@ -11,7 +11,7 @@ from lineagec.errors import UsageError
 
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
-    """An empty folder, whose entries replace their namesakes in `folder` if the block succeeds."""
+    """Yield an empty folder, whose entries replace their namesakes in `folder` if the block succeeds."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         stage = Path(mkdtemp(prefix=".staging-", dir=folder))

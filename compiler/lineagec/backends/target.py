@@ -1,15 +1,22 @@
-"""What a target is given, and what it provides."""
+"""The targets: their names, what each is given, and what it provides."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Protocol, TypeVar, cast
 
 from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.wording import did_you_mean, listing
+from lineagec.errors import UsageError
 from lineagec.model.graph import Graph
 from lineagec.project.load import Project
 
 T = TypeVar("T")
+Counts = Mapping[str, int]
+"""By the singular noun of what was counted."""
+TARGETS = ("ome", "manta", "omd", "collibra", "alation", "openlineage", "sheet", "html")
+DEFAULT_TARGETS = ("ome", "manta", "omd")
 
 
 @dataclass(frozen=True)
@@ -21,7 +28,7 @@ class Build:
     _made: dict[object, object] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def once(self, make: "Callable[[Build], T]") -> T:
-        """`make(self)`, kept, so that `emit` need not work out again what `check` did."""
+        """Return `make(self)` and keep it, so that `emit` need not work out again what `check` did."""
         if make not in self._made:
             self._made[make] = make(self)
         return cast(T, self._made[make])
@@ -31,15 +38,21 @@ class Build:
         return self.project.connection
 
 
-Counts = Mapping[str, int]
-"""By the singular noun of what was counted."""
-
-
 class Target(Protocol):
-    """A module with these two functions."""
+    """A target is a module with these two functions."""
 
     def check(self, build: Build, problems: Problems) -> None:
         """Report what keeps this target from being built, or what it cannot represent."""
 
     def emit(self, build: Build, folder: Path) -> Mapping[str, Counts]:
         """Write into an empty folder. Returns the name of each file or folder written, with what it holds."""
+
+
+def load_target(name: str) -> Target:
+    """A target is imported only when it is used."""
+    if name not in TARGETS:
+        known = listing(TARGETS, most=len(TARGETS))
+        raise UsageError(
+            f"there is no target `{name}`: the targets are {known}.{did_you_mean(name, TARGETS)}"
+        )
+    return cast(Target, import_module(f"lineagec.backends.{name}"))

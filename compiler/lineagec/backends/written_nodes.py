@@ -8,7 +8,7 @@ from lineagec.model.graph import Edge, Graph, Node
 
 
 def written_nodes(graph: Graph, edges: Iterable[Edge], also: Iterable[Node] = ()) -> list[Node]:
-    """Each parent before its children."""
+    """Return the nodes to write, each parent before its children."""
     nodes = list(graph.nodes())
     if not any(map(attrgetter("external"), nodes)):
         return nodes

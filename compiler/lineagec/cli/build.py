@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import click
 
 from lineagec import api
-from lineagec.backends.targets import DEFAULT_TARGETS, TARGETS
+from lineagec.backends.target import DEFAULT_TARGETS, TARGETS
 from lineagec.cli import options
 from lineagec.cli.output import echo, print_findings, verdict
 from lineagec.diagnostics.wording import counted, printable

@@ -2,8 +2,7 @@
 
 import click
 
-from lineagec.analysis.coverage import measure
-from lineagec.analysis.coverage_report import format_json, format_table
+from lineagec.analysis.coverage import format_json, format_table, measure
 from lineagec.cli import options
 from lineagec.cli.output import compile_for_reading, echo, exit_on_errors
 

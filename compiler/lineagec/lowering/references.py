@@ -41,9 +41,9 @@ class References:
         self._following: list[_Alias] = []
         self._parents: dict[tuple[int, str], Node] = {}
         """By file and path. References come in runs that differ in their last name alone."""
-        self._contested: dict[str, list[Node | Text]] = {}
+        self._alias_clashes: dict[str, list[Node | Text]] = {}
         """Names of resources that were also given as aliases, with what those stand for."""
-        self._on_trust: list[Text] | None = []
+        self._unchecked: list[Text] | None = []
         """References that name a type which may yet be inferred anew. None once types are final."""
         declared = [*starmap(_Alias, builder.node_aliases), *starmap(_Alias, path_aliases)]
         for alias in sorted(declared, key=lambda alias: builder.reading_order(alias.name.origin)):
@@ -54,14 +54,14 @@ class References:
                 self._follow(alias)
 
     def reporting_to(self, problems: Problems) -> "References":
-        """For questions whose failures are not findings of the compilation."""
+        """Return a copy for questions whose failures are not findings of the compilation."""
         other = copy(self)
         other._problems, other._paths = problems, self._paths.reporting_to(problems)
-        other._on_trust = None
+        other._unchecked = None
         return other
 
     def resolve(self, reference: Text) -> Node | None:
-        """None if it fails, which has then been reported, here or at its cause."""
+        """Return the node, or None once the failure has been reported, here or at its cause."""
         text, origin = reference
         head, _, name = text.rpartition("/")
         key = file_id(origin), head
@@ -84,18 +84,18 @@ class References:
         if not segments or not start:
             return None
         reach = _descend(start.node, [*start.rest, *segments[1:]])
-        if self._on_trust is not None:
-            reach = _descend_on_trust(reach)
+        if self._unchecked is not None:
+            reach = _descend_ignoring_types(reach)
             if any(isinstance(segment, Typed) for segment in segments):
-                self._on_trust.append(reference)
-        contested = segments[0] in self._contested and not reference.text.startswith("/")
-        if contested and reach.node.parent is None and self._may_mean_alias(segments):
+                self._unchecked.append(reference)
+        clashes = segments[0] in self._alias_clashes and not reference.text.startswith("/")
+        if clashes and reach.node.parent is None and self._may_mean_alias(segments):
             return None
         return reach
 
     def _may_mean_alias(self, segments: Sequence[str]) -> bool:
-        """For a reference that gets nowhere in a resource whose name is an alias too."""
-        for meaning in self._contested[segments[0]]:
+        """Return True if the reference probably meant the alias of the same name, to spare a second error."""
+        for meaning in self._alias_clashes[segments[0]]:
             if isinstance(meaning, Node):
                 start = Reach(meaning)
             else:
@@ -109,13 +109,13 @@ class References:
         return False
 
     def settle_types(self) -> None:
-        """Every node has its final type, so check the types that references were trusted on."""
-        trusted, self._on_trust = self._on_trust or [], None
-        for reference in trusted:
+        """Every node has its final type, so check the types that references were allowed to assume."""
+        unchecked, self._unchecked = self._unchecked or [], None
+        for reference in unchecked:
             self.resolve(reference)
 
     def can_start(self, name: Text) -> bool:
-        """Whether text that may be only a column's name could be a reference. Reports nothing."""
+        """Return True if text that may be only a column's name could be a reference. Report nothing."""
         segments = self._quiet_paths.segments(name)
         if not segments:
             return False
@@ -134,7 +134,7 @@ class References:
             message = f"the alias `{name}` is also the name of a resource"
             note = Note(self._builder.roots[name][0].origin, "the resource is declared here")
             self._problems.add(Code.DUPLICATE_ALIAS, origin, message, hint="choose another alias", note=note)
-            self._contested.setdefault(name, []).append(alias.meaning)
+            self._alias_clashes.setdefault(name, []).append(alias.meaning)
             return
         if "/" in name:
             self._problems.add(
@@ -236,7 +236,7 @@ def _descend(node: Node, segments: Sequence[str]) -> Reach:
     return Reach(deepest, rest)
 
 
-def _descend_on_trust(reach: Reach) -> Reach:
+def _descend_ignoring_types(reach: Reach) -> Reach:
     """`a.csv[File]` may be a Directory until a copy gives it columns, so an unwritten type is no obstacle."""
     while reach.rest and isinstance(segment := reach.rest[0], Typed):
         found = reach.node.children_named(segment.name)

@@ -25,7 +25,7 @@ class PathReader:
         return PathReader(self._variables, problems)
 
     def segments(self, path: Text) -> list[str] | None:
-        """None, with a finding, if the text is not a path."""
+        """Split a path and fill in its variables, or report why that fails and return None."""
         text, origin = path
         try:
             segments = split_path(text)

@@ -2,14 +2,13 @@
 
 from lineagec.diagnostics.codes import Code
 from lineagec.model.template import DIRECT_TYPES
-from lineagec.policies.policy import Policy
-from lineagec.policies.routes import Routes
+from lineagec.policies.policy import Policy, Routes
 from lineagec.queries.adjacency import DATA_TYPES, Adjacency
 from lineagec.queries.walk import walk
 
 
 def check_forbidden(policy: Policy) -> None:
-    """One finding for each line that carries the data in. Where it goes from there is the same mistake."""
+    """Report each line that carries the data in. Where it goes from there is the same mistake."""
     starts = [node for root in policy.nodes("from") for node in root.walk()]
     closed = policy.nodes("to")
     inside = {node: root for root in closed for node in root.walk()}

@@ -1,4 +1,4 @@
-"""One entry under `policies`, with what its check needs."""
+"""What the checks of policies share: the policy itself, a node's attributes, and routes in words."""
 
 from typing import NamedTuple
 
@@ -6,11 +6,18 @@ from lineagec.diagnostics.problems import Note, Problems
 from lineagec.lowering.lower import Lowered
 from lineagec.model.details import Details, Fact
 from lineagec.model.graph import Node
+from lineagec.model.template import FILTER_TYPES
+from lineagec.queries.walk import Hop
 from lineagec.syntax.fields import texts_at
 from lineagec.syntax.values import Map, truth
 
+_MOST_HOPS = 10
+"""A longer route is shown as its start and this many of its last hops."""
+
 
 class Policy(NamedTuple):
+    """One entry under `policies`, with what its check needs."""
+
     written: Map
     lowered: Lowered
     problems: Problems
@@ -42,10 +49,37 @@ def attribute(details: Details, name: str) -> Fact | None:
 
 
 def inherited(node: Node, name: str) -> Fact | None:
-    """The node's own attribute, or else that of the nearest node above it."""
+    """Return the node's own attribute, or else that of the nearest node above it."""
     holder: Node | None = node
     while holder is not None:
         if holder.details and (fact := attribute(holder.details, name)):
             return fact
         holder = holder.parent
     return None
+
+
+class Routes:
+    """A record of how a walk came to each node, which can say the route in words."""
+
+    def __init__(self) -> None:
+        self._arrivals: dict[Node, Hop] = {}
+        self._starts: dict[Node, Node] = {}
+
+    def record(self, hop: Hop) -> None:
+        if hop.first:
+            self._arrivals[hop.node] = hop
+            self._starts[hop.node] = self.start(hop)
+
+    def start(self, hop: Hop) -> Node:
+        return self._starts.get(hop.start, hop.start)
+
+    def ending_in(self, last: Hop) -> str:
+        hops = [last]
+        while len(hops) < _MOST_HOPS and hops[-1].start in self._arrivals:
+            hops.append(self._arrivals[hops[-1].start])
+        words = [self.start(last).path]
+        if hops[-1].start in self._arrivals:
+            words.append("-> ...")
+        for hop in reversed(hops):
+            words += ["-filter->" if hop.edge.type in FILTER_TYPES else "->", hop.node.path]
+        return " ".join(words)

@@ -1,25 +1,29 @@
-"""`missing-propagation`: an attribute that must follow the data, and does not."""
+"""`missing-propagation`: an attribute that must follow the data, and does not.
+
+A flow that masks the data says so, with `attributes: {Masks: PII}`.
+"""
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest, Note
 from lineagec.diagnostics.wording import listing
-from lineagec.model.details import attributes
-from lineagec.model.graph import Node
+from lineagec.lowering.lower import Lowered
+from lineagec.model.details import Details, attributes, overridden
+from lineagec.model.graph import Edge, Node
+from lineagec.model.origin import Origin
 from lineagec.model.template import DIRECT_TYPES
-from lineagec.policies.masking import MASKS, Masking
-from lineagec.policies.policy import Policy, attribute, inherited
-from lineagec.policies.routes import Routes
+from lineagec.policies.policy import Policy, Routes, attribute, inherited
 from lineagec.queries.adjacency import Adjacency
 from lineagec.queries.contraction import JOB_ROLES
 from lineagec.queries.walk import walk
 from lineagec.syntax.values import texts
 
 _DENIALS = frozenset({"false", "no", "off", "0", ""})
+_MASKS = "Masks"
 
 
 def check_propagation(policy: Policy) -> None:
     graph, recovery, name = policy.lowered.graph, policy.lowered.recovery, policy.written["attribute"]
-    if recovery.may_be_declared(name) or recovery.may_be_declared(MASKS):
+    if recovery.may_be_declared(name) or recovery.may_be_declared(_MASKS):
         return
     if not any(attribute(node.details, name) for node in graph.nodes()):
         _report_idle(policy, name)
@@ -30,7 +34,7 @@ def check_propagation(policy: Policy) -> None:
         policy.problems.add(Code.INVALID_VALUE, policy.written.value_origin("values"), message)
     # A table is answered for once any of its columns is marked: the walk starts again from those.
     answered = {holder for node in marked for holder in node.ancestry()}
-    masking, routes = Masking(policy.lowered, name), Routes()
+    masking, routes = _Masking(policy.lowered, name), Routes()
     for hop in walk(
         marked,
         Adjacency(graph.edges, DIRECT_TYPES),
@@ -43,7 +47,7 @@ def check_propagation(policy: Policy) -> None:
                 f"`{node.path}` is not marked `{name}`, but is fed by `{routes.start(hop).path}`, which is"
             )
             hint = (
-                f"mark it too, or give the flow that masks it the attribute `{MASKS}: {name}`; "
+                f"mark it too, or give the flow that masks it the attribute `{_MASKS}: {name}`; "
                 f"the route is {routes.ending_in(hop)}"
             )
             note = Note(hop.edge.origin, "it is fed here") if hop.edge.origin != node.origin else None
@@ -53,7 +57,7 @@ def check_propagation(policy: Policy) -> None:
 
 
 def _marked(policy: Policy, name: str) -> list[Node]:
-    """Nodes without children only, since a column may deny what its table says."""
+    """Return only marked nodes without children, since a column may deny what its table says."""
     wanted = {value.casefold() for value in texts(policy.written.get("values"))}
 
     def is_marked(node: Node) -> bool:
@@ -73,3 +77,38 @@ def _report_idle(policy: Policy, name: str) -> None:
     )
     message = f"no node has the attribute `{name}`, so this policy checks nothing"
     policy.problems.add(Code.INVALID_VALUE, policy.written.value_origin("attribute"), message, hint=hint)
+
+
+class _Masking:
+    """Flows that share an edge or a job's leaf pool their attributes there, yet each must mask for itself."""
+
+    def __init__(self, lowered: Lowered, name: str) -> None:
+        self._graph = lowered.graph
+        self._name = name.casefold()
+        self._unmasked: set[Origin] = set()
+        """The flows, and their `columns` entries, that do not mask it."""
+        self._claims: set[Origin] = set()
+        """Where flows say what they mask."""
+        for flow, pairings, _, _ in lowered.expansions:
+            shared = flow.options.details
+            self._note(flow.origin, shared)
+            for pairing in pairings:
+                for feed in pairing.feeds:
+                    self._note(feed.origin, overridden(shared, feed.details))
+
+    def masks(self, edge: Edge) -> bool:
+        on_job = self._says_so(edge.target.details) and edge.target.role in JOB_ROLES
+        if on_job and (fact := attribute(edge.target.details, _MASKS)) and fact.origin not in self._claims:
+            return True  # The job's own declaration says it, of all that comes in.
+        claimed = on_job or self._says_so(edge.details)
+        return claimed and self._unmasked.isdisjoint(self._graph.places(edge))
+
+    def _note(self, origin: Origin, details: Details) -> None:
+        if fact := attribute(details, _MASKS):
+            self._claims.add(fact.origin)
+        if not self._says_so(details):
+            self._unmasked.add(origin)
+
+    def _says_so(self, details: Details) -> bool:
+        fact = attribute(details, _MASKS) if details else None
+        return fact is not None and self._name in map(str.casefold, fact.values)

@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 import httpx
 
+from lineagec.backends.collibra.commands import batch_name
 from lineagec.backends.collibra.settings import built_in
-from lineagec.backends.collibra.stages import batch_name
 from lineagec.errors import UsageError
 from lineagec.publish.client import Client, Progress, Reply, as_text, bearer, field_of
 from lineagec.publish.http import Headers, PublishError, Request, json_object

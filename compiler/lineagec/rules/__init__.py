@@ -1,1 +1,1 @@
-"""Checks on a finished Graph, one rule a file. `run.py` lists them."""
+"""Checks on a finished Graph. `run.py` lists them."""

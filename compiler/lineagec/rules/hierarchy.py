@@ -10,7 +10,7 @@ from lineagec.model.template import LEAF_ROLES, UNTYPED, Form
 
 def check_hierarchy(graph: Graph, recovery: ErrorRecovery, problems: Problems) -> None:
     """Only the topmost fault of a branch is reported: what lies under it cannot be judged."""
-    pending = [resource.root for resource in graph.resources if resource.root not in recovery.untyped]
+    pending = [root for root in graph.roots if root not in recovery.untyped]
     while pending:
         parent = pending.pop()
         allowed, reported = parent.kind.children, False

@@ -6,10 +6,8 @@ from lineagec.model.graph import Graph
 from lineagec.rules.attributes import check_attributes
 from lineagec.rules.canvases import check_canvases
 from lineagec.rules.edges import check_edges
-from lineagec.rules.guessed_types import check_guessed_types
 from lineagec.rules.hierarchy import check_hierarchy
-from lineagec.rules.similar_names import check_similar_names
-from lineagec.rules.unmapped_columns import check_unmapped_columns
+from lineagec.rules.warnings import check_guessed_types, check_similar_names, check_unmapped_columns
 
 RULES = (
     check_hierarchy,

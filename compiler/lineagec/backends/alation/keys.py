@@ -115,7 +115,7 @@ class Keys:
         return next(homes, None)
 
     def _key(self, node: Node) -> Key | None:
-        """None, with a finding, if no rule says where it is."""
+        """Return the node's key, or report that no rule says where it is."""
         home = self.home(node.table)
         if home is None:
             self._report_unmapped(node.table)
@@ -170,5 +170,5 @@ class Keys:
 
 
 def bi_id(node: Node) -> str:
-    """The `external_id` of a folder, a report or a report's column."""
+    """Return the `external_id` of a folder, a report or a report's column."""
     return f"lineagec-{stable_id(node.path)}"

@@ -4,8 +4,7 @@ import json
 from pathlib import Path
 
 from lineagec.backends.catalogues import batches, json_array, write_text
-from lineagec.backends.collibra.commands import Commands
-from lineagec.backends.collibra.stages import batch_name
+from lineagec.backends.collibra.commands import Commands, batch_name
 from lineagec.backends.target import Build, Counts
 from lineagec.diagnostics.problems import Problems
 

@@ -1,6 +1,8 @@
 """The commands of Collibra's Import API, each after those that it refers to."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
 
 from lineagec.backends.catalogues import (
     Json,
@@ -12,7 +14,6 @@ from lineagec.backends.catalogues import (
 )
 from lineagec.backends.collibra.assets import TECHNOLOGY, Asset, Assets
 from lineagec.backends.collibra.settings import CollibraSettings, name_or_id
-from lineagec.backends.collibra.stages import Stage, stages_of
 from lineagec.backends.export_losses import NotExported
 from lineagec.backends.path_rules import PathRules
 from lineagec.backends.target import Build
@@ -40,6 +41,14 @@ _STRUCTURES = ("schema", "table", "model", "entity")
 _LOGIC = "TRANSFORMATION_LOGIC"
 
 Relations = Mapping[str, Iterable[Asset]]
+
+
+class Stage(NamedTuple):
+    """Commands that a synchronisation treats alike. No batch mixes two stages."""
+
+    commands: Sequence[Json]
+    shared: bool = False
+    """What they name may be someone else's, so it is never synchronised."""
 
 
 class Commands:
@@ -78,9 +87,9 @@ class Commands:
         ]
         return [
             Stage(homes, shared=True),  # Deleting a domain would take everyone's assets with it.
-            *stages_of([*self.assets, *((each, False) for each in self.specifications)]),
+            *_stages_of([*self.assets, *((each, False) for each in self.specifications)]),
             Stage(self.field_mappings),
-            *stages_of(self._column_relations() if self.settings.column_relations else []),
+            *_stages_of(self._column_relations() if self.settings.column_relations else []),
         ]
 
     def _represented_columns(self, graph: Graph) -> dict[Node, list[Asset]]:
@@ -178,7 +187,7 @@ class Commands:
         self.specifications.append(self._asset_command(specification, relations, facts))
 
     def _add_field_mapping(self, column: ColumnLineage, specification: Asset, related: set[Node]) -> bool:
-        """False if this is lineage of whole tables, which the specification's own relations carry."""
+        """Return False for the lineage of whole tables, which the specification's own relations carry."""
         target = self._of_kind([column.target], _ELEMENTS)
         sources = self._of_kind(column.sources, _ELEMENTS) if target else []
         mapped = {source.node for source in sources}
@@ -212,7 +221,7 @@ class Commands:
                 self._not_exported.add("edge", reason, column.target.origin)
 
     def _column_relations(self) -> Iterator[tuple[Json, bool]]:
-        """Lineage can run in a circle, so these wait until every column exists."""
+        """Lineage can run in a cycle, so these wait until every column exists."""
         for asset in sorted(
             map(self._assets.of_node.__getitem__, self._upstream), key=self._assets.is_shared
         ):
@@ -222,3 +231,13 @@ class Commands:
 
     def _of_kind(self, nodes: Iterable[Node], kinds: Sequence[str]) -> list[Asset]:
         return [asset for asset in map(self._assets.of_node.get, nodes) if asset and asset.kind in kinds]
+
+
+def _stages_of(commands: Iterable[tuple[Json, bool]]) -> list[Stage]:
+    """Group commands, which come in order, each with whether it is shared."""
+    runs = groupby(commands, key=lambda pair: pair[1])
+    return [Stage([command for command, _ in run], shared) for shared, run in runs]
+
+
+def batch_name(number: int, *, shared: bool) -> str:
+    return f"import_{number:04}{'.shared' if shared else ''}.json"

@@ -1,22 +1,34 @@
-"""A Plan as events."""
+"""A Plan as events, with the facets of its datasets and jobs."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from uuid import NAMESPACE_URL, uuid5
 
-from lineagec.backends.openlineage.facets import PRODUCER, column_lineage_facet, dataset_facets, job_facets
 from lineagec.backends.openlineage.plan import Plan
 from lineagec.backends.openlineage.settings import Settings
-from lineagec.formats.openlineage import Json, Name
+from lineagec.formats.openlineage import NO_JOB, PRODUCER_PREFIX, Json, Name
+from lineagec.model.details import Field, field_values
 from lineagec.model.graph import Node
+from lineagec.queries.contraction import ColumnLineage
+from lineagec.version import VERSION
 
 _SCHEMA = "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/"
+PRODUCER = PRODUCER_PREFIX + VERSION
+
+_VERSIONS = {
+    "ColumnLineageDataset": "1-2-0",
+    "DocumentationDataset": "1-1-0",
+    "DocumentationJob": "1-1-0",
+    "HierarchyDataset": "1-0-0",
+    "JobTypeJob": "2-0-4",
+    "SchemaDataset": "1-2-0",
+}
 
 
 def events(plan: Plan, settings: Settings) -> Iterator[tuple[str, Json]]:
-    """Each with its file's name. The names sort in the order in which the events are to be sent."""
-    facets_of = cache(dataset_facets)
+    """Yield each event with its file's name. The names sort in the order in which to send the events."""
+    facets_of = cache(_dataset_facets)
 
     def event(kind: str, **content: object) -> Json:
         return {"eventTime": settings.time, "producer": PRODUCER, "schemaURL": _SCHEMA + kind, **content}
@@ -30,10 +42,10 @@ def events(plan: Plan, settings: Settings) -> Iterator[tuple[str, Json]]:
     for job in plan.jobs:
         name = Name(settings.job_namespace, job.name)
         content = {
-            "job": {**name._asdict(), "facets": job_facets(job.node)},
+            "job": {**name._asdict(), "facets": _job_facets(job.node)},
             "inputs": [dataset(table) for table in job.inputs],
             "outputs": [
-                dataset(table, **column_lineage_facet(columns, plan.datasets))
+                dataset(table, **_column_lineage_facet(columns, plan.datasets))
                 for table, columns in job.outputs.items()
             ],
         }
@@ -50,3 +62,65 @@ def events(plan: Plan, settings: Settings) -> Iterator[tuple[str, Json]]:
 
 def _stable_id(name: Name) -> str:
     return str(uuid5(NAMESPACE_URL, json.dumps(name)))
+
+
+def _dataset_facets(table: Node) -> Json:
+    """The hierarchy starts at the resource, so that an import can put the dataset back where it was."""
+    levels = [{"type": node.type, "name": node.name} for node in table.ancestry()]
+    facets = {"hierarchy": _facet("HierarchyDataset", hierarchy=levels)}
+    if fields := [_field(column, position) for position, column in enumerate(table.leaves(), 1)]:
+        facets["schema"] = _facet("SchemaDataset", fields=fields)
+    return facets | _documentation("DocumentationDataset", table)
+
+
+def _job_facets(job: Node | None) -> Json:
+    kind = _facet(
+        "JobTypeJob", processingType="BATCH", integration="LINEAGEC", jobType="JOB" if job else NO_JOB
+    )
+    return {"jobType": kind} | (_documentation("DocumentationJob", job) if job else {})
+
+
+def _column_lineage_facet(columns: Sequence[ColumnLineage], names: Mapping[Node, Name]) -> Json:
+    fields = {column.target.name: _column_lineage(column, names) for column in columns}
+    return {"columnLineage": _facet("ColumnLineageDataset", fields=fields)} if fields else {}
+
+
+def _column_lineage(column: ColumnLineage, names: Mapping[Node, Name]) -> Json:
+    direct = [{"type": "DIRECT", "subtype": "TRANSFORMATION", "description": text} for text in column.logic]
+    if not direct:
+        direct = [{"type": "DIRECT", "subtype": "IDENTITY" if len(column.sources) == 1 else "TRANSFORMATION"}]
+    ways = dict.fromkeys(column.sources, direct)
+    for node in column.filters:
+        ways[node] = [*ways.get(node, ()), {"type": "INDIRECT", "subtype": "FILTER"}]
+    entry: Json = {
+        "inputFields": [
+            {**names[node.table]._asdict(), "field": node.name, "transformations": how}
+            for node, how in ways.items()
+        ]
+    }
+    if column.logic and not column.sources:  # Deprecated, but the only place for logic that has no input.
+        entry["transformationDescription"] = "\n".join(column.logic)
+    return entry
+
+
+def _field(column: Node, position: int) -> Json:
+    said = {"type": _text(column, Field.DATATYPE), "description": _text(column, Field.DESCRIPTION)}
+    return {
+        "name": column.name,
+        **{key: text for key, text in said.items() if text},
+        "ordinal_position": position,
+    }
+
+
+def _documentation(kind: str, node: Node) -> Json:
+    text = _text(node, Field.DESCRIPTION)
+    return {"documentation": _facet(kind, description=text, contentType="text/plain")} if text else {}
+
+
+def _text(node: Node, field: Field) -> str:
+    return "\n".join(field_values(node.details, field))
+
+
+def _facet(kind: str, **content: object) -> Json:
+    schema = f"https://openlineage.io/spec/facets/{_VERSIONS[kind]}/{kind}Facet.json#/$defs/{kind}Facet"
+    return {"_producer": PRODUCER, "_schemaURL": schema, **content}

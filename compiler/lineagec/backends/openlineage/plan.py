@@ -31,8 +31,7 @@ def plan(graph: Graph, namespaces: Mapping[Node, str]) -> Plan:
     used = Plan({}, jobs).in_jobs()
     tables = (
         node
-        for resource in graph.resources
-        for node in resource.root.walk()
+        for node in graph.walk()
         if node in used or (not node.leaf and not node.external and node.role in (Role.DATASET, Role.REPORT))
     )
     return Plan({table: dataset_name(table, namespaces) for table in tables}, jobs)

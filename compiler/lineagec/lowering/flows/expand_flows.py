@@ -15,7 +15,7 @@ from lineagec.lowering.flows.expansion import Expansion
 from lineagec.lowering.flows.expansion_limit import check_expansion_limit
 from lineagec.lowering.flows.job_leaves import columns_written, make_job_leaves
 from lineagec.lowering.flows.like import duplicate_node
-from lineagec.lowering.flows.schedule import Step, generations, place_of, schedule
+from lineagec.lowering.flows.schedule import Step, generations, path_key, schedule
 from lineagec.lowering.inputs import InputReaders
 from lineagec.lowering.references import Reach, References
 from lineagec.macroedges.matching import Strategy
@@ -143,7 +143,7 @@ class _Expander:
                 step.writes = [target for target in targets if not target.node.leaf]
                 step.takes_all = not flow.options.excepted and not flow.options.excepted_tables
             for job in jobs:
-                by_job.setdefault(place_of(job), (job, {}))[1][position] = step
+                by_job.setdefault(path_key(job), (job, {}))[1][position] = step
             self._jobs.update(job.node for job in jobs if not job.rest)
             yield step
         for job, steps in by_job.values():

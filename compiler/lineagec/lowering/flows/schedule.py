@@ -42,7 +42,7 @@ def schedule(steps: Sequence[Step]) -> tuple[list[Step], list[list[Step]]]:
     for step in steps:
         for reach in step.writes:
             tree = root
-            for key in place_of(reach):
+            for key in path_key(reach):
                 tree.writers_below.append(step)
                 tree = tree.children.setdefault(key, _PathTree())
             tree.writers.append(step)
@@ -55,7 +55,7 @@ def schedule(steps: Sequence[Step]) -> tuple[list[Step], list[list[Step]]]:
     return _in_order(steps)
 
 
-def place_of(reach: Reach) -> tuple[object, ...]:
+def path_key(reach: Reach) -> tuple[object, ...]:
     """Return a key that is the same however a path is written, even if its node is not made yet."""
     return (*reach.node.ancestry(), *(name_and_type(segment)[0] for segment in reach.rest))
 
@@ -71,7 +71,7 @@ def generations(ordered: Sequence[Step]) -> dict[Step, int]:
 def _writers_above(root: _PathTree, reach: Reach) -> tuple[list[Step], _PathTree | None]:
     writers: list[Step] = []
     tree = root
-    for key in place_of(reach):
+    for key in path_key(reach):
         writers += tree.writers
         if key not in tree.children:
             return writers, None

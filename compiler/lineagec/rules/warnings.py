@@ -1,0 +1,72 @@
+"""The rules that only warn: the graph can be built, but may not be what was meant."""
+
+from collections.abc import Iterable, Iterator
+
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Note, Problems
+from lineagec.diagnostics.wording import listing
+from lineagec.formats.manta import is_link
+from lineagec.lowering.error_recovery import ErrorRecovery
+from lineagec.model.graph import Edge, Graph, Node
+from lineagec.model.template import UNTYPED
+
+
+def check_guessed_types(graph: Graph, recovery: ErrorRecovery, problems: Problems) -> None:
+    """Report an inferred type that has to agree with what a scanner chose."""
+    first_edges: dict[Node, Edge] = {}
+    # The leaves that `via` makes are ours, even under a scanner's job.
+    jobs = {job for resource in graph.resources for job in resource.jobs if job.external}
+    for edge in graph.edges:
+        touches_external = edge.source.external or edge.target.external
+        if (touches_external or (jobs and edge.source.parent in jobs)) and not is_link(edge):
+            for end in (edge.source, edge.target):
+                first_edges.setdefault(end.table, edge)
+    for table, edge in first_edges.items():
+        guessed = table.external and not table.type_written and table.kind is not UNTYPED
+        if guessed and table not in recovery.untyped and table.resource.template.can_hold_leaves(table.kind):
+            message = f"the type of `{table.path}` is a guess, and a wrong one makes a second node in Manta"
+            note = Note(edge.origin, "links.csv cannot carry this edge")
+            hint = f"write the type that Manta shows, such as `{table.name}[{table.type}]`"
+            problems.add(Code.GUESSED_TYPE, table.origin, message, hint=hint, note=note, focus=table.name)
+
+
+def check_similar_names(graph: Graph, recovery: ErrorRecovery, problems: Problems) -> None:
+    """Report siblings that Manta keeps apart, and people take for one."""
+    pairs = list(_similar(graph.roots))
+    for parent in graph.parents():
+        # The leaves of a job echo the names of columns, which have had their own finding.
+        if parent not in parent.resource.jobs:
+            pairs += _similar(parent.children.values())
+    # Nodes that share an origin were made by one `like` or `copy`, and may only echo their originals.
+    declared = {(first.name, second.name) for first, second in pairs if first.origin != second.origin}
+    for first, second in pairs:
+        if first.origin != second.origin or (first.name, second.name) not in declared:
+            difference = "outer spaces" if first.name.strip() == second.name.strip() else "case"
+            message = f"`{first.path}` and `{second.path}` differ only in {difference}"
+            hint = "to Manta they are two nodes"
+            problems.clash(Code.SIMILAR_NAMES, first.origin, second.origin, message, hint=hint)
+
+
+def _similar(siblings: Iterable[Node]) -> Iterator[tuple[Node, Node]]:
+    first_of: dict[str, Node] = {}
+    for node in siblings:
+        first = first_of.setdefault(node.name.strip().casefold(), node)
+        if first is not node and first.name != node.name:
+            yield first, node
+
+
+def check_unmapped_columns(graph: Graph, recovery: ErrorRecovery, problems: Problems) -> None:
+    """Report the columns that are neither fed nor generated, in a table that direct flows write."""
+    for table in graph.parents():
+        columns = table.leaves()
+        unmapped = [column for column in columns if not column.fed and not column.generated]
+        is_written = len(unmapped) < len(columns) or table in graph.missed_tables
+        if not unmapped or not is_written or recovery.may_lack_feeds(table):
+            continue
+        if table in table.resource.jobs:  # Its own parameters are not what `via` writes.
+            continue
+        message = (
+            f"nothing feeds {listing([column.name for column in unmapped], 'or', most=20)} in `{table.path}`"
+        )
+        hint = "give each a source in the flow's `columns`, or only `logic` if it is generated"
+        problems.add(Code.UNMAPPED_COLUMN, table.origin, message, hint=hint, focus=table.name)
