@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceMap
-from lineagec.editing import formatting
-from lineagec.editing.formatting import formatted
+from lineagec.editing.format import run as formatting
+from lineagec.editing.format.run import formatted
 from lineagec.pipeline import write_targets
 from lineagec.syntax.parse import parse_source
 from lineagec.syntax.printers import SYNTAXES

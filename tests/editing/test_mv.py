@@ -236,3 +236,31 @@ def test_a_refusal_changes_nothing(workspace, more, old, new, message):
 def test_a_project_with_errors_is_left_alone(workspace):
     result = workspace.write({"a.lineage": NODES + "one/x -> two"}).run("mv", "one/orders", "bills")
     assert (result.exit_code, b"bills" in files_of(workspace)["a.lineage"]) == (1, False)
+
+
+def test_two_flows_that_an_alias_gives_one_origin_are_amended_once(workspace):
+    files = {
+        "a.lineage": NODES,
+        "b.lineage.yaml": "flows:\n  - &f {from: one/orders, to: two/orders}\n  - *f\n",
+    }
+    assert after_mv(workspace, files, "one/orders/amount", "net")["b.lineage.yaml"] == (
+        "flows:\n  - &f {from: one/orders, to: two/orders, map: name, columns: {amount: net}}\n  - *f\n"
+    )
+
+
+@pytest.mark.parametrize("setting", ["external = true", "layer = Model"])
+def test_a_move_that_would_change_external_or_the_layer_is_refused(workspace, setting):
+    text = f"""
+        layers = {{ Model = Logical }}
+        resource A {{
+          levels = [Schema, Table, Column]
+          s {{ t (x) }}
+        }}
+        resource B {{
+          levels = [Schema, Table, Column]
+          {setting}
+          s/u (x)
+        }}
+        """
+    result = workspace.write({"a.lineage": text}).run("mv", "A/s/t", "B/s/t")
+    assert "would change the attributes, the layer or `external` of `/A/s/t`" in result.stderr

@@ -3,9 +3,9 @@
 import json
 import re
 
-from lineagec.editing.grammar_tokens import grammar_tokens
 from lineagec.macroedges.matching import Strategy
 from lineagec.model.template import EdgeType
+from lineagec.syntax.grammar.tree import GrammarTree
 from tests.support.workspace import REPOSITORY
 
 EXTENSION = REPOSITORY / "editors/vscode"
@@ -27,5 +27,5 @@ def test_it_knows_each_strategy_and_arrow():
 
 def test_comments_start_where_the_languages_do():
     text = "# one\na#b -> c  # two\n"
-    comments = [token.text for token in grammar_tokens(text) if token.is_comment]
+    comments = [token.text for token in GrammarTree(text).comments]
     assert re.findall(RULES["comment"]["match"], text) == comments == ["# one", "# two"]

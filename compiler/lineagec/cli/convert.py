@@ -7,7 +7,7 @@ import click
 from lineagec.cli import options
 from lineagec.cli.output import echo, print_findings
 from lineagec.diagnostics.wording import printable
-from lineagec.editing.conversion import convert
+from lineagec.editing.convert import convert
 from lineagec.errors import UsageError
 from lineagec.project.load import Options
 from lineagec.project.location import find_project

@@ -1,20 +1,34 @@
-"""Changes to a file's text, and the lines that they take."""
+"""Changes to a file's text, and the saving of the result."""
 
+import os
 import re
-from collections.abc import Iterable
+import shutil
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from itertools import chain, repeat
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from lineagec.diagnostics.sources import SourceFile, line_start
+from lineagec.diagnostics.sources import SourceFile, line_end, line_start
+from lineagec.errors import UsageError
+from lineagec.project.location import ProjectLocation
 
 
 class CannotEditError(Exception):
-    """Nothing was changed. The message says why."""
+    """An edit is refused, and nothing was changed. The message says why."""
 
 
 class Edit(NamedTuple):
     start: int
     end: int
     text: str
+
+
+class Extent(NamedTuple):
+    start: int
+    end: int
 
 
 def with_text(file: SourceFile, text: str) -> SourceFile:
@@ -26,7 +40,7 @@ def insertion(position: int, text: str) -> Edit:
 
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
-    """Insertions at one place keep their order. An edit given twice, by way of a YAML alias, is made once."""
+    """Apply the edits. Insertions at one place keep their order, and a repeated edit is made once."""
     pieces, position = [], 0
     for edit in sorted(dict.fromkeys(edits), key=lambda edit: edit[:2]):
         if edit.start < position:
@@ -42,12 +56,60 @@ def column_of(text: str, position: int) -> int:
 
 
 def shifted(text: str, by: int) -> str:
-    """Each line but the first, moved right or left."""
+    """Move each line but the first to the right, or to the left if `by` is negative."""
     if by < 0:
         return re.sub(rf"\n {{1,{-by}}}", "\n", text)
     return re.sub(r"\n(?=.)", "\n" + " " * by, text)
 
 
 def lines_of(text: str) -> list[str]:
-    """With their ends. `splitlines` would also break at a form feed or U+2028, and editors do not."""
+    """Split text into lines with their ends. Unlike `splitlines`, editors do not break at a form feed."""
     return re.findall(r".*\n|.+", text)
+
+
+def with_comments(text: str, extent: Extent) -> Extent | None:
+    """Widen an extent to whole lines and the comments right above. Return None if code shares a line."""
+    start, end = line_start(text, extent.start), line_end(text, extent.end)
+    if text[start : extent.start].strip() or text[extent.end : end].strip()[:1] not in ("", "#"):
+        return None
+    comment = " " * column_of(text, extent.start) + "#"
+    while start and text.startswith(comment, above := line_start(text, start - 1)):
+        start = above
+    return Extent(start, end)
+
+
+def with_comma(text: str, item: Extent) -> Extent:
+    """Widen an item of a list in brackets to the comma that parts it from a neighbour."""
+    if comma := re.compile(r"\s*,(?: +(?![ #]))?").match(text, item.end):
+        start = line_start(text, item.start)
+        alone = not text[start : item.start].strip() and text.startswith("\n", comma.end())
+        return Extent(start - 1 if alone else item.start, comma.end())
+    before = text[line_start(text, item.start) : item.start]
+    return Extent(item.start - len(before) + len(re.sub(r", *$", "", before)), item.end)
+
+
+def encoded_like(original: bytes, text: str) -> bytes:
+    """Encode text with the original's byte order mark and line ends. Mixed ends stay only if the lines do."""
+    ends = re.findall(rb"\r\n?|\n", original) or [b"\n"]
+    *lines, last = text.encode().split(b"\n")
+    chosen = ends if len(ends) == len(lines) else repeat(ends[0])
+    mark = BOM_UTF8 if original.startswith(BOM_UTF8) else b""
+    return b"".join([mark, *chain.from_iterable(zip(lines, chosen, strict=False)), last])
+
+
+def save(location: ProjectLocation, texts: Mapping[SourceFile, str]) -> None:
+    """Write the files as they were saved. None is replaced until every new text is on the disk beside it."""
+    with ExitStack() as cleanup:
+        ready: dict[Path, Path] = {}
+        try:
+            for source, text in texts.items():
+                file = (location.root / source.path).resolve()
+                os.close(os.open(file, os.O_WRONLY))  # A rename would replace a read-only file too.
+                stage = cleanup.enter_context(TemporaryDirectory(prefix=".staging-", dir=file.parent))
+                ready[file] = Path(stage, file.name)
+                ready[file].write_bytes(encoded_like(file.read_bytes(), text))
+                shutil.copymode(file, ready[file])
+            for file, new in ready.items():
+                new.replace(file)
+        except OSError as error:
+            raise UsageError(f"cannot write {os.path.relpath(file)}: {error.strerror}") from error

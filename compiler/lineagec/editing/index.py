@@ -21,11 +21,11 @@ from lineagec.syntax.document import FlowDeclaration, Text
 
 
 class Mention(NamedTuple):
-    """One reading of a slot. A name in a flow with several targets can have several."""
+    """What a slot means. A name in a flow with several targets can have several meanings."""
 
     slot: Slot
     segments: Sequence[str]
-    """As written, with their variables."""
+    """The segments as written, with their variables."""
     nodes: Sequence[Node]
     """What each segment means, as far as that is known."""
     rooted: bool = False
@@ -33,13 +33,13 @@ class Mention(NamedTuple):
     by_alias: bool = False
 
     def names(self, node: Node) -> int | None:
-        """Which segment spells the node's own name."""
+        """Return the position of the segment that spells the node's own name, if one does."""
         position = self.nodes.index(node) if node in self.nodes else None
         return None if position == 0 and self.by_alias else position
 
 
 class Index:
-    """A file is looked at when it is first asked about."""
+    """The mentions in one compilation's files. A file is read when it is first asked about."""
 
     def __init__(self, compilation: Compilation) -> None:
         self.compilation = compilation
@@ -83,14 +83,14 @@ class Index:
         return [each for each in (*in_sources, *self.mentions_in_settings()) if node in each.nodes]
 
     def declarations_of(self, node: Node) -> list[Mention]:
-        """Those that end at the node or, if it has none, those whose path runs through it."""
+        """Return the declarations that end at the node or, if none does, those that run through it."""
         files = dict.fromkeys(map(self.file_of, self.compilation.graph.places(node)))
         mentions = (each for file in files for each in self.mentions_in(file))
         found = [each for each in mentions if each.slot.part in DECLARING and node in each.nodes]
         return [each for each in found if each.nodes[-1] is node] or found
 
     def alias_of(self, node: Node, origin: Origin) -> str | None:
-        """One that means the node in the file of this origin."""
+        """Return an alias that means the node in the file of this origin."""
         names = self._aliases.get(node, ())
         return next((name for name in names if self.references.resolve(Text(name, origin)) is node), None)
 
@@ -103,7 +103,7 @@ class Index:
         return aliases
 
     def declared_by(self, slot: Slot) -> list[Node]:
-        """The node for each segment of a declaration."""
+        """Return the node for each segment of a declaration."""
         if slot not in self._declared:
             self._declared[slot] = list(self._walk_declaration(slot))
         return self._declared[slot]
@@ -112,16 +112,17 @@ class Index:
         return [node for node in map(self.references.resolve, references) if node]
 
     def tables_of(self, flow: FlowDeclaration) -> tuple[list[Node], list[Node]]:
-        """Sources and targets; for a flow between schemas, the tables that it pairs."""
-        pairings = self._pairings.get(flow.origin)
+        """Return a flow's sources and targets or, for a flow between schemas, the tables that it pairs."""
+        pairings = self._pairings.get(id(flow))
         if not pairings:
             return self.resolved(flow.sources), self.resolved(flow.targets)
         sources = dict.fromkeys(source for pairing in pairings for source in pairing.sources)
         return list(sources), [pairing.target for pairing in pairings]
 
     @cached_property
-    def _pairings(self) -> dict[Origin, Sequence[Pairing]]:
-        return {each.flow.origin: each.pairings for each in self.compilation.lowered.expansions}
+    def _pairings(self) -> dict[int, Sequence[Pairing]]:
+        """The key is the declaration's `id`, since a YAML alias gives two flows one origin."""
+        return {id(each.flow): each.pairings for each in self.compilation.lowered.expansions}
 
     def _walk_declaration(self, slot: Slot) -> Iterator[Node]:
         above = self.declared_by(slot.owner) if slot.owner else []
@@ -163,7 +164,7 @@ class Index:
         return [Mention(slot, segments, reach.node.ancestry()[-known:], True, by_alias)]
 
     def _settings_path(self, slot: Slot) -> list[Mention]:
-        """One reading for each namesake, and none if it leads nowhere in this environment."""
+        """Return a mention for each namesake, and none if the path leads nowhere in this environment."""
         text = slot.text._replace(text=slot.text.text.strip("/"))
         written = _written(replace(slot, text=text))
         first, *rest = self._paths.segments(text) or written
@@ -183,7 +184,7 @@ class Index:
         return found or (self._source_path(slot, sources) if slot.part is Part.SOURCE_COLUMN else [])
 
     def _source_path(self, slot: Slot, sources: Sequence[Node]) -> list[Mention]:
-        """`id[Column]` or `orders/id` among the sources, and else a reference."""
+        """Look for `id[Column]` or `orders/id` among the sources, and else read it as a reference."""
         *table, column = self._paths.segments(slot.text) or [slot.text.text]
         found: Sequence[Node] = ()
         if len(table) < 2 and not slot.text.text.startswith("/"):

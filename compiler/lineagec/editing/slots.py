@@ -41,6 +41,8 @@ _KEYED_BY_PATH = [
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Slot:
+    """One name or path as it is written, and the part that it plays there."""
+
     part: Part
     text: Text
     owner: Slot | None = None

@@ -8,14 +8,14 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from lineagec.diagnostics.problems import Problems
-from lineagec.editing import navigation
-from lineagec.editing.completion import completions
 from lineagec.editing.edits import CannotEditError, Edit
-from lineagec.editing.formatting import formatted
-from lineagec.editing.move import move
-from lineagec.editing.navigation import Occurrence
+from lineagec.editing.format.run import formatted
+from lineagec.editing.move.run import move
+from lineagec.lsp import navigation
+from lineagec.lsp.completion import completions
 from lineagec.lsp.findings import fixes
 from lineagec.lsp.hover import as_markdown, as_text, describe_flow, describe_node
+from lineagec.lsp.navigation import Occurrence
 from lineagec.lsp.server import OpenSource, Server
 from lineagec.project.load import Options
 

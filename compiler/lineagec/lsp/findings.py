@@ -33,7 +33,7 @@ def diagnostic(finding: Finding, positions: Positions, uri_of: Callable[[Locatio
 
 
 def fixes(index: Index, file: SourceFile, lines: range) -> Iterator[tuple[Finding, Edit]]:
-    """For the findings on these lines, which count from 1."""
+    """Yield the fixes for the findings on these lines, which count from 1."""
     for finding in index.compilation.findings:
         location = finding.location
         if finding.replacement is not None and location.file == file.shown_as and location.line in lines:

@@ -48,7 +48,7 @@ def as_text(lines: Iterable[str]) -> str:
 
 
 def as_markdown(text: str) -> str:
-    """In a fence that no name or description can close."""
+    """Put the text in a fence that no name or description can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}text\n{text}\n{fence}"
 

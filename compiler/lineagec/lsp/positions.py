@@ -8,7 +8,7 @@ from pygls.workspace import PositionCodec
 
 from lineagec.diagnostics.findings import Location
 from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.saving import encoded_like
+from lineagec.editing.edits import encoded_like
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
@@ -39,7 +39,7 @@ class Positions:
         return types.Range(start, end)
 
     def edits(self, original: bytes, text: str) -> list[types.TextEdit]:
-        """Only the lines that differ, so that the cursor and the folds stay where they are."""
+        """Replace only the lines that differ, so that the cursor and the folds stay where they are."""
         old, new = (
             _LINE.findall(each.decode("utf-8-sig")) for each in (original, encoded_like(original, text))
         )

@@ -15,7 +15,7 @@ from lineagec.syntax.parse import parse_source
 
 
 class ParseCache:
-    """A file is parsed again only if its text has changed, or its number, which every origin holds."""
+    """A file is parsed again only if its text has changed, or its id, which every origin holds."""
 
     def __init__(self) -> None:
         self._parsed: dict[str, tuple[SourceFile, Document, Problems]] = {}
@@ -51,7 +51,7 @@ class OpenProject:
         return self._index
 
     def index_with(self, texts: Mapping[str, str]) -> Index:
-        """As if these files had other text."""
+        """Compile the project as if these files had other text."""
         files = self._buffers | {path: _encoded(text) for path, text in texts.items()}
         location = self.location._replace(tree=OverlayTree(files, self.location.tree))
         with without_garbage_collection():
@@ -59,7 +59,7 @@ class OpenProject:
 
 
 def project_around(file: Path, workspace_folders: Iterable[Path]) -> ProjectLocation:
-    """That of the nearest lineagec.yaml; without one, the editor's folder, or else the file's own."""
+    """Return the project of the nearest lineagec.yaml, or else the editor's folder, or else the file's."""
     location = find_project([next(folder for folder in file.parents if folder.is_dir())])
     if location.has_settings:
         return location

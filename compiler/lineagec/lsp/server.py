@@ -39,7 +39,7 @@ class Server(LanguageServer):
         self._projects: dict[tuple[Path, bool], OpenProject] = {}
         self._project_of: dict[str, OpenProject] = {}
         self._uris: dict[Path, str] = {}
-        """Of open files, as the client spells them."""
+        """The URI of each open file, as the client spells it."""
         self._published: dict[str, list[types.Diagnostic]] = {}
         self._touched: set[str] = set()
         self._pending: asyncio.TimerHandle | None = None
@@ -78,7 +78,7 @@ class Server(LanguageServer):
             project.update(texts)
 
     def source(self, uri: str) -> OpenSource | None:
-        """None unless it is an open source of a project that can be read."""
+        """Return the open source with this URI, or None if it is none or its project cannot be read."""
         project, path = self._project_of.get(uri), _path(uri)
         if project is None or path is None:
             return None

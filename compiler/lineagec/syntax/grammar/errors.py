@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lark import UnexpectedInput, UnexpectedToken
 
 from lineagec.diagnostics.wording import character_name
-from lineagec.syntax.grammar.tree import CLOSING, innermost_open, is_closed
+from lineagec.syntax.grammar.tree import CLOSING, is_closed, unclosed_brackets
 
 _TOKENS = {
     "PATH": "a name",
@@ -95,9 +95,9 @@ def _unclosed(text: str, position: int, *, at_end: bool) -> Explanation | None:
     """The parser notices a missing bracket or quote only later, so point back at the opening one."""
     if position >= 2 and text.startswith('"""', position - 2):
         return Explanation(position - 2, 'this `"""` is never closed', 'add `"""`', final=True)
-    if (opened := innermost_open(text[:position])) is None:
+    if not (opened := unclosed_brackets(text[:position])):
         return None
-    bracket, start = opened
+    bracket, start = opened[-1]
     if at_end or (bracket != "{" and "\n" in text[start:position] and not is_closed(text, start)):
         return Explanation(start, f"this `{bracket}` is never closed", f"add `{CLOSING[bracket]}`")
     return None

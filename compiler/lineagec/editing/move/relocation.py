@@ -14,7 +14,7 @@ class Relocation:
     index: Index
     node: Node
     parent: Node | None
-    """None for a resource."""
+    """The new parent. A resource has none."""
     name: str
 
     @property
@@ -25,24 +25,24 @@ class Relocation:
         return self.name if node is self.node else node.name
 
     def ancestry_of(self, node: Node) -> list[Node]:
-        """As it will be."""
+        """Return the chain from the root down to a node, as it will be after the move."""
         chain = node.ancestry()
         if self.parent is None or self.node not in chain:
             return chain
         return self.parent.ancestry() + chain[chain.index(self.node) :]
 
     def renamed(self, segment: str) -> str:
-        """The node's own segment, with the type that it had."""
+        """Return the moved node's segment under its new name, with the type that the segment had."""
         type_name = None if segment == self.node.name else name_and_type(segment)[1]
         name = without_variables(self.name)
         return Typed(name, type_name) if type_name else name
 
     def segments(self, nodes: Sequence[Node]) -> list[str]:
-        """Each as its declaration has it, so that `${host}` stays a variable."""
+        """Spell each node as its declaration does, so that `${host}` stays a variable."""
         return [self._segment(node) for node in nodes]
 
     def reference_to(self, node: Node, origin: Origin) -> str:
-        """For use at this origin: from the nearest alias above the node, or else from its resource."""
+        """Return a reference for use at this origin: from the nearest alias above, or else from the root."""
         chain = self.ancestry_of(node)
         for depth in range(len(chain) - 1, 0, -1):
             if alias := self.index.alias_of(chain[depth - 1], origin):

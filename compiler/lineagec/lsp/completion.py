@@ -1,22 +1,33 @@
-"""The names that may be written at the cursor."""
+"""The names that may be written at the cursor.
 
+The text is half written, so a marker is typed at the cursor, with whatever finishes the statement, and the
+parser says where the marker lands.
+"""
+
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.edits import Edit
+from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.sources import SourceFile, line_end, line_start
+from lineagec.editing.edits import Edit, with_text
 from lineagec.editing.index import Index
-from lineagec.editing.probing import MARKER, end_of_name, marked_slot, probe
-from lineagec.editing.slots import LITERAL, Part, Slot
+from lineagec.editing.slots import LITERAL, Part, Slot, slots_in
 from lineagec.lowering.flows.expansion import columns_of
 from lineagec.model.details import Field, field_values
 from lineagec.model.graph import Node
 from lineagec.model.paths import PathError, Typed, join_path, name_and_type, quote, split_path
 from lineagec.model.template import LEAF_ROLES
-from lineagec.syntax.document import FlowDeclaration, Text, aliases_in
+from lineagec.syntax.document import Document, FlowDeclaration, Text, aliases_in
 from lineagec.syntax.grammar.printer import grammar_name, grammar_path
+from lineagec.syntax.grammar.tree import CLOSING, unclosed_brackets
+from lineagec.syntax.parse import parse_source
 from lineagec.syntax.yaml.printer import yaml_scalar
+
+_MARKER = "lineagecCursor"
+
+_REST_OF_NAME = re.compile(r"[\w.\-$@]*")
 
 
 class Offer(NamedTuple):
@@ -33,36 +44,40 @@ class Offer(NamedTuple):
 def completions(
     file: SourceFile, position: int, index_with: Callable[[Mapping[str, str]], Index]
 ) -> list[tuple[Offer, Edit]]:
-    """`index_with` compiles the project as if a file had other text."""
-    if (found := probe(file, position)) is None:
+    """Return each offer with the edit that types it. `index_with` compiles as if a file had other text."""
+    if (found := _probe(file, position)) is None:
         return []
-    index = index_with({file.path: found.text})
+    marked_text, probed = found
+    index = index_with({file.path: marked_text})
     marked = next(each for each in index.documents if each.path == file.path)
-    slot = marked_slot(index.documents[marked]) or found.slot
+    slot = _marked_slot(index.documents[marked]) or probed
     try:
         segments = (
             [slot.text.text] if slot.part in LITERAL or slot.part is Part.TYPE else split_path(slot.text.text)
         )
     except PathError:
         return []
-    at = next(number for number, segment in enumerate(segments) if MARKER in segment)
+    at = next(number for number, segment in enumerate(segments) if _MARKER in segment)
     name, type_name = name_and_type(segments[at])
-    if MARKER in name:
-        offers, typed = _names(index, slot, segments[:at]), name.partition(MARKER)[0]
+    if _MARKER in name:
+        offers, typed = _names(index, slot, segments[:at]), name.partition(_MARKER)[0]
     else:
         offers, typed = (
             _types_in_brackets(index, slot, segments[:at], name),
-            (type_name or "").partition(MARKER)[0],
+            (type_name or "").partition(_MARKER)[0],
         )
     scalar = index.spelling(marked).scalar_around(position)
-    place = _Place(file, position, typed, slot, in_yaml=scalar is not None and scalar.value == slot.text.text)
-    unique = {offer.label: offer for offer in offers if MARKER not in offer.label}
+    cursor = _Cursor(
+        file, position, typed, slot, in_yaml=scalar is not None and scalar.value == slot.text.text
+    )
+    unique = {offer.label: offer for offer in offers if _MARKER not in offer.label}
     return [
-        (offer, place.edit(offer, bare=not at and not (scalar and scalar.style))) for offer in unique.values()
+        (offer, cursor.edit(offer, bare=not at and not (scalar and scalar.style)))
+        for offer in unique.values()
     ]
 
 
-class _Place(NamedTuple):
+class _Cursor(NamedTuple):
     file: SourceFile
     position: int
     typed: str
@@ -70,9 +85,9 @@ class _Place(NamedTuple):
     in_yaml: bool
 
     def edit(self, offer: Offer, *, bare: bool) -> Edit:
-        """`bare`: it starts a YAML scalar that has no quotes yet."""
+        """Return the edit that types the offer. `bare` says that it starts a YAML scalar without quotes."""
         text = self.file.text
-        start, end = self.position - len(self.typed), end_of_name(text, self.position)
+        start, end = self.position - len(self.typed), _end_of_name(text, self.position)
         literal = self.slot.part in LITERAL or offer.kind == "type"
         spelled = offer.label if literal else join_path(offer.segments)
         if text[start - 1 : start] == "[" and offer.kind == "type":
@@ -178,3 +193,45 @@ def _children(index: Index, parent: Node | None) -> Iterator[Offer]:
 def _offer(node: Node) -> Offer:
     detail = " ".join([node.type, *field_values(node.details, Field.DATATYPE)])
     return Offer([node.name], "column" if node.leaf else "node", detail)
+
+
+def _probe(file: SourceFile, position: int) -> tuple[str, Slot] | None:
+    """Return the file's text with the marker at the cursor, and the slot that the marker is in."""
+    for text in dict.fromkeys(_finished(file, position)):
+        if slot := _marked_slot(parse_source(with_text(file, text), Problems())):
+            return text, slot
+    return None
+
+
+def _marked_slot(document: Document) -> Slot | None:
+    return next((slot for slot in slots_in(document) if _MARKER in slot.text.text), None)
+
+
+def _end_of_name(text: str, position: int) -> int:
+    found = _REST_OF_NAME.match(text, position)
+    return found.end() if found else position
+
+
+def _finished(file: SourceFile, position: int) -> Iterator[str]:
+    """Yield the text with the marker, once for each way in which the statement might end."""
+    text, start, end = file.text, line_start(file.text, position), line_end(file.text, position)
+    above, below = text[:start], text[end:]
+    head, tail = text[start:position] + _MARKER, text[_end_of_name(text, position) : end]
+    head += '"' * ((head + tail).count('"') % 2)
+    line = head + tail
+    yield above + line + below
+    if file.is_grammar:
+        for longer in (line, f"{line} -> _", f"{line} <- _"):
+            yield above + longer + _closers(longer) + below
+            # Of the brackets that are open at the cursor, the innermost may never be closed.
+            unclosed = len(_closers(above + longer + below))
+            yield above + longer + "\n".join(_closers(above + longer)[:unclosed]) + below
+    else:
+        for longer in (line, f"{line} -> _", f"{line}:", f"{line}, to: _"):
+            yield above + longer + _closers(longer) + below
+        indent = " " * (len(line) - len(line.lstrip(" -")))
+        yield from (f"{above}{line}{_closers(line)}\n{indent}{key}: _{below}" for key in ("to", "from"))
+
+
+def _closers(text: str) -> str:
+    return "".join(CLOSING[bracket] for bracket, _ in reversed(unclosed_brackets(text)))

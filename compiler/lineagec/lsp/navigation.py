@@ -12,7 +12,7 @@ from lineagec.model.origin import offset
 
 
 class Occurrence(NamedTuple):
-    """One segment."""
+    """One segment of a path in a file, and the node that it means."""
 
     file: SourceFile
     start: int
@@ -22,7 +22,7 @@ class Occurrence(NamedTuple):
 
 
 def occurrences_at(index: Index, file: SourceFile, position: int) -> list[Occurrence]:
-    """Several if one name in a flow stands for columns of several tables."""
+    """Return what is at the position. One name in a flow can stand for columns of several tables."""
     first = file.start + line_start(file.text, position)
     near = (
         each
@@ -33,7 +33,7 @@ def occurrences_at(index: Index, file: SourceFile, position: int) -> list[Occurr
 
 
 def definitions(index: Index, node: Node) -> list[Occurrence]:
-    """Its declarations, or else the line that makes it."""
+    """Return the node's declarations, or else the line that makes it."""
     if found := _occurrences_of(index, node, index.declarations_of(node)):
         return found
     file, start = index.file_of(node.origin), offset(node.origin)

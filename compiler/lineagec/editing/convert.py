@@ -1,38 +1,36 @@
-"""One source in the other syntax, with proof that it says the same."""
+"""Printing one source in the other syntax, with a check that it says the same."""
 
-from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
-import yaml
+from yaml import AnchorToken
 
 from lineagec.diagnostics.findings import Finding, has_errors, to_findings
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import counted
-from lineagec.editing.format_grammar import grammar_comments
-from lineagec.editing.format_yaml import yaml_comments
 from lineagec.errors import UsageError
-from lineagec.model.details import Details
 from lineagec.pipeline import Compilation, compile_project
 from lineagec.project.load import Options
 from lineagec.project.location import ProjectLocation
 from lineagec.project.reader import FileReader
-from lineagec.queries.lookup import NodePaths
+from lineagec.queries.compare import by_first_fit, compare, compare_canvases, compare_layers
 from lineagec.syntax.document import Document
+from lineagec.syntax.grammar.tree import GrammarTree
 from lineagec.syntax.parse import parse_source
 from lineagec.syntax.printers import SYNTAXES
+from lineagec.syntax.yaml.tree import YamlTree
 
 
 class Conversion(NamedTuple):
     text: str = ""
     lost: tuple[str, ...] = ()
-    """Such as `2 comments`."""
+    """What the new text lacks, such as `2 comments`."""
     errors: tuple[Finding, ...] = ()
     """If there are any, there is no text."""
 
 
 def convert(location: ProjectLocation, path: str, syntax: str, options: Options) -> Conversion:
-    """The project is compiled twice, with the file as it is and as it would be."""
+    """Return the converted text. The project is compiled twice, with the file as it is and as it would be."""
     problems = Problems()
     sources = problems.sources
     file = FileReader(location.tree, problems).text(path)
@@ -49,44 +47,30 @@ def convert(location: ProjectLocation, path: str, syntax: str, options: Options)
 
     before = compile_project(location, options)
     after = compile_project(location, options, parse=parse_converted)
-    if _meaning(before) != _meaning(after):
+    if not _say_the_same(before, after):
         raise UsageError(
             f"{file.shown_as} would not compile to the same lineage in {syntax}, so it is not converted"
         )
     return Conversion(text, _lost(file))
 
 
-def _meaning(compilation: Compilation) -> Mapping[str, Hashable]:
-    graph, paths = compilation.graph, NodePaths()
-    return {
-        "errors": tuple(sorted(each.code for each in compilation.findings if each.is_error)),
-        "layers": tuple(graph.layers),
-        "resources": tuple(
-            (each.name, each.type, each.layer, each.description, each.external) for each in graph.resources
-        ),
-        "nodes": tuple(
-            (paths[each], each.type, each.role, each.resource.name, each.external, _facts(each.details))
-            for each in graph.nodes()
-        ),
-        "edges": tuple(
-            (paths[each.source], paths[each.target], each.type, _facts(each.details)) for each in graph.edges
-        ),
-        "canvases": tuple(
-            (each.name, *(tuple(paths[node] for node, _ in nodes) for nodes in (each.placed, each.hidden)))
-            for each in graph.canvases
-        ),
-    }
-
-
-def _facts(details: Details) -> Hashable:
-    return frozenset((key, fact.values) for key, fact in details.items())
+def _say_the_same(before: Compilation, after: Compilation) -> bool:
+    """Return True if both have the same errors and the same graph, with its nodes in the same order."""
+    base, head = before.graph, after.graph
+    found = compare(
+        base, head, match=by_first_fit(lambda old, new: (old.name, old.role) == (new.name, new.role))
+    )
+    old_errors, new_errors = (sorted(f.code for f in each.findings if f.is_error) for each in (before, after))
+    return (
+        old_errors == new_errors
+        and found.is_empty
+        and not any((*compare_layers(base, head), *compare_canvases(base, head, found.kept)))
+        and list(map(found.kept.get, base.walk())) == list(head.walk())
+    )
 
 
 def _lost(file: SourceFile) -> tuple[str, ...]:
-    if file.is_grammar:
-        counts = {"comment": len(grammar_comments(file.text))}
-    else:
-        tokens = yaml.scan(file.text, yaml.CBaseLoader)
-        anchors = sum(isinstance(token, yaml.AnchorToken) for token in tokens)
-        counts = {"comment": len(yaml_comments(file.text)), "anchor": anchors}
+    tree = GrammarTree(file.text) if file.is_grammar else YamlTree(file.text)
+    anchors = sum(isinstance(token, AnchorToken) for token in tree.tokens)
+    counts = {"comment": len(tree.comments), "anchor": anchors}
     return tuple(counted(number, noun) for noun, number in counts.items() if number)

@@ -5,31 +5,31 @@ from collections.abc import Iterable, Iterator
 
 from lineagec.editing.edits import CannotEditError, Edit
 from lineagec.editing.index import Mention
-from lineagec.editing.relocation import Relocation
+from lineagec.editing.move.relocation import Relocation
 from lineagec.editing.slots import DECLARING, EXCEPTING, LITERAL, Part
 from lineagec.model.origin import Origin
 from lineagec.model.paths import Typed, format_segment, join_path, name_and_type
 
 
 def rewritten_mentions(relocation: Relocation, mentions: Iterable[Mention]) -> Iterator[tuple[Origin, Edit]]:
-    """All but the declarations that must leave their place."""
+    """Yield an edit for each mention of the node, except the declarations that must move."""
     index, node = relocation.index, relocation.node
     shared = shared_exceptions(relocation)
     for mention in mentions:
         position, slot = mention.names(node), mention.slot
-        if position is None or mention in shared or must_leave(relocation, mention):
+        if position is None or mention in shared or must_move(relocation, mention):
             continue
         literal = slot.part in LITERAL
         if not literal and relocation.name != node.name:
             _refuse_variable(mention.segments[position])
-        new = relocation.name if literal else _path(relocation, mention, position)
+        new = relocation.name if literal else _new_path(relocation, mention, position)
         if new != slot.text.text:
             spelling = index.spelling(index.file_of(slot.text.origin))
             yield slot.text.origin, spelling.replaced(slot.text, new, literal=literal)
 
 
 def shared_exceptions(relocation: Relocation) -> list[Mention]:
-    """Names in `except` and `except_tables` that also stand for another node, and so must stay."""
+    """Return the names in `except` and `except_tables` that also mean another node, and so must stay."""
     index = relocation.index
     own = [each for each in index.mentions_of(relocation.node) if each.slot.part in EXCEPTING]
     files = {index.file_of(each.slot.text.origin) for each in own}
@@ -37,8 +37,8 @@ def shared_exceptions(relocation: Relocation) -> list[Mention]:
     return [each for each in own if readings[each.slot] > 1]
 
 
-def must_leave(relocation: Relocation, mention: Mention) -> bool:
-    """Whether this is a declaration inside another that will no longer be above the node."""
+def must_move(relocation: Relocation, mention: Mention) -> bool:
+    """Return True for a declaration inside another that will no longer be above the node."""
     if not relocation.moves or mention.slot.part not in DECLARING:
         return False
     return mention.slot.part is Part.COLUMN or mention.nodes[0].parent not in relocation.ancestry_of(
@@ -51,7 +51,7 @@ def segments_from_node(relocation: Relocation, mention: Mention) -> list[str]:
     return [own if relocation.name == relocation.node.name else relocation.renamed(own), *below]
 
 
-def _path(relocation: Relocation, mention: Mention, position: int) -> str:
+def _new_path(relocation: Relocation, mention: Mention, position: int) -> str:
     slot, node = mention.slot, relocation.node
     head, tail = list(mention.segments[:position]), segments_from_node(relocation, mention)
     root = "/" if slot.text.text.startswith("/") else ""

@@ -1,0 +1,1 @@
+"""`lineagec fmt`: tidying the space between tokens."""

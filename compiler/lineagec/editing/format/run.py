@@ -1,0 +1,79 @@
+"""Formatting sources, with a check that each still says the same."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from lineagec.diagnostics.findings import Finding, to_findings
+from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.sources import SourceFile
+from lineagec.editing.edits import CannotEditError, save, with_text
+from lineagec.editing.format.spacing import format_grammar, format_yaml
+from lineagec.errors import UsageError
+from lineagec.project.discovery import find_sources, require_sources
+from lineagec.project.location import ProjectLocation, is_within
+from lineagec.project.reader import FileReader
+from lineagec.project.settings import read_settings
+from lineagec.syntax.grammar.tree import GrammarTree
+from lineagec.syntax.parse import parse_source
+from lineagec.syntax.printing import document_values
+from lineagec.syntax.yaml.tree import YamlTree
+
+
+class FormatResult(NamedTuple):
+    changed: Mapping[SourceFile, str]
+    already_tidy: int
+    findings: Sequence[Finding]
+    refusals: Sequence[str]
+
+
+def format_sources(location: ProjectLocation, *, write: bool) -> FormatResult:
+    """Format the sources under the location's paths. One with a finding or a refusal is left as it is."""
+    problems, refusals = Problems(), []
+    reader = FileReader(location.tree, problems)
+    texts: dict[SourceFile, str] = {}
+    for file in _sources(location, reader):
+        try:
+            if (text := formatted(file, problems)) is not None:
+                texts[file] = text
+        except CannotEditError as refusal:
+            refusals.append(str(refusal))
+    changed = {file: text for file, text in texts.items() if text != file.text}
+    if write:
+        save(location, changed)
+    return FormatResult(
+        changed, len(texts) - len(changed), to_findings(problems, reader.sources, {}), refusals
+    )
+
+
+def formatted(file: SourceFile, problems: Problems) -> str | None:
+    """Return the file's tidy text. If it cannot be read whole, report that and return None."""
+    own = Problems()
+    document = parse_source(file, own)
+    if own:
+        problems.extend(own)
+        return None
+    tidy = with_text(file, format_grammar(file.text) if file.is_grammar else format_yaml(file.text))
+    if tidy.text != file.text:
+        again = parse_source(tidy, own)
+        # The values are compared as text, since maps that differ only in their order are equal.
+        same = not own and repr(document_values(again)) == repr(document_values(document))
+        if not same or _comments(tidy) != _comments(file):
+            raise CannotEditError(f"{file.shown_as} is left as it is: formatting would change what it says")
+    return tidy.text
+
+
+def _comments(file: SourceFile) -> list[str]:
+    tree = GrammarTree(file.text) if file.is_grammar else YamlTree(file.text)
+    return [comment.text.rstrip() for comment in tree.comments]
+
+
+def _sources(location: ProjectLocation, reader: FileReader) -> list[SourceFile]:
+    if (settings := read_settings(reader)) is None:
+        return []
+    every = find_sources(location, settings, reader.problems)
+    if strangers := sorted(location.named_files.difference(every)):
+        raise UsageError(f"{location.tree.shown_as(strangers[0])} is not a source of its project")
+    chosen = [path for path in every if any(is_within(path, given) for given in location.paths)]
+    if not reader.problems:
+        require_sources(location, chosen)
+    return [file for file in map(reader.text, chosen) if file]

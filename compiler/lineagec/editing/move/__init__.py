@@ -1,0 +1,1 @@
+"""`lineagec mv`: renaming or moving a node, with its lineage kept."""
