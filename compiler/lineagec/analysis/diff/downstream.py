@@ -1,6 +1,6 @@
 """What lies downstream in one graph, in time that does not grow with the product of changes and edges."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, islice
 from operator import attrgetter
@@ -32,9 +32,9 @@ def is_report(node: Node) -> bool:
 class Downstream:
     """The lineage of one side of a diff. Nodes in `gone` are removed, and so not listed as affected."""
 
-    def __init__(self, graph: Graph, gone: Set[Node] = frozenset()) -> None:
+    def __init__(self, graph: Graph, gone: Iterable[Node] = ()) -> None:
         self._graph = graph
-        self._gone = gone
+        self._gone = set(gone)
         self._listed: dict[tuple[Node, ...], Shortlist] = {}
 
     def after(self, node: Node) -> list[Node]:
@@ -77,7 +77,7 @@ class Downstream:
     @cached_property
     def _dead_ends(self) -> set[Node]:
         """These nodes are gone, and so is all that they lead to."""
-        gone = set(self._gone)
+        gone = self._gone
         exits = [node for node in gone if not gone.issuperset(self._next(node))]
         return gone.difference(breadth_first(exits, lambda node: gone.intersection(self._previous(node))))
 

@@ -44,7 +44,7 @@ def read_settings(build: Build, problems: Problems) -> Settings:
 
 def _namespaces(build: Build, problems: Problems) -> dict[Node, str]:
     written = build.project.settings.section("openlineage").get("namespaces")
-    namespaces = {}
+    namespaces: dict[Node, str] = {}
     for key, namespace, origin, _ in written.entries() if written else ():
         nodes = _printed_as(key, build) or nodes_at(Text(key, origin), build, problems)
         namespaces |= dict.fromkeys(nodes, namespace)
