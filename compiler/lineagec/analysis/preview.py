@@ -17,7 +17,7 @@ from lineagec.model.template import EdgeType
 from lineagec.pipeline import Compilation
 from lineagec.project.discovery import is_source_name
 from lineagec.project.location import find_project
-from lineagec.syntax.flows import strategy_of
+from lineagec.syntax.declarations import strategy_of
 
 
 class Row(NamedTuple):

@@ -14,9 +14,11 @@ from lineagec.lowering.variables import PathReader
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
 from lineagec.model.paths import PathError, Typed, name_and_type, split_path
+from lineagec.model.template import EdgeType
 from lineagec.pipeline import Compilation
 from lineagec.project.settings import SETTINGS_FILE
-from lineagec.queries.lookup import fitting
+from lineagec.queries.adjacency import Adjacency
+from lineagec.queries.lookup import fitting, fitting_among, look_up
 from lineagec.syntax.document import FlowDeclaration, Text
 
 
@@ -54,6 +56,10 @@ class Index:
         self._roots: dict[str, list[Node]] = {}
         for resource in compilation.graph.resources:
             self._roots.setdefault(resource.name, []).append(resource.root)
+
+    @cached_property
+    def adjacency(self) -> Adjacency:
+        return Adjacency(self.compilation.graph.edges, set(EdgeType))
 
     def file_of(self, origin: Origin) -> SourceFile:
         return self.compilation.project.sources.file_of(origin)
@@ -167,11 +173,8 @@ class Index:
         """Return a mention for each namesake, and none if the path leads nowhere in this environment."""
         text = slot.text._replace(text=slot.text.text.strip("/"))
         written = _written(replace(slot, text=text))
-        first, *rest = self._paths.segments(text) or written
-        found = list(fitting(first, self.roots_named))
-        for segment in rest:
-            found = [child for parent in found for child in fitting(segment, parent.children_named)]
-        return [Mention(slot, written, node.ancestry(), rooted=True) for node in found]
+        nodes, rest = look_up(self.compilation.graph.roots, self._paths.segments(text) or written)
+        return [Mention(slot, written, node.ancestry(), rooted=True) for node in nodes if not rest]
 
     def _in_flow(self, slot: Slot, flow: FlowDeclaration) -> list[Mention]:
         name = slot.text.text
@@ -188,9 +191,7 @@ class Index:
         *table, column = self._paths.segments(slot.text) or [slot.text.text]
         found: Sequence[Node] = ()
         if len(table) < 2 and not slot.text.text.startswith("/"):
-            named = (
-                fitting(table[0], lambda name: [s for s in sources if s.name == name]) if table else sources
-            )
+            named = fitting_among(table[0], sources) if table else sources
             found = fitting(column, lambda name: _columns_named(named, name))
         mentions = [Mention(slot, _written(slot), each.ancestry()[-1 - len(table) :]) for each in found]
         return mentions or self._reference(slot)

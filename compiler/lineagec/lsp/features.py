@@ -1,6 +1,6 @@
 """One handler for each request and notification of the protocol."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,14 +8,15 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.sources import SourceFile
 from lineagec.editing.edits import CannotEditError, Edit
 from lineagec.editing.format.run import formatted
 from lineagec.editing.move.run import move
 from lineagec.lsp import navigation
 from lineagec.lsp.completion import completions
-from lineagec.lsp.findings import fixes
 from lineagec.lsp.hover import as_markdown, as_text, describe_flow, describe_node
 from lineagec.lsp.navigation import Occurrence
+from lineagec.lsp.protocol import fixes
 from lineagec.lsp.server import OpenSource, Server
 from lineagec.project.load import Options
 
@@ -29,38 +30,28 @@ _KINDS = {
 
 def make_server(options: Options) -> Server:
     server = Server(options)
-    handlers: list[tuple[str, Callable[..., Any], Any]] = [
-        (types.INITIALIZED, _watch_files, None),
-        (types.TEXT_DOCUMENT_DID_OPEN, _buffer_changed, None),
-        (types.TEXT_DOCUMENT_DID_CHANGE, _buffer_changed, None),
-        (types.TEXT_DOCUMENT_DID_SAVE, _buffer_changed, None),
-        (types.TEXT_DOCUMENT_DID_CLOSE, _buffer_changed, None),
-        (types.WORKSPACE_DID_CHANGE_WATCHED_FILES, _disk_changed, None),
-        (types.TEXT_DOCUMENT_COMPLETION, _completion, types.CompletionOptions(trigger_characters=["/", "["])),
-        (types.TEXT_DOCUMENT_DEFINITION, _definition, None),
-        (types.TEXT_DOCUMENT_REFERENCES, _references, None),
-        (types.TEXT_DOCUMENT_HOVER, _hover, None),
-        (
-            types.TEXT_DOCUMENT_CODE_ACTION,
-            _quick_fixes,
-            types.CodeActionOptions([types.CodeActionKind.QuickFix]),
-        ),
-        (types.TEXT_DOCUMENT_FORMATTING, _formatting, None),
-        (types.TEXT_DOCUMENT_PREPARE_RENAME, _prepare_rename, None),
-        (types.TEXT_DOCUMENT_RENAME, _rename, None),
-    ]
-    for method, handler, settings in handlers:
-        server.feature(method, settings)(handler)
+    server.feature(types.INITIALIZED)(_watch_files)
+    server.feature(types.TEXT_DOCUMENT_DID_OPEN)(_buffer_changed)
+    server.feature(types.TEXT_DOCUMENT_DID_CHANGE)(_buffer_changed)
+    server.feature(types.TEXT_DOCUMENT_DID_SAVE)(_buffer_changed)
+    server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(_buffer_changed)
+    server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(_disk_changed)
+    server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(["/", "["]))(_completion)
+    server.feature(types.TEXT_DOCUMENT_DEFINITION)(_definition)
+    server.feature(types.TEXT_DOCUMENT_REFERENCES)(_references)
+    server.feature(types.TEXT_DOCUMENT_HOVER)(_hover)
+    only_fixes = types.CodeActionOptions([types.CodeActionKind.QuickFix])
+    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, only_fixes)(_quick_fixes)
+    server.feature(types.TEXT_DOCUMENT_FORMATTING)(_formatting)
+    server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)(_prepare_rename)
+    server.feature(types.TEXT_DOCUMENT_RENAME)(_rename)
     return server
 
 
 def _watch_files(ls: Server, _: types.InitializedParams) -> None:
     workspace = ls.client_capabilities.workspace
-    if (
-        workspace
-        and workspace.did_change_watched_files
-        and workspace.did_change_watched_files.dynamic_registration
-    ):
+    watching = workspace and workspace.did_change_watched_files
+    if watching and watching.dynamic_registration:
         method = types.WORKSPACE_DID_CHANGE_WATCHED_FILES
         watched = types.DidChangeWatchedFilesRegistrationOptions(
             [types.FileSystemWatcher("**/*.{lineage,yaml,yml}")]
@@ -103,11 +94,8 @@ def _references(ls: Server, params: types.ReferenceParams) -> list[types.Locatio
     every = params.context.include_declaration
     if source is None:
         return None
-    return _locations(
-        ls,
-        source,
-        (navigation.references(source.index, each.node, with_declarations=every) for each in found),
-    )
+    groups = (navigation.references(source.index, each.node, with_declarations=every) for each in found)
+    return _locations(ls, source, groups)
 
 
 def _hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
@@ -115,10 +103,9 @@ def _hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     if source is None:
         return None
     index, file = source.index, source.file
-    lines = [line for each in found for line in describe_node(index.compilation.graph, each.node)]
-    if not found and (
-        flow := navigation.flow_starting_on_line(index, file, ls.positions.offset(file, params.position))
-    ):
+    lines = [line for each in found for line in describe_node(index.adjacency, each.node)]
+    position = ls.positions.offset(file, params.position)
+    if not found and (flow := navigation.flow_starting_on_line(index, file, position)):
         lines = list(describe_flow(flow))
     if not lines:
         return None
@@ -149,8 +136,7 @@ def _formatting(ls: Server, params: types.DocumentFormattingParams) -> list[type
         return None
     with _refusals():
         text = formatted(source.file, Problems())
-    tree = source.index.compilation.project.location.tree
-    return None if text is None else ls.positions.edits(tree.read(source.file.path), text)
+    return None if text is None else _replacing(ls, source, source.file, text)
 
 
 def _prepare_rename(ls: Server, params: types.PrepareRenameParams) -> types.PrepareRenamePlaceholder:
@@ -168,13 +154,12 @@ def _rename(ls: Server, params: types.RenameParams) -> types.WorkspaceEdit:
         return types.WorkspaceEdit({})
     with _refusals():
         texts = move(index, project.options, chosen.node, chosen.node.parent, params.new_name).texts
-    tree = index.compilation.project.location.tree
-    return types.WorkspaceEdit(
-        {
-            ls.uri_of(project, file): ls.positions.edits(tree.read(file.path), text)
-            for file, text in texts.items()
-        }
-    )
+    changes = {ls.uri_of(project, file): _replacing(ls, source, file, text) for file, text in texts.items()}
+    return types.WorkspaceEdit(changes)
+
+
+def _replacing(ls: Server, source: OpenSource, file: SourceFile, text: str) -> list[types.TextEdit]:
+    return ls.positions.edits(source.index.compilation.project.location.tree.read(file.path), text)
 
 
 def _to_rename(ls: Server, params: Any) -> tuple[OpenSource, Occurrence]:

@@ -8,13 +8,14 @@ from lineagec.analysis.preview import preview
 from lineagec.diagnostics.wording import counted, printable
 from lineagec.lowering.flows.expansion import Expansion
 from lineagec.model.details import Field, attributes, field_values
-from lineagec.model.graph import Edge, Graph, Node
+from lineagec.model.graph import Edge, Node
 from lineagec.model.template import EdgeType
+from lineagec.queries.adjacency import Adjacency
 
 MOST_LINES = 40
 
 
-def describe_node(graph: Graph, node: Node) -> Iterator[str]:
+def describe_node(adjacency: Adjacency, node: Node) -> Iterator[str]:
     facts = [node.type, *field_values(node.details, Field.DATATYPE), *["external"] * node.external]
     yield f"{node.path}  [{', '.join(facts)}]"
     for text in field_values(node.details, Field.DESCRIPTION):
@@ -24,7 +25,7 @@ def describe_node(graph: Graph, node: Node) -> Iterator[str]:
         yield f"holds: {', '.join(child.name for child in islice(node.children.values(), MOST_LINES))}" + (
             ", ..." if len(node.children) > MOST_LINES else ""
         )
-    yield from _sources(graph, node)
+    yield from _sources(adjacency, node)
 
 
 def describe_flow(expansion: Expansion) -> Iterator[str]:
@@ -53,21 +54,14 @@ def as_markdown(text: str) -> str:
     return f"{fence}text\n{text}\n{fence}"
 
 
-def _sources(graph: Graph, node: Node) -> Iterator[str]:
+def _sources(adjacency: Adjacency, node: Node) -> Iterator[str]:
     """A job's leaf stands between a column and its sources, so those are shown behind it."""
-    incoming = [edge for edge in graph.edges if edge.target is node]
-    in_jobs: dict[Node, list[Edge]] = {
-        edge.source: [] for edge in incoming if edge.source.table in edge.source.resource.jobs
-    }
-    for edge in graph.edges if in_jobs else ():
-        if edge.target in in_jobs:
-            in_jobs[edge.target].append(edge)
     yield from (f"= {logic}" for logic in field_values(node.details, Field.LOGIC))
-    for edge in incoming:
+    for edge in adjacency.into(node):
         yield _arrow(edge)
-        if edge.source in in_jobs:
+        if edge.source.table in edge.source.resource.jobs:
             yield from (f"   = {logic}" for logic in field_values(edge.source.details, Field.LOGIC))
-            yield from (f"   {_arrow(behind)}" for behind in in_jobs[edge.source])
+            yield from (f"   {_arrow(behind)}" for behind in adjacency.into(edge.source))
 
 
 def _arrow(edge: Edge) -> str:

@@ -13,9 +13,8 @@ from lineagec.diagnostics.findings import Finding, Location
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.editing.index import Index
 from lineagec.errors import UsageError
-from lineagec.lsp.findings import SOURCE, diagnostic
-from lineagec.lsp.positions import Positions
 from lineagec.lsp.projects import OpenProject, project_around
+from lineagec.lsp.protocol import SOURCE, Positions, diagnostic
 from lineagec.project.discovery import is_source_name
 from lineagec.project.load import Options
 from lineagec.version import VERSION

@@ -4,10 +4,9 @@ from typing import Any
 
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
-from lineagec.syntax.declarations import resource_declaration
+from lineagec.syntax.declarations import flow_declaration, resource_declaration
 from lineagec.syntax.document import CanvasDeclaration, Document, Text
 from lineagec.syntax.fields import pairs_at, texts_at
-from lineagec.syntax.flows import flow_of
 from lineagec.syntax.schemas import validate
 from lineagec.syntax.values import Map, Reading, Seq
 from lineagec.syntax.yaml.reader import read_yaml
@@ -29,7 +28,7 @@ def parse_source(file: SourceFile, problems: Problems) -> Document:
         layers=[pair for part in valid for pair in pairs_at(part, "layers")],
         resources=[resource_declaration(*entry, problems) for entry in _entries(valid, "resources")],
         aliases=[pair for part in valid for pair in pairs_at(part, "aliases")],
-        flows=[flow_of(flow, problems) for part in valid for flow in part.get("flows") or ()],
+        flows=[flow_declaration(flow, problems) for part in valid for flow in part.get("flows") or ()],
         canvases=[_canvas(*entry) for entry in _entries(valid, "canvases")],
         unread=reading.unread,
     )

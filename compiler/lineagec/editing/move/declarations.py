@@ -5,19 +5,14 @@ from collections.abc import Sequence
 from lineagec.diagnostics.sources import SourceFile, line_start
 from lineagec.editing.edits import Edit, Extent, column_of, edited, insertion, shifted
 from lineagec.editing.index import Mention
-from lineagec.editing.move.grammar_editor import GrammarEditor
+from lineagec.editing.move.editors import editor_of
 from lineagec.editing.move.references import segments_from_node
 from lineagec.editing.move.relocation import Relocation
-from lineagec.editing.move.yaml_editor import YamlEditor
 from lineagec.editing.slots import Part, Slot
 from lineagec.model.graph import Node
 from lineagec.model.origin import offset
 from lineagec.model.paths import join_path
 from lineagec.syntax.document import Columns, NodeBody
-
-
-def editor_of(file: SourceFile) -> GrammarEditor | YamlEditor:
-    return GrammarEditor(file.text) if file.is_grammar else YamlEditor(file.text)
 
 
 class DeclarationMover:

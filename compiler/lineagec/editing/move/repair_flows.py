@@ -12,8 +12,8 @@ from lineagec.macroedges.strategies import copied_names, match_by_name
 from lineagec.model.details import Field
 from lineagec.model.graph import Node
 from lineagec.model.paths import join_path
+from lineagec.syntax.declarations import strategy_of
 from lineagec.syntax.document import ColumnEntry, FlowDeclaration, FlowOptions, Text
-from lineagec.syntax.flows import strategy_of
 
 
 @dataclass

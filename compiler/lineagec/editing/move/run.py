@@ -12,7 +12,8 @@ from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import listing
 from lineagec.editing.edits import CannotEditError, Edit, edited, save, with_text
 from lineagec.editing.index import Index
-from lineagec.editing.move.declarations import DeclarationMover, editor_of
+from lineagec.editing.move.declarations import DeclarationMover
+from lineagec.editing.move.editors import editor_of
 from lineagec.editing.move.references import must_move, rewritten_mentions
 from lineagec.editing.move.relocation import Relocation
 from lineagec.editing.move.repair_flows import Repair, plan_repairs

@@ -8,8 +8,8 @@ from lineagec.diagnostics.wording import listing
 from lineagec.lowering.builder import Builder
 from lineagec.lowering.references import References
 from lineagec.model.graph import Node
+from lineagec.syntax.declarations import strategy_of
 from lineagec.syntax.document import FlowDeclaration, Text
-from lineagec.syntax.flows import strategy_of
 
 
 class FlowScope:

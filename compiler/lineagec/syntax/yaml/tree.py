@@ -72,16 +72,16 @@ class YamlTree:
 
     def nodes_at(self, start: int) -> list[YamlNode]:
         """Return the nodes that start here, outermost first. A map in a block starts with its first key."""
-        return self._positions[0].get(start, [])
+        return self._nodes_and_scalars[0].get(start, [])
 
     def scalar_around(self, position: int) -> YamlNode | None:
         """Return the last scalar that starts here or before. An alias stands for the scalar that it names."""
-        scalars = self._positions[1]
+        scalars = self._nodes_and_scalars[1]
         found = bisect_right(scalars, position, key=lambda entry: entry[0])
         return scalars[found - 1][1] if found else None
 
     @cached_property
-    def _positions(self) -> tuple[dict[int, list[YamlNode]], list[tuple[int, YamlNode]]]:
+    def _nodes_and_scalars(self) -> tuple[dict[int, list[YamlNode]], list[tuple[int, YamlNode]]]:
         """Build the nodes. Return all of them by their start, and the scalars in the order of the text."""
         nodes: dict[int, list[YamlNode]] = {}
         scalars: list[tuple[int, YamlNode]] = []
