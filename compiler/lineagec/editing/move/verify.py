@@ -6,8 +6,8 @@ from itertools import chain, repeat
 from lineagec.editing.edits import CannotEditError
 from lineagec.editing.index import Index
 from lineagec.editing.move.relocation import Relocation
-from lineagec.lowering.flows.job_leaves import leaf_names
 from lineagec.model.graph import Edge, Node
+from lineagec.model.job_leaves import leaf_names
 from lineagec.model.paths import Typed
 from lineagec.pipeline import Compilation
 from lineagec.queries.compare import by_first_fit, compare, compare_canvases, counterparts
