@@ -32,7 +32,9 @@ def test_no_target_and_no_diff_changes_the_graph(workspace):
         nodes = [[repr(getattr(node, slot)) for slot in Node.__slots__] for node in graph.walk()]
         return nodes, [[repr(getattr(edge, slot)) for slot in Edge.__slots__] for edge in graph.edges]
 
-    compilation = compile_project(find_project([copy_example("retail", workspace.root)]), targets=TARGETS)
+    with (copy_example("retail", workspace.root) / "lineagec.yaml").open("a") as file:
+        file.write("alation: {sources: {/Shop: {data_source: 7}, /Warehouse: {data_source: 8}}}\n")
+    compilation = compile_project(find_project(), targets=TARGETS)
     graph = compilation.graph
     before = state()
     write_targets(compilation, TARGETS, workspace.root / "build")
@@ -50,6 +52,6 @@ def test_an_origin_does_not_depend_on_the_other_files():
 
 
 def test_two_files_whose_names_have_one_checksum_keep_their_own_places():
-    files = {"plumless.lineage": "x -> y", "buckeroo.lineage": "\ny -> x"}
+    files = {"plumless.lineage": "x -> y", "buckeroo.lineage": "# Line 1.\ny -> x"}
     places = [(each.location.file, each.location.line) for each in compile_files(files).findings]
     assert places == [("buckeroo.lineage", 2)] * 2 + [("plumless.lineage", 1)] * 2
