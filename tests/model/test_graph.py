@@ -7,7 +7,7 @@ import pytest
 from lineagec.analysis.diff.baseline import Baseline
 from lineagec.analysis.diff.review import Review
 from lineagec.analysis.diff.text_format import format_text
-from lineagec.backends.targets import TARGETS
+from lineagec.backends.target import TARGETS
 from lineagec.model.graph import Edge, Node
 from lineagec.pipeline import compile_project, write_targets
 from lineagec.project.location import find_project

@@ -11,7 +11,7 @@ from lineagec.model import limits
 from lineagec.model.details import NO_DETAILS, Details
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
-from lineagec.model.template import EdgeType, Form, Role, Template
+from lineagec.model.template import EdgeType, Form, NodeType, Role, Template
 
 TypedName = tuple[str, str]
 
@@ -65,6 +65,8 @@ class Places:
             if self._sink.is_declared(root):
                 return self.typed([(f"{name} (imported)", type_name), *below], origin)
             resource.template = Template(resource.type, Form.FREE)
+            for node in root.walk():
+                node.kind = NodeType(node.type)
         return self._descend(root, below, origin)
 
     def column(self, table: Node, name: str, origin: Origin, details: Details = NO_DETAILS) -> Node:
