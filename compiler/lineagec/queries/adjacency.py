@@ -1,6 +1,7 @@
 """The edges at each node."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from lineagec.model.graph import Edge, Node
@@ -25,9 +26,33 @@ class Adjacency:
     def targets(self, node: Node) -> list[Node]:
         return [edge.target for edge in self.out_of(node)]
 
-    def carrying(self, node: Node) -> Sequence[Edge]:
-        """Return the edges out of the node, and out of the whole table or schema that it is in."""
-        return self._by_carried.get(node, ())
+    @cached_property
+    def successors(self) -> Mapping[Node, Sequence[Node]]:
+        """This maps any node to where its data may go next.
+
+        An edge between whole tables or schemas leads from everything in its source to its target, and
+        the target then leads to what is in it.
+        """
+        index: dict[Node, list[Node]] = defaultdict(list)
+        holders: dict[Node, None] = {}
+        for edge in self.edges:
+            source, target = edge.source, edge.target
+            for node in source.walk() if source.children else (source,):
+                index[node].append(target)
+            if target.children and target not in holders:
+                holders |= dict.fromkeys(node for node in target.walk() if node.children)
+        for holder in holders:
+            index[holder] += holder.children.values()
+        return index
+
+    @cached_property
+    def predecessors(self) -> Mapping[Node, Sequence[Node]]:
+        """This is `successors` the other way round."""
+        index: dict[Node, list[Node]] = defaultdict(list)
+        for source, targets in self.successors.items():
+            for target in targets:
+                index[target].append(source)
+        return index
 
     @cached_property
     def _by_target(self) -> dict[Node, list[Edge]]:
@@ -41,12 +66,4 @@ class Adjacency:
         index: dict[Node, list[Edge]] = {}
         for edge in self.edges:
             index.setdefault(edge.source, []).append(edge)
-        return index
-
-    @cached_property
-    def _by_carried(self) -> dict[Node, list[Edge]]:
-        index: dict[Node, list[Edge]] = {}
-        for edge in self.edges:
-            for node in edge.source.walk() if edge.source.children else (edge.source,):
-                index.setdefault(node, []).append(edge)
         return index

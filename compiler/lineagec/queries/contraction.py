@@ -1,6 +1,7 @@
 """Lineage from column to column, with the jobs between them contracted, as Manta's own exports have it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from lineagec.formats.manta import MANTA_NAMES
@@ -92,7 +93,7 @@ class _Contraction:
 
     def _is_skipped(self, node: Node) -> bool:
         """Return True if the node is left out and is no job, so that the last job may lie behind it."""
-        return self._jobs.of(node) is None and self._left_out(node)
+        return self._left_out(node) and self._jobs.of(node) is None
 
     def _columns(self, target: Node) -> Iterator[tuple[Node | None, ColumnLineage]]:
         """Yield the lineage of the target once for each job that is the last on some route to it."""
@@ -117,14 +118,12 @@ class _Contraction:
 
     def _walk_back(self, last_steps: list[_Step], through: Callable[[Node], bool]) -> list[_Step]:
         """Return these steps and the earlier ones, nearest first, going on only where `through` says."""
-
-        def sources(steps: list[_Step]) -> list[tuple[Node, bool]]:
-            return [(edge.source, filtering) for edge, filtering in steps if through(edge.source)]
-
-        if not (starts := sources(last_steps)):
+        if not (starts := _sources(last_steps, through)):
             return last_steps
-        passed = breadth_first(starts, lambda source: sources(self._steps_into(*source)))
-        return last_steps + [step for source in passed for step in self._steps_into(*source)]
+        steps_into: dict[tuple[Node, bool], list[_Step]] = {}
+        for source in breadth_first(starts, lambda source: _sources(steps_into[source], through)):
+            steps_into[source] = self._steps_into(*source)
+        return list(chain(last_steps, *steps_into.values()))
 
     def _lineage(self, target: Node, steps: Iterable[_Step]) -> ColumnLineage:
         sources: dict[Node, None] = {}
@@ -138,6 +137,10 @@ class _Contraction:
                 said += (edge.details, edge.source.details) if passed else (edge.details,)
         nearest_first = dict.fromkeys(text for each in said if each for text in reversed(_logic(each)))
         return ColumnLineage(target, list(sources), list(filters), list(reversed(nearest_first)))
+
+
+def _sources(steps: list[_Step], through: Callable[[Node], bool]) -> list[tuple[Node, bool]]:
+    return [(edge.source, filtering) for edge, filtering in steps if through(edge.source)]
 
 
 def _onward_from(starts: Iterable[Node], steps: Sequence[_Step]) -> list[_Step]:

@@ -27,13 +27,19 @@ class Hop(NamedTuple):
     """No earlier hop reached the node, so this one ends a shortest route to it."""
 
 
-def breadth_first(starts: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> Iterator[T]:
-    """Yield the starts and all that they lead to, each once, the nearest first. It works only on demand."""
+def breadth_first(
+    starts: Iterable[T], neighbours: Callable[[T], Iterable[T]], admits: Callable[[T], bool] | None = None
+) -> Iterator[T]:
+    """Yield the starts and all that they lead to, each once, the nearest first.
+
+    What `admits` refuses is skipped. An item's neighbours are asked for only after it has been yielded, so
+    stopping early saves the rest of the work.
+    """
     seen: set[T] = set()
     pending = [starts]
     for items in pending:
         for item in items:
-            if item not in seen:
+            if item not in seen and (admits is None or admits(item)):
                 seen.add(item)
                 yield item
                 pending.append(neighbours(item))

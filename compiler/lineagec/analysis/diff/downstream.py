@@ -1,9 +1,9 @@
 """What lies downstream in one graph, in time that does not grow with the product of changes and edges."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, islice
-from operator import attrgetter
 from typing import NamedTuple
 
 from lineagec.model.graph import Graph, Node
@@ -14,7 +14,6 @@ from lineagec.queries.walk import breadth_first
 
 MOST_LISTED = 6
 _MOST_VISITED = 40
-_target = attrgetter("target")
 
 
 class Shortlist(NamedTuple):
@@ -39,11 +38,12 @@ class Downstream:
 
     def after(self, node: Node) -> list[Node]:
         """Return what reads the node, or any node below it."""
-        return [edge.target for each in node.walk() for edge in self._edges.carrying(each)]
+        successors = self._edges.successors
+        return [reader for each in node.walk() for reader in successors[each] if reader.parent is not each]
 
     def walk(self, starts: Iterable[Node]) -> Iterator[Node]:
         """Yield the starts, all that they lead to, and all that is inside those, the nearest first."""
-        return breadth_first(starts, self._next)
+        return breadth_first(starts, self._edges.successors.__getitem__)
 
     def reach(self, starts: Sequence[Node]) -> Shortlist:
         key = tuple(starts)  # A removed column and the edge out of it ask the same.
@@ -66,32 +66,24 @@ class Downstream:
     def _edges(self) -> Adjacency:
         return Adjacency(self._graph.edges)
 
-    def _next(self, node: Node) -> Iterable[Node]:
-        targets = map(_target, self._edges.carrying(node))
-        return chain(targets, node.children.values()) if node.children else targets
-
-    def _previous(self, node: Node) -> list[Node]:
-        sources = [each for edge in self._edges.into(node) for each in edge.source.walk()]
-        return [*sources, node.parent] if node.parent else sources
-
     @cached_property
     def _dead_ends(self) -> set[Node]:
         """These nodes are gone, and so is all that they lead to."""
-        gone = self._gone
-        exits = [node for node in gone if not gone.issuperset(self._next(node))]
-        return gone.difference(breadth_first(exits, lambda node: gone.intersection(self._previous(node))))
+        gone, edges = self._gone, self._edges
+        exits = [node for node in gone if not gone.issuperset(edges.successors[node])]
+        return gone.difference(breadth_first(exits, lambda node: edges.predecessors[node], gone.__contains__))
 
     @cached_property
     def _reports(self) -> Mapping[Node, list[Node]]:
         """Each node has the first few reports that it leads to. With enough, it passes no more upstream."""
         tables = set(filter(is_report, self._graph.parents()))
-        found: dict[Node, list[Node]] = {}
+        found: dict[Node, list[Node]] = defaultdict(list)
 
-        def with_room(nodes: Iterable[Node]) -> list[Node]:
-            return [node for node in nodes if len(found.get(node, ())) <= MOST_LISTED]
+        def has_room(node: Node) -> bool:
+            return len(found[node]) <= MOST_LISTED
 
         for report in self._graph.nodes():
             if (report.parent in tables if report.leaf else is_report(report)) and report not in self._gone:
-                for node in breadth_first(with_room([report]), lambda each: with_room(self._previous(each))):
-                    found.setdefault(node, []).append(report)
+                for node in breadth_first([report], self._edges.predecessors.__getitem__, has_room):
+                    found[node].append(report)
         return found
