@@ -33,8 +33,10 @@ def test_no_target_and_no_diff_changes_the_graph(workspace):
         return nodes, [[repr(getattr(edge, slot)) for slot in Edge.__slots__] for edge in graph.edges]
 
     with (copy_example("retail", workspace.root) / "lineagec.yaml").open("a") as file:
-        file.write("alation: {sources: {/Shop: {data_source: 7}, /Warehouse: {data_source: 8}}}\n")
+        sources = "{/Shop: {data_source: 7}, /Warehouse: {data_source: 8}, /Reports: {bi_server: 3}}"
+        file.write(f"alation: {{sources: {sources}}}\n")
     compilation = compile_project(find_project(), targets=TARGETS)
+    assert not any(finding.is_error for finding in compilation.findings)
     graph = compilation.graph
     before = state()
     write_targets(compilation, TARGETS, workspace.root / "build")
