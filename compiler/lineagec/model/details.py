@@ -14,6 +14,8 @@ class Field(Enum):
     DATATYPE = "datatype"
     LOGIC = "logic"
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and every look-up in Details calls it.
+
 
 class Fact(NamedTuple):
     values: tuple[str, ...]

@@ -240,6 +240,8 @@ def _changed_above(before: Node, after: Node) -> dict[str, tuple[str, str]]:
 
 
 def _differences(before: Item, after: Item, facts: Facts) -> list[Difference]:
+    if _as_stated(before.details) == _as_stated(after.details):
+        return []
     olds, news, found = facts(before.details), facts(after.details), []
     for key in {**olds, **news}:
         old, new = olds.get(key, ()), news.get(key, ())

@@ -113,7 +113,10 @@ class ExternalsCheck:
         """What a source adds need not be in Manta yet. What was pulled must be just the same."""
         if not theirs.details and not node.details and not self._scanned:
             return
-        now, declared = (_value_sets(manta_attributes(each.details)) for each in (theirs, node))
+        now, declared = (
+            _value_sets(manta_attributes(theirs.details)),
+            _value_sets(manta_attributes(node.details)),
+        )
         before = {
             name: values for name, values in declared.items() if name in now and not values <= now[name]
         }

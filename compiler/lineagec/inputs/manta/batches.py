@@ -102,12 +102,13 @@ def _rows(file: SourceFile, batch: Batch, problems: Problems) -> list[CsvRow]:
 
 def _add_export(batch: Batch, rows: Iterable[CsvRow], problems: Problems) -> None:
     by_kind: dict[str, list[CsvRow]] = {kind: [] for kind in _EXPORTED}
-    for origin, (kind, *fields) in rows:
-        if kind in by_kind:
-            by_kind[kind].append(CsvRow(origin, fields))
+    for row in rows:
+        if (kind := row.fields.pop(0)) in by_kind:
+            by_kind[kind].append(row)
         else:
             hint = Nearest(kind, lambda: _EXPORTED, f"a row starts with {listing(_EXPORTED, 'or')}")
-            problems.add(Code.INVALID_INPUT, origin, f"an export has no rows of the kind `{kind}`", hint=hint)
+            message = f"an export has no rows of the kind `{kind}`"
+            problems.add(Code.INVALID_INPUT, row.origin, message, hint=hint)
     for kind, own in by_kind.items():
         _add(batch, kind, own, problems)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import TypeAlias, TypeVar
 
 from lineagec.diagnostics.codes import Code
@@ -17,7 +18,7 @@ from lineagec.model.graph import Canvas, Layer, Node, Placement, Resource
 from lineagec.model.limits import PATH_SEGMENTS
 from lineagec.model.origin import Origin
 from lineagec.model.paths import PathError
-from lineagec.model.template import PHYSICAL_LAYER, EdgeType, Form, Role, Template
+from lineagec.model.template import PHYSICAL_LAYER, EdgeType, Form, NodeType, Role, Template
 from lineagec.queries.lookup import Found, look_up
 
 T = TypeVar("T")
@@ -27,6 +28,9 @@ _EDGE_TYPES = {kind.value: kind for kind in EdgeType}
 _FIELDS = {name: field for field, name in MANTA_NAMES.items()}
 _EXTERNAL_FIELDS = {name: field for name, field in _FIELDS.items() if field is not Field.DATATYPE}
 """An external node's `datatype` is never built, so there it stays an attribute."""
+
+_free_type = lru_cache(NodeType)
+"""Nodes share their type, which saves making a million of them."""
 
 _SEGMENT = re.compile(r'/(?:"((?:[^"\\]|\\.)++)"|([^/"]++))(?=/|\Z)', re.DOTALL)
 _ESCAPE = re.compile(r'\\(["\\])')
@@ -148,7 +152,7 @@ class Merger:
         else:
             node = parent.add_child(name, origin)
             node.resource, node.external = resource, ("node", key) in batch.external
-            node.set_type(type_name)
+            node.kind, node.type_written = _free_type(type_name), True
         if node.resource is not resource:
             message = f"`{node.path}` stays in the resource `{node.resource.name}`, not `{resource.name}`"
             self._problems.add(Code.DROPPED_DATA, origin, message, note=Note(node.origin, "first given here"))
