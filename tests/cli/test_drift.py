@@ -88,3 +88,21 @@ def test_update_does_not_lose_what_was_added_to_a_pulled_file(project):
 
     assert project.run("drift", "export.csv", "--update").exit_code == 2
     assert "aliases" in pulled.read_text()
+
+
+def test_a_stale_edge_from_a_column_to_itself_is_found(project):
+    tables = built_tables(project, ".")
+    column = next(key for key, _, name, *_ in tables["node"] if name == "id")
+    tables["edge"].append(["loop", column, column, "DIRECT", ""])
+    project.write({"repository/scanned.csv": EXPORT, "repository/ours.csv": csv_bytes(export_rows(tables))})
+
+    assert "a.csv/id` to `/Filesystem/localhost/a.csv/id`, which" in project.run("drift", "repository").output
+
+
+def test_a_node_that_only_a_link_names_has_no_type_to_differ_in(project):
+    links = csv_bytes([["/Oracle/ORCL/HR/A/ID", "/Oracle/ORCL/HR/B/name"]])
+    project.write({"later/links.csv": links, "later/rest.csv": EXPORT.replace(b'"b","NAME"', b'"p","NAME"')})
+
+    output = project.run("drift", "later").output
+
+    assert (output.count("error["), output.count("error[external-recased]")) == (1, 1)

@@ -1,11 +1,17 @@
 """Files as people save them, rows that are wrong, and archives that are refused."""
 
 import csv
+from functools import partial
+from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
 from lineagec.backends.ome_files import HEADERS
+from lineagec.importing.destination import Destination
+from lineagec.inputs.manta.files import read_files
+from lineagec.inputs.manta.read import read_manta
+from lineagec.inputs.sink import Input
 from tests.support.manta_rows import built_tables, csv_bytes, export_rows, meaning, ome_files, warehouse
 
 
@@ -146,3 +152,21 @@ def test_a_header_with_the_target_first_is_refused(kind, rows, workspace):
 
     assert (result.exit_code, result.output.count("error[")) == (1, 1)
     assert "the target before the source" in result.output
+
+
+def test_inside_a_project_the_rows_join_its_nodes_and_change_none(workspace):
+    ours = "resources: {Oracle: {nodes: {ORCL/HR/A: {columns: [ID]}}}}"
+    workspace.write(ome_files(warehouse()) | {"ours/a.lineage.yaml": ours})
+    reader = Input("manta", partial(read_manta, read_files([Path("in")])))
+
+    imported = Destination(Path("out"), "yaml", "ours").read(reader)
+
+    assert imported.findings() == []
+    assert [root.name for root in imported.graph.roots] == ["Oracle", "Oracle DDL"]
+    nodes = {node.path: node for node in imported.graph.nodes()}
+    declared, added = nodes["/Oracle/ORCL/HR/A/ID"], nodes["/Oracle/ORCL/HR/A/NAME"]
+    assert (declared.details, added.leaf, added.type) == ({}, True, "Column")
+    assert [edge.source for edge in imported.graph.edges if edge.target.parent.type == "Insert"] == [
+        declared,
+        added,
+    ]

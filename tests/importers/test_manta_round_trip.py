@@ -164,3 +164,22 @@ def test_the_last_value_of_an_edge_attribute_stays_the_last(workspace):
     workspace.write(ome_files(tables)).run("import", "manta", "in", "-o", "out")
 
     assert [value for _, _, value in built_tables(workspace, "out")["edge_attribute"]] == ["b", "a"]
+
+
+def test_a_job_that_only_generates_keeps_its_place_among_the_flows(workspace):
+    source = """
+        resources:
+          PostgreSQL:
+            nodes: {h/d/s/a: {as: a, columns: [x]}, h/d/s/b: {as: b, columns: [x, z]}}
+          Pentaho:
+            nodes: {p/f/one: {as: one}, p/f/two: {as: two}}
+        flows:
+          - {from: a, to: b, via: one, map: none, columns: {z: {logic: now()}}}
+          - {from: a, to: b, via: two}
+        """
+    built_tables(workspace.write({"first/a.lineage.yaml": source}), "first")
+
+    workspace.run("import", "manta", "built/c.zip", "-o", "out")
+
+    text = (workspace.root / "out/pentaho-f.lineage.yaml").read_text()
+    assert text.index("via: f/one") < text.index("via: f/two")

@@ -30,7 +30,7 @@ _Incoming = dict[Node, dict[Hashable, _Feed]]
 def fold(imported: Imported, namer: Namer) -> Iterator[tuple[Node, FlowDeclaration]]:
     """Yield each flow, with the job that it runs through or else the table that it writes."""
     graph, leaves = imported.graph, imported.job_leaves
-    by_job: dict[Node | None, dict[Node, dict[EdgeType, _Incoming]]] = {}
+    by_job: dict[Node | None, dict[Node, dict[EdgeType, _Incoming]]] = {job: {} for job in imported.jobs}
 
     def feeds_of(job: Node | None, column: Node, kind: EdgeType) -> dict[Hashable, _Feed]:
         return (

@@ -29,6 +29,8 @@ class Imported:
             raise
         self.graph = lowered.graph
         self.summary = "\n".join(lowered.summaries)
+        self.jobs = list(dict.fromkeys(flow.job for flow in lowered.input_flows))
+        """The jobs in the order that the input first uses them, with None for flows that have no job."""
 
     def findings(self) -> list[Finding]:
         """The project's own warnings are no news of the import."""

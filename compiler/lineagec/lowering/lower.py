@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
-from lineagec.inputs.sink import Input
+from lineagec.inputs.sink import Input, InputFlow
 from lineagec.lowering.builder import Builder, LimitError
 from lineagec.lowering.declare.canvases import declare_canvases
 from lineagec.lowering.declare.layers import Layers
@@ -29,6 +29,7 @@ class Lowered(NamedTuple):
     recovery: ErrorRecovery
     summaries: Sequence[str] = ()
     """What the readers of inputs say of their work."""
+    input_flows: Sequence[InputFlow] = ()
 
 
 def lower(project: Project, problems: Problems, inputs: Sequence[Input] = ()) -> Lowered:
@@ -54,4 +55,6 @@ def lower(project: Project, problems: Problems, inputs: Sequence[Input] = ()) ->
         problems.add(Code.LIMIT_EXCEEDED, error.origin, error.message)
         empty = Builder({}, recovery, problems)
         return Lowered(empty.graph.frozen(), [], References(empty, ()), recovery)
-    return Lowered(builder.graph.frozen(), expanded.expansions, references, recovery, readers.summaries)
+    return Lowered(
+        builder.graph.frozen(), expanded.expansions, references, recovery, readers.summaries, readers.flows
+    )
