@@ -227,3 +227,9 @@ def test_force_names_the_sources_that_it_did_not_replace(workspace):
     workspace.write({"links.csv": "/db/a/x,/db/b/x", "out/earlier.lineage": "", "out/notes.txt": ""})
     result = workspace.run("import", "manta", "links.csv", "-o", "out", "--force")
     assert "Left as they were: `earlier.lineage`. Delete" in result.stdout
+
+
+def test_what_the_projects_own_copy_makes_of_an_import_is_no_loss(workspace):
+    workspace.write({"p.lineage": "resource Oracle {\n D/S/a (x)\n D/T\n}\nOracle/D/S -> Oracle/D/T by copy"})
+    _, sources = printed(a_to_b, project=".")
+    assert "/Oracle/D/S/b/x -> /Oracle/D/T/b/x" in edge_lines(sources.compilation.graph)
