@@ -55,7 +55,7 @@ def compile_project(
     whole = all(problem.code.severity is not Severity.ERROR for problem in problems)
     build = Build(lowered.graph, project, whole)
     if project.settings.written.get("policies"):
-        from lineagec.policies.run import check_policies
+        from lineagec.policies.checks import check_policies
 
         check_policies(lowered, project, problems)
     for backend in backends.values():

@@ -1,16 +1,30 @@
-"""What lies downstream or upstream of a node."""
+"""What lies downstream or upstream of a node, as a tree of text, as JSON or CSV, or as a diagram."""
 
-from collections.abc import Sequence
+import csv
+import io
+from bisect import bisect_right
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
+from click import style
+
+from lineagec.analysis import mermaid
+from lineagec.analysis.outline import outline
 from lineagec.diagnostics.sources import SourceMap
-from lineagec.formats.manta import MANTA_NAMES, manta_attributes
-from lineagec.model.details import Details, Field
+from lineagec.diagnostics.wording import counted, inert_json, printable
+from lineagec.formats.spreadsheet import cell
 from lineagec.model.graph import Edge, Node
-from lineagec.model.template import DIRECT_TYPES
+from lineagec.model.template import DIRECT_TYPES, FILTER_TYPES, Role
 from lineagec.pipeline import Compilation
 from lineagec.queries.adjacency import DATA_TYPES, Adjacency
+from lineagec.queries.contraction import logic_in
+from lineagec.queries.lookup import NodePaths
 from lineagec.queries.walk import Hop, walk
+
+_MOST_LEVELS = 25
+"""A deeper branch goes on as a tree of its own, or the indentation alone would grow without bound."""
+_EDGE_FIELDS = ("source", "target", "type", "depth", "logic", "file", "line")
+_DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 
 class Impact(NamedTuple):
@@ -38,11 +52,168 @@ def trace(
     return Impact(start, upstream, hops, cut_short, compilation.project.sources)
 
 
-def logic_of(edge: Edge) -> list[str]:
+def _logic_of(edge: Edge) -> list[str]:
     """With `via`, a flow's logic is on the job's leaf. A filter has no part in that."""
     on_target = logic_in(edge.target.details) if edge.type in DIRECT_TYPES else ()
     return list(dict.fromkeys((*logic_in(edge.details), *on_target)))
 
 
-def logic_in(details: Details) -> tuple[str, ...]:
-    return manta_attributes(details).get(MANTA_NAMES[Field.LOGIC], ()) if details else ()
+def format_tree(impact: Impact) -> str:
+    """Draw a tree for each column of the start that has any hop."""
+    onward: dict[Node, list[Hop]] = {}
+    for hop in impact.hops:
+        onward.setdefault(hop.start, []).append(hop)
+    roots: list[Node | Hop] = [node for node in impact.start.walk() if node in onward]
+
+    def children(item: Node | Hop) -> Sequence[Hop]:
+        if isinstance(item, Node):
+            return onward[item]
+        if item.first and item.depth % _MOST_LEVELS:
+            return onward.get(item.node, ())
+        if item.first and item.node in onward:
+            roots.append(item.node)
+        return ()
+
+    def label(item: Node | Hop) -> str:
+        if isinstance(item, Node):
+            return style(printable(item.path), bold=True)
+        return "  ".join(_parts(impact, item, goes_on=item.node in onward))
+
+    lines = [line for root in roots for line in outline(root, label, children)]
+    return "\n".join([*lines, _summary(impact)])
+
+
+def _parts(impact: Impact, hop: Hop, *, goes_on: bool) -> Iterator[str]:
+    edge, node = hop.edge, hop.node
+    yield printable(node.path)
+    if edge.type in FILTER_TYPES:
+        yield style("(filter)", fg="yellow")
+    if (near := edge.target if impact.upstream else edge.source) is not hop.start:
+        yield printable(f"(by way of {near.path})")
+    if logic := _logic_of(edge):
+        yield style(printable(f"= {'; '.join(logic)}"), fg="cyan")
+    if impact.upstream and node.generated:
+        yield style(
+            printable(f"(generated: {'; '.join(dict.fromkeys(logic_in(node.details))) or 'no logic given'})"),
+            fg="cyan",
+        )
+    yield style(printable("{}:{}".format(*impact.sources.place(edge.origin))), dim=True)
+    if goes_on and not hop.first:
+        yield "(followed elsewhere)"
+    elif goes_on and not hop.depth % _MOST_LEVELS:
+        yield "(continued below)"
+
+
+def _summary(impact: Impact) -> str:
+    direction = "upstream" if impact.upstream else "downstream"
+    nodes = [hop.node for hop in impact.hops if hop.first]
+    more = " There is more beyond this depth." if impact.cut_short else ""
+    if not nodes:
+        return printable(
+            f"Nothing {'else ' if impact.hops else ''}is {direction} of {impact.start.path}.{more}"
+        )
+    reports = sum(table.role is Role.REPORT for table in {node.table for node in nodes})
+    among = f", reaching {counted(reports, 'report')}" if reports else ""
+    return f"{counted(len(nodes), 'node')} {direction}{among}.{more}"
+
+
+def format_json(impact: Impact) -> str:
+    paths = NodePaths()
+    nodes = [
+        {"path": paths[hop.node], "type": hop.node.type, "role": hop.node.role, "depth": hop.depth}
+        for hop in impact.hops
+        if hop.first
+    ]
+    edges = [dict(zip(_EDGE_FIELDS, _edge(impact, hop, paths), strict=True)) for hop in impact.hops]
+    return inert_json({"nodes": nodes, "edges": edges})
+
+
+def format_csv(impact: Impact) -> str:
+    """Write one line for each edge."""
+    text, paths = io.StringIO(), NodePaths()
+    # Every field is quoted: a spreadsheet that splits at `;` would otherwise start a cell inside a name.
+    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    writer.writerow(_EDGE_FIELDS)
+    for hop in impact.hops:
+        values = ("; ".join(each) if isinstance(each, list) else each for each in _edge(impact, hop, paths))
+        writer.writerow(cell(printable(str(value))) for value in values)
+    return text.getvalue().removesuffix("\n")
+
+
+def _edge(impact: Impact, hop: Hop, paths: NodePaths) -> tuple[object, ...]:
+    edge = hop.edge
+    return (
+        paths[edge.source],
+        paths[edge.target],
+        edge.type,
+        hop.depth,
+        _logic_of(edge),
+        *impact.sources.place(edge.origin),
+    )
+
+
+def format_mermaid(impact: Impact) -> str:
+    """Draw as many of the nearest edges as Mermaid allows."""
+    edges = [hop.edge for hop in impact.hops]
+
+    def drawn(count: int) -> str:
+        return _flowchart(impact, edges[:count], left_out=len(edges) - count)
+
+    counts = range(1, min(len(edges), mermaid.MOST_EDGES) + 1)
+    return drawn(bisect_right(counts, mermaid.MOST_CHARACTERS - 1, key=lambda count: _length(drawn(count))))
+
+
+def _length(text: str) -> int:
+    """Count the characters as JavaScript does."""
+    return len(text.encode("utf-16-le")) // 2
+
+
+def _flowchart(impact: Impact, edges: Sequence[Edge], left_out: int) -> str:
+    starts = set(impact.start.walk())
+    boxes: list[tuple[Hashable, mermaid.Box]] = [
+        (node, mermaid.Box(node.path, "start" if node in starts else "")) for node in _nodes(impact, edges)
+    ]
+    if left_out:
+        boxes.append(
+            (None, mermaid.Box(f"{counted(left_out, 'more edge')} left out. The dot format has all."))
+        )
+    arrows = (
+        mermaid.Arrow(edge.source, edge.target, ", ".join(_captions(impact, edge)), edge.type in FILTER_TYPES)
+        for edge in edges
+    )
+    return mermaid.flowchart(boxes, arrows, {"start": "stroke-width:3px"})
+
+
+def format_dot(impact: Impact) -> str:
+    """Columns are grouped by table."""
+    edges, starts = [hop.edge for hop in impact.hops], set(impact.start.walk())
+    ids = {node: f"n{number}" for number, node in enumerate(_nodes(impact, edges))}
+    tables: dict[Node, list[Node]] = {}
+    for node in ids:
+        tables.setdefault(node.table, []).append(node)
+    lines = ["rankdir=LR", "node [shape=box]", "edge [fontsize=10]"]
+    for number, (table, nodes) in enumerate(tables.items()):
+        lines += [f"subgraph cluster_{number} {{", f"  label={_quoted(table.path)}"]
+        lines += [
+            f"  {ids[node]} [label={_quoted(node.name)}{', style=bold' if node in starts else ''}]"
+            for node in nodes
+        ]
+        lines.append("}")
+    for edge in edges:
+        style = ", style=dotted" if edge.type in FILTER_TYPES else ""
+        lines.append(
+            f"{ids[edge.source]} -> {ids[edge.target]} [label={_quoted(*_captions(impact, edge))}{style}]"
+        )
+    return "\n  ".join(["digraph impact {", *lines]) + "\n}"
+
+
+def _quoted(*lines: str) -> str:
+    return '"' + r"\n".join(printable(line).translate(_DOT_ESCAPES) for line in lines) + '"'
+
+
+def _nodes(impact: Impact, edges: Sequence[Edge]) -> list[Node]:
+    return list(dict.fromkeys(end for edge in edges for end in (edge.source, edge.target))) or [impact.start]
+
+
+def _captions(impact: Impact, edge: Edge) -> list[str]:
+    return [*_logic_of(edge), "{}:{}".format(*impact.sources.place(edge.origin))]

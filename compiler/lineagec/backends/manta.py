@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from lineagec.backends.ome_files import OmeFiles, csv_edges, link_path, row, with_header, write_zip
-from lineagec.backends.target import Build, Counts
-from lineagec.backends.written_nodes import written_nodes
+from lineagec.backends.target import Build, Counts, written_nodes
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.formats.manta import is_link

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lineagec.backends.layout import MARGIN, lay_out
-from lineagec.backends.target import Build, Counts
-from lineagec.backends.written_nodes import written_nodes
+from lineagec.backends.target import Build, Counts, written_nodes
 from lineagec.diagnostics.problems import Problems
 from lineagec.errors import UsageError
 from lineagec.formats.manta import manta_attributes, written_details

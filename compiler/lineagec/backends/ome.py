@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from lineagec.backends.ome_files import OmeFiles, csv_edges, write_zip
-from lineagec.backends.target import Build, Counts
-from lineagec.backends.written_nodes import written_nodes
+from lineagec.backends.target import Build, Counts, written_nodes
 from lineagec.diagnostics.problems import Problems
 
 

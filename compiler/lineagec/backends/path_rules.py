@@ -22,11 +22,7 @@ class PathRules:
 
     def above(self, node: Node) -> Iterator[tuple[Node, Map]]:
         """Yield the rules that cover a node, each with the node that it is written for, the nearest first."""
-        each: Node | None = node
-        while each is not None:
-            if each in self.rules:
-                yield each, self.rules[each]
-            each = each.parent
+        return ((each, self.rules[each]) for each in reversed(node.ancestry()) if each in self.rules)
 
 
 def nodes_at(path: Text, build: Build, problems: Problems) -> Sequence[Node]:

@@ -1,15 +1,17 @@
-"""The targets: their names, what each is given, and what it provides."""
+"""The targets: their names, what each is given and provides, and which nodes they write."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 from typing import Protocol, TypeVar, cast
 
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.wording import did_you_mean, listing
 from lineagec.errors import UsageError
-from lineagec.model.graph import Graph
+from lineagec.formats.manta import written_details
+from lineagec.model.graph import Edge, Graph, Node
 from lineagec.project.load import Project
 
 T = TypeVar("T")
@@ -56,3 +58,16 @@ def load_target(name: str) -> Target:
             f"there is no target `{name}`: the targets are {known}.{did_you_mean(name, TARGETS)}"
         )
     return cast(Target, import_module(f"lineagec.backends.{name}"))
+
+
+def written_nodes(graph: Graph, edges: Iterable[Edge], also: Iterable[Node] = ()) -> list[Node]:
+    """Return all our nodes, and the external ones that they need, each parent before its children."""
+    nodes = list(graph.nodes())
+    if not any(map(attrgetter("external"), nodes)):
+        return nodes
+    needed = {node for node in nodes if not node.external or written_details(node)}
+    needed.update(also, (end for edge in edges for end in (edge.source, edge.target)))
+    for node in reversed(nodes):
+        if node.parent is not None and node in needed:
+            needed.add(node.parent)
+    return [node for node in nodes if node in needed]

@@ -2,8 +2,7 @@
 
 import click
 
-from lineagec.analysis.impact import trace
-from lineagec.analysis.impact_formats import format_csv, format_dot, format_json, format_mermaid, format_tree
+from lineagec.analysis.impact import format_csv, format_dot, format_json, format_mermaid, format_tree, trace
 from lineagec.analysis.select import find_node
 from lineagec.cli import options
 from lineagec.cli.output import compile_for_reading, echo, exit_on_errors

@@ -12,10 +12,6 @@ from lineagec.syntax.document import Text
 _VARIABLE = re.compile(r"\$\$\{|\$\{([^}]*)(\}?)")
 
 
-class _UnknownVariableError(Exception):
-    pass
-
-
 class PathReader:
     def __init__(self, variables: Mapping[str, str], problems: Problems) -> None:
         self._variables = variables
@@ -35,7 +31,7 @@ class PathReader:
             hint = 'a segment that holds `/` or `"` goes in double quotes, where `\\"` is a quote'
             self._problems.add(Code.INVALID_VALUE, origin, f"`{text}` is not a path: {error}", hint=hint)
             return None
-        except _UnknownVariableError as error:
+        except KeyError as error:
             name = error.args[0]
             hint_text = f"set it under `vars` in lineagec.yaml, or with `--var {name}=VALUE`"
             nearest = Nearest(name, lambda: self._variables, hint_text)
@@ -65,6 +61,4 @@ class PathReader:
             return "${"
         if not closing:
             raise PathError("its `${` is never closed; write `$${` for those two characters")
-        if name not in self._variables:
-            raise _UnknownVariableError(name)
         return self._variables[name]

@@ -135,7 +135,7 @@ class _Contraction:
                 (filters if filtering else sources)[edge.source] = None
             if not filtering:
                 said += (edge.details, edge.source.details) if passed else (edge.details,)
-        nearest_first = dict.fromkeys(text for each in said if each for text in reversed(_logic(each)))
+        nearest_first = dict.fromkeys(text for each in said if each for text in reversed(logic_in(each)))
         return ColumnLineage(target, list(sources), list(filters), list(reversed(nearest_first)))
 
 
@@ -150,7 +150,7 @@ def _onward_from(starts: Iterable[Node], steps: Sequence[_Step]) -> list[_Step]:
     return [(edge, filtering) for edge, filtering in steps if edge.source in reached]
 
 
-def _logic(details: Details) -> tuple[str, ...]:
-    """An import keeps logic of several values as the attribute that Manta has it in."""
+def logic_in(details: Details) -> tuple[str, ...]:
+    """Return the logic, including what an import kept as Manta's attribute because it has several values."""
     as_attribute = details.get(MANTA_NAMES[Field.LOGIC])
     return field_values(details, Field.LOGIC) + (as_attribute.values if as_attribute else ())

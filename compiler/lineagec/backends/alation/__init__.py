@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from lineagec.backends.alation.dataflows import requests
-from lineagec.backends.alation.export import Export
+from lineagec.backends.alation.export import Export, requests
 from lineagec.backends.catalogues import batches, json_array, write_text
 from lineagec.backends.target import Build, Counts
 from lineagec.diagnostics.problems import Problems

@@ -1,10 +1,19 @@
 """Everything that goes to Alation, and a count of what does not."""
 
-from lineagec.backends.alation.dataflows import Dataflows
-from lineagec.backends.alation.keys import Keys
-from lineagec.backends.alation.objects import Objects
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lineagec.backends.alation.keys import Home, Key, Keys, bi_id
 from lineagec.backends.alation.settings import AlationSettings
-from lineagec.backends.catalogues import count_what_edges_lose, lacks_a_source
+from lineagec.backends.catalogues import (
+    Json,
+    batches,
+    count_what_edges_lose,
+    fact,
+    lacks_a_source,
+    rich_text,
+    stable_id,
+)
 from lineagec.backends.export_losses import NotExported
 from lineagec.backends.path_rules import PathRules
 from lineagec.backends.target import Build
@@ -13,7 +22,14 @@ from lineagec.formats.manta import MANTA_NAMES
 from lineagec.model.details import attributes
 from lineagec.model.graph import Graph, Node
 from lineagec.model.template import DIRECT_TYPES, EdgeType, Role
-from lineagec.queries.contraction import Jobs, contract, stranded_edges
+from lineagec.queries.contraction import ColumnLineage, Jobs, Transformation, contract, stranded_edges
+
+Path = list[list[Json]]
+
+
+class Dataflow(NamedTuple):
+    description: Json
+    paths: list[Path]
 
 
 class Export:
@@ -78,3 +94,131 @@ class Export:
                 self.objects.add_report(node, home)
             elif home.kind == "data_source":
                 self.objects.add_table(node, home)
+
+
+class Objects:
+    """What no connector of Alation's would bring: reports, and the tables of virtual data sources."""
+
+    def __init__(self, keys: Keys, settings: AlationSettings) -> None:
+        self._keys, self._settings = keys, settings
+        self.virtual: dict[int, dict[str, Json]] = {}
+        """By data source and key."""
+        self.bi: dict[tuple[int, str, int], dict[Node, Json]] = {}
+        """By server, kind and depth, since a parent must exist before its child is posted."""
+
+    def add_table(self, table: Node, home: Home) -> None:
+        lines = self.virtual.setdefault(home.id, {})
+        schema = self._keys.schema_key(table, home)
+        lines.setdefault(schema.lower(), {"key": schema})
+        view = table.type in self._settings.view_types
+        code = "\n".join(fact(table, "TRANSFORMATION_LOGIC"))
+        self._add_line(
+            lines,
+            table,
+            {"table_type": "VIEW" if view else "TABLE", "view_sql" if view else "definition_sql": code},
+        )
+        for position, column in enumerate(self._columns(table), 1):
+            self._add_line(lines, column, {"column_type": _datatype(column), "position": position})
+
+    def add_report(self, report: Node, home: Home) -> None:
+        owner = {"owner": self._settings.bi_placeholder}
+        folders = [each for each in report.ancestry()[1:-1] if each.kind.role is not Role.SYSTEM]
+        parent: Json = {}
+        for depth, folder in enumerate(folders):
+            self._add_bi((home.id, "folder", depth), folder, owner | parent)
+            parent = {"parent_folder": bi_id(folder)}
+        report_type = self._settings.report_types.get(report.type, "SIMPLE")
+        self._add_bi((home.id, "report", 0), report, owner | parent | {"report_type": report_type})
+        for column in self._columns(report):
+            expression = "\n".join(fact(column, "TRANSFORMATION_LOGIC"))
+            fields = {"report": bi_id(report), "data_type": _datatype(column), "expression": expression}
+            self._add_bi((home.id, "column", 0), column, fields)
+
+    def _columns(self, table: Node) -> list[Node]:
+        return [column for column in table.leaves() if not self._keys.why_left_out(column)]
+
+    def _add_line(self, lines: dict[str, Json], node: Node, fields: Json) -> None:
+        if key := self._keys.of(node):
+            description = rich_text(fact(node, "DESCRIPTION"))
+            lines[key.key.lower()] = _filled({"key": key.key, "description": description, **fields})
+
+    def _add_bi(self, group: tuple[int, str, int], node: Node, fields: Json) -> None:
+        placeholder = self._settings.bi_placeholder
+        self.bi.setdefault(group, {})[node] = {
+            "name": node.name,
+            "external_id": bi_id(node),
+            "source_url": placeholder,
+            "bi_object_type": node.type,
+            "description_at_source": rich_text(fact(node, "DESCRIPTION")) or placeholder,
+            **_filled(fields),
+        }
+
+
+def _datatype(column: Node) -> str:
+    return ", ".join(fact(column, "DATA_TYPE"))
+
+
+def _filled(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value}
+
+
+class Dataflows:
+    """A maker of dataflow objects and their paths."""
+
+    def __init__(self, keys: Keys, settings: AlationSettings, connection: str) -> None:
+        self._keys, self._settings, self._connection = keys, settings, connection
+
+    def of(self, transformation: Transformation) -> Iterator[Dataflow]:
+        """Posting a dataflow again may drop its paths, so one too long for a request becomes several."""
+        fed = [column for column in transformation.columns if column.sources]
+        per_column = self._settings.dataflow_per_column
+        for number, columns in enumerate(batches(fed, 1 if per_column else self._settings.batch_size)):
+            part = columns[0].target.path if per_column else str(number)
+            external_id = f"api/lineagec/{stable_id(self._connection, transformation.named_after.path, part)}"
+            described = transformation.columns if len(columns) == len(fed) and not per_column else columns
+            yield Dataflow(
+                self._describe(external_id, transformation, described), self._paths(external_id, columns)
+            )
+
+    def _describe(
+        self, external_id: str, transformation: Transformation, columns: Sequence[ColumnLineage]
+    ) -> Json:
+        node = transformation.named_after
+        logic = [f"{_label(each.target)}: {text}" for each in columns for text in each.logic]
+        fields = {
+            "external_id": external_id,
+            "title": node.name,
+            "description": rich_text([*(fact(node, "DESCRIPTION") if transformation.job else ()), *logic]),
+            "content": "\n".join(fact(node, "TRANSFORMATION_LOGIC")),
+            "group_name": self._settings.group,
+        }
+        return _filled(fields)
+
+    def _paths(self, external_id: str, columns: Sequence[ColumnLineage]) -> list[Path]:
+        """All of a segment feeds all of the next, so each target has a path of its own."""
+        sources_of: dict[Key, dict[Key, None]] = {}
+        for column in columns:
+            sources = dict.fromkeys(filter(None, map(self._keys.of, column.sources)))
+            if target := self._keys.of(column.target):
+                sources_of.setdefault(target, {}).update(sources)
+        middle = Key("dataflow", external_id)._asdict()
+        return [
+            [[source._asdict() for source in sources], [middle], [target._asdict()]]
+            for target, sources in sources_of.items()
+        ]
+
+
+def _label(node: Node) -> str:
+    return f"{node.table.name}.{node.name}" if node.leaf else node.name
+
+
+def requests(dataflows: Sequence[Dataflow], most_paths: int) -> list[list[Dataflow]]:
+    packed: list[list[Dataflow]] = []
+    room = 0
+    for dataflow in dataflows:
+        if len(dataflow.paths) > room:
+            packed.append([])
+            room = most_paths
+        packed[-1].append(dataflow)
+        room -= len(dataflow.paths)
+    return packed

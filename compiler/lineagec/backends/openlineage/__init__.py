@@ -4,8 +4,7 @@ import json
 from pathlib import Path
 
 from lineagec.backends.export_losses import NotExported, count_what_contraction_loses
-from lineagec.backends.openlineage.events import events
-from lineagec.backends.openlineage.plan import Plan, carries_data, plan
+from lineagec.backends.openlineage.events import Plan, carries_data, events, plan
 from lineagec.backends.openlineage.settings import read_settings
 from lineagec.backends.target import Build, Counts
 from lineagec.diagnostics.codes import Code

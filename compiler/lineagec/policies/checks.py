@@ -1,27 +1,101 @@
-"""`missing-propagation`: an attribute that must follow the data, and does not.
-
-A flow that masks the data says so, with `attributes: {Masks: PII}`.
-"""
+"""The three kinds of policy: `forbid`, `require` and `propagate`."""
 
 from lineagec.diagnostics.codes import Code
-from lineagec.diagnostics.problems import Nearest, Note
+from lineagec.diagnostics.problems import Nearest, Note, Problems
 from lineagec.diagnostics.wording import listing
 from lineagec.lowering.lower import Lowered
 from lineagec.model.details import Details, attributes, overridden
 from lineagec.model.graph import Edge, Node
 from lineagec.model.origin import Origin
-from lineagec.model.template import DIRECT_TYPES
+from lineagec.model.template import DIRECT_TYPES, Role
 from lineagec.policies.policy import Policy, Routes, attribute, inherited
-from lineagec.queries.adjacency import Adjacency
+from lineagec.project.load import Project
+from lineagec.queries.adjacency import DATA_TYPES, Adjacency
 from lineagec.queries.contraction import JOB_ROLES
 from lineagec.queries.walk import walk
 from lineagec.syntax.values import texts
 
+_TABLE_ROLES = frozenset({Role.DATASET, Role.JOB, Role.REPORT, Role.ENTITY})
 _DENIALS = frozenset({"false", "no", "off", "0", ""})
 _MASKS = "Masks"
 
 
-def check_propagation(policy: Policy) -> None:
+def check_policies(lowered: Lowered, project: Project, problems: Problems) -> None:
+    if not lowered.graph.resources:  # Lowering gave up, and has said why.
+        return
+    checks = {"propagate": _check_propagation, "forbid": _check_forbidden, "require": _check_required}
+    for kind, policies in project.settings.section("policies").items():
+        for written in policies or ():
+            checks[kind](Policy(written, lowered, problems))
+
+
+def _check_forbidden(policy: Policy) -> None:
+    """Report each line that lets forbidden data in. Where it goes from there is the same mistake."""
+    starts = [node for root in policy.nodes("from") for node in root.walk()]
+    closed = policy.nodes("to")
+    inside = {node: root for root in closed for node in root.walk()}
+    # An edge into a whole table may reach any column of it.
+    entrances = {holder: root for root in closed for holder in root.ancestry()} | inside
+    dead_ends = inside.keys() - starts
+    adjacency = Adjacency(policy.lowered.graph.edges, DATA_TYPES if policy.is_on("filters") else DIRECT_TYPES)
+    routes, reported = Routes(), set()
+    for hop in walk(starts, adjacency, follows=lambda edge: edge.source not in dead_ends):
+        routes.record(hop)
+        if hop.node in entrances and hop.edge.origin not in reported:
+            reported.add(hop.edge.origin)
+            message = f"`{routes.start(hop).path}` may not reach `{entrances[hop.node].path}`"
+            policy.problems.add(
+                Code.FORBIDDEN_FLOW,
+                hop.edge.origin,
+                policy.with_reason(message),
+                hint=f"the route is {routes.ending_in(hop)}",
+                note=policy.note,
+            )
+
+
+def _check_required(policy: Policy) -> None:
+    """Report each table or column that lacks an attribute. The columns of one table share a finding."""
+    recovery, inherit = policy.lowered.recovery, policy.is_on("inherit")
+    subjects = [node for node in _subjects(policy) if not recovery.is_incomplete(node)]
+    for name in texts(policy.written["attribute"]):
+        if recovery.may_be_declared(name):
+            continue
+        lacking: dict[Node, list[Node]] = {}
+        for node in subjects:
+            fact = inherited(node, name) if inherit else attribute(node.details, name)
+            if fact is None or not any(map(str.strip, fact.values)):
+                lacking.setdefault(node.table, []).append(node)
+        hint = f"add `{name}` to the `attributes` of each" + (", or of a node above" if inherit else "")
+        for table, nodes in lacking.items():
+            columns = listing([node.name for node in nodes if node.leaf], most=20)
+            message = f"the attribute `{name}` is missing from {columns and f'{columns} in '}`{table.path}`"
+            policy.problems.add(
+                Code.MISSING_ATTRIBUTE,
+                table.origin,
+                policy.with_reason(message),
+                hint=hint,
+                note=policy.note,
+                focus=table.name,
+            )
+
+
+def _subjects(policy: Policy) -> list[Node]:
+    """A path with nothing of the kind under it must have the attribute itself."""
+    is_subject = _is_column if policy.written.get("each") == "column" else _is_table
+    found = (list(filter(is_subject, root.walk())) or [root] for root in policy.nodes("under"))
+    return list(dict.fromkeys(node for nodes in found for node in nodes))
+
+
+def _is_column(node: Node) -> bool:
+    return node.leaf and node.role not in JOB_ROLES
+
+
+def _is_table(node: Node) -> bool:
+    return node.role in _TABLE_ROLES or node.is_table
+
+
+def _check_propagation(policy: Policy) -> None:
+    """Report where marked data arrives unmarked, unless a flow on the way says `Masks: PII`."""
     graph, recovery, name = policy.lowered.graph, policy.lowered.recovery, policy.written["attribute"]
     if recovery.may_be_declared(name) or recovery.may_be_declared(_MASKS):
         return
