@@ -22,7 +22,11 @@ class PathRules:
 
     def above(self, node: Node) -> Iterator[tuple[Node, Map]]:
         """Yield the rules that cover a node, each with the node that it is written for, the nearest first."""
-        return ((each, self.rules[each]) for each in reversed(node.ancestry()) if each in self.rules)
+        each: Node | None = node
+        while each is not None:
+            if each in self.rules:
+                yield each, self.rules[each]
+            each = each.parent
 
 
 def nodes_at(path: Text, build: Build, problems: Problems) -> Sequence[Node]:

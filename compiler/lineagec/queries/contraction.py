@@ -72,7 +72,7 @@ class _Contraction:
         self._graph = graph
         self._adjacency = Adjacency(graph.edges)
         self._jobs = Jobs()
-        self._left_out = passes_through or (lambda _: False)
+        self._left_out = passes_through
 
     def transformations(self) -> list[Transformation]:
         grouped: dict[tuple[Node | None, Node | None], list[ColumnLineage]] = {}
@@ -89,11 +89,11 @@ class _Contraction:
         return [edge for edge in edges if edge not in used and not self._is_passed(edge.source)]
 
     def _is_passed(self, node: Node) -> bool:
-        return self._jobs.of(node) is not None or self._left_out(node)
+        return self._jobs.of(node) is not None or (self._left_out is not None and self._left_out(node))
 
     def _is_skipped(self, node: Node) -> bool:
         """Return True if the node is left out and is no job, so that the last job may lie behind it."""
-        return self._left_out(node) and self._jobs.of(node) is None
+        return self._left_out is not None and self._jobs.of(node) is None and self._left_out(node)
 
     def _columns(self, target: Node) -> Iterator[tuple[Node | None, ColumnLineage]]:
         """Yield the lineage of the target once for each job that is the last on some route to it."""
