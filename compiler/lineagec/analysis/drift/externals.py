@@ -1,6 +1,7 @@
 """Reports how the project's external nodes differ from the export's, and the flows that this breaks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import filterfalse
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest, Note, Problems
@@ -15,13 +16,21 @@ from lineagec.queries.compare import by_first_fit, counterparts
 _UPDATE = "`lineagec drift --update` pulls it again"
 
 _LIKELIEST = by_first_fit(
-    lambda ours, theirs: ours.name == theirs.name and ours.type == theirs.type,
     lambda ours, theirs: ours.name == theirs.name and not theirs.type,  # Only a link names it.
     # A node that is wholly ours need not be in Manta yet, so one that is merely like it is another node.
     lambda ours, theirs: ours.name == theirs.name and bool(_topmost_external(ours)),
     lambda ours, theirs: ours.type == theirs.type and bool(_topmost_external(ours)),
     lambda ours, _: bool(_topmost_external(ours)),
 )
+
+
+def _match(ours: Iterable[Node], theirs: Iterable[Node]) -> list[tuple[Node, Node]]:
+    """Pair siblings that have one name and type, as nearly all do, and then the likeliest of the rest."""
+    left = {(each.name, each.kind.name): each for each in theirs}
+    pairs = {node: left.pop((node.name, node.kind.name), None) for node in ours}
+    if left:
+        pairs.update(_LIKELIEST([node for node in pairs if not pairs[node]], left.values()))
+    return [(node, other) for node, other in pairs.items() if other]
 
 
 class ExternalsCheck:
@@ -36,30 +45,29 @@ class ExternalsCheck:
         """The export's nodes whose every child was pulled."""
         self._faults: dict[Node, tuple[Node, str]] = {}
         """For each node whose edges would miss, the node at fault and what has become of it."""
-        self.counterparts = dict(counterparts(graph.roots, export.roots, _LIKELIEST))
+        self.counterparts = dict(counterparts(graph.roots, export.roots, _match))
         """The export's node for each of ours that it has."""
 
     def run(self) -> None:
         self._check_children(None, self._graph.roots, self._export.roots)
         for node in filter(self.counterparts.__contains__, self._graph.walk()):
             theirs = self.counterparts[node]
-            if node.external:
+            if node.name != theirs.name or node.kind.name != theirs.kind.name:
+                self._report_changed(node, theirs)
+            if node.external and (node.details or theirs.details or self._scanned):
                 self._check_attributes(node, theirs)
             if node.children or theirs.children:
                 self._check_children(node, list(node.children.values()), list(theirs.children.values()))
         self._report_broken_flows()
 
     def _check_children(self, parent: Node | None, ours: Sequence[Node], theirs: Sequence[Node]) -> None:
-        paired = {self.counterparts.get(node) for node in ours}
-        unpaired = {
-            node.name.casefold() for node in ours if node not in self.counterparts and not node.external
-        }
-        added = [each for each in theirs if each not in paired and each.name.casefold() not in unpaired]
+        paired = set(map(self.counterparts.get, ours))
+        unpaired = list(filterfalse(self.counterparts.__contains__, ours))
+        own_names = {node.name.casefold() for node in unpaired if not node.external}
+        added = [each for each in theirs if each not in paired and each.name.casefold() not in own_names]
         removed = []
-        for node in ours:
-            if node in self.counterparts:
-                self._check_name_and_type(node, self.counterparts[node])
-            elif node.external and node.leaf:
+        for node in unpaired:
+            if node.external and node.leaf:
                 removed.append(node)
                 self._break(node, "is gone")
             else:
@@ -74,7 +82,7 @@ class ExternalsCheck:
             for node in removed:
                 self._report_gone(node, ())
 
-    def _check_name_and_type(self, node: Node, theirs: Node) -> None:
+    def _report_changed(self, node: Node, theirs: Node) -> None:
         hint = (
             "Manta merges on the exact name and type, so a build would make a second node; write the export's"
         )
@@ -111,8 +119,6 @@ class ExternalsCheck:
 
     def _check_attributes(self, node: Node, theirs: Node) -> None:
         """What a source adds need not be in Manta yet. What was pulled must be just the same."""
-        if not theirs.details and not node.details and not self._scanned:
-            return
         now, declared = (
             _value_sets(manta_attributes(theirs.details)),
             _value_sets(manta_attributes(node.details)),

@@ -28,7 +28,9 @@ def check_stale_edges(
         elif node.parent and node.parent in owners and node.resource is node.parent.resource:
             owners[node] = owners[node.parent]
 
-    stated = dict.fromkeys([*graph.edges, *csv_edges(graph)])
+    stated = csv_edges(graph)
+    if stated is not graph.edges:  # OMD keeps application edges, and CSV makes them plain ones.
+        stated = [*graph.edges, *stated]
     stale: dict[tuple[Node, Node | None, Node | None], list[Edge]] = {}
     for edge in compare_edges(stated, export.graph.edges, counterparts).added:
         source, target = edge.source, edge.target

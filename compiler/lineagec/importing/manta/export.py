@@ -32,10 +32,17 @@ class Export(NamedTuple):
     edge_resources: Mapping[EdgeKey, Resource]
 
 
-def read_export(paths: Sequence[Path]) -> Export:
+def read_export(paths: Sequence[Path], *, edges: bool = True) -> Export:
+    """Without `edges`, their rows are checked and then left out."""
     edge_resources: dict[EdgeKey, Resource] = {}
-    files = read_files(paths)
-    imported = Imported(Input("manta", lambda sink: edge_resources.update(read_verbatim(files, sink))))
+
+    def read(sink: Sink) -> None:
+        edge_resources.update(read_verbatim(read_files(paths), sink))
+        if not edges:
+            sink.flows.clear()
+            edge_resources.clear()
+
+    imported = Imported(Input("manta", read))
     return Export(imported.graph, imported.problems, edge_resources)
 
 

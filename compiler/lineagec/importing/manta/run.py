@@ -20,7 +20,7 @@ def import_lineage(paths: Sequence[Path], destination: Destination, *, force: bo
 def import_externals(
     paths: Sequence[Path], selected: Sequence[str], destination: Destination, *, force: bool
 ) -> Outcome:
-    export = read_export(paths)
+    export = read_export(paths, edges=False)
     if has_errors(findings := row_findings(export.problems)):
         return Outcome(findings)
     tops = [find_selected(export.graph, path) for path in selected] or export.graph.roots
