@@ -1,6 +1,7 @@
 """Lineage from column to column, with the jobs between them contracted, as Manta's own exports have it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -73,6 +74,7 @@ class _Contraction:
         self._adjacency = Adjacency(graph.edges)
         self._jobs = Jobs()
         self._left_out = passes_through
+        self._is_passed = cache(self._is_job_or_left_out)
 
     def transformations(self) -> list[Transformation]:
         grouped: dict[tuple[Node | None, Node | None], list[ColumnLineage]] = {}
@@ -88,12 +90,12 @@ class _Contraction:
         used = {edge for edge, _ in self._walk_back(kept, self._is_passed)}
         return [edge for edge in edges if edge not in used and not self._is_passed(edge.source)]
 
-    def _is_passed(self, node: Node) -> bool:
+    def _is_job_or_left_out(self, node: Node) -> bool:
         return self._jobs.of(node) is not None or (self._left_out is not None and self._left_out(node))
 
     def _is_skipped(self, node: Node) -> bool:
         """Return True if the node is left out and is no job, so that the last job may lie behind it."""
-        return self._left_out is not None and self._jobs.of(node) is None and self._left_out(node)
+        return self._left_out is not None and self._is_passed(node) and self._jobs.of(node) is None
 
     def _columns(self, target: Node) -> Iterator[tuple[Node | None, ColumnLineage]]:
         """Yield the lineage of the target once for each job that is the last on some route to it."""
