@@ -1,18 +1,23 @@
 """The steps of `drift`: compile, read the export, update if asked, and compare the two graphs."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from lineagec.analysis.drift.externals import ExternalsCheck
-from lineagec.analysis.drift.stale_edges import check_stale_edges
+from lineagec.backends.ome_files import csv_edges
+from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.findings import Finding, to_findings
 from lineagec.diagnostics.problems import Problems
-from lineagec.importing.manta.export import read_export, row_findings
+from lineagec.diagnostics.wording import counted
+from lineagec.importing.manta.export import Export, read_export, row_findings
 from lineagec.importing.manta.pulled_files import pulled_files
-from lineagec.importing.manta.update import update_pulls
+from lineagec.importing.manta.run import update_pulls
+from lineagec.model.graph import Edge, Graph, Node
 from lineagec.pipeline import compile_project
 from lineagec.project.load import Options
 from lineagec.project.location import find_project
+from lineagec.queries.compare import compare_edges
 
 
 class Drift(NamedTuple):
@@ -37,3 +42,39 @@ def find_drift(export_path: Path, project_path: str, options: Options, *, updati
     externals.run()
     check_stale_edges(graph, export, externals.counterparts, problems)
     return Drift(to_findings(problems, project.sources, project.settings.rules), True, updated)
+
+
+def check_stale_edges(
+    graph: Graph, export: Export, counterparts: Mapping[Node, Node], problems: Problems
+) -> None:
+    """Report one finding for each pair of tables, on the nearest declaration of ours.
+
+    An export does not say who loaded an edge. It counts as ours if one end is, unless the other end is
+    unknown here and the edge belongs to a resource that is not ours.
+    """
+    declared = {theirs: ours for ours, theirs in counterparts.items()}
+    owners: dict[Node, Node] = {}
+    for node in export.graph.walk():
+        if node in declared:
+            if not declared[node].external:
+                owners[node] = declared[node]
+        elif node.parent and node.parent in owners and node.resource is node.parent.resource:
+            owners[node] = owners[node.parent]
+
+    stated = csv_edges(graph)
+    if stated is not graph.edges:  # OMD keeps application edges, and CSV makes them plain ones.
+        stated = [*graph.edges, *stated]
+    stale: dict[tuple[Node, Node | None, Node | None], list[Edge]] = {}
+    for edge in compare_edges(stated, export.graph.edges, counterparts).added:
+        source, target = edge.source, edge.target
+        if owner := owners.get(target) or owners.get(source):
+            resource = export.edge_resources.get((source, target, edge.type))
+            both_known = all(end in declared or end in owners for end in (source, target))
+            if both_known or resource is None or resource.root in owners:
+                stale.setdefault((owner.table, source.parent, target.parent), []).append(edge)
+    for (owner, *_), (first, *others) in stale.items():
+        more = f" and {counted(len(others), 'other')} between their parents" if others else ""
+        ends = f"from `{first.source.path}` to `{first.target.path}`"
+        message = f"Manta holds the {first.type} edge {ends}{more}, which no flow states"
+        hint = "a minor revision only adds; a major revision removes it"
+        problems.add(Code.STALE_EDGE, owner.origin, message, hint=hint, focus=owner.name)

@@ -13,7 +13,6 @@ from lineagec.inputs.sql.dialects import Dialect
 from lineagec.inputs.sql.parsing import parse_tokens
 from lineagec.inputs.sql.relations import table_name
 from lineagec.inputs.sql.reporting import UnreadableError
-from lineagec.inputs.sql.respelling import plainly
 from lineagec.inputs.sql.script import opening, routine_kind
 from lineagec.inputs.sql.tokens import Kind, Token
 
@@ -168,3 +167,29 @@ def _write(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
     if isinstance(tree, exp.Query | exp.Delete) and not tree.find(exp.Insert, exp.Update, exp.Merge):
         return None
     raise UnreadableError("the parser does not know this form of it")
+
+
+_NO_BEARING = re.compile(r"OVERRIDING (?:SYSTEM|USER) VALUE |WITH \( (?:TABLOCKX?|ROWLOCK|HOLDLOCK) \) ")
+
+
+def plainly(tokens: Sequence[Token]) -> list[Token]:
+    plain: list[Token] = []
+    index = 0
+    while index < len(tokens):
+        token, words = tokens[index], opening(tokens[index : index + 4])
+        if found := _NO_BEARING.match(words):
+            index += len(found[0].split())
+        elif words.startswith("+ = "):
+            plain += [token._replace(text="="), *_last_name(plain), tokens[index + 1]._replace(text="+")]
+            index += 2
+        else:
+            plain.append(token._replace(text="INSERT ") if not index and token.word == "REPLACE" else token)
+            index += 1
+    return plain
+
+
+def _last_name(tokens: Sequence[Token]) -> Sequence[Token]:
+    length = 1
+    while length < len(tokens) and tokens[-length - 1].word == ".":
+        length += 2
+    return tokens[-length:]

@@ -10,8 +10,7 @@ from typing import NamedTuple
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest
 from lineagec.lowering.builder import Builder, Duplicate
-from lineagec.lowering.declare.namesakes import group_by_type, written_type
-from lineagec.lowering.declare.resources import resource_segment
+from lineagec.lowering.declare.resources import group_by_type, resource_segment, written_type
 from lineagec.model.graph import Node, Resource
 from lineagec.model.origin import Origin
 from lineagec.model.paths import name_and_type

@@ -83,6 +83,8 @@ class EdgeSet:
 
 def make_edges(builder: Builder, expanded: Expanded, of_inputs: Sequence[InputFlow]) -> None:
     _refuse_too_many(expanded, len(of_inputs))
+    if of_inputs:
+        _check_total(len(of_inputs), of_inputs[-1].origin)
     edges = EdgeSet(builder)
     for declared, pairings, job, _ in expanded.expansions:
         flow = Flow(declared.origin, job)
