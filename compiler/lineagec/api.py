@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lineagec.diagnostics.findings import Finding, Location, has_errors
@@ -33,9 +33,11 @@ class Result:
     """No finding is an error; with `strict`, there is none at all."""
     findings: Sequence[Finding]
     sources: Sequence[str]
-    """The source files, relative to the working folder."""
+    """The files of the sources and the inputs, relative to the working folder."""
     outputs: Sequence[Output] = ()
     """Empty for a check, and for a build that is not `ok`."""
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    """A line that sums up each input, by its name."""
 
 
 def check(
@@ -50,7 +52,10 @@ def check(
         compilation = compile_project(location, Options(env, variables or {}), targets=None)
     findings = _within_paths(compilation)
     return Result(
-        ok=not has_errors(findings, strict=strict), findings=findings, sources=_sources(compilation)
+        ok=not has_errors(findings, strict=strict),
+        findings=findings,
+        sources=_sources(compilation),
+        inputs=compilation.lowered.summaries,
     )
 
 
@@ -79,7 +84,13 @@ def build(
             )
         written = write_targets(compilation, compilation.targets, folder) if ok else {}
     outputs = [Output(path=folder / name, counts=counts) for name, counts in written.items()]
-    return Result(ok=ok, findings=compilation.findings, sources=_sources(compilation), outputs=outputs)
+    return Result(
+        ok=ok,
+        findings=compilation.findings,
+        sources=_sources(compilation),
+        inputs=compilation.lowered.summaries,
+        outputs=outputs,
+    )
 
 
 def _default_output(location: ProjectLocation) -> Path:
@@ -90,7 +101,9 @@ def _default_output(location: ProjectLocation) -> Path:
 
 
 def _sources(compilation: Compilation) -> list[str]:
-    return [file.shown_as for file in compilation.project.documents]
+    project = compilation.project
+    of_inputs = [file.shown_as for entry in project.inputs for file in entry.found.files]
+    return [*(file.shown_as for file in project.documents), *of_inputs]
 
 
 def _within_paths(compilation: Compilation) -> list[Finding]:

@@ -12,6 +12,7 @@ from lineagec.importing.destination import Destination
 from lineagec.inputs.manta.files import read_files
 from lineagec.inputs.manta.read import read_manta
 from lineagec.inputs.sink import Input
+from lineagec.project.input_files import files_at
 from tests.support.manta_rows import built_tables, csv_bytes, export_rows, meaning, ome_files, warehouse
 
 
@@ -157,7 +158,7 @@ def test_a_header_with_the_target_first_is_refused(kind, rows, workspace):
 def test_inside_a_project_the_rows_join_its_nodes_and_change_none(workspace):
     ours = "resources: {Oracle: {nodes: {ORCL/HR/A: {columns: [ID]}}}}"
     workspace.write(ome_files(warehouse()) | {"ours/a.lineage.yaml": ours})
-    reader = Input("manta", partial(read_manta, read_files([Path("in")])))
+    reader = Input("manta", partial(read_manta, read_files(files_at([Path("in")], "manta"))))
 
     imported = Destination(Path("out"), "yaml", "ours").read(reader)
 

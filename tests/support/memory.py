@@ -4,32 +4,15 @@ from pathlib import Path
 
 from lineagec.pipeline import compile_project
 from lineagec.project.load import Options
-from lineagec.project.location import ProjectLocation, is_within
+from lineagec.project.location import ProjectLocation
+from lineagec.project.overlay import OverlayTree
 from tests.support.workspace import tidy
-
-
-class MemoryTree:
-    def __init__(self, files):
-        self._files = {
-            name: text if isinstance(text, bytes) else tidy(text).encode() for name, text in files.items()
-        }
-
-    def files(self, folder=""):
-        return [name for name in self._files if is_within(name, folder)]
-
-    def exists(self, path):
-        return bool(self.files(path))
-
-    def read(self, path):
-        return self._files[path]
-
-    def shown_as(self, path):
-        return path
 
 
 def compile_files(files, **options):
     """Text is dedented; bytes are read as they are."""
-    location = ProjectLocation(Path("project"), MemoryTree(files), "lineagec.yaml" in files)
+    data = {name: text if isinstance(text, bytes) else tidy(text).encode() for name, text in files.items()}
+    location = ProjectLocation(Path("project"), OverlayTree(data), "lineagec.yaml" in files)
     return compile_project(location, Options(**options))
 
 

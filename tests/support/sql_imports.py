@@ -29,7 +29,9 @@ class Imported:
             sources = sink.problems.sources
             files = [sources.add(f"{n}.sql", f"{n}.sql", tidy(text)) for n, text in enumerate(scripts)]
             catalogue = catalogue_at(sink, dialect_named(dialect), ["DB", "h", "d", "s"], files[0].start)
-            SqlReader(catalogue, sink.problems).run(files)
+            reader = SqlReader(catalogue, sink.problems)
+            reader.declare(files)
+            reader.connect()
 
         lowered = imported.Imported(Input("sql", read))
         self.graph, self.findings, self.place = (

@@ -4,7 +4,7 @@ import click
 
 from lineagec import api
 from lineagec.cli import options
-from lineagec.cli.output import echo, print_findings, verdict
+from lineagec.cli.output import echo, print_findings, print_inputs, verdict
 from lineagec.diagnostics.wording import counted
 
 
@@ -24,5 +24,6 @@ def command(
     result = api.check(*paths, env=env, variables=variables, strict=strict)
     print_findings(result.findings, format_name)
     if format_name == "text":
+        print_inputs(result.inputs)
         echo(f"Checked {counted(len(result.sources), 'file')}: {verdict(result.findings)}")
     raise SystemExit(0 if result.ok else 1)

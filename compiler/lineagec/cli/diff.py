@@ -9,7 +9,8 @@ from lineagec.analysis.diff.review import Review
 from lineagec.analysis.diff.text_format import format_text
 from lineagec.cli import options
 from lineagec.cli.output import compile_for_reading, echo
-from lineagec.diagnostics.wording import printable
+from lineagec.diagnostics.wording import listing, printable
+from lineagec.errors import UsageError
 from lineagec.project.load import Options
 
 _FORMATS = {"text": format_text, "markdown": format_markdown, "json": format_json, "html": Review.page}
@@ -45,5 +46,9 @@ def command(
     for fault in baseline.faults if format_name == "html" else ():  # The other formats say so themselves.
         echo(f"This diff is partial. In the base: {printable(fault)}", err=True)
     echo(_FORMATS[format_name](review))
+    if fail_on and baseline.uncompared:
+        raise UsageError(
+            f"--fail-on cannot judge this change, since {listing(baseline.uncompared)} was not compared"
+        )
     if (fail_on == "change" and not review.exact.is_empty) or (fail_on == "breaking" and review.breaks):
         raise SystemExit(1)

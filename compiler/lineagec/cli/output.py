@@ -9,6 +9,7 @@ from lineagec.cli.progress import progress
 from lineagec.diagnostics.findings import Finding, has_errors
 from lineagec.diagnostics.formats import MACHINE_FORMATS
 from lineagec.diagnostics.text import format_text, tally
+from lineagec.diagnostics.wording import printable
 from lineagec.pipeline import Compilation, compile_project
 from lineagec.project.load import Options
 from lineagec.project.location import find_project
@@ -30,6 +31,10 @@ def print_findings(findings: Sequence[Finding], format_name: str = "text", *, er
         echo(MACHINE_FORMATS[format_name](findings))
     elif findings:
         echo(format_text(findings), err=err)
+
+
+def print_inputs(summaries: Mapping[str, str]) -> None:
+    echo_lines(printable(f"Input `{name}`: {summary}.") for name, summary in summaries.items())
 
 
 def verdict(findings: Sequence[Finding]) -> str:

@@ -13,7 +13,7 @@ from lineagec.model.origin import Origin
 SEARCHED_HINTS = 100
 """Each search for a nearest name reads all of a node's siblings, so only this many are made."""
 
-_IGNORE = re.compile(r"#\s*lineagec:\s*ignore\[([^\]]*)\]")
+_IGNORE = re.compile(r"(?:#|--)\s*lineagec:\s*ignore\[([^\]]*)\]")
 _WORD = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|[^\s,:(){}\[\]]+|.?""")
 
 

@@ -12,6 +12,8 @@ from lineagec.importing.documents import documents_of
 from lineagec.importing.imported import Imported
 from lineagec.importing.self_check import check_nothing_lost
 from lineagec.inputs.sink import Input
+from lineagec.lowering.variables import variables_in
+from lineagec.model.paths import Substituted
 from lineagec.pipeline import Compilation, compile_project
 from lineagec.project.load import Options
 from lineagec.project.location import ProjectLocation, find_project, relative_to
@@ -57,7 +59,7 @@ class Destination:
         }
         if not texts:
             raise UsageError("the input holds nothing to import")
-        compilation = self._compile(texts)
+        compilation = self._compile(texts, Options(variables=_unset_variables(imported)))
         if not has_errors(compilation.findings):
             check_nothing_lost(imported, compilation.graph)
         return Sources(texts, compilation)
@@ -78,10 +80,12 @@ class Destination:
         ]
         return of_nodes + [name.text for each in documents for name, _ in each.aliases]
 
-    def _compile(self, texts: Mapping[str, str]) -> Compilation:
+    def _compile(self, texts: Mapping[str, str], options: Options) -> Compilation:
         files = {name: text.encode() for name, text in texts.items()}
         if self._project is None:
-            return compile_project(ProjectLocation(self.folder, OverlayTree(files), has_settings=False))
+            return compile_project(
+                ProjectLocation(self.folder, OverlayTree(files), has_settings=False), options
+            )
         # The project's own files are given by name, since its `sources` need not take in the new ones.
         project = self._project.project
         files = {f"{_APART}/{name}": data for name, data in files.items()}
@@ -89,4 +93,15 @@ class Destination:
         location = ProjectLocation(
             project.location.root, OverlayTree(files, project.location.tree), False, named, frozenset(named)
         )
-        return compile_project(location)
+        return compile_project(location, options)
+
+
+def _unset_variables(imported: Imported) -> dict[str, str]:
+    """A variable of `--into` that no project sets stands for itself while the sources are checked."""
+    names = (node.name for node in imported.graph.parents() if isinstance(node.name, Substituted))
+    return {
+        each: f"${{{each}}}"
+        for name in names
+        for each in variables_in(name)
+        if f"${{{each}}}" in name.written
+    }

@@ -23,12 +23,15 @@ class Imported:
         self.problems = Problems(project.sources)
         self._project_files = {file.id for file in project.sources.files}
         try:
-            lowered = lower(project, self.problems, [input])
+            lowered = lower(project, self.problems, input)
         except EmptyInputError as error:
             error.findings = self.findings()
             raise
         self.graph = lowered.graph
-        self.summary = "\n".join(lowered.summaries)
+        self._project_files.update(
+            file for file, owner in self.graph.owners.items() if owner.input != input.name
+        )
+        self.summary = lowered.summaries.get(input.name, "")
         self.jobs = list(dict.fromkeys(flow.job for flow in lowered.input_flows))
         """The jobs in the order that the input first uses them, with None for flows that have no job."""
 
@@ -42,7 +45,7 @@ class Imported:
 
     def is_declared(self, node: Node) -> bool:
         """Return True for a node of the project, which is referred to and never declared again."""
-        return self.graph.owner(node).input is None
+        return not self.is_in_input(node.origin)
 
     @cached_property
     def edges(self) -> Sequence[Edge]:

@@ -8,7 +8,7 @@ from lineagec.formats.manta import MANTA_NAMES
 from lineagec.lowering.flows.expansion import columns_of
 from lineagec.model.details import Details, Fact, FactKey, Field
 from lineagec.model.graph import Node
-from lineagec.model.paths import Typed, format_segment, without_variables
+from lineagec.model.paths import Substituted, Typed, format_segment, without_variables
 from lineagec.syntax.values import open_brackets
 
 _LONGEST_SLUG = 40
@@ -17,6 +17,8 @@ _LONGEST_SLUG = 40
 def segment_text(node: Node) -> str:
     """One step of a path in a source. It has the type only where a sibling has the same name."""
     name = node.name
+    if isinstance(name, Substituted):
+        return format_segment(Typed(name.written, node.type) if node.namesakes else name.written)
     if name.isidentifier() and not node.namesakes:
         return name
     segment = Typed(name, node.type, quoted=node.segment.startswith('"')) if node.namesakes else name

@@ -1,15 +1,15 @@
 """What a reader gives its nodes and flows to. Lowering provides it, and turns the flows into edges."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import NamedTuple, TypeAlias
 
 from lineagec.diagnostics.findings import Finding
 from lineagec.diagnostics.problems import Problems
 from lineagec.errors import UsageError
 from lineagec.model.details import NO_DETAILS, Details, Fact, Field, overridden
 from lineagec.model.graph import Canvas, Graph, Layer, Node, Resource
-from lineagec.model.origin import Origin
+from lineagec.model.origin import NOWHERE, Origin
 from lineagec.model.template import EdgeType, Form, Role, Template, template_from_levels
 from lineagec.project.templates import Templates
 
@@ -29,16 +29,44 @@ class InputFlow(NamedTuple):
 class Sink(ABC):
     """A reader changes only the nodes that it makes. It may leave them untyped, for lowering to infer."""
 
-    def __init__(self, graph: Graph, templates: Templates, problems: Problems) -> None:
+    def __init__(
+        self, graph: Graph, templates: Templates, problems: Problems, open_tables: set[Node], importing: bool
+    ) -> None:
         self.graph = graph
         """The nodes so far, whoever made them. It has no edges yet."""
         self.templates = templates
         self.problems = problems
+        self.open_tables = open_tables
+        """Of these, some reader knows only the columns that it saw mentioned."""
+        self.importing = importing
+        """The result is to be written as sources, beside the project's, which cannot be changed."""
         self.flows: list[InputFlow] = []
+        self.defined: dict[Node, tuple[Collection[Node], Origin]] = {}
+        """The tables that have just these columns, with the place that says so. No source may add one."""
 
     @abstractmethod
     def is_declared(self, node: Node) -> bool:
         """Return True if the node is the project's, and not one that this reader made."""
+
+    @abstractmethod
+    def restate(self, node: Node, origin: Origin) -> None:
+        """Record a further place that defines a node."""
+
+    @abstractmethod
+    def segments(self, path: str) -> list[str]:
+        """Split the path of an option, and fill in its variables. Raises UsageError."""
+
+    @abstractmethod
+    def provide(self, path: Sequence[str], define: Callable[[], bool]) -> None:
+        """Promise a table, which `define` makes if a `copy` or another input needs it early."""
+
+    @abstractmethod
+    def connect_later(self, connect: Callable[[], str | None]) -> None:
+        """Put off the rest of the reader's work until every input has made or promised its tables."""
+
+    @abstractmethod
+    def complete(self, path: Sequence[str]) -> None:
+        """Run whatever else makes the table at this path, or its columns, before they are read."""
 
     @abstractmethod
     def add_layer(self, layer: Layer, origin: Origin) -> None: ...
@@ -97,7 +125,7 @@ class Sink(ABC):
         return node
 
     def describe(self, node: Node, details: Details, type_name: str | None = None) -> None:
-        if not self.is_declared(node):
+        if not self.importing or not self.is_declared(node):
             node.details = overridden(details, node.details)
             if type_name and not node.type_written:
                 node.set_type(type_name)
@@ -126,10 +154,22 @@ class Sink(ABC):
         self.flows.append(InputFlow(None, column, EdgeType.DIRECT, details, origin, job))
 
 
+Reader: TypeAlias = Callable[[Sink], str | None]
+"""It may return a line that sums up what it read."""
+
+
 class Input(NamedTuple):
-    format: str
-    read: Callable[[Sink], str | None]
-    """It may return a line that sums up what it read."""
+    name: str
+    read: Reader
+    origin: Origin = NOWHERE
+    """Of its entry in the settings."""
+    external: bool = False
+    other_files: int = 0
+    """How many files of other kinds its folders hold."""
+    defines_tables: bool = True
+    """If not, it finds the tables that it mentions by their names, so it runs after all that make tables."""
+    homes: Sequence[str] = ()
+    """The paths under which it may add tables."""
 
 
 class EmptyInputError(UsageError):

@@ -1,38 +1,23 @@
-"""The texts that an importer reads, and what it has to say about them."""
+"""A file of an input as text that origins can point into."""
 
 import io
 import json
-from pathlib import Path
 
-from lineagec.diagnostics.problems import Problems
-from lineagec.diagnostics.sources import SourceFile
+from lineagec.diagnostics.sources import SourceFile, SourceMap
 from lineagec.errors import UsageError
-from lineagec.model import limits
-from lineagec.project.tree import DiskTree, TooLargeError
+from lineagec.project.input_files import InputFile
 
 
-class InputTexts:
-    def __init__(self, problems: Problems) -> None:
-        self.problems = problems
-        self.sources = self.problems.sources
-
-    def read(
-        self, path: Path, encoding: str | None = None, *, remedy: str = "save it as UTF-8"
-    ) -> SourceFile:
-        """Without `encoding` it is Unicode: UTF-8, unless a byte order mark says otherwise."""
-        data = read_bytes(path)
-        encoding = encoding or json.detect_encoding(data)
-        try:
-            text = io.TextIOWrapper(io.BytesIO(data), encoding=encoding).read()
-        except LookupError:
-            raise UsageError(f"there is no text encoding `{encoding}`") from None
-        except UnicodeError as error:
-            raise UsageError(f"cannot read {path}: {error}; {remedy}") from None
-        return self.sources.add(str(path), str(path), text)
-
-
-def read_bytes(path: Path) -> bytes:
+def read_text(
+    file: InputFile, sources: SourceMap, encoding: str | None = None, *, remedy: str = "save it as UTF-8"
+) -> SourceFile:
+    """Without `encoding` it is Unicode: UTF-8, unless a byte order mark says otherwise."""
+    data = file.read()
+    encoding = encoding or json.detect_encoding(data)
     try:
-        return DiskTree(Path(), frozenset({str(path)})).read(str(path))
-    except TooLargeError:
-        raise UsageError(f"{path} is larger than {limits.FILE_BYTES // 2**20} MB; split it") from None
+        text = io.TextIOWrapper(io.BytesIO(data), encoding=encoding).read()
+    except LookupError:
+        raise UsageError(f"there is no text encoding `{encoding}`") from None
+    except UnicodeError as error:
+        raise UsageError(f"cannot read {file.shown_as}: {error}; {remedy}") from None
+    return sources.add(file.path, file.shown_as, text)

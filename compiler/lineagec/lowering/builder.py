@@ -62,6 +62,8 @@ class Builder:
         self.fixed_types: set[Node] = set()
         """Types that `like` has settled, though nobody wrote them."""
         self.node_count = 0
+        self.awaits_resources = False
+        """An input may yet make a resource, so a reference to an unknown one is no mistake so far."""
 
     def add_resource(self, resource: Resource) -> Resource:
         self.resources.append(resource)

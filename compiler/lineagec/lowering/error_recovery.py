@@ -12,7 +12,7 @@ class ErrorRecovery:
     def __init__(self, unread: Iterable[str] = (), *, files_missing: bool = False) -> None:
         self._unread_words: set[str] = set()
         self.set_aside(unread)
-        self._files_missing = files_missing
+        self.files_missing = files_missing
         self.incomplete: set[Node] = set()
         """These may lack children, at any depth."""
         self.failed_flow_targets: set[Node] = set()
@@ -34,7 +34,7 @@ class ErrorRecovery:
 
     def may_be_declared(self, name: str) -> bool:
         """Whether the name stands in text that could not be read."""
-        if self._files_missing:
+        if self.files_missing:
             return True
         return bool(self._unread_words) and self._unread_words.issuperset(_WORD.findall(name))
 
@@ -45,6 +45,6 @@ class ErrorRecovery:
         return bool(self.incomplete) and not self.incomplete.isdisjoint(node.ancestry())
 
     def may_lack_feeds(self, table: Node) -> bool:
-        if self._unread_words or self._files_missing:
+        if self._unread_words or self.files_missing:
             return True  # Text that was not read may hold a flow to any table, through any alias.
         return bool(self.failed_flow_targets) and not self.failed_flow_targets.isdisjoint(table.ancestry())

@@ -1,37 +1,111 @@
-"""Pass: run the readers of outside formats, and turn their flows into edges."""
+"""Pass: run the readers of outside formats, in step with the `like` and `copy` that they depend on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Note, Problems
+from lineagec.diagnostics.wording import counted, listing
+from lineagec.errors import UsageError
 from lineagec.inputs.sink import Input, InputFlow, Sink
 from lineagec.lowering.builder import Builder
 from lineagec.lowering.declare.layers import Layers
+from lineagec.lowering.declare.types import infer_types
+from lineagec.lowering.flows.on_demand import PathKey, StepsOnDemand, path_key_of
+from lineagec.lowering.variables import PathReader, variables_in
 from lineagec.model.details import NO_DETAILS, accumulated
 from lineagec.model.graph import Canvas, Layer, Node, Owner, Resource
-from lineagec.model.origin import Origin, file_id
+from lineagec.model.origin import NOWHERE, Origin, file_id
 from lineagec.model.template import EdgeType, Template
 from lineagec.project.load import Project
+from lineagec.syntax.document import Text
 
 
 class InputReaders:
-    def __init__(self, builder: Builder, layers: Layers, project: Project, inputs: Sequence[Input]) -> None:
-        self._builder, self._layers, self._project, self._inputs = builder, layers, project, inputs
+    """The readers of a project's `inputs`, and of what is being imported into it."""
+
+    def __init__(
+        self,
+        builder: Builder,
+        layers: Layers,
+        project: Project,
+        inputs: Sequence[Input],
+        imported: Input | None,
+    ) -> None:
+        self.builder, self.layers, self.project = builder, layers, project
+        self.open_tables: set[Node] = set()
+        self.sinks = [_GraphSink(self, each, importing=False) for each in inputs]
+        self._imported = imported and _GraphSink(self, imported, importing=True)
+        self._providers: dict[PathKey, list[tuple[_GraphSink, Callable[[], bool]]]] = {}
+        self._provided_below: dict[PathKey, list[PathKey]] = {}
+        self._running: list[_GraphSink] = []
+        self._files_owned = len(project.sources.files)
+        self._steps: StepsOnDemand | None = None
         self.flows: list[InputFlow] = []
         """Each edge, and each generated column, once."""
-        self.summaries: list[str] = []
+        self.summaries: dict[str, str] = {}
 
     def __bool__(self) -> bool:
-        return bool(self._inputs)
+        return bool(self.sinks or self._imported)
 
-    def run(self) -> None:
-        builder, files = self._builder, self._project.sources.files
-        for each in self._inputs:
-            sink, known = _GraphSink(builder, self._layers, self._project), len(files)
-            if summary := each.read(sink):
-                self.summaries.append(summary)
-            owner = Owner(self._project.connection, each.format)
-            builder.owners.update((file.id, owner) for file in files[known:])
-            self.flows += _merged(self._without_loops(sink.flows))
+    def declare(self) -> None:
+        """Let each reader make, or promise, the nodes that it defines."""
+        for sink in self.sinks:
+            if sink.input.defines_tables:
+                self._call(sink, sink.read)
+            else:
+                sink.connect_later(sink.read)
+        if self.sinks:
+            infer_types(self.builder)
+
+    def connect(self, steps: StepsOnDemand | None = None) -> None:
+        """Run what is left of each reader. A step that lacks a node may ask for this while one is running."""
+        self._steps = steps or self._steps
+        for sink in self.sinks:
+            if sink not in self._running and sink.postponed:
+                work, sink.postponed = sink.postponed, None
+                if self._steps and not sink.input.defines_tables:
+                    self._steps.run_all(
+                        except_above=[path_key_of(sink.segments(each)) for each in sink.input.homes]
+                    )
+                    infer_types(self.builder)
+                self._call(sink, work)
+
+    def finish(self) -> None:
+        """Run the import, which sees all that the project makes, and gather every reader's flows."""
+        self._steps = None
+        if sink := self._imported:
+            infer_types(self.builder)
+            self._call(sink, sink.read)
+            if sink.postponed:
+                self._call(sink, sink.postponed)
+        for each in [*self.sinks, *filter(None, [sink])]:
+            self.flows += _merged(_without_loops(each.flows, self.builder.problems))
+            for table, (columns, origin) in each.defined.items():
+                self._report_further_columns(table, columns, origin)
+            if summary := each.summary_line():
+                self.summaries[each.input.name] = summary
+
+    def provide(self, path: PathKey, sink: "_GraphSink", define: Callable[[], bool]) -> None:
+        self._providers.setdefault(path, []).append((sink, define))
+        for length in range(1, len(path)):
+            self._provided_below.setdefault(path[:length], []).append(path)
+
+    def supply(self, path: PathKey, *, below: bool) -> bool:
+        """Have the inputs define what a step reads. Return False if one is waiting for that very step."""
+        holders = [path[:length] for length in range(1, len(path) + 1)]
+        is_whole = True
+        for key in [*holders, *(self._provided_below.get(path, ()) if below else ())]:
+            for sink, define in self._providers.get(key, ()):
+                with self._turn_of(sink):
+                    is_whole &= define()
+        return is_whole
+
+    def complete(self, path: PathKey, reader: "_GraphSink") -> None:
+        if all(sink is not reader for sink, _ in self._providers.get(path, ())):
+            self.supply(path, below=False)
+            if self._steps:
+                self._steps.run_writers_of(path)
 
     def columns_by_job(self) -> dict[Node, Mapping[Node, Origin]]:
         """Return the columns that each job writes, with the first place that says so."""
@@ -41,25 +115,78 @@ class InputReaders:
                 by_job.setdefault(flow.job, {}).setdefault(flow.target, flow.origin)
         return dict(by_job)
 
-    def _without_loops(self, flows: list[InputFlow]) -> list[InputFlow]:
-        """No flow joins a whole table to itself. Through a job, each half of the way becomes a flow."""
-        looped = {
-            (each.target, each.job) for each in flows if each.source is each.target and not each.target.leaf
-        }
-        if not looped:
-            return flows
-        kept = []
-        for flow in flows:
-            if flow.job and flow.source and (flow.target, flow.job) in looped:
-                kept.append(flow._replace(target=flow.job, job=None))
-                kept.append(InputFlow(flow.job, flow.target, EdgeType.DIRECT, NO_DETAILS, flow.origin))
-            elif flow.source is flow.target and not flow.target.leaf:
-                message = f"the edge from `{flow.target.path}` to itself is left out"
-                hint = "a flow can join a column to itself, but not a whole table"
-                self._builder.problems.add(Code.DROPPED_DATA, flow.origin, message, hint=hint)
-            else:
-                kept.append(flow)
-        return kept
+    def mark_external_nodes(self) -> None:
+        if any(sink.owner.external for sink in self.sinks):
+            graph = self.builder.graph
+            for node in graph.walk():
+                node.external |= graph.owner(node).external
+            for resource in graph.resources:
+                resource.external = resource.root.external
+
+    def _call(self, sink: "_GraphSink", work: Callable[[], str | None]) -> None:
+        try:
+            with self._turn_of(sink):
+                sink.summary = work() or sink.summary
+        except UsageError as error:
+            if sink.importing:
+                raise
+            self.builder.problems.add(Code.INVALID_INPUT, sink.input.origin, str(error))
+            self.builder.recovery.files_missing = True
+            sink.postponed = None
+
+    @contextmanager
+    def _turn_of(self, sink: "_GraphSink") -> Iterator[None]:
+        """The files that are read meanwhile belong to this reader."""
+        self._claim_files()
+        self._running.append(sink)
+        try:
+            yield
+        finally:
+            self._claim_files()
+            self._running.pop()
+
+    def _claim_files(self) -> None:
+        files = self.project.sources.files
+        for file in files[self._files_owned :] if self._running else ():
+            self.builder.owners[file.id] = self._running[-1].owner
+        self._files_owned = len(files)
+
+    def _report_further_columns(self, table: Node, columns: Collection[Node], origin: Origin) -> None:
+        graph, defined = self.builder.graph, set(columns)
+        further: dict[Origin, list[str]] = {}
+        for leaf in table.leaves():
+            if leaf not in defined and graph.owner(leaf).input is None:
+                further.setdefault(leaf.origin, []).append(leaf.name)
+        for at, names in further.items():
+            self.builder.problems.add(
+                Code.CONFLICTING_DECLARATION,
+                at,
+                f"an input defines `{table.path}`, and gives it no column {listing(names, 'or')}",
+                hint="change the input's own file; to describe or mark a column, use `annotate`",
+                note=Note(origin, "it is defined here"),
+                focus=names[0],
+            )
+
+
+def _without_loops(flows: list[InputFlow], problems: Problems) -> list[InputFlow]:
+    """No flow joins a whole table to itself. Through a job, each half of the way becomes a flow."""
+    looped = {
+        (each.target, each.job) for each in flows if each.source is each.target and not each.target.leaf
+    }
+    if not looped:
+        return flows
+    kept = []
+    for flow in flows:
+        if flow.job and flow.source and (flow.target, flow.job) in looped:
+            kept.append(flow._replace(target=flow.job, job=None))
+            kept.append(InputFlow(flow.job, flow.target, EdgeType.DIRECT, NO_DETAILS, flow.origin))
+        elif flow.source is flow.target and not flow.target.leaf:
+            message = f"the edge from `{flow.target.path}` to itself is left out"
+            hint = "a flow can join a column to itself, but not a whole table"
+            problems.add(Code.DROPPED_DATA, flow.origin, message, hint=hint)
+        else:
+            kept.append(flow)
+    return kept
 
 
 def _merged(flows: Sequence[InputFlow]) -> list[InputFlow]:
@@ -73,16 +200,33 @@ def _merged(flows: Sequence[InputFlow]) -> list[InputFlow]:
 
 
 class _GraphSink(Sink):
-    def __init__(self, builder: Builder, layers: Layers, project: Project) -> None:
-        super().__init__(builder.graph, project.templates, builder.problems)
-        self._builder, self._layers = builder, layers
-        self._earlier_files = frozenset(builder.owners)
+    def __init__(self, readers: InputReaders, input: Input, *, importing: bool) -> None:
+        builder, project = readers.builder, readers.project
+        super().__init__(builder.graph, project.templates, builder.problems, readers.open_tables, importing)
+        self._readers, self._builder = readers, builder
+        self.input = input
+        self.owner = Owner(project.connection, input.name, input.external)
+        self.postponed: Callable[[], str | None] | None = None
+        self.summary = ""
+
+    def read(self) -> str | None:
+        return self.input.read(self)
+
+    def summary_line(self) -> str:
+        others = (
+            self.input.other_files and f"{counted(self.input.other_files, 'file')} of other kinds passed over"
+        )
+        return "; ".join(filter(None, [self.summary, others or ""]))
 
     def is_declared(self, node: Node) -> bool:
-        return file_id(node.origin) in self._earlier_files
+        return self._builder.owners.get(file_id(node.origin), self.owner) is not self.owner
+
+    def restate(self, node: Node, origin: Origin) -> None:
+        if origin not in (places := self._builder.restated.setdefault(node, [])):
+            places.append(origin)
 
     def add_layer(self, layer: Layer, origin: Origin) -> None:
-        self._layers.declare(layer, origin)
+        self._readers.layers.declare(layer, origin)
 
     def add_resource(
         self,
@@ -93,8 +237,28 @@ class _GraphSink(Sink):
         layer: Layer | None = None,
         external: bool = False,
     ) -> Resource:
-        layer = layer or self._layers.of_resource(None, template, origin)
+        layer = layer or self._readers.layers.of_resource(None, template, origin)
         return self._builder.add_resource(Resource(name, template, layer, origin, external=external))
 
     def add_canvas(self, canvas: Canvas) -> None:
-        self._builder.canvases.append(canvas)
+        if self.importing:  # Another project's drawings would replace this one's default canvases.
+            self._builder.canvases.append(canvas)
+
+    def segments(self, path: str) -> list[str]:
+        unset = {name: f"${{{name}}}" for name in variables_in(path)} if self.importing else {}
+        problems = Problems()
+        reader = PathReader({**unset, **self._readers.project.variables}, problems)
+        if segments := reader.segments(Text(path.rstrip("/") or path, NOWHERE)):
+            return segments
+        raise UsageError(next(iter(problems)).message)
+
+    def connect_later(self, connect: Callable[[], str | None]) -> None:
+        self.postponed = connect
+
+    def provide(self, path: Sequence[str], define: Callable[[], bool]) -> None:
+        if not self.importing:
+            self._readers.provide(path_key_of(path), self, define)
+
+    def complete(self, path: Sequence[str]) -> None:
+        if not self.importing:
+            self._readers.complete(path_key_of(path), self)

@@ -1,6 +1,6 @@
 """The order of the passes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
@@ -27,12 +27,13 @@ class Lowered(NamedTuple):
     expansions: list[Expansion]
     references: References
     recovery: ErrorRecovery
-    summaries: Sequence[str] = ()
-    """What the readers of inputs say of their work."""
+    summaries: Mapping[str, str] = {}
+    """What the readers of inputs say of their work, by the name of the input."""
     input_flows: Sequence[InputFlow] = ()
 
 
-def lower(project: Project, problems: Problems, inputs: Sequence[Input] = ()) -> Lowered:
+def lower(project: Project, problems: Problems, imported: Input | None = None) -> Lowered:
+    """`imported` is read last, as if it were added to the finished project."""
     documents = list(project.documents.values())
     recovery = ErrorRecovery(
         (text for each in documents for text in each.unread), files_missing=not project.complete
@@ -40,17 +41,22 @@ def lower(project: Project, problems: Problems, inputs: Sequence[Input] = ()) ->
     builder = Builder(project.variables, recovery, problems)
     builder.owners.update((file.id, Owner(project.connection)) for file in project.documents)
     layers = Layers(builder, [layer for each in documents for layer in each.layers])
-    readers = InputReaders(builder, layers, project, inputs)
+    inputs = _configured_inputs(project, problems)
+    recovery.files_missing |= len(inputs) < len(project.inputs)
+    builder.awaits_resources = bool(inputs)
+    readers = InputReaders(builder, layers, project, inputs, imported)
     try:
         declare_nodes(builder, declare_resources(builder, documents, project.templates, layers))
         infer_types(builder)
+        readers.declare()
         references = References(builder, [alias for each in documents for alias in each.aliases])
         expanded = expand_flows(
             builder, references, [flow for each in documents for flow in each.flows], readers
         )
         references.check_aliases()
         make_edges(builder, expanded, readers.flows)
-        declare_canvases(builder, references, project.documents)
+        readers.mark_external_nodes()
+        declare_canvases(builder, references, project.documents, {each.name for each in inputs})
     except LimitError as error:
         problems.add(Code.LIMIT_EXCEEDED, error.origin, error.message)
         empty = Builder({}, recovery, problems)
@@ -58,3 +64,11 @@ def lower(project: Project, problems: Problems, inputs: Sequence[Input] = ()) ->
     return Lowered(
         builder.graph.frozen(), expanded.expansions, references, recovery, readers.summaries, readers.flows
     )
+
+
+def _configured_inputs(project: Project, problems: Problems) -> list[Input]:
+    if not project.inputs:
+        return []
+    from lineagec.inputs.configured import configured_inputs
+
+    return configured_inputs(project, problems)

@@ -38,6 +38,8 @@ class References:
         self._aliases: dict[str, dict[int, _Alias]] = {}
         """By name, then by file."""
         self._reached: dict[_Alias, Reach | None] = {}
+        self._led_nowhere: set[_Alias] = set()
+        """While inputs could still make their resource."""
         self._following: list[_Alias] = []
         self._parents: dict[tuple[int, str], Node] = {}
         """By file and path. References come in runs that differ in their last name alone."""
@@ -48,7 +50,17 @@ class References:
         declared = [*starmap(_Alias, builder.node_aliases), *starmap(_Alias, path_aliases)]
         for alias in sorted(declared, key=lambda alias: builder.reading_order(alias.name.origin)):
             self._declare(alias)
-        # Followed once, here, so that a fault in one is reported whoever asks about it first.
+        self._follow_aliases()
+
+    def settle_resources(self) -> None:
+        """Every input has made its resources, so the aliases that led nowhere are followed again."""
+        self._builder.awaits_resources = False
+        for alias in self._led_nowhere:
+            del self._reached[alias]
+        self._follow_aliases()
+
+    def _follow_aliases(self) -> None:
+        """Each is followed once, here, so that a fault in it is reported whoever asks about it first."""
         for by_file in self._aliases.values():
             for alias in by_file.values():
                 self._follow(alias)
@@ -166,11 +178,13 @@ class References:
         return next(iter(distinct), None)
 
     def _follow(self, alias: _Alias) -> Reach | None:
-        if alias not in self._reached:
+        if alias not in self._reached or (self._builder.awaits_resources and alias in self._led_nowhere):
             meaning = alias.meaning
             self._reached[alias] = (
                 Reach(meaning) if isinstance(meaning, Node) else self._follow_path(alias, meaning)
             )
+            if self._builder.awaits_resources:
+                (self._led_nowhere.discard if self._reached[alias] else self._led_nowhere.add)(alias)
         return self._reached[alias]
 
     def _follow_path(self, alias: _Alias, path: Text) -> Reach | None:
@@ -196,7 +210,7 @@ class References:
             return Reach(roots[0])
         if roots:
             self._report_namesakes(roots, reference.origin)
-        elif not self._builder.recovery.may_be_declared(head):
+        elif not self._builder.awaits_resources and not self._builder.recovery.may_be_declared(head):
             forced = reference.text.startswith("/")
             hint = Nearest(
                 head,

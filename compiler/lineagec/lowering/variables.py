@@ -6,10 +6,14 @@ from collections.abc import Mapping
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest, Problems
 from lineagec.model import limits
-from lineagec.model.paths import PathError, Typed, name_and_type, split_path
+from lineagec.model.paths import PathError, Substituted, Typed, name_and_type, split_path
 from lineagec.syntax.document import Text
 
 _VARIABLE = re.compile(r"\$\$\{|\$\{([^}]*)(\}?)")
+
+
+def variables_in(path: str) -> list[str]:
+    return [name for name, closing in _VARIABLE.findall(path) if closing]
 
 
 class PathReader:
@@ -48,9 +52,11 @@ class PathReader:
 
     def _substituted(self, segment: str) -> str:
         name, type_name = name_and_type(segment)
-        name = _VARIABLE.sub(self._value, name)
+        written, name = name, _VARIABLE.sub(self._value, name)
         if not name:
             raise PathError(f"`{segment}` is empty")
+        if variables_in(written):
+            name = Substituted(name, written)
         if isinstance(segment, Typed) and type_name:
             return Typed(name, _VARIABLE.sub(self._value, type_name), quoted=segment.quoted)
         return name

@@ -253,7 +253,9 @@ class Owner(NamedTuple):
     project: str
     """The name of its connection."""
     input: str | None = None
-    """The format of the input that gave it. None for the project's sources."""
+    """The name of the input that gave it, such as `sql: ../warehouse`. None for the project's sources."""
+    external: bool = False
+    """The input is marked `external`: someone else loads what it gives."""
 
 
 @dataclass(frozen=True, eq=False)

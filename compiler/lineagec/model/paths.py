@@ -30,6 +30,17 @@ class Typed(str):
         return self
 
 
+class Substituted(str):
+    """A name that variables went into. How it was written is the same in every environment."""
+
+    written: str
+
+    def __new__(cls, name: str, written: str) -> Self:
+        self = super().__new__(cls, name)
+        self.written = written
+        return self
+
+
 def name_and_type(segment: str) -> tuple[str, str | None]:
     return (segment.name, segment.type) if isinstance(segment, Typed) else (segment, None)
 

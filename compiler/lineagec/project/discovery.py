@@ -48,7 +48,7 @@ def require_sources(location: ProjectLocation, sources: Sequence[str]) -> None:
 def _chosen_by_settings(files: set[str], settings: Settings, problems: Problems) -> set[str]:
     chosen = set() if settings.sources else set(filter(is_source_name, files))
     for pattern in settings.sources:
-        matches = _pattern(pattern.text).fullmatch
+        matches = path_pattern(pattern.text).fullmatch
         found = {
             path
             for path in files
@@ -57,11 +57,11 @@ def _chosen_by_settings(files: set[str], settings: Settings, problems: Problems)
         if not found:
             problems.add(Code.INVALID_VALUE, pattern.origin, f"`{pattern.text}` matches no source file")
         chosen |= found
-    excluded = [_pattern(pattern.text) for pattern in settings.exclude]
+    excluded = [path_pattern(pattern.text) for pattern in settings.exclude]
     return {path for path in chosen if not any(pattern.fullmatch(path) for pattern in excluded)}
 
 
-def _pattern(text: str) -> re.Pattern[str]:
+def path_pattern(text: str) -> re.Pattern[str]:
     """Matches the files that the pattern names, and all in the folders that it names."""
     path = normpath(text)
     pieces = re.findall(r"\*\*/|\*\*|.", "**" if path == "." else path, re.DOTALL)

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from posixpath import normpath
@@ -10,11 +10,15 @@ from posixpath import normpath
 from lineagec.errors import UsageError
 from lineagec.model import limits
 from lineagec.project.location import is_within
-from lineagec.project.tree import DiskTree, TooLargeError
+from lineagec.project.tree import DiskTree, TooLargeError, folder_above
 
 _LINK, _SUBMODULE = b"120000", b"160000"
 _MOST_LINKS = 40
 """On the way to one file, as in Linux."""
+
+
+def work_tree_above(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
 
 
 class Repository:
@@ -46,6 +50,14 @@ class Repository:
             raise UsageError(f"the merge base of `{ref}` and HEAD is missing. {self._fetch(ref, shallow)}")
         raise UsageError(f"`{ref}` and HEAD have no commit in common")
 
+    def tracked(self) -> set[str]:
+        return set(map(os.fsdecode, self.output("ls-files", "-z").split(b"\0")))
+
+    def ignored(self, paths: Sequence[str]) -> set[str]:
+        given = b"".join(os.fsencode(f"./{path}") + b"\0" for path in paths)
+        said = self._run("check-ignore", "-z", "--stdin", stdin=given).stdout if paths else b""
+        return {os.fsdecode(path).removeprefix("./") for path in said.split(b"\0")[:-1]}
+
     def output(self, *arguments: str) -> bytes:
         done = self._run(*arguments)
         if done.returncode:
@@ -68,9 +80,9 @@ class Repository:
         except OSError as error:
             raise UsageError(f"cannot run git, which reads a ref: {error.strerror}") from error
 
-    def _run(self, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
+    def _run(self, *arguments: str, stdin: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
         with self.start(*arguments) as process:
-            stdout, stderr = process.communicate()
+            stdout, stderr = process.communicate(stdin)
         return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
 
     def _fetch(self, ref: str, shallow: bool) -> str:
@@ -108,7 +120,8 @@ class GitTree:
     """A SourceTree that treats links and hidden folders as DiskTree does."""
 
     def __init__(self, repository: Repository, commit: str) -> None:
-        self._repository = repository
+        self._repository, self._commit = repository, commit
+        self._wider: list[GitTree] = []
         self._batch: subprocess.Popen[bytes] | None = None
         self._blobs: dict[str, bytes] = {}
         self._links: set[str] = set()
@@ -140,6 +153,18 @@ class GitTree:
         real = self._follow(path)
         return normpath(path) in self._links or real in self._blobs or real in self._folders
 
+    def is_folder(self, path: str) -> bool:
+        return self._follow(path) in self._folders
+
+    def real_path(self, path: str) -> str | None:
+        return self._follow(path)
+
+    def widened(self, prefix: str) -> "GitTree":
+        if not prefix:
+            return self
+        self._wider.append(GitTree(Repository(folder_above(self._repository.folder, prefix)), self._commit))
+        return self._wider[-1]
+
     def read(self, path: str) -> bytes:
         if (real := self._inside(path)) not in self._blobs:
             raise UsageError(f"cannot read {self.shown_as(path)}: the commit has no such file")
@@ -149,6 +174,8 @@ class GitTree:
         return DiskTree(self._repository.folder).shown_as(path)
 
     def close(self) -> None:
+        for tree in self._wider:
+            tree.close()
         if self._batch:
             with self._batch:
                 self._batch.kill()

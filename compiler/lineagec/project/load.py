@@ -1,8 +1,8 @@
 """A whole project, read: settings, templates and a Document for each source."""
 
 import re
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile, SourceMap
@@ -14,6 +14,10 @@ from lineagec.project.settings import Settings, read_settings
 from lineagec.project.templates import Templates, read_templates
 from lineagec.syntax.document import Document
 from lineagec.syntax.parse import parse_source
+from lineagec.syntax.values import Map
+
+if TYPE_CHECKING:
+    from lineagec.project.input_files import InputEntry
 
 Parser = Callable[[SourceFile, Problems], Document]
 
@@ -38,6 +42,7 @@ class Project(NamedTuple):
     documents: Mapping[SourceFile, Document] = {}
     complete: bool = False
     """False if the settings, a template or a source could not be read at all."""
+    inputs: "Sequence[InputEntry]" = ()
 
 
 def load_project(
@@ -53,26 +58,38 @@ def load_project(
             raise UsageError(f"the value of the variable `{name}` is not text in this locale's encoding")
     variables = settings.variables_in(options.environment) | dict(options.variables)
     paths = find_sources(location, settings, problems, options.output)
-    if not problems:
+    entries = settings.written.get("inputs") or ()
+    if not problems and not entries:
         require_sources(location, paths)
     documents = {file: parse(file, problems) for file in map(reader.text, paths) if file}
     named = settings.connection.text if settings.connection else location.root.name
     connection = named if options.connection is None else options.connection
-    complete = len(documents) == len(paths)
+    inputs = _find_inputs(entries, location, problems)
+    complete = len(documents) == len(paths) and len(inputs) == len(entries)
     project = Project(
-        location, reader.sources, connection, settings, templates, variables, documents, complete
+        location, reader.sources, connection, settings, templates, variables, documents, complete, inputs
     )
     if not problems:
         _refuse_idle_arguments(project, options)
     return project
 
 
+def _find_inputs(entries: Sequence[Map], location: ProjectLocation, problems: Problems) -> "list[InputEntry]":
+    if not entries:  # A project with no inputs does not pay for loading this.
+        return []
+    from lineagec.project.input_files import find_inputs
+
+    return find_inputs(entries, location, problems)
+
+
 def _refuse_idle_arguments(project: Project, options: Options) -> None:
     """A `--var` or a PATH that has no effect is a slip that would otherwise pass for success."""
     for name in options.variables.keys() - project.settings.variables.keys():
-        if not any(f"${{{name}}}" in file.text for file in project.documents):
+        if not any(f"${{{name}}}" in file.text for file in project.sources.files):
             raise UsageError(f"the variable `{name}` is not in `vars`, and no source uses it")
-    for path in sorted(project.location.named_files - {file.path for file in project.sources.files}):
+    read = {file.path for file in project.sources.files}
+    read.update(file.path for entry in project.inputs for file in entry.found.files)
+    for path in sorted(project.location.named_files - read):
         shown = project.location.tree.shown_as(path)
         raise UsageError(
             f"{shown} is not a source of its project; see `sources` and `exclude` in lineagec.yaml"

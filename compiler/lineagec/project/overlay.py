@@ -1,6 +1,7 @@
 """A SourceTree of files in memory, alone or laid over another tree."""
 
 from collections.abc import Mapping
+from posixpath import join, normpath
 
 from lineagec.errors import UsageError
 from lineagec.project.location import is_within
@@ -22,6 +23,17 @@ class OverlayTree:
         return any(is_within(own, path) for own in self._files) or bool(
             self._base and self._base.exists(path)
         )
+
+    def is_folder(self, path: str) -> bool:
+        in_memory = any(own != path and is_within(own, path) for own in self._files)
+        return in_memory or bool(self._base and self._base.is_folder(path))
+
+    def real_path(self, path: str) -> str | None:
+        return self._base.real_path(path) if self._base else path
+
+    def widened(self, prefix: str) -> "OverlayTree":
+        files = {normpath(join(prefix, path)): data for path, data in self._files.items()}
+        return OverlayTree(files, self._base and self._base.widened(prefix))
 
     def read(self, path: str) -> bytes:
         if path in self._files:

@@ -20,6 +20,14 @@ class SourceTree(Protocol):
 
     def exists(self, path: str) -> bool: ...
 
+    def is_folder(self, path: str) -> bool: ...
+
+    def real_path(self, path: str) -> str | None:
+        """The path with its links followed. None if it leads outside the tree."""
+
+    def widened(self, prefix: str) -> "SourceTree":
+        """The tree further up in which this one's root is at `prefix`."""
+
     def read(self, path: str) -> bytes:
         """Raises TooLargeError, or UsageError if it cannot be read."""
 
@@ -45,6 +53,19 @@ class DiskTree:
     def exists(self, path: str) -> bool:
         # Reading it will be refused alike whether it is there or not, so nothing is learnt about the machine.
         return self._leads_outside(path) or os.path.lexists(self._root / path)
+
+    def is_folder(self, path: str) -> bool:
+        return not self._leads_outside(path) and os.path.isdir(self._root / path)  # noqa: PTH112
+
+    def real_path(self, path: str) -> str | None:
+        if self._leads_outside(path):
+            return None
+        return "/".join(
+            Path(os.path.realpath(self._root / path)).relative_to(os.path.realpath(self._root)).parts
+        )
+
+    def widened(self, prefix: str) -> "DiskTree":
+        return DiskTree(folder_above(self._root, prefix))
 
     def read(self, path: str) -> bytes:
         file = self._root / path if path in self._named else self._inside(path)
@@ -74,6 +95,11 @@ class DiskTree:
             return True
         real, root = Path(os.path.realpath(self._root / path)), os.path.realpath(self._root)
         return not real.is_relative_to(root) or ".git" in map(str.lower, real.relative_to(root).parts)
+
+
+def folder_above(root: Path, prefix: str) -> Path:
+    real = Path(os.path.realpath(root))
+    return real.parents[prefix.count("/")] if prefix else real
 
 
 def _refuse(error: OSError) -> None:

@@ -7,15 +7,19 @@ T = TypeVar("T", bound=Hashable)
 
 
 def needs_first(
-    needs: Mapping[T, Iterable[T]], on_cycle: Callable[[Reversible[T], T], None] | None = None
+    needs: Mapping[T, Iterable[T]],
+    on_cycle: Callable[[Reversible[T], T], None] | None = None,
+    *,
+    starts: Iterable[T] | None = None,
 ) -> Iterator[T]:
     """Yield each key after the keys that it needs, and otherwise in the order given.
 
     Unlike graphlib, this goes on through a cycle: it ignores the need that closes one. `on_cycle` is then
-    given the chain of keys that are waiting, and the one among them that the last needs.
+    given the chain of keys that are waiting, and the one among them that the last needs. With `starts`,
+    only those keys and what they need are yielded.
     """
     done: set[T] = set()
-    for first in needs:
+    for first in needs if starts is None else filter(needs.__contains__, starts):
         waiting = {} if first in done else {first: iter(needs[first])}
         while waiting:
             for needed in next(reversed(waiting.values())):

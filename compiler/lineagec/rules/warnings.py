@@ -8,7 +8,8 @@ from lineagec.diagnostics.wording import listing
 from lineagec.formats.manta import is_link
 from lineagec.lowering.error_recovery import ErrorRecovery
 from lineagec.model.graph import Edge, Graph, Node
-from lineagec.model.template import UNTYPED
+from lineagec.model.origin import file_id
+from lineagec.model.template import DIRECT_TYPES, UNTYPED
 
 
 def check_guessed_types(graph: Graph, recovery: ErrorRecovery, problems: Problems) -> None:
@@ -23,7 +24,12 @@ def check_guessed_types(graph: Graph, recovery: ErrorRecovery, problems: Problem
                 first_edges.setdefault(end.table, edge)
     for table, edge in first_edges.items():
         guessed = table.external and not table.type_written and table.kind is not UNTYPED
-        if guessed and table not in recovery.untyped and table.resource.template.can_hold_leaves(table.kind):
+        if (
+            guessed
+            and not graph.owner(table).input
+            and table not in recovery.untyped
+            and table.resource.template.can_hold_leaves(table.kind)
+        ):
             message = f"the type of `{table.path}` is a guess, and a wrong one makes a second node in Manta"
             note = Note(edge.origin, "links.csv cannot carry this edge")
             hint = f"write the type that Manta shows, such as `{table.name}[{table.type}]`"
@@ -40,6 +46,8 @@ def check_similar_names(graph: Graph, recovery: ErrorRecovery, problems: Problem
     # Nodes that share an origin were made by one `like` or `copy`, and may only echo their originals.
     declared = {(first.name, second.name) for first, second in pairs if first.origin != second.origin}
     for first, second in pairs:
+        if graph.owner(first).input and graph.owner(second).input:
+            continue
         if first.origin != second.origin or (first.name, second.name) not in declared:
             difference = "outer spaces" if first.name.strip() == second.name.strip() else "case"
             message = f"`{first.path}` and `{second.path}` differ only in {difference}"
@@ -57,7 +65,10 @@ def _similar(siblings: Iterable[Node]) -> Iterator[tuple[Node, Node]]:
 
 def check_unmapped_columns(graph: Graph, recovery: ErrorRecovery, problems: Problems) -> None:
     """Report the columns that are neither fed nor generated, in a table that direct flows write."""
+    of_sources = _written_by_sources(graph)
     for table in graph.parents():
+        if of_sources is not None and table not in of_sources:
+            continue
         columns = table.leaves()
         unmapped = [column for column in columns if not column.fed and not column.generated]
         is_written = len(unmapped) < len(columns) or table in graph.missed_tables
@@ -70,3 +81,13 @@ def check_unmapped_columns(graph: Graph, recovery: ErrorRecovery, problems: Prob
         )
         hint = "give each a source in the flow's `columns`, or only `logic` if it is generated"
         problems.add(Code.UNMAPPED_COLUMN, table.origin, message, hint=hint, focus=table.name)
+
+
+def _written_by_sources(graph: Graph) -> set[Node] | None:
+    """Return None if there is no input. What an input leaves unfed is no slip in writing a source."""
+    if not any(owner.input for owner in graph.owners.values()):
+        return None
+    written = [(edge.target, edge.origin) for edge in graph.edges if edge.type in DIRECT_TYPES]
+    written += [(each.column, each.origin) for each in graph.generations]
+    own = {column.table for column, origin in written if not graph.owners[file_id(origin)].input}
+    return own.union(graph.missed_tables)

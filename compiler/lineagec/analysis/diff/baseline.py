@@ -31,6 +31,11 @@ class Baseline(NamedTuple):
     """The project is new."""
     commit: str | None = None
 
+    @property
+    def uncompared(self) -> list[str]:
+        """The inputs whose files git ignores, and whose earlier version no `base` gives."""
+        return [each.name for each in self.build.project.inputs if each.unversioned and not each.from_base]
+
 
 def graph_errors(compilation: Compilation) -> list[Finding]:
     """Return the errors, apart from broken policies and the warnings that the project treats as errors."""

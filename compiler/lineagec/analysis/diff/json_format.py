@@ -25,7 +25,8 @@ def format_json(review: Review) -> str:
     return inert_json(
         {
             "base": {"name": baseline.name, "commit": baseline.commit, "errors": baseline.faults},
-            "partial": bool(baseline.faults),
+            "partial": bool(baseline.faults or baseline.uncompared),
+            "uncompared": baseline.uncompared,
             "nodes": _lists(review, review.exact.nodes, node),
             "edges": _lists(review, review.exact.edges, edge),
             "renames": [{"from": paths[old], "to": paths[new]} for old, new in review.renames],

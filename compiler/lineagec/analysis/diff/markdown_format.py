@@ -5,7 +5,15 @@ from itertools import islice
 from typing import Any
 
 from lineagec.analysis.diff.entries import Entries, Entry, Group, Kind
-from lineagec.analysis.diff.phrases import Phrase, affected_reports, notes, render, totals, verdict
+from lineagec.analysis.diff.phrases import (
+    Phrase,
+    affected_reports,
+    notes,
+    render,
+    totals,
+    uncompared,
+    verdict,
+)
 from lineagec.analysis.diff.picture import Picture
 from lineagec.analysis.diff.review import Review
 from lineagec.bundled import TEMPLATES
@@ -28,8 +36,9 @@ def format_markdown(review: Review) -> str:
         (review.project.location.tree, own) if own else (DiskTree(TEMPLATES / "reports"), "diff.md.j2")
     )
     comment = _Comment(review)
+    warnings = "".join(f"**Warning:** {_markdown(each)}\n\n" for each in uncompared(review))
     for most in _MOST_ROWS:
-        text = render_user_template(tree, path, comment.values(most)).rstrip()
+        text = warnings + render_user_template(tree, path, comment.values(most)).rstrip()
         if len(text.encode(errors="replace")) <= MOST_BYTES:
             return text
     # Only a project's own template gets here. Whole lines are kept, so that no name loses its escapes.

@@ -70,7 +70,7 @@ def _ending(node: Node, length: int) -> tuple[str, ...]:
 
 def verdict(review: Review) -> Phrase:
     against = [" against ", Name(review.baseline.name)]
-    partial = " (partial)" if review.baseline.faults else ""
+    partial = " (partial)" if review.baseline.faults or review.baseline.uncompared else ""
     if review.exact.is_empty:
         return ["No lineage changes", *against, partial]
     breaking = counted(len(review.breaks), "breaking change") if review.breaks else "No breaking changes"
@@ -91,6 +91,12 @@ def totals(review: Review) -> str:
         for title, lists in counts.items()
         if any(lists.values())
     )
+
+
+def uncompared(review: Review) -> list[Phrase]:
+    """These go first, since "no changes" would otherwise mislead."""
+    reason = " was not compared: git ignores its files, and the base's settings give no `base` that exists."
+    return [["The input ", Name(name), reason] for name in review.baseline.uncompared]
 
 
 def notes(review: Review) -> list[Phrase]:

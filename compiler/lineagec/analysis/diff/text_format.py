@@ -6,7 +6,7 @@ from functools import lru_cache
 import click
 
 from lineagec.analysis.diff.entries import Entries, Entry, Kind
-from lineagec.analysis.diff.phrases import Name, Phrase, Value, notes, render, totals, verdict
+from lineagec.analysis.diff.phrases import Name, Phrase, Value, notes, render, totals, uncompared, verdict
 from lineagec.analysis.diff.review import Review
 from lineagec.analysis.diff.side import Citation
 from lineagec.diagnostics.wording import printable
@@ -21,7 +21,7 @@ _SIGNS = {
 
 def format_text(review: Review) -> str:
     entries = Entries(review)
-    lines: list[str] = []
+    lines = list(map(_plain, uncompared(review)))
     for group in entries.groups:
         lines.append(click.style(printable(review.paths[group.table]), bold=True))
         lines += [line for entry in entries.of(group) for line in _lines(_SIGNS[entry.kind], entry)]

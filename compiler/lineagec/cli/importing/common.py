@@ -1,5 +1,6 @@
 """The options and the printing that all importers share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -7,9 +8,11 @@ import click
 from lineagec.cli.options import F
 from lineagec.cli.output import echo, print_findings, verdict
 from lineagec.diagnostics.wording import counted, listing, printable
+from lineagec.errors import UsageError
 from lineagec.importing.destination import Destination
 from lineagec.importing.run import Outcome, run_import
 from lineagec.inputs.sink import EmptyInputError, Input
+from lineagec.project.input_files import ENDINGS, InputFile, files_at
 from lineagec.syntax.printers import SYNTAXES
 
 project = click.option(
@@ -36,6 +39,17 @@ def destination_options(command: F) -> F:
     )
     force = click.option("--force", is_flag=True, help="Overwrite files of the same names.")
     return output(syntax(force(command)))
+
+
+def files(paths: Sequence[Path], format: str) -> Sequence[InputFile]:
+    found, others = files_at(paths, format)
+    if not found:
+        raise UsageError(
+            f"no file in {paths[0]} has a name that ends in {listing(ENDINGS[format], 'or', most=4)}"
+        )
+    if others:
+        echo(printable(f"Passed over, as they are of other kinds: {listing(others)}."))
+    return found
 
 
 def run(input: Input, output: Path, syntax: str, force: bool, project: str | None = None) -> None:

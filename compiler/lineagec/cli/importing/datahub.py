@@ -19,4 +19,10 @@ def command(file: Path, output: Path, syntax: str, force: bool, project: str | N
 
     FILE is the YAML that DataHub's source `datahub-lineage-file` reads, with lineage of tables or columns.
     """
-    common.run(Input("datahub", partial(read_datahub, file)), output, syntax, force, project)
+    common.run(
+        Input("datahub", partial(read_datahub, common.files([file], "datahub"))),
+        output,
+        syntax,
+        force,
+        project,
+    )

@@ -46,5 +46,9 @@ def command(
     if not all(renames.values()):
         raise UsageError("--rename takes OLD=NEW, as in --rename dev=prod")
     common.run(
-        Input("dbt", partial(read_dbt, manifest, DbtOptions(into, renames))), output, syntax, force, project
+        Input("dbt", partial(read_dbt, common.files([manifest], "dbt"), DbtOptions(into, renames))),
+        output,
+        syntax,
+        force,
+        project,
     )

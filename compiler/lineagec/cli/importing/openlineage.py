@@ -19,4 +19,10 @@ def command(files: tuple[Path, ...], output: Path, syntax: str, force: bool, pro
 
     Each FILE holds one event, an array, or JSON Lines. A folder stands for the JSON files in it.
     """
-    common.run(Input("openlineage", partial(read_openlineage, files)), output, syntax, force, project)
+    common.run(
+        Input("openlineage", partial(read_openlineage, common.files(files, "openlineage"))),
+        output,
+        syntax,
+        force,
+        project,
+    )

@@ -6,11 +6,9 @@ from pathlib import Path
 import click
 
 from lineagec.cli.importing import common
-from lineagec.diagnostics.wording import did_you_mean
-from lineagec.errors import UsageError
 from lineagec.extras import require_extra
 from lineagec.inputs.sink import Input
-from lineagec.inputs.sql.dialects import DIALECTS, dialect_named
+from lineagec.inputs.sql.dialects import DIALECTS, required_dialect
 
 
 @click.command(
@@ -48,12 +46,9 @@ def command(
     require_extra("sql")
     from lineagec.inputs.sql.reader import SqlOptions, read_sql
 
-    if (spoken := dialect_named(dialect)) is None:
-        raise UsageError(
-            f"there is no dialect `{dialect}`; --help lists them.{did_you_mean(dialect, DIALECTS)}"
-        )
+    spoken = required_dialect(dialect)
     common.run(
-        Input("sql", partial(read_sql, files, SqlOptions(spoken, into, encoding))),
+        Input("sql", partial(read_sql, common.files(files, "sql"), SqlOptions(spoken, into, encoding))),
         output,
         syntax,
         force,

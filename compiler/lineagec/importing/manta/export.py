@@ -9,14 +9,16 @@ from lineagec.diagnostics.codes import Code, Severity
 from lineagec.diagnostics.findings import Finding, has_errors, to_findings
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.wording import counted
+from lineagec.errors import UsageError
 from lineagec.importing.destination import Destination, Sources
 from lineagec.importing.imported import Imported
-from lineagec.inputs.manta.files import read_files
+from lineagec.inputs.manta.files import MantaFile, read_files
 from lineagec.inputs.manta.merge import EdgeKey
 from lineagec.inputs.manta.read import read_manta, read_verbatim
 from lineagec.inputs.sink import Input, Sink
 from lineagec.lowering.error_recovery import ErrorRecovery
 from lineagec.model.graph import Graph, Resource
+from lineagec.project.input_files import files_at
 from lineagec.rules.edges import check_edges
 
 _SHOWN_ERRORS = 1000
@@ -32,12 +34,22 @@ class Export(NamedTuple):
     edge_resources: Mapping[EdgeKey, Resource]
 
 
+def _files(paths: Sequence[Path]) -> list[MantaFile]:
+    found = files_at(paths, "manta")
+    # A build's folder holds one lineage three times, so the files in a folder are those of OME alone.
+    if files := [file for file in found.files if file.named or file.suffix == ".csv"]:
+        return read_files(found._replace(files=files))
+    raise UsageError(
+        f"{paths[0]} holds no CSV file; expected layer.csv, resource.csv and node.csv, or links.csv"
+    )
+
+
 def read_export(paths: Sequence[Path], *, edges: bool = True) -> Export:
     """Without `edges`, their rows are checked and then left out."""
     edge_resources: dict[EdgeKey, Resource] = {}
 
     def read(sink: Sink) -> None:
-        edge_resources.update(read_verbatim(read_files(paths), sink))
+        edge_resources.update(read_verbatim(_files(paths), sink))
         if not edges:
             sink.flows.clear()
             edge_resources.clear()
@@ -50,7 +62,7 @@ def read_lineage(paths: Sequence[Path]) -> Imported:
     """Read the files in the shape that sources would give them."""
 
     def read(sink: Sink) -> None:
-        read_manta(read_files(paths), sink)
+        read_manta(_files(paths), sink)
         # Lowering would leave such an edge out with a warning, and this import must lose nothing.
         if loops := [flow for flow in sink.flows if flow.source is flow.target and not flow.target.leaf]:
             sink.flows[:] = [flow for flow in sink.flows if flow.source is not flow.target]

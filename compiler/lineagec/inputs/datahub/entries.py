@@ -44,8 +44,9 @@ _FILE = Shape(
 )
 
 
-def read_entries(file: SourceFile, problems: Problems) -> list[Map]:
+def read_entries(file: SourceFile, reported: Problems) -> list[Map]:
     """Those nested under `upstream` too. None at all if the file has a mistake."""
+    problems = Problems(reported.sources)
     documents = read_yaml(Reading(file, problems))
     if not documents and not problems:
         problems.add(Code.INVALID_INPUT, file.start, "this file is empty")
@@ -56,6 +57,7 @@ def read_entries(file: SourceFile, problems: Problems) -> list[Map]:
                 _origin_at(value, origin, path),
                 f"this is not as DataHub has it: {message}",
             )
+    reported.extend(problems)
     entries = [] if problems else [entry for value, _ in documents for entry in value["lineage"]]
     for entry in entries:
         entries.extend(entry.get("upstream") or ())

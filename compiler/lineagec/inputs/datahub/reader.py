@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
-from pathlib import Path
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.wording import listing
@@ -11,10 +10,11 @@ from lineagec.formats.openlineage import CONVENTIONS
 from lineagec.inputs.datahub.entries import Dataset, entity_dataset, parse_urn, read_entries
 from lineagec.inputs.places import Places
 from lineagec.inputs.sink import Sink, facts
-from lineagec.inputs.texts import InputTexts
+from lineagec.inputs.texts import read_text
 from lineagec.model.details import NO_DETAILS, Details
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
+from lineagec.project.input_files import InputFile
 from lineagec.syntax.values import Map
 
 _OTHERS = "DataHub"
@@ -22,8 +22,9 @@ _OTHERS = "DataHub"
 _TYPES = {each.scheme: type_name for type_name, each in CONVENTIONS.items()} | {"hana": "SAP HANA"}
 
 
-def read_datahub(path: Path, sink: Sink) -> None:
-    entries = read_entries(InputTexts(sink.problems).read(path), sink.problems)
+def read_datahub(files: Sequence[InputFile], sink: Sink) -> None:
+    problems = sink.problems
+    entries = [entry for file in files for entry in read_entries(read_text(file, problems.sources), problems)]
     importer = _Importer(entries, sink)
     for entry in entries:
         importer.connect_columns(entry)

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from lineagec.diagnostics.sources import SourceMap
 from lineagec.errors import UsageError
-from lineagec.inputs.texts import InputTexts
+from lineagec.inputs.texts import read_text
+from lineagec.project.input_files import InputFile
 
 _T = TypeVar("_T")
 _KINDS = ("source", "seed", "snapshot", "model")
@@ -88,7 +89,7 @@ class Exposure(NamedTuple):
 
 
 class DbtProject(NamedTuple):
-    path: Path
+    file: InputFile
     name: str
     adapter: str
     nodes: dict[str, DbtNode]
@@ -97,10 +98,10 @@ class DbtProject(NamedTuple):
     """The id of a node, and the Jinja of a hook that it runs."""
 
 
-def read_project(path: Path, texts: InputTexts) -> DbtProject:
-    manifest = _read(path, "manifest", texts)
-    beside = path.with_name("catalog.json")
-    catalog = _read(beside, "catalog", texts) if beside.exists() else Fields({}, "")
+def read_project(file: InputFile) -> DbtProject:
+    manifest = _read(file, "manifest")
+    beside = file.beside("catalog.json")
+    catalog = _read(beside, "catalog") if beside else Fields({}, "")
     entries = catalog.members("nodes") | catalog.members("sources")
     nodes = {
         key: _node(key, fields, entries.get(key, Fields({}, "")))
@@ -115,7 +116,7 @@ def read_project(path: Path, texts: InputTexts) -> DbtProject:
     ]
     metadata = manifest.at("metadata")
     name, adapter = metadata.text("project_name") or "dbt", metadata.text("adapter_type")
-    return DbtProject(path, name, adapter, nodes, exposures, list(_hooks(manifest)))
+    return DbtProject(file, name, adapter, nodes, exposures, list(_hooks(manifest)))
 
 
 def _hooks(manifest: Fields) -> Iterator[tuple[str, str]]:
@@ -126,12 +127,13 @@ def _hooks(manifest: Fields) -> Iterator[tuple[str, str]]:
             yield from ((key, hook.text("sql")) for hook in fields.at("config").each(when))
 
 
-def _read(path: Path, kind: str, texts: InputTexts) -> Fields:
+def _read(file: InputFile, kind: str) -> Fields:
+    path = file.shown_as
     try:
-        values = json.loads(texts.read(path).text)
+        values = json.loads(read_text(file, SourceMap()).text)
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not JSON: {error}") from None
-    fields = Fields(values if isinstance(values, dict) else {}, str(path))
+    fields = Fields(values if isinstance(values, dict) else {}, path)
     schema = fields.at("metadata").text("dbt_schema_version")
     if "nodes" not in fields or (schema and f"/{kind}/" not in schema):
         raise UsageError(f"{path} is not a dbt {kind}; `dbt docs generate` writes target/{kind}.json")

@@ -1,9 +1,9 @@
 """Models in the order of their dependencies, and then exposures."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
@@ -18,6 +18,7 @@ from lineagec.inputs.dbt.warehouse import (
     warehouse_at,
     written_name,
 )
+from lineagec.inputs.definitions import Definitions
 from lineagec.inputs.sink import Sink, facts
 from lineagec.inputs.sql.catalogue import Table
 from lineagec.inputs.sql.cursor import QualifiedName
@@ -33,9 +34,9 @@ from lineagec.inputs.sql.script import split
 from lineagec.inputs.sql.statements import read_statement
 from lineagec.inputs.sql.tokens import tokens_from
 from lineagec.inputs.sql.values import Relation
-from lineagec.inputs.texts import InputTexts
 from lineagec.model.graph import Node
 from lineagec.model.template import EdgeType
+from lineagec.project.input_files import InputFile
 from lineagec.queries.ordering import needs_first
 
 _EPHEMERAL_PREFIX = "__dbt__cte__"
@@ -48,8 +49,9 @@ class DbtOptions(NamedTuple):
     renames: Mapping[str, str] = {}
 
 
-def read_dbt(manifest: Path, options: DbtOptions, sink: Sink) -> str:
-    return _DbtReader(read_project(manifest, InputTexts(sink.problems)), options, sink).run()
+def read_dbt(manifests: Sequence[InputFile], options: DbtOptions, sink: Sink) -> None:
+    readers = [_DbtReader(read_project(manifest), options, sink) for manifest in manifests]
+    sink.connect_later(lambda: "; ".join([reader.connect() for reader in readers]))
 
 
 class _DbtReader:
@@ -69,18 +71,29 @@ class _DbtReader:
             if node.materialized != "ephemeral":
                 self._catalogue.begin_statement(self._files[key].start)
                 self._tables[key] = table_of(node, self._catalogue)
+        self._definitions = Definitions(sink)
+        for key, node in project.nodes.items():
+            table = self._tables.get(key)
+            path = [each.name for each in table.node.ancestry()] if table and node.is_built else None
+            self._definitions.add(key, path, node.parents, partial(self._define, node))
 
-    def run(self) -> str:
-        nodes = self._project.nodes
+    def _define(self, node: DbtNode) -> None:
+        if table := self._tables.get(node.id):
+            reporter = self._catalogue.begin_statement(self._files[node.id].start)
+            if node.is_built:
+                table.begin_definition(reporter.start)
+                self._build(node, table)
+                table.end_definition()
+            else:
+                self._sink.complete([each.name for each in table.node.ancestry()])
+                table.take_declared_columns()
+            add_documentation(node, table, self._dialect)
+
+    def connect(self) -> str:
         if not dialect_named(self._project.adapter):
             message = "this adapter's dialect is not known, so its SQL is read as standard SQL"
             self._sink.problems.add(Code.UNRESOLVED_LINEAGE, self._metadata, message)
-        for key in needs_first({key: node.parents for key, node in nodes.items()}):
-            if table := self._tables.get(key):
-                self._catalogue.begin_statement(self._files[key].start)
-                if nodes[key].is_built:
-                    self._build(nodes[key], table)
-                add_documentation(nodes[key], table, self._dialect)
+        self._definitions.run_all()
         for exposure in self._project.exposures:
             self._expose(exposure)
         self._report_hooks()
@@ -95,8 +108,10 @@ class _DbtReader:
 
     def _excerpt(self, key: str, text: str) -> SourceFile:
         """A manifest is one endless line, so findings show a node's own text."""
-        shown_as = f"{self._project.path}#{key}"
-        return self._sink.problems.sources.add(shown_as, shown_as, text.replace("\r\n", "\n"))
+        file = self._project.file
+        return self._sink.problems.sources.add(
+            f"{file.path}#{key}", f"{file.shown_as}#{key}", text.replace("\r\n", "\n")
+        )
 
     def _build(self, node: DbtNode, table: Table) -> None:
         file = self._files[node.id]

@@ -10,7 +10,7 @@ from lineagec.inputs.sink import Sink
 from lineagec.inputs.sql.catalogue import Catalogue, Table
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName
 from lineagec.inputs.sql.dialects import Dialect, Name
-from lineagec.inputs.sql.home import catalogue_at, levels_above_tables, segments_of, stated_template
+from lineagec.inputs.sql.home import catalogue_at, levels_above_tables, stated_template
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.tokens import tokens_from
 from lineagec.model.origin import Origin
@@ -25,7 +25,7 @@ def warehouse_at(
     origin: Origin,
 ) -> Catalogue:
     """The path is filled up to a schema's depth; the names of dbt's relations then replace its end."""
-    resource, *given = segments_of(into) if into else [dialect.technology]
+    resource, *given = sink.segments(into) if into else [dialect.technology]
     template = stated_template(sink, resource) or sink.templates.get(dialect.technology)
     depth = len(levels_above_tables(template)) if template else 0
     home = [*(given or [project.name]), "default", "default"][: max(depth or 3, len(given))]
@@ -68,6 +68,8 @@ def table_of(node: DbtNode, catalogue: Catalogue) -> Table:
         raise UsageError(f"{error}; name a resource of another type with --into") from None
     table = catalogue.table(path)
     table.describe(node.description, is_view=node.materialized.endswith("view"))
+    if node.catalogued:
+        table.begin_definition(catalogue.reporter.start)
     documented = {_bare(column.name).casefold(): column for column in node.documented}
     for column in node.catalogued:
         if not _is_nested(column, dialect):
@@ -75,6 +77,7 @@ def table_of(node: DbtNode, catalogue: Catalogue) -> Table:
             table.column(dialect.name(column.name, quoted=True), column.datatype, description)
     if node.catalogued:
         table.complete = True
+        table.end_definition()
     return table
 
 

@@ -1,13 +1,15 @@
-"""Gets the bytes of a ZIP, a folder or one file. No other part of the reader touches the disk."""
+"""Gets the bytes of Manta's files, from inside a ZIP too. Nothing is unpacked to disk."""
 
+import io
 import zlib
-from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo, is_zipfile
 
 from lineagec.errors import UsageError
 from lineagec.model.limits import FILE_BYTES
+from lineagec.project.input_files import InputFile, InputFiles
 
 PACKING_RATIO = 200
 """Manta's files pack to a tenth or a fiftieth of their size. What packs far better holds no lineage."""
@@ -24,22 +26,17 @@ class MantaFile(NamedTuple):
     """It was given outright, so it is read whatever its name."""
 
 
-def read_files(paths: Iterable[Path]) -> list[MantaFile]:
-    return [file for path in dict.fromkeys(paths) for file in _files_in(path)]
+def read_files(found: InputFiles) -> list[MantaFile]:
+    return [file for each in found.files for file in _unpacked(each)]
 
 
-def _files_in(path: Path) -> list[MantaFile]:
+def _unpacked(file: InputFile) -> list[MantaFile]:
+    data, path = file.read(), file.shown_as
+    if file.suffix != ".zip" and not is_zipfile(io.BytesIO(data)):
+        return [MantaFile(PurePosixPath(path), data, file.named or file.suffix == ".json")]
     try:
-        if path.is_dir():
-            inside = sorted(each for each in path.rglob("*") if _is_csv(each.relative_to(path).as_posix()))
-            files = [_from_disk(each) for each in inside if each.is_file()]
-        elif path.suffix.lower() == ".zip" or is_zipfile(path):
-            files = list(_from_zip(path))
-        else:
-            files = [_from_disk(path)._replace(named=True)]
-    except OSError as error:
-        raise UsageError(f"cannot read {error.filename or path}: {error.strerror or error}") from error
-    except (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        files = list(_from_zip(path, data))
+    except (OSError, BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise UsageError(f"{path} cannot be read as a ZIP file: {error}") from error
     if not files:
         raise UsageError(
@@ -54,21 +51,13 @@ def _is_csv(name: str) -> bool:
     return name.lower().endswith(".csv") and not hidden
 
 
-def _from_disk(path: Path) -> MantaFile:
-    with path.open("rb") as file:
-        too_large = path.stat().st_size > FILE_BYTES or len(data := file.read(FILE_BYTES + 1)) > FILE_BYTES
-    if too_large:
-        raise UsageError(f"{path} is larger than the limit of {_LIMIT}")
-    return MantaFile(PurePosixPath(path.as_posix()), data)
-
-
-def _from_zip(path: Path) -> Iterator[MantaFile]:
-    with ZipFile(path) as archive:
+def _from_zip(path: str, packed: bytes) -> Iterator[MantaFile]:
+    with ZipFile(io.BytesIO(packed)) as archive:
         members = [member for member in archive.infolist() if _is_csv(_name(member))]
         size = sum(member.file_size for member in members)
         if size > FILE_BYTES:
             raise UsageError(f"{path} unpacks to more than the limit of {_LIMIT}")
-        if size > max(_ANY_RATIO_BYTES, PACKING_RATIO * path.stat().st_size):
+        if size > max(_ANY_RATIO_BYTES, PACKING_RATIO * len(packed)):
             raise UsageError(f"{path} unpacks to more than the limit of {PACKING_RATIO} times its size")
         for member in sorted(members, key=_name):
             # The other methods are unpacked whole, whatever size the archive states.
@@ -76,7 +65,7 @@ def _from_zip(path: Path) -> Iterator[MantaFile]:
                 raise UsageError(f"{path} is not packed with Deflate; unpack it, and give its folder")
             with archive.open(member) as file:
                 data = file.read(member.file_size + 1)
-            yield MantaFile(PurePosixPath(f"{path.as_posix()}/{_name(member)}"), data)
+            yield MantaFile(PurePosixPath(f"{path}/{_name(member)}"), data)
 
 
 def _name(member: ZipInfo) -> str:

@@ -2,22 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from lineagec.diagnostics.codes import Code
-from lineagec.errors import UsageError
 from lineagec.formats.openlineage import NO_JOB, PRODUCER_PREFIX, Json, Name
 from lineagec.inputs.openlineage.datasets import Datasets
 from lineagec.inputs.openlineage.events import read_events
 from lineagec.inputs.places import Places, add_whole_edges, named_job
 from lineagec.inputs.sink import InputFlow, Sink, facts
-from lineagec.inputs.texts import InputTexts
+from lineagec.inputs.texts import read_text
 from lineagec.model.details import NO_DETAILS
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
 from lineagec.model.template import EdgeType
+from lineagec.project.input_files import InputFile
 
-_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _KINDS = {"DIRECT": EdgeType.DIRECT, "INDIRECT": EdgeType.FILTER}
 
 
@@ -36,9 +34,9 @@ class _Job:
     written_by_column: set[Node] = field(default_factory=set)
 
 
-def read_openlineage(paths: Sequence[Path], sink: Sink) -> None:
-    texts, problems = InputTexts(sink.problems), sink.problems
-    files = [texts.read(each) for path in paths for each in _files_at(path)]
+def read_openlineage(given: Sequence[InputFile], sink: Sink) -> None:
+    problems = sink.problems
+    files = [read_text(file, problems.sources) for file in given]
     events = [event for file in files for event in read_events(file, problems)]
     if not events and not any(each.code is Code.INVALID_INPUT for each in problems):
         problems.add(Code.INVALID_INPUT, files[0].start, "there is no event to import")
@@ -175,11 +173,3 @@ def _flattened(fields: list[Json]) -> Iterator[tuple[str, Json]]:
         name, column = pending.pop()
         yield name, column
         pending += [(f"{name}.{each['name']}", each) for each in reversed(column.get("fields", ()))]
-
-
-def _files_at(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    if found := sorted(each for each in path.glob("*") if each.suffix.lower() in _SUFFIXES):
-        return found
-    raise UsageError(f"there is no JSON file in {path}")

@@ -4,17 +4,18 @@ import csv
 import io
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, islice
-from pathlib import Path
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.errors import UsageError
 from lineagec.extras import require_extra
 from lineagec.inputs.sheet.headers import SEARCHED_ROWS, find_header
-from lineagec.inputs.texts import InputTexts, read_bytes
+from lineagec.inputs.texts import read_text
 from lineagec.model import limits
 from lineagec.model.origin import Origin
+from lineagec.project.input_files import InputFile
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _REMEDY = "name its encoding: Excel's plain CSV is `--encoding cp1252` in Western Europe and the Americas"
@@ -26,13 +27,15 @@ class Grid(NamedTuple):
     origins: Sequence[Origin]
 
 
-def read_grids(path: Path, named: Mapping[str, str], encoding: str | None, texts: InputTexts) -> list[Grid]:
-    if path.suffix.lower() in _WORKBOOKS:
-        return list(_sheets(path, texts))
-    return [_csv_grid(texts.read(path, encoding, remedy=_REMEDY), named, texts)]
+def read_grids(
+    file: InputFile, named: Mapping[str, str], encoding: str | None, problems: Problems
+) -> list[Grid]:
+    if file.suffix in _WORKBOOKS:
+        return list(_sheets(file, problems))
+    return [_csv_grid(read_text(file, problems.sources, encoding, remedy=_REMEDY), named, problems)]
 
 
-def _csv_grid(file: SourceFile, named: Mapping[str, str], texts: InputTexts) -> Grid:
+def _csv_grid(file: SourceFile, named: Mapping[str, str], problems: Problems) -> Grid:
     csv.field_size_limit(limits.FILE_BYTES)
     lines = io.StringIO(file.text).readlines()
     starts = list(accumulate(map(len, lines), initial=file.start))
@@ -49,19 +52,17 @@ def _csv_grid(file: SourceFile, named: Mapping[str, str], texts: InputTexts) -> 
             origins.append(starts[reader.line_num])
     except csv.Error as error:
         hint = 'a cell in quotes ends with one, and a quote inside it is written twice: ""'
-        texts.problems.add(
-            Code.INVALID_INPUT, origins[-1], f"row {len(origins)} is not CSV: {error}", hint=hint
-        )
+        problems.add(Code.INVALID_INPUT, origins[-1], f"row {len(origins)} is not CSV: {error}", hint=hint)
     return Grid(file.start, rows, origins)
 
 
-def _sheets(path: Path, texts: InputTexts) -> Iterator[Grid]:
+def _sheets(given: InputFile, problems: Problems) -> Iterator[Grid]:
     """Findings are shown in a text that has a line for each row."""
     require_extra("sheets")
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(given.read()))
         for about in workbook.sheets_metadata:
             if about.typ != SheetTypeEnum.WorkSheet:
                 continue
@@ -75,13 +76,13 @@ def _sheets(path: Path, texts: InputTexts) -> Iterator[Grid]:
                 for row in rows[top + 1 : bottom + 1]:
                     row[left : left + 1] = rows[top][left : left + 1]
             lines = [" | ".join(" ".join(cell.split()) for cell in row) + "\n" for row in rows]
-            file = texts.sources.add(str(path), f"{path}[{about.name}]", "".join(lines))
+            file = problems.sources.add(given.path, f"{given.shown_as}[{about.name}]", "".join(lines))
             if about.visible == SheetVisibleEnum.Visible:
                 yield Grid(file.start, rows, list(accumulate(map(len, lines), initial=file.start)))
             elif rows:
-                texts.problems.add(Code.DROPPED_DATA, file.start, "this sheet is hidden, so it is left out")
+                problems.add(Code.DROPPED_DATA, file.start, "this sheet is hidden, so it is left out")
     except CalamineError as error:
-        raise UsageError(f"cannot read {path} as a workbook: {error}") from None
+        raise UsageError(f"cannot read {given.shown_as} as a workbook: {error}") from None
 
 
 def _text(value: object) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import product, zip_longest
 from typing import NamedTuple
 
+from lineagec.diagnostics.wording import did_you_mean, listing
+from lineagec.errors import UsageError
 from lineagec.formats.spreadsheet import uncell
 
 SEARCHED_ROWS = 50
@@ -46,6 +48,14 @@ class Header(NamedTuple):
     titles: Sequence[str]
     columns: Mapping[str, Sequence[int]]
     """By role."""
+
+
+def role_named(text: str) -> str:
+    role = text.strip().lower().replace("-", "_")
+    if role not in ROLES:
+        known = listing(ROLES, most=len(ROLES))
+        raise UsageError(f"there is no role `{role}`: they are {known}.{did_you_mean(role, ROLES)}")
+    return role
 
 
 def find_header(rows: Sequence[Sequence[str]], named: Mapping[str, str]) -> Header | None:

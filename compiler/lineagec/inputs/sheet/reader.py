@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import product
-from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -12,10 +11,11 @@ from lineagec.inputs.sheet.ends import Ends, Tables
 from lineagec.inputs.sheet.grids import read_grids
 from lineagec.inputs.sheet.rows import Row, read_rows
 from lineagec.inputs.sink import InputFlow, Sink, facts
-from lineagec.inputs.texts import InputTexts
 from lineagec.model.details import Details
 from lineagec.model.graph import Node
+from lineagec.model.paths import name_and_type
 from lineagec.model.template import EdgeType
+from lineagec.project.input_files import InputFile
 
 _FILTERS = ("filter", "indirect")
 
@@ -23,16 +23,24 @@ _FILTERS = ("filter", "indirect")
 class SheetOptions(NamedTuple):
     columns: Mapping[str, str] = {}
     """The header of each role that the user has named."""
-    source_home: Sequence[str] = ()
+    source_home: str | None = None
     """The path of the schema that unqualified source tables are in."""
-    target_home: Sequence[str] = ()
+    target_home: str | None = None
     encoding: str | None = None
 
 
-def read_sheet(path: Path, options: SheetOptions, sink: Sink) -> None:
-    named, source_home, target_home, encoding = options
+def read_sheet(files: Sequence[InputFile], options: SheetOptions, sink: Sink) -> None:
+    named, encoding = options.columns, options.encoding
+    source_home, target_home = (
+        [name_and_type(segment)[0] for segment in sink.segments(home)] if home else []
+        for home in (options.source_home, options.target_home)
+    )
     places, problems = Places(sink), sink.problems
-    rows = list(read_rows(read_grids(path, named, encoding, InputTexts(problems)), named, problems))
+    rows = [
+        row
+        for file in files
+        for row in read_rows(read_grids(file, named, encoding, problems), named, problems)
+    ]
     sources = Ends(rows, places, problems, Tables(places, problems, source_home, "--from"), "source")
     targets = Ends(rows, places, problems, Tables(places, problems, target_home, "--into"), "target")
     edges = _Edges(sink, problems)

@@ -1,6 +1,7 @@
 """The stored tables, found by the names that SQL gives them, and the edges into them."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from lineagec.diagnostics.wording import counted
 from lineagec.inputs.sink import Sink, facts
@@ -16,15 +17,39 @@ from lineagec.model.template import EdgeType
 class Table:
     def __init__(self, node: Node, catalogue: "Catalogue") -> None:
         self.node, self._catalogue, self._sink = node, catalogue, catalogue.sink
-        self.columns = {catalogue.dialect.stored(leaf.name).key: leaf for leaf in node.leaves()}
-        self.complete = bool(self.columns)
+        self.columns: dict[str, Node] = {}
+        self.complete = False
         """Whether all of its columns are known. If not, each is added when a statement names it."""
+        self.defined_at: Origin | None = None
+        self._declared: dict[str, Node] = {}
+        """The columns that sources list for a table which this input defines."""
+        self.take_declared_columns()
         self.ordered = True
         self.automatic: set[Node] = set()
         self.defining_query: Relation | None = None
         """The query that defines it, if that has unlisted columns. Each gets its lineage when named."""
         self.listed: list[Name] = []
         """Columns that it is said to have, though it is not complete."""
+
+    def take_declared_columns(self) -> None:
+        """Take those that a source, a `copy` or another input has given it."""
+        if self.defined_at is None and not self.complete:
+            leaves = self.node.leaves()
+            self.columns |= {self._catalogue.dialect.stored(leaf.name).key: leaf for leaf in leaves}
+            self.complete = bool(leaves) and self.node not in self._sink.open_tables
+
+    def begin_definition(self, origin: Origin) -> None:
+        """An input has the last word on a table that it defines, whatever columns a source lists."""
+        if self.defined_at is None and not self._sink.importing and self._sink.is_declared(self.node):
+            self._sink.restate(self.node, origin)
+            self._declared, self.columns, self.complete = self.columns, {}, False
+        self.defined_at = origin
+
+    def end_definition(self) -> None:
+        if self.complete and self.defined_at:
+            self._sink.open_tables.discard(self.node)
+            if not self._sink.importing:
+                self._sink.defined[self.node] = self.columns.values(), self.defined_at
 
     def column(
         self,
@@ -35,9 +60,14 @@ class Table:
     ) -> Node:
         origin = origin or self._catalogue.reporter.start
         known = self.columns.get(name.key)
+        if declared := self._declared.pop(name.key, None):
+            self._sink.restate(declared, origin)
+        elif not known and not self.complete:
+            self._sink.open_tables.add(self.node)
         details = facts(origin, datatype=datatype, description=description)
+        spelled = known or declared
         node = self._sink.node(
-            self.node, known.name if known else name.text, origin, leaf=True, details=details
+            self.node, spelled.name if spelled else name.text, origin, leaf=True, details=details
         )
         self.columns[name.key] = node
         if not known and self.defining_query and (value := self.defining_query.value_of(name)):
@@ -89,7 +119,10 @@ class Catalogue:
         self.reporter = Reporter(sink.problems, root.origin, {})
         """That of the statement being read, which is the origin of whatever has no place of its own."""
         self._tables: dict[Node, Table] = {}
+        self._completed: dict[tuple[Name, ...], Table] = {}
         self._children: dict[Node, dict[str, Node]] = {}
+        self._indexed: dict[Node, int] = {}
+        """How many children of each node have been looked at. Others may add more meanwhile."""
 
     def begin_statement(self, start: Origin) -> Reporter:
         self.reporter = Reporter(self.sink.problems, start, {})
@@ -105,19 +138,36 @@ class Catalogue:
             raise UnreadableError(f"`{written}` has more qualifiers than the {room} above its table")
         return (*home[:kept], *(part or home[kept + index] for index, part in enumerate(name)))
 
+    def full_path(self, path: Sequence[Name]) -> list[str]:
+        return [self._root.name, *(name.text for name in self._renamed(path))]
+
+    def _renamed(self, path: Sequence[Name]) -> list[Name]:
+        return [*(self.renames.get(each.key, each) for each in path[:-1]), path[-1]]
+
+    def completed_table(self, path: Sequence[Name]) -> Table:
+        """Return the table once every `copy` and every other input has given it its columns."""
+        if (key := tuple(path)) not in self._completed:
+            reporter = self.reporter  # This may come back to read another statement of ours.
+            self.sink.complete(self.full_path(path))
+            self.reporter, self._completed[key] = reporter, self.table(path)
+            self._completed[key].take_declared_columns()
+        return self._completed[key]
+
     def table(self, path: Sequence[Name]) -> Table:
         node = self._root
-        for name in [*(self.renames.get(each.key, each) for each in path[:-1]), path[-1]]:
+        for name in self._renamed(path):
             node = self._child(node, name)
         if node not in self._tables:
             self._tables[node] = Table(node, self)
         return self._tables[node]
 
     def _child(self, parent: Node, name: Name) -> Node:
-        if parent not in self._children:
-            children = parent.children.values()
-            self._children[parent] = {self.dialect.stored(child.name).key: child for child in children}
-        known = self._children[parent]
+        known = self._children.setdefault(parent, {})
+        for child in islice(
+            reversed(parent.children.values()), len(parent.children) - self._indexed.get(parent, 0)
+        ):
+            known.setdefault(self.dialect.stored(child.name).key, child)
+        self._indexed[parent] = len(parent.children)
         if name.key not in known:
             known[name.key] = self.sink.node(parent, name.text, self.reporter.start)
         return known[name.key]

@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from lineagec.diagnostics.wording import did_you_mean
+from lineagec.errors import UsageError
+
 
 class Name(NamedTuple):
     text: str
@@ -75,3 +78,10 @@ _OTHER_NAMES = {
 def dialect_named(name: str) -> Dialect | None:
     """By its own name, or by that of a product or dbt adapter which speaks it."""
     return DIALECTS.get(_OTHER_NAMES.get(name.lower(), name.lower()))
+
+
+def required_dialect(name: str) -> Dialect:
+    if dialect := dialect_named(name):
+        return dialect
+    hint = did_you_mean(name, DIALECTS)
+    raise UsageError(f"there is no dialect `{name}`; `lineagec import sql --help` lists them.{hint}")

@@ -7,15 +7,8 @@ from lineagec.inputs.sink import Sink
 from lineagec.inputs.sql.catalogue import Catalogue
 from lineagec.inputs.sql.dialects import Dialect
 from lineagec.model.origin import Origin
-from lineagec.model.paths import PathError, name_and_type, split_path
+from lineagec.model.paths import name_and_type
 from lineagec.model.template import Form, Role, Template
-
-
-def segments_of(into: str) -> list[str]:
-    try:
-        return split_path(into)
-    except PathError as error:
-        raise UsageError(f"--into `{into}` is not a path: {error}") from None
 
 
 def stated_template(sink: Sink, resource: str) -> Template | None:

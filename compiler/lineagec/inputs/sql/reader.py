@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -12,6 +12,8 @@ from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import counted
+from lineagec.errors import UsageError
+from lineagec.inputs.definitions import Definitions
 from lineagec.inputs.sink import EmptyInputError, Sink
 from lineagec.inputs.sql.catalogue import Catalogue, Table
 from lineagec.inputs.sql.cursor import QualifiedName
@@ -19,7 +21,7 @@ from lineagec.inputs.sql.ddl import Addition, ColumnDefinition, Definition, Pars
 from lineagec.inputs.sql.definitions import compute_columns, define
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.expressions import Evaluator
-from lineagec.inputs.sql.home import catalogue_at, segments_of
+from lineagec.inputs.sql.home import catalogue_at
 from lineagec.inputs.sql.parsing import PLACEHOLDER_MARK, placeholder_name
 from lineagec.inputs.sql.queries import relation_of
 from lineagec.inputs.sql.relations import table_name
@@ -28,9 +30,9 @@ from lineagec.inputs.sql.script import split
 from lineagec.inputs.sql.statements import Switch, read_statement
 from lineagec.inputs.sql.tokens import Kind
 from lineagec.inputs.sql.writes import Writer
-from lineagec.inputs.texts import InputTexts
+from lineagec.inputs.texts import read_text
 from lineagec.model.origin import Origin
-from lineagec.queries.ordering import needs_first
+from lineagec.project.input_files import InputFile
 
 _Key = tuple[str, ...]
 
@@ -41,15 +43,32 @@ class SqlOptions(NamedTuple):
     encoding: str | None = None
 
 
-def read_sql(paths: Sequence[Path], options: SqlOptions, sink: Sink) -> str:
-    texts, remedy = InputTexts(sink.problems), "name its encoding, as in --encoding cp1252"
-    files = [texts.read(path, options.encoding, remedy=remedy) for path in dict.fromkeys(paths)]
-    reader = SqlReader(
-        catalogue_at(sink, options.dialect, segments_of(options.into), files[0].start), sink.problems
+def read_sql(given: Sequence[InputFile], options: SqlOptions, sink: Sink) -> None:
+    files = [_text(file, options.encoding, sink) for file in given]
+    home = catalogue_at(sink, options.dialect, sink.segments(options.into), files[0].start)
+    reader = SqlReader(home, sink.problems)
+    reader.declare(files)
+    sink.connect_later(lambda: _summary(reader.connect(), sink))
+
+
+def _text(file: InputFile, encoding: str | None, sink: Sink) -> SourceFile:
+    """In a project, a file that cannot be read costs only its own lineage."""
+    sources, remedy = (
+        sink.problems.sources,
+        "name its encoding, such as cp1252, with `--encoding` or the key `encoding`",
     )
-    reader.run(files)
-    tally = reader.tally
-    if not tally.read:
+    try:
+        return read_text(file, sources, encoding, remedy=remedy)
+    except UsageError as error:
+        if sink.importing:
+            raise
+        empty = sources.add(file.path, file.shown_as, "")
+        sink.problems.add(Code.UNREADABLE_INPUT, empty.start, f"this file is left out: {error}")
+        return empty
+
+
+def _summary(tally: "Tally", sink: Sink) -> str:
+    if not tally.read and sink.importing:
         raise EmptyInputError("no statement that defines or writes a table could be read")
     read = counted(tally.read, "statement")
     return f"{read} read, {tally.irrelevant:,} with no lineage, {tally.unreadable:,} left out"
@@ -87,11 +106,22 @@ class SqlReader:
     _placeholders: set[str] = field(default_factory=set)
     _temporaries: dict[str, int] = field(default_factory=dict)
 
-    def run(self, files: Sequence[SourceFile]) -> None:
+    def __post_init__(self) -> None:
+        self._definitions = Definitions(self.catalogue.sink)
+        self._writes: list[_Statement] = []
+
+    def declare(self, files: Sequence[SourceFile]) -> None:
         statements = self._settle_homes([each for file in files for each in self._read(file)])
-        shaping = [each for each in statements if isinstance(each.content, Definition | Addition)]
-        others = [each for each in statements if isinstance(each.content, Remark | Parsed)]
-        for statement in [*self._in_order(shaping), *others]:
+        self._writes = [each for each in statements if isinstance(each.content, Remark | Parsed)]
+        self._promise([each for each in statements if isinstance(each.content, Definition | Addition)])
+
+    def connect(self) -> Tally:
+        self._definitions.run_all()
+        self._run(self._writes)
+        return self.tally
+
+    def _run(self, statements: Sequence[_Statement]) -> None:
+        for statement in statements:
             with self._reporting(statement.file, statement.start):
                 self._apply(statement)
                 self.tally.read += 1
@@ -166,7 +196,7 @@ class SqlReader:
     def _key(self, name: QualifiedName, session: _Session) -> _Key:
         return tuple(part.key for part in self._path(name, session))
 
-    def _in_order(self, statements: Sequence[_Statement]) -> Iterator[_Statement]:
+    def _promise(self, statements: Sequence[_Statement]) -> None:
         by_table: dict[_Key, list[_Statement]] = {}
         for statement in statements:
             with self._reporting(statement.file, statement.start):
@@ -178,11 +208,13 @@ class SqlReader:
                     self.tally.irrelevant += len(group) - len(kept)
                     group[:] = kept
                 group.append(statement)
-        needs = {
-            key: [need for each in group for need in self._needs(each)] for key, group in by_table.items()
-        }
-        for key in needs_first(needs):
-            yield from sorted(by_table[key], key=lambda each: isinstance(each.content, Addition))
+        for key, group in by_table.items():
+            first = group[0]
+            assert isinstance(first.content, Definition | Addition)
+            path = self.catalogue.full_path(self._path(first.content.name, first.session))
+            needs = [need for each in group for need in self._needs(each)]
+            group.sort(key=lambda each: isinstance(each.content, Addition))
+            self._definitions.add(key, path, needs, partial(self._run, group))
 
     def _needs(self, statement: _Statement) -> Iterator[_Key]:
         definition = statement.content
@@ -200,7 +232,7 @@ class SqlReader:
 
     def _apply(self, statement: _Statement) -> None:
         def find_table(name: QualifiedName) -> Table:
-            return self.catalogue.table(self._path(name, statement.session))
+            return self.catalogue.completed_table(self._path(name, statement.session))
 
         content = statement.content
         start = statement.file.start + content.offset if isinstance(content, Parsed) else statement.start
@@ -211,7 +243,9 @@ class SqlReader:
             return
         table = find_table(content.name)
         if isinstance(content, Definition):
+            table.begin_definition(start)
             define(table, content, evaluator, statement.file.start)
+            table.end_definition()
         elif isinstance(content, Addition):
             for column in content.columns:
                 table.column(

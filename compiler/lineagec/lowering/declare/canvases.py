@@ -1,7 +1,7 @@
 """Pass: resolve the declared canvases, or give each file that has flows one."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from posixpath import basename
 
 from lineagec.diagnostics.sources import SourceFile
@@ -15,7 +15,10 @@ _SUFFIXES = (".yaml", ".yml", ".lineage")
 
 
 def declare_canvases(
-    builder: Builder, references: References, documents: Mapping[SourceFile, Document]
+    builder: Builder,
+    references: References,
+    documents: Mapping[SourceFile, Document],
+    input_names: Container[str],
 ) -> None:
     def placements(names: Sequence[Text]) -> list[Placement]:
         return [Placement(node, name.origin) for name in names if (node := references.resolve(name))]
@@ -35,7 +38,16 @@ def declare_canvases(
         hidden[title] = [each for each in hidden[title] if not cards.isdisjoint(each.node.ancestry())]
     canvases = [Canvas(title, tuple(placed[title]), tuple(hidden[title])) for title in placed]
     with_flows = [file for file, document in documents.items() if document.flows]
-    builder.canvases += canvases or _default_canvases(with_flows)
+    builder.canvases += canvases or _with_inputs(_default_canvases(with_flows), builder, input_names)
+
+
+def _with_inputs(canvases: list[Canvas], builder: Builder, input_names: Container[str]) -> list[Canvas]:
+    """The inputs of one format share a canvas, which is named after it."""
+    by_format: dict[str, list[FileId]] = {}
+    for file, owner in builder.owners.items():
+        if owner.input and owner.input in input_names:
+            by_format.setdefault(f"{owner.input.partition(':')[0]} inputs", []).append(file)
+    return [*canvases, *(Canvas(name, (), (), tuple(files)) for name, files in by_format.items())]
 
 
 def _default_canvases(files: Sequence[SourceFile]) -> list[Canvas]:

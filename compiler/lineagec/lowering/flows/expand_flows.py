@@ -15,6 +15,7 @@ from lineagec.lowering.flows.expansion import Expansion
 from lineagec.lowering.flows.expansion_limit import check_expansion_limit
 from lineagec.lowering.flows.job_leaves import columns_written, make_job_leaves
 from lineagec.lowering.flows.like import duplicate_node
+from lineagec.lowering.flows.on_demand import StepsOnDemand
 from lineagec.lowering.flows.schedule import Step, generations, path_key, schedule
 from lineagec.lowering.inputs import InputReaders
 from lineagec.lowering.references import Reach, References
@@ -64,27 +65,47 @@ class _Expander:
             for i, flow in enumerate(self._flows)
             if flow.options.via or flow.options.strategy is Strategy.COPY
         }
-        steps = [*self._like_steps(), *self._flow_steps(sorted(makers))]
+        early = self._run_with_inputs(sorted(makers)) if self._readers.sinks else []
+        done = {step.key for step in early}
+        steps = [step for step in self._steps(sorted(makers)) if step.key not in done]
         ordered, circles = schedule(steps)
         for circle in circles:
             self._report_circle(circle)
         for step in set(steps).difference(ordered):
-            self._builder.recovery.incomplete.update(reach.node for reach in step.writes)
-            self._builder.recovery.failed_flow_targets.update(reach.node for reach in step.writes)
-            if step.is_like:
-                self._builder.recovery.give_up_on(step.writes[0].node)
+            self._give_up(step)
         check_expansion_limit(self._builder, ordered)
         self._run_steps(ordered)
         if steps or self._readers:
             infer_types(self._builder)
         self._references.settle_types()
         if self._taking_edges:
-            self._order_edges_to_duplicate(ordered)
+            self._order_edges_to_duplicate([*early, *ordered])
         for position in range(len(self._flows)):
             if position not in makers:
                 self._expand(position)
         self._result.expansions.extend(self._expansions[position] for position in sorted(self._expansions))
         return self._result
+
+    def _steps(self, makers: Sequence[int]) -> list[Step]:
+        return [*self._like_steps(), *self._flow_steps(makers)]
+
+    def _run_with_inputs(self, makers: Sequence[int]) -> list[Step]:
+        """Run the readers of the inputs. Return the steps that had to run for them."""
+        ordered, _ = schedule(self._steps(makers))
+        check_expansion_limit(self._builder, ordered)
+        early = StepsOnDemand(self._builder, self._quiet_references, ordered, self._readers, self._give_up)
+        self._readers.connect(early)
+        early.report_late_additions()
+        infer_types(self._builder)
+        self._references.settle_resources()
+        return early.done
+
+    def _give_up(self, step: Step) -> None:
+        recovery = self._builder.recovery
+        recovery.incomplete.update(reach.node for reach in step.writes)
+        recovery.failed_flow_targets.update(reach.node for reach in step.writes)
+        if step.is_like:
+            recovery.give_up_on(step.writes[0].node)
 
     def _run_steps(self, ordered: Sequence[Step]) -> None:
         """Jobs wait for the inputs if they can, since their leaves' names depend on all that they write."""
@@ -94,8 +115,7 @@ class _Expander:
             if step not in waiting:
                 step.run()
         if self._readers:
-            infer_types(self._builder)
-            self._readers.run()
+            self._readers.finish()
             self._columns_of_inputs = self._readers.columns_by_job()
         for step in waiting:
             step.run()
@@ -116,14 +136,15 @@ class _Expander:
         for duplicate in self._builder.duplicates:
             node, like = duplicate
             if (original := self._references.reach(like.node)) is None:
-                self._builder.recovery.give_up_on(node)
+                if not self._builder.awaits_resources:
+                    self._builder.recovery.give_up_on(node)
                 continue
             first_original, first = first_of.setdefault(node, (original, duplicate))
             if first is duplicate:
                 run = partial(self._duplicate, duplicate)
-                yield Step(
-                    like.node.origin, run, [original], writes=[Reach(node)], is_like=True, takes_all=True
-                )
+                step = Step(like.node.origin, run, [original], writes=[Reach(node)], key=node)
+                step.is_like, step.takes_all, step.read_texts = True, True, [like.node]
+                yield step
             elif (first_original, first.like.edges) != (original, like.edges):
                 message = f"two declarations of `{node.path}` give different values for `like`"
                 self._builder.problems.clash(
@@ -137,7 +158,11 @@ class _Expander:
             sources, targets = self._reaches(flow.sources), self._reaches(flow.targets)
             jobs = self._reaches([flow.options.via] if flow.options.via else [])
             needs = [*jobs, *self._columns_named_by_reference(flow)]
-            step = Step(flow.origin, partial(self._expand, position), [*sources, *targets], needs)
+            step = Step(
+                flow.origin, partial(self._expand, position), [*sources, *targets], needs, key=position
+            )
+            step.read_texts = flow.sources
+            step.other_texts = [*flow.targets, *filter(None, [flow.options.via])]
             if flow.options.strategy is Strategy.COPY:
                 step.reads, step.needs = sources, [*needs, *targets]
                 step.writes = [target for target in targets if not target.node.leaf]

@@ -8,6 +8,7 @@ from lineagec.lowering.references import Reach
 from lineagec.model.origin import Origin
 from lineagec.model.paths import name_and_type
 from lineagec.queries.ordering import needs_first
+from lineagec.syntax.document import Text
 
 
 @dataclass(slots=True, eq=False)
@@ -24,6 +25,11 @@ class Step:
     is_like: bool = False
     takes_all: bool = False
     """What it writes gets every node of what it reads."""
+    read_texts: Sequence[Text] = ()
+    """The references behind `reads`, some of which may lead nowhere yet."""
+    other_texts: Sequence[Text] = ()
+    key: object = None
+    """It is the same each time that the steps are worked out."""
     after: list["Step"] = field(default_factory=list)
 
 

@@ -1,0 +1,88 @@
+"""The entries of `inputs` in lineagec.yaml, each with the reader and the options of `import FORMAT`."""
+
+from collections.abc import Callable
+from functools import partial
+
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Problems
+from lineagec.errors import UsageError
+from lineagec.extras import require_extra
+from lineagec.inputs.sink import Input, Reader
+from lineagec.project.input_files import ENDINGS, InputEntry
+from lineagec.project.load import Project
+from lineagec.syntax.fields import texts_at
+from lineagec.syntax.values import truth
+
+
+def configured_inputs(project: Project, problems: Problems) -> list[Input]:
+    """Each reader is imported only here, so a project with no inputs loads none."""
+    inputs = []
+    for entry in sorted(project.inputs, key=lambda entry: list(ENDINGS).index(entry.format)):
+        if entry.format in ("sql", "dbt"):
+            require_extra("sql")
+        try:
+            read = _READERS[entry.format](entry)
+        except UsageError as error:
+            problems.add(Code.INVALID_VALUE, entry.origin, str(error))
+        else:
+            external = truth(entry.written.get("external") or "")
+            homes = [each.text for key in ("from", "into") for each in texts_at(entry.written, key)]
+            others, defines = len(entry.found.others), entry.format in ("manta", "sql", "dbt")
+            inputs.append(Input(entry.name, read, entry.origin, external, others, defines, homes))
+    return inputs
+
+
+def _manta(entry: InputEntry) -> Reader:
+    from lineagec.inputs.manta.files import read_files
+    from lineagec.inputs.manta.read import read_manta
+
+    return lambda sink: read_manta(read_files(entry.found), sink)
+
+
+def _sql(entry: InputEntry) -> Reader:
+    from lineagec.inputs.sql.dialects import required_dialect
+    from lineagec.inputs.sql.reader import SqlOptions, read_sql
+
+    written = entry.written
+    options = SqlOptions(required_dialect(written["dialect"]), written["into"], written.get("encoding"))
+    return partial(read_sql, entry.found.files, options)
+
+
+def _dbt(entry: InputEntry) -> Reader:
+    from lineagec.inputs.dbt.reader import DbtOptions, read_dbt
+
+    return partial(
+        read_dbt, entry.found.files, DbtOptions(entry.written.get("into"), entry.written.get("rename") or {})
+    )
+
+
+def _openlineage(entry: InputEntry) -> Reader:
+    from lineagec.inputs.openlineage.reader import read_openlineage
+
+    return partial(read_openlineage, entry.found.files)
+
+
+def _datahub(entry: InputEntry) -> Reader:
+    from lineagec.inputs.datahub.reader import read_datahub
+
+    return partial(read_datahub, entry.found.files)
+
+
+def _sheet(entry: InputEntry) -> Reader:
+    from lineagec.inputs.sheet.headers import role_named
+    from lineagec.inputs.sheet.reader import SheetOptions, read_sheet
+
+    written = entry.written
+    columns = {role_named(role): title for role, title in (written.get("column") or {}).items()}
+    options = SheetOptions(columns, written.get("from"), written.get("into"), written.get("encoding"))
+    return partial(read_sheet, entry.found.files, options)
+
+
+_READERS: dict[str, Callable[[InputEntry], Reader]] = {
+    "manta": _manta,
+    "sql": _sql,
+    "dbt": _dbt,
+    "openlineage": _openlineage,
+    "datahub": _datahub,
+    "sheet": _sheet,
+}

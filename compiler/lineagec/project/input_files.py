@@ -1,0 +1,287 @@
+"""Which files an input reads. They may lie outside the project, so this is also what confines them."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from posixpath import basename, dirname, join, normpath, relpath, splitext
+from typing import NamedTuple
+
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.wording import listing
+from lineagec.errors import UsageError
+from lineagec.model import limits
+from lineagec.model.origin import Origin
+from lineagec.project.discovery import path_pattern
+from lineagec.project.git_tree import GitTree, Repository, work_tree_above
+from lineagec.project.location import ProjectLocation, is_within, relative_to
+from lineagec.project.tree import DiskTree, SourceTree, TooLargeError
+from lineagec.syntax.document import Text
+from lineagec.syntax.fields import texts_at
+from lineagec.syntax.values import Map
+
+SQL_SUFFIXES = (
+    *(".sql", ".ddl", ".dml", ".psql", ".pgsql", ".tsql", ".mysql", ".hql", ".bql", ".bteq", ".db2"),
+    *(".pks", ".pkb", ".pck", ".pls", ".plb", ".plsql", ".prc", ".fnc", ".trg", ".vw", ".tps", ".tpb"),
+)
+ENDINGS = {
+    "manta": (".csv", ".zip", ".omd.json"),
+    "sql": SQL_SUFFIXES,
+    "dbt": ("manifest.json",),
+    "openlineage": (".json", ".jsonl", ".ndjson"),
+    "datahub": (".yaml", ".yml"),
+    "sheet": (".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+}
+"""How the names of each format's files end. Inputs are read in this order: the later formats only mention
+tables, and find them among those that the earlier ones define."""
+
+_OPTIONS = {
+    "manta": ("select", "edges"),
+    "sql": ("dialect", "into", "encoding", "flatten"),
+    "dbt": ("into", "rename", "flatten"),
+    "sheet": ("column", "attribute", "from", "into", "encoding"),
+}
+_REQUIRED = {"sql": ("dialect", "into")}
+_DBT_FILES = ("manifest.json", "catalog.json")
+
+
+class InputFile(NamedTuple):
+    path: str
+    """Relative to the project's root, or as the command line gives it."""
+    shown_as: str
+    read: Callable[[], bytes]
+    """Raises UsageError if the file cannot be read."""
+    beside: Callable[[str], "InputFile | None"]
+    """Finds the file of that name in the same folder."""
+    named: bool = True
+    """False if it was only found in a folder."""
+
+    @property
+    def suffix(self) -> str:
+        return splitext(self.path)[1].lower()
+
+
+class InputFiles(NamedTuple):
+    files: Sequence[InputFile]
+    others: Sequence[str] = ()
+    """What the folders hold besides, as it is shown."""
+
+
+class InputEntry(NamedTuple):
+    """One entry of `inputs`."""
+
+    format: str
+    written: Map
+    found: InputFiles
+    unversioned: bool = False
+    """A commit is being read, and git ignores files of this input, so those come from the disk."""
+    from_base: bool = False
+    """They are the earlier ones that `base` names."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.format}: {', '.join(each.text for each in texts_at(self.written, self.format))}"
+
+    @property
+    def origin(self) -> Origin:
+        return self.written.value_origin(self.format)
+
+
+def files_at(paths: Iterable[Path], format: str) -> InputFiles:
+    """Return the files that a command line names. Whatever a user types is trusted."""
+    files: dict[str, InputFile] = {}
+    others: list[str] = []
+    for path in paths:
+        if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
+            files[str(path)] = _on_disk(path)
+            continue
+        inside = [path / name for name in sorted(DiskTree(path).files()) if not _is_hidden(name)]
+        others += [str(each) for each in inside if not _fits(each.name, format)]
+        files |= {
+            str(each): _on_disk(each)._replace(named=False) for each in inside if _fits(each.name, format)
+        }
+    return InputFiles(list(files.values()), others)
+
+
+def _on_disk(path: Path) -> InputFile:
+    def beside(name: str) -> InputFile | None:
+        return _on_disk(other) if (other := path.with_name(name)).exists() else None
+
+    name = path.as_posix()
+    return InputFile(name, name, partial(_read, DiskTree(Path(), frozenset({name})), name, name), beside)
+
+
+def _read(tree: SourceTree, path: str, shown_as: str) -> bytes:
+    try:
+        return tree.read(path)
+    except TooLargeError:
+        raise UsageError(
+            f"{shown_as} is larger than the limit of {limits.FILE_BYTES // 2**20} MB; split it"
+        ) from None
+
+
+def _fits(name: str, format: str) -> bool:
+    return name.lower().endswith(ENDINGS[format])
+
+
+def _is_hidden(path: str) -> bool:
+    return any(
+        part == "__MACOSX" or (part.startswith(".") and part not in (".", "..")) for part in path.split("/")
+    )
+
+
+def find_inputs(entries: Sequence[Map], location: ProjectLocation, problems: Problems) -> list[InputEntry]:
+    """An entry whose files cannot all be found is reported and left out."""
+    finder = _Finder(location, problems)
+    return [
+        entry
+        for written in entries
+        if _has_right_keys(written, problems) and (entry := finder.entry(written))
+    ]
+
+
+def _has_right_keys(written: Map, problems: Problems) -> bool:
+    """The schema knows every key, but not which go together."""
+    reported, formats = len(problems), [name for name in ENDINGS if name in written]
+    if len(formats) != 1:
+        found = f"names {listing(formats)}" if formats else "names no format"
+        message = f"this input {found}; give it one of the keys {listing(ENDINGS, 'or')}"
+        problems.add(Code.INVALID_VALUE, written.start, message)
+        return False
+    known = (formats[0], *_OPTIONS.get(formats[0], ()), "external", "base")
+    for key in written.keys() - known:
+        message, hint = f"a `{formats[0]}` input has no key `{key}`", f"its keys are {listing(known)}"
+        problems.add(Code.UNKNOWN_KEY, written.key_origin(key), message, hint=hint)
+    if missing := [key for key in _REQUIRED.get(formats[0], ()) if key not in written]:
+        problems.add(Code.INVALID_VALUE, written.start, f"this `{formats[0]}` input lacks {listing(missing)}")
+    return len(problems) == reported
+
+
+class _Finder:
+    """Paths here are relative to the top: the git work tree, or else the project's root."""
+
+    def __init__(self, location: ProjectLocation, problems: Problems) -> None:
+        self._location, self._problems = location, problems
+        root = Path(os.path.realpath(location.root))
+        work_tree = work_tree_above(root)
+        self._repository = Repository(work_tree) if work_tree else None
+        self._home = relative_to(work_tree or root, root)
+        self._tree = location.tree.widened(self._home)
+        self._disk = DiskTree(work_tree or root)
+        self._is_commit = isinstance(location.tree, GitTree)
+
+    def entry(self, written: Map) -> InputEntry | None:
+        format = next(name for name in ENDINGS if name in written)
+        patterns, reported = texts_at(written, format), len(self._problems)
+        matches = {each: self._match(self._tree, each, format) for each in patterns}
+        trees = {path: self._tree for found in matches.values() for path in found}
+        entry = InputEntry(format, written, InputFiles(()))
+        if self._is_commit and (ignored := self._unversioned(patterns, format, trees)) is not None:
+            bases = {each: self._match(self._disk, each, format) for each in texts_at(written, "base")}
+            from_base = bool(bases) and all(bases.values())
+            entry = entry._replace(unversioned=True, from_base=from_base)
+            ignored = bases if from_base else ignored
+            trees |= {path: self._disk for found in ignored.values() for path in found}
+            matches = {each: found for each, found in matches.items() if found} | ignored
+        files: dict[str, InputFile] = {}
+        others: set[str] = set()
+        for pattern, found in matches.items():
+            wanted = {path: named for path, named in found.items() if named or _fits(path, format)}
+            others.update(found.keys() - wanted)
+            self._check(pattern, format, wanted, trees)
+            files |= {path: self._file(trees[path], path, named) for path, named in wanted.items()}
+        if len(self._problems) > reported:
+            return None
+        shown = [
+            self._location.tree.shown_as(self._from_home(path)) for path in sorted(others - files.keys())
+        ]
+        return entry._replace(found=InputFiles(list(files.values()), shown))
+
+    def _unversioned(
+        self, patterns: Sequence[Text], format: str, committed: Iterable[str]
+    ) -> dict[Text, dict[str, bool]] | None:
+        """Return what each pattern matches among the files that git ignores, or None if nothing."""
+        assert self._repository is not None
+        known = set(committed)
+        absent = {
+            each: {
+                path: named
+                for path, named in self._match(self._disk, each, format).items()
+                if path not in known and (named or _fits(path, format))
+            }
+            for each in patterns
+        }
+        ignored = self._repository.ignored([path for found in absent.values() for path in found])
+        kept = {
+            each: {path: found[path] for path in found if path in ignored} for each, found in absent.items()
+        }
+        return {each: found for each, found in kept.items() if found} or None
+
+    def _match(self, tree: SourceTree, pattern: Text, format: str) -> dict[str, bool]:
+        """Return each file, and whether the pattern names it rather than a folder that holds it."""
+        path = normpath(join(self._home, pattern.text))
+        path = "" if path == "." else path
+        folder = re.sub(r"(?:\A|/)[^/]*[*?].*", "", path, flags=re.DOTALL)
+        if path.startswith("/") or self._real(tree, folder) is None or not tree.exists(folder):
+            return {}
+        if folder == path and not tree.is_folder(path):
+            return {path: True}
+        fits, ending = path_pattern(path).fullmatch, splitext(path)[1]
+        names_files = bool(ending) and folder != path and not {"*", "?"} & set(ending)
+        return {
+            each: names_files and each.endswith(ending)
+            for each in sorted(tree.files(folder))
+            if fits(each) and not _is_hidden(self._from_home(each))
+        }
+
+    def _check(self, pattern: Text, format: str, wanted: Iterable[str], trees: dict[str, SourceTree]) -> None:
+        text, origin = pattern
+        if not wanted:
+            limit = (
+                "git work tree" if self._repository else "project's folder, since there is no git work tree"
+            )
+            hint = (
+                f"a folder gives the files that end in {listing(ENDINGS[format], 'or', most=4)}. "
+                f"A path starts at lineagec.yaml, and may not name a hidden file or leave the {limit}"
+            )
+            self._problems.add(Code.INVALID_VALUE, origin, f"`{text}` matches no file to read", hint=hint)
+        if refused := [self._from_home(path) for path in wanted if not self._may_read(trees[path], path)]:
+            hint = (
+                "outside the project's folder, an input reads only SQL files, dbt's manifest and catalog, "
+                "and files that git tracks. It reads no hidden file, and no link to one of the others"
+            )
+            self._problems.add(Code.INVALID_VALUE, origin, f"{listing(refused)} may not be read", hint=hint)
+
+    def _real(self, tree: SourceTree, path: str) -> str | None:
+        """Return the path with its links followed. None if it leaves the top, or is hidden."""
+        real = tree.real_path(path)
+        hidden = real is None or _is_hidden(self._from_home(path)) or _is_hidden(self._from_home(real))
+        return None if hidden else real
+
+    def _may_read(self, tree: SourceTree, path: str) -> bool:
+        """CI leaves credentials in checkouts, and findings quote lines."""
+        if (real := self._real(tree, path)) is None:
+            return False
+        if is_within(real, self._home) or _fits(real, "sql") or basename(real) in _DBT_FILES:
+            return True
+        return isinstance(tree, GitTree) or real in self._tracked
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        return self._repository.tracked() if self._repository else set()
+
+    def _file(self, tree: SourceTree, path: str, named: bool) -> InputFile:
+        def beside(name: str) -> InputFile | None:
+            other = join(dirname(path), name)
+            return (
+                self._file(tree, other, True) if tree.exists(other) and self._may_read(tree, other) else None
+            )
+
+        own = self._from_home(path)
+        shown_as = self._location.tree.shown_as(own)
+        return InputFile(own, shown_as, partial(_read, tree, path, shown_as), beside, named)
+
+    def _from_home(self, path: str) -> str:
+        return relpath(f"/{path}", f"/{self._home}")
