@@ -6,6 +6,8 @@ from hypothesis import Phase, settings
 
 from tests.support.workspace import Workspace
 
+pytest_plugins = ["tests.support.database_servers"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -4,7 +4,13 @@ from importlib.util import find_spec
 
 from lineagec.errors import UsageError
 
-_MODULES = {"sql": "sqlglot", "sheets": "python_calamine", "publish": "httpx", "lsp": "pygls"}
+_MODULES = {
+    "sql": "sqlglot",
+    "sheets": "python_calamine",
+    "database": "sqlalchemy",
+    "publish": "httpx",
+    "lsp": "pygls",
+}
 
 
 def require_extra(extra: str) -> None:
