@@ -15,6 +15,9 @@ test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n auto
 
 bench: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.benchmarks.build compact 100000
+	$(BIN)/python -m tests.benchmarks.build explicit 100000
+	$(BIN)/python -m tests.benchmarks.build grammar 100000
 	$(BIN)/python -m tests.benchmarks.limits
 	$(BIN)/python -m tests.benchmarks.scaling
 	$(BIN)/python -m tests.benchmarks.editor

@@ -15,14 +15,14 @@ class Cost(NamedTuple):
     output: str
 
 
-def measure(*arguments, folder, memory_cap=None):
+def measure(*arguments, folder, memory_cap=None, program=(sys.executable, "-m", "lineagec")):
     def cap():
         if memory_cap:
             resource.setrlimit(resource.RLIMIT_AS, (memory_cap, memory_cap))
 
     with (folder / ".output").open("w+") as output:
         started = time.perf_counter()
-        command = [sys.executable, "-m", "lineagec", *map(str, arguments)]
+        command = [*program, *map(str, arguments)]
         process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output, preexec_fn=cap)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started

@@ -1,5 +1,6 @@
 """A project on disk, and the command line run in it."""
 
+import re
 import shutil
 from pathlib import Path
 from textwrap import dedent
@@ -30,6 +31,12 @@ class Workspace:
 
 def tidy(text):
     return dedent(text).removeprefix("\n")
+
+
+def sections_of(text):
+    """The text that follows each line `-- name --`, by name."""
+    _, *parts = re.split(r"^-- (.+) --\n", text, flags=re.MULTILINE)
+    return dict(zip(parts[::2], parts[1::2], strict=True))
 
 
 def copy_example(name, folder):
