@@ -117,8 +117,8 @@ class Panel {
           badge(graph.edgeType(edge)),
           statusSign(graph.edgeStatus(edge)),
         ),
-        // A flow through a job keeps its logic on the job's column.
-        graph.isJob(other) && logicBlocks(graph.facts(other)),
+        // The column of a job that feeds this node holds the logic of all the flows through it.
+        ends === graph.sources && graph.isJob(other) && logicBlocks(graph.facts(other)),
         changeLines(graph.edgeMarks.get(edge)),
         paragraphs(facts),
         logicBlocks(facts),

@@ -17,7 +17,7 @@ from lineagec.model.graph import Edge, Node
 from lineagec.model.template import DIRECT_TYPES, FILTER_TYPES, Role
 from lineagec.pipeline import Compilation
 from lineagec.queries.adjacency import DATA_TYPES, Adjacency
-from lineagec.queries.contraction import logic_in
+from lineagec.queries.logic import Logic
 from lineagec.queries.lookup import NodePaths
 from lineagec.queries.walk import Hop, walk
 
@@ -37,6 +37,7 @@ class Impact(NamedTuple):
     cut_short: bool
     """There is more beyond the depth that was asked for."""
     sources: SourceMap
+    logic: Logic
 
 
 def trace(
@@ -49,13 +50,7 @@ def trace(
         if cut_short := depth is not None and hop.depth > depth:
             break
         hops.append(hop)
-    return Impact(start, upstream, hops, cut_short, compilation.project.sources)
-
-
-def _logic_of(edge: Edge) -> list[str]:
-    """With `via`, a flow's logic is on the job's leaf. A filter has no part in that."""
-    on_target = logic_in(edge.target.details) if edge.type in DIRECT_TYPES else ()
-    return list(dict.fromkeys((*logic_in(edge.details), *on_target)))
+    return Impact(start, upstream, hops, cut_short, compilation.project.sources, Logic(compilation.graph))
 
 
 def format_tree(impact: Impact) -> str:
@@ -90,13 +85,11 @@ def _parts(impact: Impact, hop: Hop, *, goes_on: bool) -> Iterator[str]:
         yield style("(filter)", fg="yellow")
     if (near := edge.target if impact.upstream else edge.source) is not hop.start:
         yield printable(f"(by way of {near.path})")
-    if logic := _logic_of(edge):
+    if logic := impact.logic.of_hop(edge):
         yield style(printable(f"= {'; '.join(logic)}"), fg="cyan")
     if impact.upstream and node.generated:
-        yield style(
-            printable(f"(generated: {'; '.join(dict.fromkeys(logic_in(node.details))) or 'no logic given'})"),
-            fg="cyan",
-        )
+        generating = impact.logic.generating(node) + impact.logic.declared(node)
+        yield style(printable(f"(generated: {'; '.join(generating) or 'no logic given'})"), fg="cyan")
     yield style(printable("{}:{}".format(*impact.sources.place(edge.origin))), dim=True)
     if goes_on and not hop.first:
         yield "(followed elsewhere)"
@@ -147,7 +140,7 @@ def _edge(impact: Impact, hop: Hop, paths: NodePaths) -> tuple[object, ...]:
         paths[edge.target],
         edge.type,
         hop.depth,
-        _logic_of(edge),
+        list(impact.logic.of_hop(edge)),
         *impact.sources.place(edge.origin),
     )
 
@@ -216,4 +209,4 @@ def _nodes(impact: Impact, edges: Sequence[Edge]) -> list[Node]:
 
 
 def _captions(impact: Impact, edge: Edge) -> list[str]:
-    return [*_logic_of(edge), "{}:{}".format(*impact.sources.place(edge.origin))]
+    return [*impact.logic.of_hop(edge), "{}:{}".format(*impact.sources.place(edge.origin))]

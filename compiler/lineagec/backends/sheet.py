@@ -43,14 +43,16 @@ def emit(build: Build, folder: Path) -> dict[str, Counts]:
 def _rows(graph: Graph) -> Iterator[list[str]]:
     for job, columns in contract(graph):
         job_name = job.path[1:] if job else ""
-        for target, sources, filters, texts in columns:
-            logic = "\n".join(texts)
-            feeds: list[tuple[Node | None, str, str]] = [(source, "direct", logic) for source in sources]
-            if target.leaf and not sources and (target.generated or logic or not filters):
-                feeds.append((None, "generated", logic))
-            feeds += [(source, "filter", "") for source in filters]
+        for target, sources, filters, _, feeds in columns:
+            entries: list[tuple[Node | None, str, str]] = [
+                (source, "direct", "\n".join(feed.logic)) for feed in feeds for source in feed.sources
+            ]
+            generating = [text for feed in feeds if not feed.sources for text in feed.logic]
+            if target.leaf and (generating or (not sources and (target.generated or not filters))):
+                entries.append((None, "generated", "\n".join(generating)))
+            entries += [(source, "filter", "") for source in filters]
             about, path = _about(target), _typed_path(target)
-            for source, kind, text in feeds:
+            for source, kind, text in entries:
                 yield [*_about(source), *about, kind, text, job_name, _typed_path(source), path]
 
 

@@ -18,6 +18,7 @@ from lineagec.model.template import EdgeType
 from lineagec.pipeline import Compilation
 from lineagec.project.settings import SETTINGS_FILE
 from lineagec.queries.adjacency import Adjacency
+from lineagec.queries.logic import Logic
 from lineagec.queries.lookup import fitting, fitting_among, look_up
 from lineagec.syntax.document import FlowDeclaration, Text
 
@@ -60,6 +61,10 @@ class Index:
     @cached_property
     def adjacency(self) -> Adjacency:
         return Adjacency(self.compilation.graph.edges, set(EdgeType))
+
+    @cached_property
+    def logic(self) -> Logic:
+        return Logic(self.compilation.graph)
 
     def file_of(self, origin: Origin) -> SourceFile:
         return self.compilation.project.sources.file_of(origin)

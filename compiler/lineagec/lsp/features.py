@@ -103,7 +103,7 @@ def _hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     if source is None:
         return None
     index, file = source.index, source.file
-    lines = [line for each in found for line in describe_node(index.adjacency, each.node)]
+    lines = [line for each in found for line in describe_node(index.adjacency, index.logic, each.node)]
     position = ls.positions.offset(file, params.position)
     if not found and (flow := navigation.flow_starting_on_line(index, file, position)):
         lines = list(describe_flow(flow))

@@ -11,11 +11,12 @@ from lineagec.model.details import Field, attributes, field_values
 from lineagec.model.graph import Edge, Node
 from lineagec.model.template import EdgeType
 from lineagec.queries.adjacency import Adjacency
+from lineagec.queries.logic import Logic
 
 MOST_LINES = 40
 
 
-def describe_node(adjacency: Adjacency, node: Node) -> Iterator[str]:
+def describe_node(adjacency: Adjacency, logic: Logic, node: Node) -> Iterator[str]:
     facts = [node.type, *field_values(node.details, Field.DATATYPE), *["external"] * node.external]
     yield f"{node.path}  [{', '.join(facts)}]"
     for text in field_values(node.details, Field.DESCRIPTION):
@@ -25,7 +26,7 @@ def describe_node(adjacency: Adjacency, node: Node) -> Iterator[str]:
         yield f"holds: {', '.join(child.name for child in islice(node.children.values(), MOST_LINES))}" + (
             ", ..." if len(node.children) > MOST_LINES else ""
         )
-    yield from _sources(adjacency, node)
+    yield from _sources(adjacency, logic, node)
 
 
 def describe_flow(expansion: Expansion) -> Iterator[str]:
@@ -54,18 +55,18 @@ def as_markdown(text: str) -> str:
     return f"{fence}text\n{text}\n{fence}"
 
 
-def _sources(adjacency: Adjacency, node: Node) -> Iterator[str]:
+def _sources(adjacency: Adjacency, logic: Logic, node: Node) -> Iterator[str]:
     """A job's leaf stands between a column and its sources, so those are shown behind it."""
-    yield from (f"= {logic}" for logic in field_values(node.details, Field.LOGIC))
+    yield from (f"= {text}" for text in (*logic.generating(node), *logic.declared(node)))
     for edge in adjacency.into(node):
-        yield _arrow(edge)
-        if edge.source.table in edge.source.resource.jobs:
-            yield from (f"   = {logic}" for logic in field_values(edge.source.details, Field.LOGIC))
-            yield from (f"   {_arrow(behind)}" for behind in adjacency.into(edge.source))
+        yield _arrow(edge, logic)
+        if (leaf := edge.source).table in leaf.resource.jobs:
+            yield from (f"   = {text}" for text in (*logic.generating(leaf), *logic.declared(leaf)))
+            yield from (f"   {_arrow(behind, logic)}" for behind in adjacency.into(leaf))
 
 
-def _arrow(edge: Edge) -> str:
+def _arrow(edge: Edge, logic: Logic) -> str:
+    """What the target declares has a line of its own, and is not repeated."""
     kind = "" if edge.type is EdgeType.DIRECT else f" ({edge.type.lower()})"
-    return f"<- {edge.source.path}{kind}" + "".join(
-        f" = {each}" for each in field_values(edge.details, Field.LOGIC)
-    )
+    own = (text for text in logic.of_hop(edge) if text not in logic.declared(edge.target))
+    return f"<- {edge.source.path}{kind}" + "".join(f" = {text}" for text in own)

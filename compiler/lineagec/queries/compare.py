@@ -10,6 +10,7 @@ from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 from lineagec.model.details import Details, Field
 from lineagec.model.graph import Edge, Graph, Layer, Node
 from lineagec.model.origin import Origin
+from lineagec.queries.logic import Logic, logic_in
 
 Item = TypeVar("Item", Node, Edge)
 
@@ -155,6 +156,24 @@ def compare_edges(
         elif (old.details or new.details) and (found := _differences(old, new, facts)):
             changed.append(Changed(old, new, found))
     return Changes(list(unmatched.values()), removed, changed)
+
+
+def reassigned_logic(base: Graph, head: Graph, kept: Mapping[Node, Node]) -> Iterator[Changed[Edge]]:
+    """Yield the edges into a job's leaf that gained or lost logic which the leaf itself had or keeps.
+
+    When two feeds swap their formulas, the leaf that pools them does not change.
+    """
+    if not base.via_details and not head.via_details:
+        return
+    before, after = Logic(base), Logic(head)
+    leaves = {kept.get(edge.target) for edge in base.via_details} | {edge.target for edge in head.via_details}
+    edges: dict[object, Edge] = {(e.source, e.target, e.type): e for e in head.edges if e.target in leaves}
+    for old in base.edges:
+        if new := edges.get((kept.get(old.source), kept.get(old.target), old.type)):
+            was, now = before.of_hop(old), after.of_hop(new)
+            pooled = set(logic_in(old.target.details)).intersection(logic_in(new.target.details))
+            if pooled & (set(was) ^ set(now)):
+                yield Changed(old, new, [Difference(Field.LOGIC.value, False, was, now, new.origin)])
 
 
 def compare_layers(base: Graph, head: Graph) -> tuple[list[Layer], list[Layer]]:

@@ -5,14 +5,22 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from lineagec.formats.manta import MANTA_NAMES
-from lineagec.model.details import Details, Field, field_values
 from lineagec.model.graph import Edge, Graph, Node
 from lineagec.model.template import FILTER_TYPES, Role
 from lineagec.queries.adjacency import Adjacency
+from lineagec.queries.logic import Logic
 from lineagec.queries.walk import breadth_first
 
 JOB_ROLES = frozenset({Role.JOB, Role.STEP, Role.JOB_FIELD})
+
+
+class Feed(NamedTuple):
+    """The sources of a column that reach it by the same logic."""
+
+    sources: Sequence[Node]
+    """Empty for the logic that computes the column from no other."""
+    logic: Sequence[str]
+    """What is said along their direct routes, upstream first."""
 
 
 class ColumnLineage(NamedTuple):
@@ -24,7 +32,9 @@ class ColumnLineage(NamedTuple):
     filters: Sequence[Node]
     """Those that reach it by a route with a FILTER edge in it. A column can be a source as well."""
     logic: Sequence[str]
-    """What is said along the direct routes, upstream first."""
+    """What is said along all the direct routes, upstream first."""
+    feeds: Sequence[Feed]
+    """The sources again, each with its own part of the logic."""
 
 
 class Transformation(NamedTuple):
@@ -73,6 +83,7 @@ class _Contraction:
         self._graph = graph
         self._adjacency = Adjacency(graph.edges)
         self._jobs = Jobs()
+        self._logic = Logic(graph)
         self._left_out = passes_through
         self._is_passed = cache(self._is_job_or_left_out)
 
@@ -113,7 +124,7 @@ class _Contraction:
             if job is None:
                 starts += [edge.source for edge, _ in after_jobs if edge.source.generated]
             onward = _onward_from(starts, after_jobs) if after_jobs else []
-            yield job, self._lineage(target, [*onward, *self._walk_back(steps, self._is_passed)])
+            yield job, self._lineage(target, job, [*onward, *self._walk_back(steps, self._is_passed)])
 
     def _steps_into(self, node: Node, filtering: bool = False) -> list[_Step]:
         return [(edge, filtering or edge.type in FILTER_TYPES) for edge in self._adjacency.into(node)]
@@ -127,18 +138,53 @@ class _Contraction:
             steps_into[source] = self._steps_into(*source)
         return list(chain(last_steps, *steps_into.values()))
 
-    def _lineage(self, target: Node, steps: Iterable[_Step]) -> ColumnLineage:
+    def _lineage(self, target: Node, job: Node | None, steps: Iterable[_Step]) -> ColumnLineage:
         sources: dict[Node, None] = {}
         filters: dict[Node, None] = {}
-        said = [target.details]
+        direct: list[Edge] = []
+        generating = [] if job else [*self._logic.generating(target)]
+        said = [(*generating, *self._logic.declared(target))]
         for edge, filtering in steps:
             passed = self._is_passed(edge.source)
             if not passed:
                 (filters if filtering else sources)[edge.source] = None
             if not filtering:
-                said += (edge.details, edge.source.details) if passed else (edge.details,)
-        nearest_first = dict.fromkeys(text for each in said if each for text in reversed(logic_in(each)))
-        return ColumnLineage(target, list(sources), list(filters), list(reversed(nearest_first)))
+                direct.append(edge)
+                said.append(self._logic.of_hop(edge))
+                if passed:
+                    generating += self._logic.generating(edge.source)
+                    said += (self._logic.declared(edge.source), self._logic.generating(edge.source))
+        logic = list(dict.fromkeys(text for texts in said for text in reversed(texts)))[::-1]
+        if logic and sources:
+            feeds = self._feeds(list(sources), direct, logic, generating)
+        else:
+            feeds = [Feed(list(sources), logic)] if sources or logic else []
+        return ColumnLineage(target, list(sources), list(filters), logic, feeds)
+
+    def _feeds(
+        self, sources: list[Node], edges: list[Edge], logic: list[str], generating: list[str]
+    ) -> list[Feed]:
+        """Logic that is on no source's route, such as that of a scanned job's constant, goes to them all."""
+        routes = Adjacency(edges)
+
+        def onward(edge: Edge) -> Iterable[Edge]:
+            return routes.out_of(edge.target) if self._is_passed(edge.target) else ()
+
+        own = {
+            source: {
+                text
+                for edge in breadth_first(routes.out_of(source), onward)
+                for text in self._logic.of_hop(edge)
+            }
+            for source in sources
+        }
+        rank = {text: position for position, text in enumerate(logic)}
+        common = set(logic).difference(generating, *own.values())
+        alike: dict[frozenset[str], list[Node]] = {}
+        for source, texts in own.items():
+            alike.setdefault(frozenset(texts | common), []).append(source)
+        feeds = [Feed(group, sorted(texts, key=rank.__getitem__)) for texts, group in alike.items()]
+        return [*feeds, Feed([], list(dict.fromkeys(generating)))] if generating else feeds
 
 
 def _sources(steps: list[_Step], through: Callable[[Node], bool]) -> list[tuple[Node, bool]]:
@@ -150,9 +196,3 @@ def _onward_from(starts: Iterable[Node], steps: Sequence[_Step]) -> list[_Step]:
     adjacency = Adjacency(edge for edge, filtering in steps if not filtering)
     reached = set(breadth_first(starts, adjacency.targets))
     return [(edge, filtering) for edge, filtering in steps if edge.source in reached]
-
-
-def logic_in(details: Details) -> tuple[str, ...]:
-    """Return the logic, including what an import kept as Manta's attribute because it has several values."""
-    as_attribute = details.get(MANTA_NAMES[Field.LOGIC])
-    return field_values(details, Field.LOGIC) + (as_attribute.values if as_attribute else ())

@@ -21,6 +21,7 @@ from lineagec.queries.compare import (
     compare,
     compare_edges,
     node_differences,
+    reassigned_logic,
 )
 from lineagec.queries.lookup import NodePaths
 
@@ -31,7 +32,8 @@ class Review:
         self.project = head.project
         self._head_build = head
         self.exact = compare(baseline.build.graph, head.graph)
-        nodes, edges, _ = self.exact
+        nodes, edges, kept = self.exact
+        edges.changed.extend(reassigned_logic(baseline.build.graph, head.graph, kept))
         self.base = Side(baseline.build, head, nodes.removed, edges.removed, is_base=True)
         self.head = Side(head, baseline.build, nodes.added, edges.added, is_base=False)
         self.paths = NodePaths()

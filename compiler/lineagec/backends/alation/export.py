@@ -184,7 +184,7 @@ class Dataflows:
         self, external_id: str, transformation: Transformation, columns: Sequence[ColumnLineage]
     ) -> Json:
         node = transformation.named_after
-        logic = [f"{_label(each.target)}: {text}" for each in columns for text in each.logic]
+        logic = [line for column in columns for line in _logic_lines(column)]
         fields = {
             "external_id": external_id,
             "title": node.name,
@@ -206,6 +206,13 @@ class Dataflows:
             [[source._asdict() for source in sources], [middle], [target._asdict()]]
             for target, sources in sources_of.items()
         ]
+
+
+def _logic_lines(column: ColumnLineage) -> Iterator[str]:
+    """Where the sources of a column differ in their logic, each line says whose it is."""
+    for sources, logic in column.feeds:
+        whose = f" from {', '.join(map(_label, sources))}" if sources and len(column.feeds) > 1 else ""
+        yield from (f"{_label(column.target)}{whose}: {text}" for text in logic)
 
 
 def _label(node: Node) -> str:

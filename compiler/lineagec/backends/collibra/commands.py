@@ -21,7 +21,7 @@ from lineagec.diagnostics.problems import Problems
 from lineagec.model.details import attributes
 from lineagec.model.graph import Graph, Node
 from lineagec.model.template import DIRECT_TYPES, EdgeType
-from lineagec.queries.contraction import ColumnLineage, Transformation, contract, stranded_edges
+from lineagec.queries.contraction import ColumnLineage, Feed, Transformation, contract, stranded_edges
 
 _CONTAINMENT = {
     **{(kind, parent): "technology_in_technology" for kind in TECHNOLOGY for parent in TECHNOLOGY},
@@ -179,19 +179,22 @@ class Commands:
         specification = self._assets.add("specification", node)
         logic = list(fact(node, _LOGIC))
         for column in fed:
-            if not self._add_field_mapping(column, specification, related):
-                logic += column.logic
+            for feed in column.feeds:
+                if not self._add_field_mapping(column, feed, specification, related):
+                    logic += feed.logic
         facts = self._attributes(node) if transformation.job else {}
         described = fact(node, "DESCRIPTION") if transformation.job else ()
         facts["DESCRIPTION"] = rich_text(dict.fromkeys([*described, *logic]))
         self.specifications.append(self._asset_command(specification, relations, facts))
 
-    def _add_field_mapping(self, column: ColumnLineage, specification: Asset, related: set[Node]) -> bool:
+    def _add_field_mapping(
+        self, column: ColumnLineage, feed: Feed, specification: Asset, related: set[Node]
+    ) -> bool:
         """Return False for the lineage of whole tables, which the specification's own relations carry."""
         target = self._of_kind([column.target], _ELEMENTS)
-        sources = self._of_kind(column.sources, _ELEMENTS) if target else []
+        sources = self._of_kind(feed.sources, _ELEMENTS) if target else []
         mapped = {source.node for source in sources}
-        self._count_unmapped(column, [each for each in column.sources if each not in mapped], related)
+        self._count_unmapped(column, [each for each in feed.sources if each not in mapped], related)
         if not sources:
             return False
         self._upstream.setdefault(column.target, []).extend(sources)
@@ -200,7 +203,11 @@ class Commands:
             "mapping_target": target,
             "mapping_specification": [specification],
         }
-        names = (part for each in (specification, *target) for part in (*each.domain, each.name))
+        # A column has a mapping for each logic, and a source tells the later ones from the first.
+        identity = (
+            [specification, *target] if feed is column.feeds[0] else [specification, *target, sources[0]]
+        )
+        names = (part for each in identity for part in (*each.domain, each.name))
         self.field_mappings.append(
             {
                 "resourceType": "Complex Relation",
@@ -209,7 +216,7 @@ class Commands:
                     "externalEntityId": stable_id(*names),
                 },
                 "complexRelationType": name_or_id(self.settings.types["field_mapping"]),
-                **self._characteristics(legs, {_LOGIC: rich_text(column.logic)}),
+                **self._characteristics(legs, {_LOGIC: rich_text(feed.logic)}),
             }
         )
         return True

@@ -9,11 +9,12 @@ from functools import cache
 from typing import Any
 
 from lineagec.backends.target import Build
-from lineagec.model.details import Field, attributes, field_values
+from lineagec.model.details import Details, Field, attributes, field_values
 from lineagec.model.graph import Edge, Node
 from lineagec.model.origin import Origin
 from lineagec.queries.canvases import canvas_views
 from lineagec.queries.compare import Changed, Comparison, Difference, Item
+from lineagec.queries.logic import Logic
 
 _KIND = ("type", "role", "resource", "layer", "leaf", "external", "generated")
 _FACTS = ("description", "datatype", "logic", "attributes")
@@ -26,6 +27,7 @@ def payload(head: Build, since: tuple[Build, Comparison] | None = None) -> dict[
     nodes, edges = list(head.graph.walk()), list(head.graph.edges)
     number: dict[Node | None, int] = {node: index for index, node in enumerate(nodes)}
     node_places, edge_places, marks = _places(head, nodes), _places(head, edges), None
+    edge_facts = _edge_facts(head, edges)
     if since:
         base, (node_changes, edge_changes, kept) = since
         # A comparison does not list the root of a resource that comes or goes with its nodes.
@@ -41,6 +43,7 @@ def payload(head: Build, since: tuple[Build, Comparison] | None = None) -> dict[
         edges += edge_changes.removed
         node_places += _places(base, gone)
         edge_places += _places(base, edge_changes.removed)
+        edge_facts += _edge_facts(base, edge_changes.removed)
     return {
         "title": head.connection,
         "description": head.project.settings.description,
@@ -56,7 +59,7 @@ def payload(head: Build, since: tuple[Build, Comparison] | None = None) -> dict[
             "source": [number[edge.source] for edge in edges],
             "target": [number[edge.target] for edge in edges],
             "type": _pooled(edge.type for edge in edges),
-            "facts": _pooled(map(_facts, edges), _FACTS),
+            "facts": _pooled(edge_facts, _FACTS),
             "places": _pooled(edge_places),
         },
         "canvases": [
@@ -97,14 +100,19 @@ def _kind(node: Node) -> Hashable:
 def _node_facts(node: Node) -> Hashable:
     if node.parent is None and node.resource.description:
         return (node.resource.description,), (), (), ()
-    return _facts(node)
+    return _facts(node.details, field_values(node.details, Field.LOGIC))
 
 
-def _facts(item: Node | Edge) -> Hashable:
-    if not (details := item.details):
+def _edge_facts(build: Build, edges: Iterable[Edge]) -> list[Hashable]:
+    logic = Logic(build.graph)
+    return [_facts(edge.details, logic.of_hop(edge)) for edge in edges]
+
+
+def _facts(details: Details, logic: tuple[str, ...]) -> Hashable:
+    if not details and not logic:
         return _NO_FACTS
-    fields = [field_values(details, field) for field in (Field.DESCRIPTION, Field.DATATYPE, Field.LOGIC)]
-    return *fields, tuple(attributes(details).items())
+    fields = [field_values(details, field) for field in (Field.DESCRIPTION, Field.DATATYPE)]
+    return *fields, logic, tuple(attributes(details).items())
 
 
 def _marks(

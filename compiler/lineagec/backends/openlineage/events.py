@@ -146,10 +146,15 @@ def _column_lineage_facet(columns: Sequence[ColumnLineage], names: Mapping[Node,
 
 
 def _column_lineage(column: ColumnLineage, names: Mapping[Node, Name]) -> Json:
-    direct = [{"type": "DIRECT", "subtype": "TRANSFORMATION", "description": text} for text in column.logic]
-    if not direct:
-        direct = [{"type": "DIRECT", "subtype": "IDENTITY" if len(column.sources) == 1 else "TRANSFORMATION"}]
-    ways = dict.fromkeys(column.sources, direct)
+    logic = {source: feed.logic for feed in column.feeds for source in feed.sources}
+    plain = [{"type": "DIRECT", "subtype": "IDENTITY" if len(column.sources) == 1 else "TRANSFORMATION"}]
+    ways = {
+        source: [
+            {"type": "DIRECT", "subtype": "TRANSFORMATION", "description": text} for text in logic[source]
+        ]
+        or plain
+        for source in column.sources
+    }
     for node in column.filters:
         ways[node] = [*ways.get(node, ()), {"type": "INDIRECT", "subtype": "FILTER"}]
     entry: Json = {
@@ -158,8 +163,10 @@ def _column_lineage(column: ColumnLineage, names: Mapping[Node, Name]) -> Json:
             for node, how in ways.items()
         ]
     }
-    if column.logic and not column.sources:  # Deprecated, but the only place for logic that has no input.
-        entry["transformationDescription"] = "\n".join(column.logic)
+    generating = [text for feed in column.feeds if not feed.sources for text in feed.logic]
+    if texts := generating if column.sources else column.logic:
+        # This key is deprecated, but is the only place for logic that has no input.
+        entry["transformationDescription"] = "\n".join(texts)
     return entry
 
 

@@ -29,6 +29,8 @@ class _Run:
 @dataclass
 class _Job:
     node: Node | None
+    is_ours: bool
+    """lineagec wrote its events."""
     runs: dict[str | Origin, _Run] = field(default_factory=dict)
     read_by_column: set[Node] = field(default_factory=set)
     written_by_column: set[Node] = field(default_factory=set)
@@ -79,7 +81,7 @@ class _Importer:
                 self._places.column(table, name, origin, details)
 
     def connect(self, event: Json, origin: Origin) -> None:
-        job = self._job(event, origin) if "job" in event else _Job(None)
+        job = self._job(event, origin) if "job" in event else _Job(None, _is_ours(event))
         run = job.runs.setdefault(event.get("run", {}).get("runId", origin), _Run(origin))
         run.inputs |= {self._datasets.node(_name(each), origin): None for each in event.get("inputs", ())}
         for dataset in _outputs(event):
@@ -104,7 +106,7 @@ class _Importer:
         details = facts(origin, description=_description(facets), logic=facets.get("sql", {}).get("query"))
         stands_for_none = _is_ours(event) and facets.get("jobType", {}).get("jobType") == NO_JOB
         node = None if stands_for_none else named_job(self._sink, name, origin, details)
-        return self._jobs.setdefault(name, _Job(node))
+        return self._jobs.setdefault(name, _Job(node, _is_ours(event)))
 
     def _connect_columns(self, job: _Job, table: Node, facet: Json, origin: Origin) -> None:
         written = []
@@ -122,7 +124,8 @@ class _Importer:
         older = (
             None if entry.get("transformationType") == "IDENTITY" else entry.get("transformationDescription")
         )
-        fed = False
+        # We describe each input, and use the older key only for logic that has none.
+        of_inputs, fed = None if job.is_ours else older, False
         for input_field in entry["inputFields"]:
             source = self._input(job, input_field, origin)
             for way in input_field.get("transformations") or [{"type": "DIRECT"}]:
@@ -135,9 +138,9 @@ class _Importer:
                     )
                     self._problems.add(Code.UNRESOLVED_LINEAGE, origin, message)
                 else:
-                    logic = (way.get("description") or older) if kind is EdgeType.DIRECT else None
+                    logic = (way.get("description") or of_inputs) if kind is EdgeType.DIRECT else None
                     self._sink.edge(source, column, origin, kind, facts(origin, logic=logic), job=job.node)
-        if not fed and (older or not entry["inputFields"]):
+        if (older and (job.is_ours or not fed)) or not entry["inputFields"]:
             self._sink.generated(column, origin, facts(origin, logic=older), job=job.node)
 
     def _input(self, job: _Job, input_field: Json, origin: Origin) -> Node:

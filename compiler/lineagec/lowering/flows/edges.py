@@ -222,6 +222,8 @@ def _duplicate_edges(
             if source is not target or edge.source is edge.target:
                 edges.add([(source, target)], edge.type, flow, origin, edge.details)
                 index(Edge(source, target, edge.type, flow, origin, edge.details))
+                share = builder.via_details.get(edges.get(edge.source, edge.target, edge.type), NO_DETAILS)
+                _keep_share(builder, edges.get(source, target, edge.type), share)
         for original, duplicate in duplicates.items():
             duplicate.fed |= original.fed
             duplicate.generated |= original.generated
