@@ -58,8 +58,8 @@ def compile_project(
         from lineagec.policies.checks import check_policies
 
         check_policies(lowered, project, problems)
-    for backend in backends.values():
-        backend.check(build, problems)
+    for name, backend in backends.items():
+        backend.check(build.for_target(name), problems)
     findings = to_findings(problems, project.sources, project.settings.rules)
     return Compilation(project, lowered, findings, list(backends), build)
 
@@ -74,7 +74,7 @@ def write_targets(compilation: Compilation, targets: Sequence[str], folder: Path
     with staged(folder) as stage:
         for name in targets:
             announce(f"Writing the target {name}")
-            written |= load_target(name).emit(compilation.build, stage)
+            written |= load_target(name).emit(compilation.build.for_target(name), stage)
     return written
 
 

@@ -1,12 +1,13 @@
 """The targets: their names, what each is given and provides, and which nodes they write."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
 from typing import Protocol, TypeVar, cast
 
+from lineagec.backends.own_lineage import own_lineage
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.wording import did_you_mean, listing
 from lineagec.errors import UsageError
@@ -17,7 +18,8 @@ from lineagec.project.load import Project
 T = TypeVar("T")
 Counts = Mapping[str, int]
 """By the singular noun of what was counted."""
-TARGETS = ("ome", "manta", "omd", "collibra", "alation", "openlineage", "sheet", "html")
+CATALOGUE_TARGETS = ("ome", "manta", "omd", "collibra", "alation", "openlineage")
+TARGETS = (*CATALOGUE_TARGETS, "sheet", "html")
 DEFAULT_TARGETS = ("ome", "manta", "omd")
 
 
@@ -27,6 +29,8 @@ class Build:
     project: Project
     whole: bool = True
     """False if the sources or settings have errors. What a target made of them could then mislead."""
+    with_external: Graph | None = None
+    """If `graph` leaves external lineage out, this one has it."""
     _made: dict[object, object] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def once(self, make: "Callable[[Build], T]") -> T:
@@ -34,6 +38,14 @@ class Build:
         if make not in self._made:
             self._made[make] = make(self)
         return cast(T, self._made[make])
+
+    def for_target(self, name: str) -> "Build":
+        """Return what a target is given. A catalogue gets external lineage from whoever owns it."""
+        return self.once(Build._for_catalogues) if name in CATALOGUE_TARGETS else self
+
+    def _for_catalogues(self) -> "Build":
+        own = own_lineage(self.graph, lambda owner: not owner.external)
+        return replace(self, graph=own, with_external=self.graph)
 
     @property
     def connection(self) -> str:

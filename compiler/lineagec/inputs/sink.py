@@ -24,6 +24,7 @@ class InputFlow(NamedTuple):
     details: Details
     origin: Origin
     job: Node | None = None
+    external: bool = False
 
 
 class Sink(ABC):

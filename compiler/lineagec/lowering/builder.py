@@ -39,6 +39,7 @@ class Builder:
         self.via_details: dict[Edge, Details] = {}
         self.generations: list[Generation] = []
         self.owners: dict[FileId, Owner] = {}
+        self.own_details: dict[Node, Details] = {}
         self.graph = Graph(
             self.layers,
             self.resources,
@@ -49,6 +50,7 @@ class Builder:
             self.via_details,
             self.generations,
             self.owners,
+            self.own_details,
         )
         """A read-only view of all the above, which grows as they do."""
         self.reading_order = problems.sources.reading_order
@@ -61,6 +63,8 @@ class Builder:
         self.duplicates: list[Duplicate] = []
         self.fixed_types: set[Node] = set()
         """Types that `like` has settled, though nobody wrote them."""
+        self.job_leaves: list[Node] = []
+        """Those that `via` has made, and nobody declared."""
         self.node_count = 0
         self.awaits_resources = False
         """An input may yet make a resource, so a reference to an unknown one is no mistake so far."""

@@ -80,7 +80,8 @@ class InputReaders:
             if sink.postponed:
                 self._call(sink, sink.postponed)
         for each in [*self.sinks, *filter(None, [sink])]:
-            self.flows += _merged(_without_loops(each.flows, self.builder.problems))
+            flows = _merged(_without_loops(each.flows, self.builder.problems))
+            self.flows += [flow._replace(external=True) for flow in flows] if each.owner.external else flows
             for table, (columns, origin) in each.defined.items():
                 self._report_further_columns(table, columns, origin)
             if summary := each.summary_line():

@@ -16,6 +16,7 @@ from lineagec.lowering.error_recovery import ErrorRecovery
 from lineagec.lowering.flows.edges import make_edges
 from lineagec.lowering.flows.expand_flows import expand_flows
 from lineagec.lowering.flows.expansion import Expansion
+from lineagec.lowering.flows.job_leaves import mark_external_job_leaves
 from lineagec.lowering.inputs import InputReaders
 from lineagec.lowering.references import References
 from lineagec.model.graph import Graph, Owner
@@ -56,6 +57,7 @@ def lower(project: Project, problems: Problems, imported: Input | None = None) -
         references.check_aliases()
         make_edges(builder, expanded, readers.flows)
         readers.mark_external_nodes()
+        mark_external_job_leaves(builder)
         declare_canvases(builder, references, project.documents, {each.name for each in inputs})
     except LimitError as error:
         problems.add(Code.LIMIT_EXCEEDED, error.origin, error.message)

@@ -198,12 +198,14 @@ class Flow:
     Its identity is the object. Several flows may have one origin, as when YAML repeats one through an alias.
     """
 
-    __slots__ = ("job", "origin")
+    __slots__ = ("external", "job", "origin")
 
-    def __init__(self, origin: Origin, job: Node | None = None) -> None:
+    def __init__(self, origin: Origin, job: Node | None = None, external: bool = False) -> None:
         self.origin = origin
         self.job = job
         """What its `via` names."""
+        self.external = external
+        """Someone else loads its edges into the catalogues."""
 
 
 class Edge:
@@ -216,10 +218,15 @@ class Edge:
         self.target = target
         self.type = type
         self.flow = flow
-        """The flow that first stated it."""
+        """The flow that first stated it. Our own flows come before external ones."""
         self.origin = origin
         """The part of that flow which did: a `columns` entry, a filter, or the flow itself."""
         self.details = details
+
+    @property
+    def external(self) -> bool:
+        """Only external flows state it."""
+        return self.flow.external
 
     def __repr__(self) -> str:
         return f"<Edge {self.source.path} -{self.type}-> {self.target.path}>"
@@ -274,6 +281,8 @@ class Graph:
     """A job's leaf pools what all its flows say. This is the share of each edge into it."""
     generations: Sequence[Generation] = ()
     owners: Mapping[FileId, Owner] = field(default_factory=dict)
+    own_details: Mapping[Node, Details] = field(default_factory=dict)
+    """External flows add to the details of these nodes. This is what each says without them."""
 
     def frozen(self) -> Graph:
         """The same graph, to which nothing can be added."""
@@ -289,6 +298,7 @@ class Graph:
             MappingProxyType(self.via_details),
             tuple(self.generations),
             MappingProxyType(self.owners),
+            MappingProxyType(self.own_details),
         )
 
     @property

@@ -8,7 +8,7 @@ from lineagec.formats.manta import RESERVED_ON_EDGES, RESERVED_ON_NODES, SERIALI
 from lineagec.lowering.error_recovery import ErrorRecovery
 from lineagec.model.details import Details, describe_key
 from lineagec.model.graph import Graph
-from lineagec.model.origin import Origin
+from lineagec.model.origin import Origin, file_id
 
 FIELD_BYTES = 4 * 1024 * 1024
 
@@ -25,14 +25,18 @@ def check_attributes(graph: Graph, recovery: ErrorRecovery, problems: Problems) 
             if len(node.name) > _SURELY_SHORT:
                 _check_length(node.name, node.origin, "this name", problems)
             if node.details:
-                _check_details(written_details(node), RESERVED_ON_NODES, problems)
-    for details in {id(edge.details): edge.details for edge in graph.edges if edge.details}.values():
-        _check_details(details, RESERVED_ON_EDGES, problems)
+                own = graph.own_details.get(node, written_details(node))
+                _check_details(own, RESERVED_ON_NODES, graph, problems)
+    written = (edge.details for edge in graph.edges if edge.details and not edge.external)
+    for details in {id(details): details for details in written}.values():
+        _check_details(details, RESERVED_ON_EDGES, graph, problems)
 
 
-def _check_details(details: Details, reserved: Collection[str], problems: Problems) -> None:
+def _check_details(details: Details, reserved: Collection[str], graph: Graph, problems: Problems) -> None:
     on_node = reserved is RESERVED_ON_NODES
     for key, (values, origin) in details.items():
+        if (owner := graph.owners.get(file_id(origin))) and owner.external:  # It never reaches Manta.
+            continue
         if key in reserved:
             message = f"Manta keeps {describe_key(key)} of {'a node' if on_node else 'an edge'} for itself"
             problems.add(Code.INVALID_ATTRIBUTE, origin, message, hint="give it another name", once=True)

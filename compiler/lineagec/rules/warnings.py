@@ -19,7 +19,8 @@ def check_guessed_types(graph: Graph, recovery: ErrorRecovery, problems: Problem
     jobs = {job for resource in graph.resources for job in resource.jobs if job.external}
     for edge in graph.edges:
         touches_external = edge.source.external or edge.target.external
-        if (touches_external or (jobs and edge.source.parent in jobs)) and not is_link(edge):
+        needs_types = touches_external or (jobs and edge.source.parent in jobs)
+        if needs_types and not edge.external and not is_link(edge):
             for end in (edge.source, edge.target):
                 first_edges.setdefault(end.table, edge)
     for table, edge in first_edges.items():
@@ -84,10 +85,10 @@ def check_unmapped_columns(graph: Graph, recovery: ErrorRecovery, problems: Prob
 
 
 def _written_by_sources(graph: Graph) -> set[Node] | None:
-    """Return None if there is no input. What an input leaves unfed is no slip in writing a source."""
-    if not any(owner.input for owner in graph.owners.values()):
+    """Return None if that is all. What an input or an external flow leaves unfed is no slip of ours."""
+    if not any(owner.input for owner in graph.owners.values()) and not any(e.external for e in graph.edges):
         return None
-    written = [(edge.target, edge.origin) for edge in graph.edges if edge.type in DIRECT_TYPES]
-    written += [(each.column, each.origin) for each in graph.generations]
+    written = [(e.target, e.origin) for e in graph.edges if e.type in DIRECT_TYPES and not e.external]
+    written += [(each.column, each.origin) for each in graph.generations if not each.flow.external]
     own = {column.table for column, origin in written if not graph.owners[file_id(origin)].input}
     return own.union(graph.missed_tables)

@@ -145,6 +145,7 @@ def _flow_options(value: Map, problems: Problems) -> FlowOptions:
         columns=_column_entries(columns) if columns else (),
         filters=texts_at(value, "filter"),
         via=text_at(value, "via"),
+        external=truth(value.get("external") or ""),
         details=details_of(value),
     )
     damaged = is_damaged(value, "match", "match_tables", "columns") or bool(

@@ -82,6 +82,7 @@ class FlowOptions(NamedTuple):
     columns: Sequence[ColumnEntry] = ()
     filters: Sequence[Text] = ()
     via: Text | None = None
+    external: bool = False
     details: Details = NO_DETAILS
     damaged: bool = False
 

@@ -120,6 +120,7 @@ def _flow(flow: FlowDeclaration) -> Values:
         type=None if options.type is EdgeType.DIRECT else options.type.lower(),
         via=options.via,
         map=options.strategy and options.strategy.value,
+        external="true" if options.external else None,
         match=_match(options.match),
         **{"except": _texts(options.excepted)},
         match_tables=_match(options.match_tables),

@@ -48,7 +48,7 @@ def _find_passages(sink: Sink) -> dict[Node, _Passage]:
     """A job is taken whole or not at all, since the names of its leaves depend on each other."""
     jobs = {
         source.table
-        for source, target, _, _, _, _ in sink.flows
+        for source, target, *_ in sink.flows
         if source and "." in source.name and source.leaf and source.name.endswith(f".{target.name}")
     }
     jobs = set(filter(_may_be_job, jobs))

@@ -84,7 +84,7 @@ def _refusing_their_edges(
     flows: Sequence[InputFlow], fitting: dict[Resource, dict[Node, NodeType]]
 ) -> set[Resource]:
     refusing = set()
-    for source, target, kind, _, _, _ in flows:
+    for source, target, kind, *_ in flows:
         if source and (kinds := fitting.get(source.resource)) and kind not in kinds[source].starts:
             refusing.add(source.resource)
         if (kinds := fitting.get(target.resource)) and kind not in kinds[target].ends:

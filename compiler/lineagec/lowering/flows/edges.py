@@ -1,6 +1,6 @@
 """Pass: turn expansions into edges, then add the edges that `like` takes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 from lineagec.diagnostics.codes import Code
@@ -8,7 +8,7 @@ from lineagec.diagnostics.problems import Note
 from lineagec.inputs.sink import InputFlow
 from lineagec.lowering.builder import Builder, LimitError
 from lineagec.lowering.flows.expand_flows import Expanded
-from lineagec.lowering.flows.expansion import Pairing
+from lineagec.lowering.flows.expansion import Expansion, Pairing
 from lineagec.model import limits
 from lineagec.model.details import (
     NO_DETAILS,
@@ -64,6 +64,9 @@ class EdgeSet:
 
     def _merge(self, first: Edge, again: Edge, may_repeat: bool) -> None:
         problems = self._builder.problems
+        if first.external != again.external:
+            self._keep_as_ours(first, again)
+            return
         self._builder.restated.setdefault(first, []).append(again.origin)
         conflicts = disagreements(first.details, again.details)
         if conflicts:
@@ -80,22 +83,48 @@ class EdgeSet:
             problems.add(code, later.flow.origin, message, note=note, once=True)
         first.details = overridden(again.details, first.details)
 
+    def _keep_as_ours(self, first: Edge, again: Edge) -> None:
+        """To state what someone else loads too is no mistake. The edge then says only what we do."""
+        ours, theirs = (again, first) if first.external else (first, again)
+        self._builder.restated.setdefault(first, []).append(theirs.origin)
+        first.flow, first.origin, first.details = ours.flow, ours.origin, ours.details
+
 
 def make_edges(builder: Builder, expanded: Expanded, of_inputs: Sequence[InputFlow]) -> None:
     _refuse_too_many(expanded, len(of_inputs))
     if of_inputs:
         _check_total(len(of_inputs), of_inputs[-1].origin)
     edges = EdgeSet(builder)
-    for declared, pairings, job, _ in expanded.expansions:
-        flow = Flow(declared.origin, job)
-        for pairing in pairings:
-            if job is None:
-                _join_directly(builder, edges, flow, declared.options, pairing)
-            elif leaves := expanded.job_leaves.get(job):
-                _join_through_job(builder, edges, flow, declared.options, pairing, leaves)
-    _join_inputs(builder, edges, of_inputs, expanded.job_leaves)
+    for external in (False, True):
+        expansions = [each for each in expanded.expansions if each.flow.options.external is external]
+        input_flows = [each for each in of_inputs if each.external is external]
+        if external:
+            builder.own_details.update(
+                (node, node.details) for node in _described_by(expansions, input_flows, expanded.job_leaves)
+            )
+        for declared, pairings, job, _ in expansions:
+            flow = Flow(declared.origin, job, external)
+            for pairing in pairings:
+                if job is None:
+                    _join_directly(builder, edges, flow, declared.options, pairing)
+                elif leaves := expanded.job_leaves.get(job):
+                    _join_through_job(builder, edges, flow, declared.options, pairing, leaves)
+        _join_inputs(builder, edges, input_flows, expanded.job_leaves)
     if expanded.edges_to_duplicate:
         _duplicate_edges(builder, edges, expanded.edges_to_duplicate)
+
+
+def _described_by(
+    expansions: Sequence[Expansion],
+    input_flows: Sequence[InputFlow],
+    job_leaves: Mapping[Node, Mapping[Node, Node]],
+) -> Iterator[Node]:
+    """Yield the nodes on which these flows may put details: generated columns, and the leaves of jobs."""
+    for job in {each.job for each in expansions} | {each.job for each in input_flows}:
+        yield from job_leaves.get(job, {}).values() if job else ()
+    for expansion in expansions:
+        yield from (feed.target for each in expansion.pairings for feed in each.feeds if not feed.sources)
+    yield from (each.target for each in input_flows if each.source is None)
 
 
 def _refuse_too_many(expanded: Expanded, total: int) -> None:
@@ -146,10 +175,10 @@ def _join_through_job(
         edges.add([(source, leaves[target]) for source in sources], kind, flow, origin)
         leaves[target].generated |= not sources
     for source, column in pairing.matched() if details else ():
-        _keep_share(builder, edges.get(source, leaves[column], kind), details)
+        _keep_share(builder, flow, edges.get(source, leaves[column], kind), details)
     for target, sources, origin, said in pairing.feeds:
         for source in sources:
-            _keep_share(builder, edges.get(source, leaves[target], kind), overridden(details, said))
+            _keep_share(builder, flow, edges.get(source, leaves[target], kind), overridden(details, said))
         if not sources:
             builder.generations.append(Generation(target, flow, origin, overridden(details, said)))
     onward = EdgeType.APPLICATION_DIRECT if kind in _APPLICATION_TYPES else EdgeType.DIRECT
@@ -167,8 +196,8 @@ def _join_inputs(
     builder: Builder, edges: EdgeSet, given: Sequence[InputFlow], leaves: Mapping[Node, Mapping[Node, Node]]
 ) -> None:
     flow_at = cache(Flow)
-    for source, column, kind, details, origin, job in given:
-        flow, target = flow_at(origin, job), leaves[job].get(column) if job else column
+    for source, column, kind, details, origin, job, external in given:
+        flow, target = flow_at(origin, job, external), leaves[job].get(column) if job else column
         if target is None:  # The job has no room for leaves, which has been reported.
             continue
         if source is None:
@@ -183,11 +212,11 @@ def _join_inputs(
             edges.add([(target, column)], EdgeType.DIRECT, flow, origin, may_repeat=True)
             column.fed |= kind in DIRECT_TYPES
             if source:
-                _keep_share(builder, edges.get(source, target, kind), details)
+                _keep_share(builder, flow, edges.get(source, target, kind), details)
 
 
-def _keep_share(builder: Builder, edge: Edge, details: Details) -> None:
-    if details:
+def _keep_share(builder: Builder, flow: Flow, edge: Edge, details: Details) -> None:
+    if details and flow.external == edge.external:
         builder.via_details[edge] = accumulated(builder.via_details.get(edge, NO_DETAILS), details)
 
 
@@ -223,7 +252,7 @@ def _duplicate_edges(
                 edges.add([(source, target)], edge.type, flow, origin, edge.details)
                 index(Edge(source, target, edge.type, flow, origin, edge.details))
                 share = builder.via_details.get(edges.get(edge.source, edge.target, edge.type), NO_DETAILS)
-                _keep_share(builder, edges.get(source, target, edge.type), share)
+                _keep_share(builder, flow, edges.get(source, target, edge.type), share)
         for original, duplicate in duplicates.items():
             duplicate.fed |= original.fed
             duplicate.generated |= original.generated

@@ -34,6 +34,15 @@ def make_job_leaves(builder: Builder, job: Node, origins: Mapping[Node, Origin])
             builder.count_nodes(1, origins[column])
             leaf = job.add_child(name, origins[column])
             leaf.external = False  # No scanner knows it, even if the job is theirs.
+            builder.job_leaves.append(leaf)
         leaf.leaf = True
         leaves[column] = leaf
     return leaves
+
+
+def mark_external_job_leaves(builder: Builder) -> None:
+    """A leaf that `via` made is external if only external flows write through it."""
+    if builder.job_leaves and (external := {edge.source for edge in builder.edges if edge.external}):
+        ours = {end for edge in builder.edges if not edge.external for end in (edge.source, edge.target)}
+        for leaf in builder.job_leaves:
+            leaf.external = leaf in external and leaf not in ours
