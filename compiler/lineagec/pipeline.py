@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lineagec.activity import announce
 from lineagec.backends.staging import staged
 from lineagec.backends.target import DEFAULT_TARGETS, Build, Counts, load_target
-from lineagec.diagnostics.codes import Severity
+from lineagec.diagnostics.codes import Code, Severity
 from lineagec.diagnostics.findings import Finding, to_findings
 from lineagec.diagnostics.problems import Problems
 from lineagec.lowering.lower import Lowered, lower
@@ -51,6 +51,10 @@ def compile_project(
     lowered = lower(project, problems)
     announce("Checking")
     run_rules(lowered.graph, lowered.recovery, problems)
+    if project.settings.rules.get(Code.LOGIC_MISMATCH, "off") != "off":
+        from lineagec.rules.logic import check_logic
+
+        check_logic(lowered.graph, lowered.expansions, problems)
     # An error of a policy or of a target leaves the graph whole, so it must hide no other target's findings.
     whole = all(problem.code.severity is not Severity.ERROR for problem in problems)
     build = Build(lowered.graph, project, whole)

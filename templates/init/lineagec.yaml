@@ -7,3 +7,6 @@ vars:
 
 environments:
   prod: {host: prod.example.com}  # lineagec build --env prod
+
+rules:
+  logic-mismatch: warning  # Logic names a column that is not among its sources.

@@ -29,3 +29,8 @@ def test_comments_start_where_the_languages_do():
     text = "# one\na#b -> c  # two\n"
     comments = [token.text for token in GrammarTree(text).comments]
     assert re.findall(RULES["comment"]["match"], text) == comments == ["# one", "# two"]
+
+
+def test_annotate_is_a_keyword_only_before_a_path():
+    lines = ["annotate a/b {}", "annotate -> b", "annotate -filter-> b", "annotate/x -> b", "annotate (x)"]
+    assert [line for line in lines if re.search(RULES["statement"]["match"], line)] == lines[:1]

@@ -51,6 +51,7 @@ class Code(StrEnum):
     SIMILAR_NAMES = "similar-names"
     UNMAPPED_COLUMN = "unmapped-column"
     GUESSED_TYPE = "guessed-type"
+    LOGIC_MISMATCH = "logic-mismatch"
     DROPPED_DATA = "dropped-data"
     UNREADABLE_INPUT = "unreadable-input"
     UNRESOLVED_LINEAGE = "unresolved-lineage"
@@ -78,6 +79,7 @@ WARNINGS = frozenset(
         Code.SIMILAR_NAMES,
         Code.UNMAPPED_COLUMN,
         Code.GUESSED_TYPE,
+        Code.LOGIC_MISMATCH,
         Code.DROPPED_DATA,
         Code.UNREADABLE_INPUT,
         Code.UNRESOLVED_LINEAGE,

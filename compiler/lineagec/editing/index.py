@@ -96,7 +96,7 @@ class Index:
     def declarations_of(self, node: Node) -> list[Mention]:
         """Return the declarations that end at the node or, if none does, those that run through it."""
         files = dict.fromkeys(map(self.file_of, self.compilation.graph.places(node)))
-        mentions = (each for file in files for each in self.mentions_in(file))
+        mentions = (each for file in files if file in self.documents for each in self.mentions_in(file))
         found = [each for each in mentions if each.slot.part in DECLARING and node in each.nodes]
         return [each for each in found if each.nodes[-1] is node] or found
 

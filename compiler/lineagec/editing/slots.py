@@ -24,7 +24,7 @@ class Part(Enum):
     EXCEPTED_COLUMN = auto()
     EXCEPTED_TABLE = auto()
     RULE_PATH = auto()
-    """A key in a target's settings. It takes variables, but no alias."""
+    """A key in a target's settings, or an input's `into` or `from`. It takes variables, but no alias."""
 
 
 DECLARING = frozenset({Part.RESOURCE, Part.NODE, Part.COLUMN})
@@ -63,6 +63,7 @@ def slots_in(document: Document) -> Iterator[Slot]:
         yield Slot(Part.REFERENCE, path)
     for flow in document.flows:
         yield from _flow(flow)
+    yield from (Slot(Part.REFERENCE, annotation.node) for annotation in document.annotations)
     for canvas in document.canvases:
         yield from (Slot(Part.REFERENCE, text) for text in (*canvas.nodes, *canvas.hide))
 
@@ -72,6 +73,8 @@ def slots_in_settings(settings: Settings) -> Iterator[Slot]:
         for policy in policies or ():
             for key in ("from", "to", "under"):
                 yield from (Slot(Part.REFERENCE, text) for text in texts_at(policy, key))
+    for entry in settings.written.get("inputs") or ():
+        yield from (Slot(Part.RULE_PATH, text) for key in ("from", "into") for text in texts_at(entry, key))
     for section, key, part in _KEYED_BY_PATH:
         if written := settings.section(section).get(key):
             yield from (Slot(part, Text(path, origin)) for path, _, origin, _ in written.entries())

@@ -61,6 +61,8 @@ class Builder:
         """The roots of resources, by name."""
         self.node_aliases: list[tuple[Text, Node]] = []
         self.duplicates: list[Duplicate] = []
+        self.likenesses: list[Mapping[Node, Node]] = []
+        """For each `like` that has run, the duplicate of each original."""
         self.fixed_types: set[Node] = set()
         """Types that `like` has settled, though nobody wrote them."""
         self.job_leaves: list[Node] = []
@@ -100,12 +102,15 @@ class Builder:
                 self.problems.clash(Code.CONFLICTING_DECLARATION, first.origin, value.origin, message)
         return first
 
-    def add_details(self, node: Node, details: Details) -> None:
-        for key in disagreements(node.details, details):
+    def report_disagreements(self, node: Node, earlier: Details, details: Details) -> None:
+        for key in disagreements(earlier, details):
             message = f"`{node.path}` is given different values for {describe_key(key)}"
             self.problems.clash(
-                Code.CONFLICTING_DECLARATION, node.details[key].origin, details[key].origin, message
+                Code.CONFLICTING_DECLARATION, earlier[key].origin, details[key].origin, message
             )
+
+    def add_details(self, node: Node, details: Details) -> None:
+        self.report_disagreements(node, node.details, details)
         node.details = overridden(
             node.details, {key: details[key] for key in details if key not in node.details}
         )

@@ -7,6 +7,7 @@ from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.inputs.sink import Input, InputFlow
 from lineagec.lowering.builder import Builder, LimitError
+from lineagec.lowering.declare.annotations import apply_annotations
 from lineagec.lowering.declare.canvases import declare_canvases
 from lineagec.lowering.declare.layers import Layers
 from lineagec.lowering.declare.nodes import declare_nodes
@@ -58,6 +59,7 @@ def lower(project: Project, problems: Problems, imported: Input | None = None) -
         make_edges(builder, expanded, readers.flows)
         readers.mark_external_nodes()
         mark_external_job_leaves(builder)
+        apply_annotations(builder, references, [entry for each in documents for entry in each.annotations])
         declare_canvases(builder, references, project.documents, {each.name for each in inputs})
     except LimitError as error:
         problems.add(Code.LIMIT_EXCEEDED, error.origin, error.message)

@@ -221,7 +221,7 @@ def _finished(file: SourceFile, position: int) -> Iterator[str]:
     line = head + tail
     yield above + line + below
     if file.is_grammar:
-        for longer in (line, f"{line} -> _", f"{line} <- _"):
+        for longer in (line, f"{line} -> _", f"{line} <- _", f"{line} {{}}"):
             yield above + longer + _closers(longer) + below
             # Of the brackets that are open at the cursor, the innermost may never be closed.
             unclosed = len(_closers(above + longer + below))

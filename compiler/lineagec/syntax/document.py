@@ -100,6 +100,13 @@ class CanvasDeclaration(NamedTuple):
     hide: Sequence[Text] = ()
 
 
+class Annotation(NamedTuple):
+    """An entry of `annotate`."""
+
+    node: Text
+    details: Details = NO_DETAILS
+
+
 class Document(NamedTuple):
     layers: Sequence[tuple[Text, Text]] = ()
     """Name and type."""
@@ -108,6 +115,7 @@ class Document(NamedTuple):
     """Name and path."""
     flows: Sequence[FlowDeclaration] = ()
     canvases: Sequence[CanvasDeclaration] = ()
+    annotations: Sequence[Annotation] = ()
     unread: Sequence[str] = ()
     """Text that was reported and left out, so that its absence causes no second finding."""
 

@@ -4,9 +4,10 @@ from typing import Any
 
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
+from lineagec.model.details import NO_DETAILS
 from lineagec.syntax.declarations import flow_declaration, resource_declaration
-from lineagec.syntax.document import CanvasDeclaration, Document, Text
-from lineagec.syntax.fields import pairs_at, texts_at
+from lineagec.syntax.document import Annotation, CanvasDeclaration, Document, Text
+from lineagec.syntax.fields import details_of, pairs_at, texts_at
 from lineagec.syntax.schemas import validate
 from lineagec.syntax.values import Map, Reading, Seq
 from lineagec.syntax.yaml.reader import read_yaml
@@ -30,6 +31,10 @@ def parse_source(file: SourceFile, problems: Problems) -> Document:
         aliases=[pair for part in valid for pair in pairs_at(part, "aliases")],
         flows=[flow_declaration(flow, problems) for part in valid for flow in part.get("flows") or ()],
         canvases=[_canvas(*entry) for entry in _entries(valid, "canvases")],
+        annotations=[
+            Annotation(node, details_of(value) if value else NO_DETAILS)
+            for node, value in _entries(valid, "annotate")
+        ],
         unread=reading.unread,
     )
 

@@ -26,21 +26,29 @@ class Block(Values):
 
 
 def document_values(document: Document) -> list[Values]:
-    """Return the Document as one map, or as several if it declares a resource twice."""
+    """Return the Document as one map, or as several if it names a resource or an annotated node twice."""
     canvases = Block()
     for name, nodes, hide in document.canvases:
         canvas = canvases.setdefault(name.text, {"nodes": [], "hide": []})
         canvas["nodes"] += _texts(nodes)
         canvas["hide"] += _texts(hide)
     first, *later = _blocks((each.name.text, _resource(each)) for each in document.resources) or [Block()]
+    notes, *later_notes = _blocks((node.text, _details(said)) for node, said in document.annotations) or [
+        Block()
+    ]
     main = _given(
         layers={name.text: kind.text for name, kind in document.layers},
         resources=first,
         aliases=Block((name.text, path.text) for name, path in document.aliases),
         flows=[_flow(flow) for flow in document.flows],
+        annotate=notes,
         canvases=Block((name, _given(**canvas)) for name, canvas in canvases.items()),
     )
-    return [main, *({"resources": resources} for resources in later)]
+    return [
+        main,
+        *({"resources": resources} for resources in later),
+        *({"annotate": each} for each in later_notes),
+    ]
 
 
 def _given(**values: Any) -> Values:

@@ -21,6 +21,7 @@ from lineagec.editing.move.verify import verify
 from lineagec.editing.slots import DECLARING
 from lineagec.errors import UsageError
 from lineagec.model.graph import Node
+from lineagec.model.origin import file_id
 from lineagec.model.paths import PathError, Typed, format_name, join_path, split_path
 from lineagec.model.template import Form
 from lineagec.pipeline import Compilation, compile_project
@@ -91,6 +92,7 @@ def _check_request(relocation: Relocation) -> None:
         raise CannotEditError("the project has errors, so its lineage is not known")
     if not name:
         raise CannotEditError("the new name is empty")
+    _check_not_from_input(index.compilation, node)
     if not index.declarations_of(node):
         place = index.compilation.project.sources.place(node.origin)
         raise CannotEditError(f"it is not declared, but made at {place}; declare it first")
@@ -99,6 +101,14 @@ def _check_request(relocation: Relocation) -> None:
         raise CannotEditError(f"`{taken[0].path}` exists already")
     if parent and relocation.moves:
         _check_parent(node, parent)
+
+
+def _check_not_from_input(compilation: Compilation, node: Node) -> None:
+    graph = compilation.graph
+    for origin in graph.places(node):
+        if (owner := graph.owners.get(file_id(origin))) and owner.input:
+            place = compilation.project.sources.place(origin)
+            raise CannotEditError(f"an input defines it, at {place}; change it there")
 
 
 def _check_anchors(index: Index, node: Node) -> None:

@@ -72,8 +72,8 @@ def update_pulls(project: Project, export: Export) -> list[Path]:
 def _refuse_if_added_to(project: Project, file: SourceFile) -> None:
     document = project.documents[file]
     aliased = any(any(aliases_in(resource.nodes)) for resource in document.resources)
-    if aliased or document.aliases or document.flows or document.canvases:
+    if aliased or document.aliases or document.flows or document.canvases or document.annotations:
         raise UsageError(
-            f"{file.shown_as} has been given aliases, flows or canvases, which --update would lose; "
-            "move them to another file"
+            f"{file.shown_as} has been given annotations, aliases, flows or canvases, "
+            "which --update would lose; move them to another file"
         )

@@ -24,6 +24,7 @@ def duplicate_node(builder: Builder, node: Node, original: Node, origin: Origin)
     duplicates: dict[Node, Node] = {}
     _duplicate(builder, node, original, origin, duplicates, len(node.ancestry()))
     infer_types_around(builder, node)  # Its own children may be leaves now, and a copy may read them next.
+    builder.likenesses.append(duplicates)
     return duplicates
 
 

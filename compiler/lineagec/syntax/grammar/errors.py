@@ -34,7 +34,7 @@ _FINAL_HINTS = (
     (r"^\0?(<{7}|={7}|>{7})", "this is the mark of a merge conflict"),
     (r"\0\x00", "if this is UTF-16, save the file as UTF-8"),
     (
-        r"^(version|layers|resources|aliases|flows|canvases)\0:|^---\0$",
+        r"^(version|layers|resources|aliases|flows|annotate|canvases)\0:|^---\0$",
         "this looks like YAML, which goes in a file named `*.lineage.yaml`",
     ),
 )
@@ -47,6 +47,7 @@ _HINTS = (
     (r"^\s*(resource|alias|filter) *\0(->|<-|=|,)", "put this word in double quotes to use it as a name"),
     (r"^\s*\S+ +\0(->|<-|<=) ", "a flow is `source -> target`; inside its braces, write `target <- source`"),
     (r"^\s*alias +\S+ +\0", "write `alias name = path`"),
+    (r"^\s*annotate +\S+ *\0", "write `annotate path { description = text }`"),
     (r"\bexternal +\0as\b", "`as` comes before `external`"),
     (r"^\s*[^\s=]+ +\0\[", "columns go in round brackets, and a type touches its name: `v[View] (a, b)`"),
     (r"\0;\s*$", "a statement ends with its line, and needs no `;`"),

@@ -28,6 +28,8 @@ def print_grammar(document: Document) -> str:
         ]
     )
     paragraphs.append([line for flow in main.get("flows", ()) for line in _flow(flow)])
+    annotations = [entry for part in parts for entry in part.get("annotate", {}).items()]
+    paragraphs.append([f"annotate {grammar_path(node)} {_value(said, '')}" for node, said in annotations])
     paragraphs.append(list(_canvases(main["canvases"])) if "canvases" in main else [])
     return "\n".join("\n".join(lines) + "\n" for lines in paragraphs if lines)
 

@@ -77,6 +77,10 @@ class ValueBuilder(Transformer[Token, Any]):
         entry = Entry(self._name(name), self._path(path), origin, self._origin(path))
         return _at("aliases", make_map(origin, [entry]), origin)
 
+    def annotation(self, path: Token, settings: Value) -> Entry:
+        origin = self._origin(path)
+        return _at("annotate", make_map(origin, [_at(self._path(path), settings.value, origin)]), origin)
+
     def node(
         self,
         path: Token,
