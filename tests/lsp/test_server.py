@@ -83,6 +83,8 @@ YAML_FLOW = "flows:\n  - from: sales/orders\n    to: sales/report\n"
         (GRAMMAR, "sales/users -> sales/report (except = [‸", ["id", "name", "total"]),
         (GRAMMAR, "resource PostgreSQL {\n  host/db/x[‸\n}\n", ["Schema"]),
         (GRAMMAR, "resource PostgreSQL {\n  host/db/sales/‸\n}\n", TABLES),
+        (GRAMMAR, "annotate sales/‸\n", TABLES),
+        (YAML, "annotate:\n  sales/‸\n", TABLES),
         (GRAMMAR, "# sales/‸\n", []),
         (YAML, "flows:\n  - from: sales/‸\n", TABLES),
         (YAML, "flows:\n  - {from: sales/‸\n", TABLES),

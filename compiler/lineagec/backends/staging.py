@@ -1,12 +1,11 @@
-"""Output is written aside and then renamed, so a failed or killed build leaves the last good files."""
+"""Output is written aside and then put in place, so a failed or killed command leaves the last good files."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import mkdtemp
 
 from lineagec.errors import UsageError
+from lineagec.project.replacement import Change, apply_changes, open_stage
 
 
 @contextmanager
@@ -14,19 +13,9 @@ def staged(folder: Path) -> Iterator[Path]:
     """Yield an empty folder, whose entries replace their namesakes in `folder` if the block succeeds."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        stage = Path(mkdtemp(prefix=".staging-", dir=folder))
-        try:
+        with open_stage(folder) as stage:
             (new := stage / "new").mkdir()
             yield new
-            for entry in sorted(new.iterdir()):
-                _replace(entry, folder / entry.name, stage)
-        finally:
-            shutil.rmtree(stage, ignore_errors=True)
+            apply_changes(stage, [Change(stage.parent / each.name, each) for each in sorted(new.iterdir())])
     except OSError as error:
         raise UsageError(f"cannot write to {folder}: {error.strerror}") from error
-
-
-def _replace(new: Path, place: Path, stage: Path) -> None:
-    if new.is_dir() and place.exists():  # A rename replaces a file, but not a folder that holds anything.
-        place.rename(stage / f"old-{place.name}")
-    new.replace(place)

@@ -2,18 +2,17 @@
 
 import os
 import re
-import shutil
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
 from itertools import chain, repeat
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from lineagec.diagnostics.sources import SourceFile, line_end, line_start
+from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.sources import SourceFile, SourceMap, line_end, line_start
 from lineagec.errors import UsageError
 from lineagec.project.location import ProjectLocation
+from lineagec.project.reader import decoded
+from lineagec.project.replacement import EditedError, replace_files
 
 
 class CannotEditError(Exception):
@@ -97,19 +96,20 @@ def encoded_like(original: bytes, text: str) -> bytes:
     return b"".join([mark, *chain.from_iterable(zip(lines, chosen, strict=False)), last])
 
 
-def save(location: ProjectLocation, texts: Mapping[SourceFile, str]) -> None:
-    """Write the files as they were saved. None is replaced until every new text is on the disk beside it."""
-    with ExitStack() as cleanup:
-        ready: dict[Path, Path] = {}
-        try:
-            for source, text in texts.items():
-                file = (location.root / source.path).resolve()
+def save(
+    location: ProjectLocation, texts: Mapping[SourceFile, str], consulted: Iterable[SourceFile] = ()
+) -> None:
+    """Write all the files as they were saved, or none if one of them or of `consulted` has been edited."""
+    contents, expected = {}, {}
+    for source in dict.fromkeys([*texts, *consulted]):
+        data = location.tree.read(source.path)
+        if decoded(data, source.path, source.shown_as, SourceMap(), Problems()) != source.text:
+            raise EditedError(source.shown_as)
+        if source in texts:
+            file = (location.root / source.path).resolve()
+            try:
                 os.close(os.open(file, os.O_WRONLY))  # A rename would replace a read-only file too.
-                stage = cleanup.enter_context(TemporaryDirectory(prefix=".staging-", dir=file.parent))
-                ready[file] = Path(stage, file.name)
-                ready[file].write_bytes(encoded_like(file.read_bytes(), text))
-                shutil.copymode(file, ready[file])
-            for file, new in ready.items():
-                new.replace(file)
-        except OSError as error:
-            raise UsageError(f"cannot write {os.path.relpath(file)}: {error.strerror}") from error
+            except OSError as error:
+                raise UsageError(f"cannot write {os.path.relpath(file)}: {error.strerror}") from error
+            contents[file], expected[file] = encoded_like(data, texts[source]), data
+    replace_files(contents, expected)

@@ -18,6 +18,7 @@ from lineagec.pipeline import Compilation, compile_project
 from lineagec.project.load import Options
 from lineagec.project.location import ProjectLocation, find_project, relative_to
 from lineagec.project.overlay import OverlayTree
+from lineagec.project.replacement import recover
 from lineagec.syntax.document import aliases_in
 from lineagec.syntax.printers import SYNTAXES
 
@@ -65,6 +66,7 @@ class Destination:
         return Sources(texts, compilation)
 
     def write(self, sources: Sources, *, force: bool) -> list[Path]:
+        recover(self.folder)
         paths = [self.folder / name for name in sources.texts]
         if not force and (taken := [path for path in paths if os.path.lexists(path)]):
             raise UsageError(f"{taken[0]} is there already, so nothing was written; --force overwrites it")

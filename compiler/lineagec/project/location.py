@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lineagec.errors import UsageError
+from lineagec.project.replacement import recover
 from lineagec.project.settings import SETTINGS_FILE
 from lineagec.project.tree import DiskTree, SourceTree
 
@@ -32,6 +33,7 @@ def find_project(paths: Sequence[str | os.PathLike[str]] = ()) -> ProjectLocatio
         raise UsageError(f"these paths are not in one project: each folder with a {SETTINGS_FILE} is its own")
     settings_root = roots.pop()
     root = settings_root or Path(os.path.commonpath(folders))
+    recover(root)
     relative = {relative_to(root, path): path for path in absolute}
     named = frozenset(name for name, path in relative.items() if not path.is_dir())
     tree = DiskTree(root, frozenset() if settings_root else named)

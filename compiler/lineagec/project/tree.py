@@ -6,6 +6,7 @@ from typing import Protocol
 
 from lineagec.errors import UsageError
 from lineagec.model import limits
+from lineagec.project.replacement import recover
 
 
 class TooLargeError(Exception):
@@ -42,9 +43,12 @@ class DiskTree:
         """Files that the user named outright, which may be links to anywhere."""
 
     def files(self, folder: str = "") -> list[str]:
+        """What a killed command left half replaced is put back first, so that it is never read."""
         found: list[str] = []
         top = self._inside(folder)
         for directory, folders, names in os.walk(top, onerror=_refuse):
+            if recover(Path(directory), folders):
+                return self.files(folder)
             folders[:] = [name for name in folders if not name.startswith(".")]
             relative = Path(folder, Path(directory).relative_to(top))
             found += [(relative / name).as_posix() for name in names]

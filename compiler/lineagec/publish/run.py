@@ -12,6 +12,7 @@ from lineagec.errors import UsageError
 from lineagec.project.discovery import DEFAULT_OUTPUT
 from lineagec.project.location import find_project
 from lineagec.project.reader import FileReader
+from lineagec.project.replacement import recover
 from lineagec.project.settings import read_settings
 from lineagec.publish.alation import Alation
 from lineagec.publish.client import Client, Publication
@@ -43,6 +44,7 @@ def plan_publication(
     folder = Path(output or os.path.relpath(location.root / DEFAULT_OUTPUT))
     if not output and folder.is_symlink():  # A pull request could point it anywhere.
         raise UsageError(f"{folder} is a link; name the folder with -o to read through it")
+    recover(folder)
     named = connection or (settings.connection.text if settings.connection else location.root.name)
     return Publication(folder, named, settings.section("publish"), sync, delete)
 
@@ -69,6 +71,8 @@ def run(
         for line in (f"Error: {first}", *(f"  | {line}" for line in rest)):
             say(line, err=True)
         return False
+    except BrokenPipeError:
+        raise  # The reader of our output has gone, as after `| head`.
     except OSError as error:
         raise UsageError(f"cannot read {error.filename}: {error.strerror}") from error
     return True

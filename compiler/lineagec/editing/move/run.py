@@ -41,11 +41,12 @@ class Moved(NamedTuple):
 def move_and_save(compilation: Compilation, options: Options, old: str, new: str) -> Moved:
     """Move the node that the reference `old` means. `new` is a name, or the whole new path."""
     node = find_node(compilation, old)
+    index = Index(compilation)
     try:
-        moved = move(Index(compilation), options, node, *_destination(compilation, node, new))
+        moved = move(index, options, node, *_destination(compilation, node, new))
     except CannotEditError as refusal:
         raise UsageError(f"{refusal}. Nothing was changed.") from refusal
-    save(compilation.project.location, moved.texts)
+    save(compilation.project.location, moved.texts, filter(None, [*index.documents, index.settings_file]))
     return moved
 
 

@@ -13,6 +13,7 @@ from lineagec.importing.manta.pull import find_selected, pull, still_selected
 from lineagec.importing.manta.pulled_files import pulled_files
 from lineagec.importing.run import Outcome, write_sources
 from lineagec.project.load import Project
+from lineagec.project.replacement import replace_files
 from lineagec.syntax.document import aliases_in
 
 
@@ -43,7 +44,7 @@ def update_pulls(project: Project, export: Export) -> list[Path]:
         syntax = "grammar" if file.is_grammar else "yaml"
         pulls.setdefault((path.parent, syntax, selected), set()).add(path)
 
-    rewrites = []
+    contents: dict[Path, bytes | None] = {}
     for (folder, syntax, selected), paths in pulls.items():
         if tops := still_selected(export.graph, selected):
             destination = Destination(folder, syntax)
@@ -57,16 +58,11 @@ def update_pulls(project: Project, export: Export) -> list[Path]:
                     raise UsageError(
                         f"{path} is in the way, and this pull did not make it; nothing was written"
                     )
-            rewrites.append((destination, sources, paths))
+            contents |= {folder / name: text.encode() for name, text in sources.texts.items()}
+            contents |= dict.fromkeys(sorted(paths - contents.keys()))
 
-    changed = []
-    for destination, sources, paths in rewrites:
-        written = destination.write(sources, force=True)
-        obsolete = sorted(paths.difference(written))
-        for path in obsolete:
-            path.unlink()
-        changed += written + obsolete
-    return changed
+    replace_files(contents)
+    return list(contents)
 
 
 def _refuse_if_added_to(project: Project, file: SourceFile) -> None:
