@@ -129,3 +129,37 @@ def test_symlinks_join_a_tables_files_to_its_name(both_ways, workspace):
 def test_a_symlink_that_no_event_lists_renames_nothing(workspace):
     linked = dataset("t", symlinks={"identifiers": [dataset("other"), {"name": "", "namespace": ""}]})
     assert imported(workspace, [event([dataset("a")], [linked])])[0] == {"a -> t"}
+
+
+@pytest.mark.parametrize(
+    ("namespace", "tables", "columns"),
+    [("snowflake://a", 1, 1), ("postgres://h", 1, 1), ("bigquery", 2, 2), ("kafka://h", 2, 2)],
+)
+def test_case_counts_only_where_the_platform_keeps_it(workspace, namespace, tables, columns):
+    def spelled(name):
+        return {"dataset": dataset(name, namespace, schema={"fields": [{"name": name[-1]}]})}
+
+    workspace.write({"e.json": json.dumps([spelled("D.S.T"), spelled("d.s.t")])})
+    succeed(workspace, "import", "openlineage", "e.json", "-o", "out")
+    leaves = [node for node in graph_of("out").nodes() if node.leaf]
+    assert (len({leaf.table for leaf in leaves}), len(leaves)) == (tables, columns)
+
+
+def test_a_schema_with_a_name_in_two_cases_has_two_columns(workspace):
+    source = dataset("a", schema={"fields": [{"name": "x"}, {"name": "X"}, {"name": "y"}]})
+    fields = {"p": {"inputFields": [field("a", "X"), field("A", "Y")]}}
+    events = [event([source], [dataset("t", columnLineage={"fields": fields})])]
+    assert imported(workspace, events)[0] == {"a/X -> t/p", "a/y -> t/p"}
+
+
+@pytest.mark.parametrize("link", [dataset("u"), dataset("wh/t", "s3://b")])
+def test_two_listed_tables_are_not_merged_in_silence(workspace, link):
+    one, other = (dataset(name, symlinks={"identifiers": [link]}) for name in "tu")
+    _, output = imported(workspace, [event([dataset("a")], [one]), event([other], [dataset("z")])])
+    assert "a symlink makes them one dataset" in output
+
+
+def test_an_empty_input_is_reported_beside_a_broken_one(workspace):
+    settings = "inputs: [{openlineage: a.json}, {openlineage: b.json}]"
+    output = workspace.write({"lineagec.yaml": settings, "a.json": "{", "b.json": "[]"}).run("check").output
+    assert all(words in output for words in ("this is not JSON", "there is no event"))

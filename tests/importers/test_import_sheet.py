@@ -198,3 +198,141 @@ def test_a_source_table_carried_into_the_next_target_is_reported(workspace):
     assert edges == {"a/id -> t/id", "a/x -> t/x", "a/y -> u/y"}
     assert "row 4: the source table is blank, and is taken to be `a`" in output
     assert "1 warning" in output
+
+
+SYSTEM = "Source System,Source Table,Source Column,Target Table,Target Column\n"
+KIMBALL = """Table Name,{},,,,,
+Table Type,Dimension,,,,,
+View Name,Shown,,,,,
+,,,,,,
+Target,,,Source,,,
+Column Name,Description,Datatype,Source System,Source Table,Source Field Name,ETL Rules
+Key,Surrogate,int,Derived,,,
+TableName,Its name,text,Till,{},title,trim
+"""
+LAYOUTS = [
+    (KIMBALL.format("t", "a"), {"Till/a/title -> t/TableName"}),
+    (
+        KIMBALL.format("t", "a") + KIMBALL.format("u", "b"),
+        {"Till/a/title -> t/TableName", "Till/b/title -> u/TableName"},
+    ),
+    ("Target table: t\nColumn,Source\nx,a.x\nTarget table: u\nx,t.x\n", {"a/x -> t/x", "t/x -> u/x"}),
+    ("Source Table,a,Target Table,t\nSource Field,Target Field\nx,y\n", {"a/x -> t/y"}),
+    ("target_table,target_column,source\nt,y,a.x\n", {"a/x -> t/y"}),
+    ("source_table,source_column,target\na,x,t.y\n", {"a/x -> t/y"}),
+    ("Source,Source Column,Target,Target Column\na,x,t,y\n", {"a/x -> t/y"}),
+    ("Source,Target Table\na,t\n", {"a -> t"}),
+    ("Table,Column Name,Data Type,Source\nt,y,int,a.x\n", {"a/x -> t/y"}),
+    ("model_name,column_name,upstream_model,upstream_column\nt,y,a,x\n", {"a/x -> t/y"}),
+    (
+        "source_table,source_field,target_model,target_field,transformation_or_rule\na,x,t,y,f\n",
+        {"a/x -> t/y"},
+    ),
+    (
+        HEADER + "a,z,\ufeffb\u00a01,z\u200b,\nb 1\u200d,z\u00a0,c,z,\n\u200b,,,,\n",
+        {"a/z -> b 1/z", "b 1/z -> c/z"},
+    ),
+    (SYSTEM + "Till,a,x,b,x\nTill,b,x,c,x\n", {"Till/a/x -> Till/b/x", "Till/b/x -> c/x"}),
+    (SYSTEM + "CRM,a,x,a,x\nERP,a,x,a,x\n", {"CRM/a/x -> a/x", "ERP/a/x -> a/x"}),
+    (SYSTEM + "CRM,a,x,a,x\nCRM,b,y,a,y\n", {"CRM/a/x -> a/x", "CRM/b/y -> a/y"}),
+    ("Source,Target\na.x,b.x\ns.b.x,c.x\n", {"a/x -> s/b/x", "s/b/x -> c/x"}),
+]
+
+
+def save_workbook(tabs):
+    book = openpyxl.Workbook()
+    for name, text in tabs.items():
+        sheet = book.create_sheet(name)
+        for row in csv.reader(text.splitlines()):
+            sheet.append([cell or None for cell in row])
+    book.save("m.xlsx")
+
+
+@pytest.mark.parametrize("file", ["m.csv", "m.xlsx"])
+@pytest.mark.parametrize(("text", "edges"), LAYOUTS)
+def test_layouts(workspace, text, edges, file):
+    workspace.write({"m.csv": text.encode()})
+    save_workbook({"One": text})
+    assert "no findings" in succeed(workspace, "import", "sheet", file, "-o", "out")
+    assert {line.replace("/Mapping/", "") for line in lineage(graph_of("out"))} == edges
+
+
+def test_a_tab_stands_for_a_table_that_is_named_nowhere_else(workspace):
+    save_workbook({"t": "Column,Source\nx,a.x\n", "u": "Column,Source\nx,t.x\n"})
+    assert "taken to load `u`" in succeed(workspace, "import", "sheet", "m.xlsx", "-o", "out")
+    assert lineage(graph_of("out")) == {"/Mapping/a/x -> /Mapping/t/x", "/Mapping/t/x -> /Mapping/u/x"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "edge"),
+    [
+        ("CRM,a,x,t,x\nERP,a,x,t,x\nCRM,b,x,a,x\n", "CRM/b/x -> a/x"),
+        ("CRM,a,x,b,x\nDW,b,x,a,x\n", "DW/b/x -> a/x"),
+        ("CRM,b,x,a,x\nDW,A,x,t,x\n", "CRM/b/x -> a/x"),
+    ],
+)
+def test_a_doubtful_namesake_is_kept_apart(workspace, rows, edge):
+    edges, output = imported(workspace, SYSTEM + rows)
+    assert edge in edges
+    assert "`a` is kept apart from" in output
+
+
+@pytest.mark.parametrize("cell", ["a / b", "a/b", "a or b", "a UNION b", "a|b", "a.csv / b.csv"])
+def test_a_cell_that_may_hold_two_tables_is_reported(workspace, cell):
+    assert f"`{cell}` is taken as the name of one table" in imported(workspace, f"{CLEAN}{cell},x,t,x,\n")[1]
+
+
+@pytest.mark.parametrize("cell", ["in/a.csv", "s3://b/a", "[a / b]"])
+def test_a_path_is_one_table(workspace, cell):
+    assert "no findings" in imported(workspace, f"{CLEAN}{cell},x,t,x,\n")[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "option"),
+    [
+        ("Source Table,Source Column,Where to,Target Column\na,z,b,z\n", "--column 'target_table=Where to'"),
+        ("Title\nVon,Where to\na,b\n", "--column source_table=HEADER"),
+    ],
+)
+def test_a_sheet_that_gives_no_lineage_fails(workspace, text, option):
+    result = workspace.write({"m.csv": text}).run("import", "sheet", "m.csv", "-o", "out")
+    assert result.exit_code == 1
+    assert all(words in result.output for words in ("the headers are", "`Where to`", option))
+    assert not (workspace.root / "out").exists()
+
+
+OWNED = (
+    "Source Table,Source Column,Target Table,Target Column,Target Owner\na,x,t,x,ann\nb,x,t,x,bo\na,y,t,y,-\n"
+)
+
+
+def owners(path):
+    return {node.path: node.details["Owner"].values for node in graph_of(path).nodes() if node.details}
+
+
+def test_a_column_becomes_an_attribute(workspace):
+    assert "no findings" in imported(workspace, OWNED, "--attribute", "Owner=target owner")[1]
+    assert owners("out") == {"/Mapping/t/x": ("ann", "bo")}
+    result = workspace.run("import", "sheet", "m.csv", "-o", "other", "--attribute", "Owner=Steward")
+    assert (result.exit_code, "no column is headed `Steward`" in result.output) == (1, True)
+
+
+def test_an_input_has_attributes_too(workspace):
+    settings = "inputs: [{sheet: m.csv, attribute: {Owner: Target Owner}}]"
+    workspace.write({"m.csv": OWNED, "lineagec.yaml": settings})
+    assert owners(".") == {"/Mapping/t/x": ("ann", "bo")}
+
+
+def test_from_and_into_keep_a_variable(workspace):
+    homes = ["--from", "/PostgreSQL/${host}/d/stage", "--into", "/PostgreSQL/${host}/${db}/mart"]
+    succeed(workspace.write({"m.csv": CLEAN}), "import", "sheet", "m.csv", "-o", "out", *homes)
+    output = succeed(workspace, "impact", "a/id", "out", "--var", "host=prod", "--var", "db=dwh")
+    assert all(path in output for path in ("/prod/d/stage/a/id", "/prod/dwh/mart/t/id"))
+
+
+def test_inputs_do_not_upset_each_other(workspace):
+    settings = "inputs: [{sheet: a.csv}, {sheet: m.xlsx}]"
+    workspace.write({"a.csv": CLEAN, "lineagec.yaml": settings})
+    save_workbook({"Orders": f"\nTitle\n{HEADER}t,other,u,x,\na,f(x),u,y,\n"})
+    output = workspace.run("check").output
+    assert all(words in output for words in ("m.xlsx[Orders]:5:1", "row 5", "1 warning"))

@@ -74,7 +74,13 @@ def _sheet(entry: InputEntry) -> Reader:
 
     written = entry.written
     columns = {role_named(role): title for role, title in (written.get("column") or {}).items()}
-    options = SheetOptions(columns, written.get("from"), written.get("into"), written.get("encoding"))
+    options = SheetOptions(
+        columns,
+        written.get("from"),
+        written.get("into"),
+        written.get("encoding"),
+        written.get("attribute") or {},
+    )
     return partial(read_sheet, entry.found.files, options)
 
 

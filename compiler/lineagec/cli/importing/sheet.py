@@ -11,14 +11,14 @@ from lineagec.inputs.sheet.reader import SheetOptions, read_sheet
 from lineagec.inputs.sink import Input
 
 
-def _roles(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    named = {}
+def _headers(_context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    headers = {}
     for each in given:
-        role, _, title = each.partition("=")
-        if not title:
-            raise click.BadParameter(f"`{each}` is not ROLE=HEADER")
-        named[role_named(role)] = title
-    return named
+        name, _, title = each.partition("=")
+        if not name.strip() or not title:
+            raise click.BadParameter(f"`{each}` is not {option.metavar}")
+        headers[name.strip()] = title
+    return headers
 
 
 @click.command("sheet", epilog="Example: lineagec import sheet mapping.xlsx --column logic=Rule -o lineage")
@@ -28,9 +28,17 @@ def _roles(_context: click.Context, _option: click.Parameter, given: tuple[str, 
     "named",
     metavar="ROLE=HEADER",
     multiple=True,
-    callback=_roles,
+    callback=_headers,
     help="The header of a column that is not recognised; may be repeated. "
     f"ROLE is one of {', '.join(ROLES)}.",
+)
+@click.option(
+    "--attribute",
+    "attributes",
+    metavar="NAME=HEADER",
+    multiple=True,
+    callback=_headers,
+    help="Keep the column with this header as an attribute of each row's target; may be repeated.",
 )
 @click.option(
     "--from",
@@ -45,6 +53,7 @@ def _roles(_context: click.Context, _option: click.Parameter, given: tuple[str, 
 def command(
     file: Path,
     named: dict[str, str],
+    attributes: dict[str, str],
     source_home: str | None,
     target_home: str | None,
     encoding: str | None,
@@ -57,7 +66,8 @@ def command(
 
     FILE is CSV or, with the extra `sheets`, a workbook.
     """
-    options = SheetOptions(named, source_home, target_home, encoding)
+    columns = {role_named(role): title for role, title in named.items()}
+    options = SheetOptions(columns, source_home, target_home, encoding, attributes)
     common.run(
         Input("sheet", partial(read_sheet, common.files([file], "sheet"), options)),
         output,

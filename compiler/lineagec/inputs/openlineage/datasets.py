@@ -14,6 +14,7 @@ from lineagec.formats.openlineage import (
     dataset_name,
 )
 from lineagec.inputs.places import Places, TypedName
+from lineagec.model.details import NO_DETAILS, Details
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
 
@@ -21,6 +22,23 @@ _OTHERS = "OpenLineage"
 _TYPES = {convention.scheme: type_name for type_name, convention in CONVENTIONS.items()}
 _FILE_SCHEMES = ("file", "hdfs", "dbfs", "abfss", *OBJECT_STORES)
 _SYNONYMS = {"postgresql": "postgres", "s3a": "s3", "s3n": "s3"}
+_FOLDS_TABLES = frozenset(
+    {
+        "awsathena",
+        "db2",
+        "hive",
+        "mssql",
+        "oracle",
+        "postgres",
+        "redshift",
+        "snowflake",
+        "sqlserver",
+        "teradata",
+        "trino",
+    }
+)
+"""The schemes of the platforms on which a name without quotes means the same in any case."""
+_FOLDS_COLUMNS = _FOLDS_TABLES | {"bigquery", "mysql"}
 
 
 class Datasets:
@@ -30,28 +48,65 @@ class Datasets:
         self._taken: set[Node] = set()
         self._same_as: dict[Name, Name] = {}
         self._in_project: dict[Name, list[Node]] = {}
+        self._spellings: dict[tuple[str, ...], str] = {}
+        self._folded_columns: dict[Node, dict[str, str]] = {}
         for table in places.project_tables:
-            self._in_project.setdefault(_canonical(dataset_name(table, {})), []).append(table)
+            name = _canonical(dataset_name(table, {}))
+            self._in_project.setdefault(name, []).append(table)
+            self._first_spelling(name)
 
-    def join(self, symlinks: Mapping[Name, Sequence[Name]]) -> None:
-        """Makes one dataset of each that the events list and its other names. Call it before `node`."""
-        listed = set(map(_canonical, symlinks))
+    def join(self, symlinks: Mapping[Name, Mapping[Name, Origin]]) -> None:
+        """Make one dataset of each that the events list and its other names. Call it before `node`."""
+        listed = set(map(self._main_name, symlinks))
+        # A table and its files are rightly one. Two tables, or two folders, may not be.
+        members = {name: {_is_file(name): name} for name in listed}
 
         def merit(name: Name) -> tuple[bool, bool, bool]:
-            is_file = name.namespace.partition(":")[0] in _FILE_SCHEMES
-            return name in self._in_project, name in listed, not is_file
+            return name in self._in_project, name in listed, not _is_file(name)
 
         for name, others in symlinks.items():
-            for other in others:
+            for other, origin in others.items():
                 kept, dropped = sorted(map(self._main_name, (name, other)), key=merit, reverse=True)
                 if kept != dropped:
                     self._same_as[dropped] = kept
+                    for is_file, member in members.pop(dropped, {}).items():
+                        if (first := members.setdefault(kept, {}).setdefault(is_file, member)) != member:
+                            self._report_merged(first, member, origin)
+
+    def _report_merged(self, one: Name, other: Name, origin: Origin) -> None:
+        message = (
+            f"the events list both `{one.name}` in `{one.namespace}` and `{other.name}` in "
+            f"`{other.namespace}`, but a symlink makes them one dataset"
+        )
+        hint = "if they are two, take the `symlinks` facet out of this event"
+        self._problems.add(Code.UNRESOLVED_LINEAGE, origin, message, hint=hint)
 
     def _main_name(self, name: Name) -> Name:
-        name = _canonical(name)
+        if (name := _canonical(name)) not in self._in_project:
+            name = self._first_spelling(name)
         while name in self._same_as:
             name = self._same_as[name]
         return name
+
+    def _first_spelling(self, name: Name) -> Name:
+        """Where the platform folds case, the host, database, schema and table each keep their first case."""
+        if _scheme(name) not in _FOLDS_TABLES:
+            return name
+        steps = [name.namespace, *name.name.split(".")]
+        folded = tuple(step.casefold() for step in steps)
+        namespace, *names = (
+            self._spellings.setdefault(folded[:end], step) for end, step in enumerate(steps, 1)
+        )
+        return Name(namespace, ".".join(names))
+
+    def column(
+        self, table: Node, name: str, origin: Origin, details: Details = NO_DETAILS, *, exact: bool = False
+    ) -> Node:
+        """Unless `exact` is set, a column keeps its first case where the platform folds it."""
+        if table in self._folded_columns:
+            first = self._folded_columns[table].setdefault(name.casefold(), name)
+            name = name if exact or name in table.children else first
+        return self._places.column(table, name, origin, details)
 
     def node(self, name: Name, origin: Origin, hierarchy: Sequence[TypedName] = ()) -> Node:
         """`hierarchy` is the whole path, where lineagec wrote the event."""
@@ -62,6 +117,8 @@ class Datasets:
                 if (canonical := self._main_name(name)) not in self._nodes:
                     self._nodes[canonical] = self._place(canonical, origin)
                 self._nodes[name] = self._nodes[canonical]
+                if _scheme(canonical) in _FOLDS_COLUMNS:
+                    self._folded_columns.setdefault(self._nodes[name], {})
             self._taken.add(self._nodes[name])
         return self._nodes[name]
 
@@ -95,6 +152,14 @@ class Datasets:
         server = [] if scheme == "oracle" else [host or scheme]
         steps = [name.name] if scheme == "kafka" else name.name.split(".")
         return self._places.in_technology(_TYPES[scheme], [*server, *steps], origin)
+
+
+def _scheme(name: Name) -> str:
+    return name.namespace.partition(":")[0]
+
+
+def _is_file(name: Name) -> bool:
+    return _scheme(name) in _FILE_SCHEMES
 
 
 def _canonical(name: Name) -> Name:

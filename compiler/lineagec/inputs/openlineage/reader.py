@@ -1,9 +1,11 @@
 """Events to datasets, jobs and edges. What all the events of a job say adds up."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Problems
 from lineagec.formats.openlineage import NO_JOB, PRODUCER_PREFIX, Json, Name
 from lineagec.inputs.openlineage.datasets import Datasets
 from lineagec.inputs.openlineage.events import read_events
@@ -37,13 +39,14 @@ class _Job:
 
 
 def read_openlineage(given: Sequence[InputFile], sink: Sink) -> None:
-    problems = sink.problems
+    problems = Problems(sink.problems.sources)  # Another input's errors say nothing of these files.
     files = [read_text(file, problems.sources) for file in given]
     events = [event for file in files for event in read_events(file, problems)]
     if not events and not any(each.code is Code.INVALID_INPUT for each in problems):
         problems.add(Code.INVALID_INPUT, files[0].start, "there is no event to import")
+    sink.problems.extend(problems)
     importer = _Importer(sink)
-    importer.join_symlinks([event for event, _ in events])
+    importer.join_symlinks(events)
     for event, origin in events:  # Schemas come first, since they give the columns their order.
         importer.declare(event, origin)
     for event, origin in events:
@@ -54,18 +57,17 @@ def read_openlineage(given: Sequence[InputFile], sink: Sink) -> None:
 class _Importer:
     def __init__(self, sink: Sink) -> None:
         self._sink, self._problems = sink, sink.problems
-        self._places = Places(sink)
-        self._datasets = Datasets(self._places, sink.problems)
+        self._datasets = Datasets(Places(sink), sink.problems)
         self._jobs: dict[Name, _Job] = {}
 
-    def join_symlinks(self, events: Sequence[Json]) -> None:
+    def join_symlinks(self, events: Sequence[tuple[Json, Origin]]) -> None:
         """Spark names a table by its files, and gives in `symlinks` the name that other tools use."""
-        symlinks: dict[Name, list[Name]] = {}
-        for event in events:
+        symlinks: dict[Name, dict[Name, Origin]] = {}
+        for event, origin in events:
             for dataset in _datasets(event):
                 others = dataset.get("facets", {}).get("symlinks", {}).get("identifiers", ())
                 names = [_name(each) for each in others if each.get("namespace") and each.get("name")]
-                symlinks.setdefault(_name(dataset), []).extend(names)
+                symlinks[_name(dataset)] = dict.fromkeys(names, origin) | symlinks.get(_name(dataset), {})
         self._datasets.join(symlinks)
 
     def declare(self, event: Json, origin: Origin) -> None:
@@ -76,9 +78,12 @@ class _Importer:
                 _name(dataset), origin, [(each["name"], each["type"]) for each in levels]
             )
             self._sink.describe(table, facts(origin, description=_description(facets)))
-            for name, column in _flattened(facets.get("schema", {}).get("fields", [])):
+            columns = list(_flattened(facets.get("schema", {}).get("fields", [])))
+            # A schema that has a name in two cases has two columns.
+            cases = Counter(name.casefold() for name, _ in columns)
+            for name, column in columns:
                 details = facts(origin, datatype=column.get("type"), description=column.get("description"))
-                self._places.column(table, name, origin, details)
+                self._datasets.column(table, name, origin, details, exact=cases[name.casefold()] > 1)
 
     def connect(self, event: Json, origin: Origin) -> None:
         job = self._job(event, origin) if "job" in event else _Job(None, _is_ours(event))
@@ -111,7 +116,7 @@ class _Importer:
     def _connect_columns(self, job: _Job, table: Node, facet: Json, origin: Origin) -> None:
         written = []
         for name, entry in facet.get("fields", {}).items():
-            written.append(column := self._places.column(table, name, origin))
+            written.append(column := self._datasets.column(table, name, origin))
             job.written_by_column.add(table)
             self._connect_column(job, column, entry, origin)
         for input_field in facet.get("dataset", ()):
@@ -146,7 +151,7 @@ class _Importer:
     def _input(self, job: _Job, input_field: Json, origin: Origin) -> Node:
         table = self._datasets.node(_name(input_field), origin)
         job.read_by_column.add(table)
-        return self._places.column(table, input_field["field"], origin)
+        return self._datasets.column(table, input_field["field"], origin)
 
 
 def _datasets(event: Json) -> list[Json]:

@@ -6,7 +6,16 @@ _QUOTED = r'"[^"]+"|\[[^\]]+\]|`[^`]+`'
 _ITEM = re.compile(rf"(?:{_QUOTED}|\([^()]*\)|(?![,;\n\t]|  | [+&] ).)+")
 _STEP = re.compile(rf"(?:{_QUOTED}|[^.])+")
 _IS_QUOTED = re.compile(_QUOTED)
-_FILE = re.compile(r"[/\\]|\.(?:csv|tsv|txt|dat|jsonl?|xml|xlsx?|parquet|avro|orc|gz|zip)\Z", re.IGNORECASE)
+_EXTENSION = r"\.(?:csv|tsv|txt|dat|jsonl?|xml|xlsx?|parquet|avro|orc|gz|zip)"
+_FILE = re.compile(rf"[/\\]|{_EXTENSION}\Z", re.IGNORECASE)
+_PATH = re.compile(rf"\A/|://|/\Z|{_EXTENSION}\Z", re.IGNORECASE)
+_ALTERNATIVES = re.compile(rf"\s(?:and|or|union|/)\s|\||{_EXTENSION}/", re.IGNORECASE)
+# The two joiners belong to the spelling of some scripts, so they count only beside ASCII or at an end.
+_INVISIBLE = re.compile(
+    r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
+    r"|(?<![^\x00-\x7f])[\u200c\u200d]+|[\u200c\u200d]+(?![^\x00-\x7f])"
+)
+_ODD_SPACE = re.compile(r"[\u00a0\u2000-\u200a\u202f]")
 _DITTO = r'"|\'\'|\u3003|-"-|ditto|(?:same )?as above|see above'
 _IS_DITTO = re.compile(_DITTO, re.IGNORECASE)
 _EXPRESSION = re.compile(
@@ -18,6 +27,11 @@ _REMARK = re.compile(
     re.IGNORECASE,
 )
 _PROSE = re.compile(r"[()/+]|\s(?:and|or)\s|(?:\s+\S+){3}", re.IGNORECASE)
+
+
+def as_seen(cell: str) -> str:
+    """Return the text as it looks: pasting leaves characters of no width, and spaces that do not break."""
+    return (cell if cell.isascii() else _ODD_SPACE.sub(" ", _INVISIBLE.sub("", cell))).strip()
 
 
 def items(cell: str) -> list[str]:
@@ -49,6 +63,12 @@ def is_expression(item: str) -> bool:
 def is_doubtful(item: str) -> bool:
     """It could be a name, or a remark, or several names."""
     return _PROSE.search(_IS_QUOTED.sub("x", item)) is not None or is_remark(item)
+
+
+def may_be_several(table: str) -> bool:
+    """Return True for a name like `shop_eu / shop_us`, but not for the path of a file."""
+    bare = _IS_QUOTED.sub("x", table)
+    return _ALTERNATIVES.search(bare) is not None or ("/" in bare and not _PATH.search(bare))
 
 
 def is_remark(item: str) -> bool:

@@ -1,5 +1,6 @@
 """The tables and columns that one side of a row names."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from lineagec.diagnostics.problems import Problems
@@ -11,14 +12,20 @@ from lineagec.inputs.sheet.cells import (
     is_expression,
     is_remark,
     items,
+    may_be_several,
     steps,
     unquoted,
 )
+from lineagec.inputs.sheet.namesakes import Namesakes, TableName
 from lineagec.inputs.sheet.rows import End, Row
 from lineagec.inputs.sink import facts
 from lineagec.model.details import NO_DETAILS, Details
 from lineagec.model.graph import Node
 from lineagec.model.paths import PathError, Typed, split_path
+
+_UNNAMED_TAB = re.compile(
+    r"(?:sheet|tabelle|feuil|hoja|blad|foglio|planilha|table)?\s*\d*|.*mapping.*", re.IGNORECASE
+)
 
 
 class Ends:
@@ -51,11 +58,17 @@ class Ends:
         return [self._places.column(table, name, row.origin, details) for table, name in found if table]
 
     def _report_remarks(self, row: Row, tables: Sequence[str]) -> None:
-        for name in filter(is_remark, tables):
-            if name not in self._remarks:
-                self._remarks.add(name)
+        for name in tables:
+            if name in self._remarks:
+                continue
+            self._remarks.add(name)
+            if is_remark(name):
                 hint = 'write n/a if there is no table, or put it in "quotes" if it is one'
-                row.warn(self._problems, f"`{name}` is taken as the name of one table", hint)
+            elif may_be_several(name) and not self._places.ending_in([name]):
+                hint = 'give each table a row of its own, or put it in "quotes" if it is one'
+            else:
+                continue
+            row.warn(self._problems, f"`{name}` is taken as the name of one table", hint)
 
     def _locate(self, row: Row, end: End, names: Sequence[str], item: str) -> tuple[Node | None, str]:
         if is_expression(item):
@@ -65,7 +78,7 @@ class Ends:
         doubtful = is_doubtful(item)
         *qualifiers, column = [item] if doubtful else column_steps(item)
         if qualifiers:
-            qualifier = item[: item.rindex(".", 0, item.rindex(column))]
+            qualifier = _qualifier(item)
             key = qualifier.casefold()
             table = _by_qualifier(names).get(key) or (self._sheet_tables.get(key) if names else qualifier)
             if table:
@@ -80,7 +93,7 @@ class Ends:
 
     def _holder(self, row: Row, end: End, names: Sequence[str], column: str) -> Node | None:
         if not names:
-            return self._stand_in(row, end)
+            return self._stand_in(row, end) if self._side == "source" else self._table_of_tab(row, end)
         tables = [table for name in names if (table := self._tables.table(row, end, name))]
         if len(names) > 1:
             tables = [table for table in tables if self._places.project_column(table, column)]
@@ -90,16 +103,21 @@ class Ends:
                 return None
         return tables[0] if tables else None
 
-    def _stand_in(self, row: Row, end: End) -> Node | None:
-        """One for each target table, so that namesakes among unknown sources join no two of them."""
-        if self._side == "target":
-            row.warn(
-                self._problems,
-                "it names no target table, so it gives no edge",
-                "see --column target_table=HEADER",
-            )
+    def _table_of_tab(self, row: Row, end: End) -> Node | None:
+        """A workbook that names its target tables nowhere else has a tab for each."""
+        hint = "if a column names it, say so with --column target_table=HEADER"
+        if _UNNAMED_TAB.fullmatch(row.tab):
+            row.warn(self._problems, "it names no target table, so it gives no edge", hint)
             return None
-        name = f"unknown source of {' '.join([*row.target.above, *row.target.table.split()])}".strip()
+        if row.tab not in self._stand_ins:
+            self._stand_ins.add(row.tab)
+            message = f"it names no target table, so this tab's rows are taken to load `{row.tab}`"
+            row.warn(self._problems, message, hint)
+        return self._tables.table(row, end, row.tab)
+
+    def _stand_in(self, row: Row, end: End) -> Node:
+        """One for each target table, so that namesakes among unknown sources join no two of them."""
+        name = f"unknown source of {' '.join([*row.target.above, *(row.target.table or row.tab).split()])}".strip()
         if name not in self._stand_ins:
             self._stand_ins.add(name)
             message = f"it names no source table, so `{name}` stands in, here and in the like rows below"
@@ -126,6 +144,24 @@ class Ends:
             yield self._places.column(table, column, row.origin, _details(row, end)) if column else table
 
 
+def table_names(end: End) -> list[TableName]:
+    """Return the tables that one side of a row names, in its table's cell or else before its columns."""
+    columns = (item for item in items(end.column) if not is_expression(item) and not is_doubtful(item))
+    cells = items(end.table) or [_qualifier(item) for item in columns if len(column_steps(item)) > 1]
+    return [] if end.path else [_table_name(end, cell) for cell in cells]
+
+
+def _table_name(end: End, cell: str) -> TableName:
+    own, above = steps(cell), list(end.above)
+    if len(own) > 1 and above[1 - len(own) :] == own[:-1]:  # The schema is in its own column as well.
+        del above[1 - len(own) :]
+    return (*above, *own)
+
+
+def _qualifier(column: str) -> str:
+    return column[: column.rindex(".", 0, column.rindex(column_steps(column)[-1]))]
+
+
 def _details(row: Row, end: End) -> Details:
     return facts(row.origin, datatype=end.datatype, description=end.description)
 
@@ -146,22 +182,21 @@ DEFAULT_RESOURCE = "Mapping"
 class Tables:
     """Those of one side of the sheet."""
 
-    def __init__(self, places: Places, problems: Problems, home: Sequence[str], option: str) -> None:
+    def __init__(
+        self, places: Places, problems: Problems, namesakes: Namesakes, home: Sequence[str], option: str
+    ) -> None:
         self._places, self._problems, self._home, self._option = places, problems, home, option
+        self._namesakes = namesakes
         self._found: dict[tuple[str, ...], Node | None] = {}
 
     def table(self, row: Row, end: End, cell: str) -> Node | None:
         """None, with a warning on the first such row, if the project has several that it could be."""
-        own = steps(cell)
-        above = list(end.above)
-        if len(own) > 1 and above[1 - len(own) :] == own[:-1]:  # The schema is in its own column as well.
-            del above[1 - len(own) :]
-        names = (*above, *own)
+        names = _table_name(end, cell)
         if names not in self._found:
             self._found[names] = self._find(row, names)
         return self._found[names]
 
-    def _find(self, row: Row, names: Sequence[str]) -> Node | None:
+    def _find(self, row: Row, names: TableName) -> Node | None:
         known = self._in_project(names)
         if len(known) > 1:
             paths = listing((table.path for table in known), "or")
@@ -175,6 +210,11 @@ class Tables:
         if known:
             return known[0]
         if not self._home:
+            if (full_name := self._namesakes.full_name(names)) != names:
+                return self._find(row, full_name)
+            if others := self._namesakes.doubts(names):
+                message = f"`{'.'.join(names)}` is kept apart from {listing(map('.'.join, others))}"
+                row.warn(self._problems, message, "give its system or schema in each row")
             return self._places.named(DEFAULT_RESOURCE, names, row.origin)
         resource, *above = self._home
         kept = above[: max(len(above) - len(names) + 1, 0)]

@@ -25,6 +25,8 @@ class Grid(NamedTuple):
     start: Origin
     rows: Sequence[Sequence[str]]
     origins: Sequence[Origin]
+    name: str = ""
+    """That of its tab, in a workbook."""
 
 
 def read_grids(
@@ -78,7 +80,9 @@ def _sheets(given: InputFile, problems: Problems) -> Iterator[Grid]:
             lines = [" | ".join(" ".join(cell.split()) for cell in row) + "\n" for row in rows]
             file = problems.sources.add(given.path, f"{given.shown_as}[{about.name}]", "".join(lines))
             if about.visible == SheetVisibleEnum.Visible:
-                yield Grid(file.start, rows, list(accumulate(map(len, lines), initial=file.start)))
+                yield Grid(
+                    file.start, rows, list(accumulate(map(len, lines), initial=file.start)), about.name
+                )
             elif rows:
                 problems.add(Code.DROPPED_DATA, file.start, "this sheet is hidden, so it is left out")
     except CalamineError as error:

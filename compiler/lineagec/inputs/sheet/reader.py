@@ -5,13 +5,15 @@ from itertools import product
 from typing import NamedTuple
 from unicodedata import normalize
 
+from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.inputs.places import Places, add_whole_edges, named_job
-from lineagec.inputs.sheet.ends import Ends, Tables
+from lineagec.inputs.sheet.ends import Ends, Tables, table_names
 from lineagec.inputs.sheet.grids import read_grids
-from lineagec.inputs.sheet.rows import Row, read_rows
+from lineagec.inputs.sheet.namesakes import Namesakes
+from lineagec.inputs.sheet.rows import Row, read_tabs
 from lineagec.inputs.sink import InputFlow, Sink, facts
-from lineagec.model.details import Details
+from lineagec.model.details import NO_DETAILS, Details, Fact, accumulated
 from lineagec.model.graph import Node
 from lineagec.model.paths import name_and_type
 from lineagec.model.template import EdgeType
@@ -27,6 +29,8 @@ class SheetOptions(NamedTuple):
     """The path of the schema that unqualified source tables are in."""
     target_home: str | None = None
     encoding: str | None = None
+    attributes: Mapping[str, str] = {}
+    """The header of the column that gives each attribute of the targets."""
 
 
 def read_sheet(files: Sequence[InputFile], options: SheetOptions, sink: Sink) -> None:
@@ -36,20 +40,33 @@ def read_sheet(files: Sequence[InputFile], options: SheetOptions, sink: Sink) ->
         for home in (options.source_home, options.target_home)
     )
     places, problems = Places(sink), sink.problems
-    rows = [
-        row
+    books = [
+        read_tabs(read_grids(file, named, encoding, problems), named, options.attributes, problems)
         for file in files
-        for row in read_rows(read_grids(file, named, encoding, problems), named, problems)
     ]
-    sources = Ends(rows, places, problems, Tables(places, problems, source_home, "--from"), "source")
-    targets = Ends(rows, places, problems, Tables(places, problems, target_home, "--into"), "target")
+    rows = [row for tabs in books for tab in tabs for row in tab.rows]
+    # A side that has a home is placed by that alone.
+    namesakes = Namesakes(
+        ([] if source_home else table_names(row.source), [] if target_home else table_names(row.target))
+        for row in rows
+    )
+    sources = Ends(
+        rows, places, problems, Tables(places, problems, namesakes, source_home, "--from"), "source"
+    )
+    targets = Ends(
+        rows, places, problems, Tables(places, problems, namesakes, target_home, "--into"), "target"
+    )
     edges = _Edges(sink, problems)
     first_rows: dict[Node, Row] = {}
-    for row in rows:
-        ends = sources.nodes(row, row.source), targets.nodes(row, row.target)
-        edges.add(row, *ends)
-        for node in (*ends[0], *ends[1]):
-            first_rows.setdefault(node, row)
+    for tabs in filter(None, books):
+        earlier = edges.count
+        for row in (row for tab in tabs for row in tab.rows):
+            ends = sources.nodes(row, row.source), targets.nodes(row, row.target)
+            edges.add(row, *ends)
+            for node in (*ends[0], *ends[1]):
+                first_rows.setdefault(node, row)
+        if edges.count == earlier:
+            tabs[0].report_no_lineage(problems)
     edges.finish()
     _report_other_spellings(first_rows, sink, problems)
 
@@ -72,9 +89,13 @@ class _Edges:
     def __init__(self, sink: Sink, problems: Problems) -> None:
         self._sink, self._problems = sink, problems
         self._whole: dict[str, list[InputFlow]] = {}
+        self._attributes: dict[Node, Details] = {}
+        self.count = 0
+        """The edges and generated columns so far."""
 
     def add(self, row: Row, sources: Sequence[Node], targets: Sequence[Node]) -> None:
         source, target = row.source, row.target
+        self._note_attributes(row, targets)
         details = facts(row.origin, logic=row.logic, description=row.comment)
         if not target.column and not target.path and (source.column or not (source.said and target.said)):
             if (source.column or row.logic) and not target.declined:
@@ -86,6 +107,7 @@ class _Edges:
             for each_source, each_target in product(sources, targets):
                 self._join(row, each_source, each_target, details)
         elif row.logic or row.type == "generated":
+            self.count += len(targets)
             for column in targets:
                 self._sink.generated(column, row.origin, details, job=self._job(row))
         else:  # With no edge to go on, a comment describes the column.
@@ -95,13 +117,27 @@ class _Edges:
     def finish(self) -> None:
         for job, edges in self._whole.items():
             add_whole_edges(self._sink, [job] if job else [], edges)
+        for node, details in self._attributes.items():
+            if self._sink.importing and self._sink.is_declared(node):
+                message = f"the project declares `{node.path}`, so an import cannot give it attributes"
+                hint = "list the sheet under `inputs` in lineagec.yaml instead"
+                self._problems.add(Code.DROPPED_DATA, next(iter(details.values())).origin, message, hint=hint)
+            self._sink.describe(node, details)
+
+    def _note_attributes(self, row: Row, targets: Sequence[Node]) -> None:
+        """A target that has several rows keeps the values of them all."""
+        given: Details = {name: Fact((value,), row.origin) for name, value in row.attributes.items() if value}
+        for node in targets if given else ():
+            self._attributes[node] = accumulated(self._attributes.get(node, NO_DETAILS), given)
 
     def _join(self, row: Row, source: Node, target: Node, details: Details) -> None:
         kind = EdgeType.FILTER if row.type in _FILTERS else EdgeType.DIRECT
         if source is target and not (row.source.path and (source.leaf or row.job)):
             hint = "if they are in two tables of one name, say where each is with --from and --into"
             row.warn(self._problems, f"source and target are both `{source.path}`, so it gives no edge", hint)
-        elif source.leaf and target.leaf:
+            return
+        self.count += 1
+        if source.leaf and target.leaf:
             self._sink.edge(source, target, row.origin, kind, details, job=self._job(row))
         else:
             self._whole.setdefault(row.job, []).append(InputFlow(source, target, kind, details, row.origin))
