@@ -326,7 +326,9 @@ def test_an_input_has_attributes_too(workspace):
 def test_from_and_into_keep_a_variable(workspace):
     homes = ["--from", "/PostgreSQL/${host}/d/stage", "--into", "/PostgreSQL/${host}/${db}/mart"]
     succeed(workspace.write({"m.csv": CLEAN}), "import", "sheet", "m.csv", "-o", "out", *homes)
-    output = succeed(workspace, "impact", "a/id", "out", "--var", "host=prod", "--var", "db=dwh")
+    output = succeed(
+        workspace, "impact", "/PostgreSQL/prod/d/stage/a/id", "out", "--var", "host=prod", "--var", "db=dwh"
+    )
     assert all(path in output for path in ("/prod/d/stage/a/id", "/prod/dwh/mart/t/id"))
 
 
@@ -336,3 +338,5 @@ def test_inputs_do_not_upset_each_other(workspace):
     save_workbook({"Orders": f"\nTitle\n{HEADER}t,other,u,x,\na,f(x),u,y,\n"})
     output = workspace.run("check").output
     assert all(words in output for words in ("m.xlsx[Orders]:5:1", "row 5", "1 warning"))
+    succeed(workspace, "build", "--target", "html", "--connection", "c", "-o", "out")
+    assert "m.xlsx[Orders]:4" in next((workspace.root / "out").glob("*.html")).read_text("utf-8")

@@ -72,7 +72,13 @@ class Places:
     def column(self, table: Node, name: str, origin: Origin, details: Details = NO_DETAILS) -> Node:
         if known := self.project_column(table, name):
             return known
-        if name not in table.children and self._project_children(table):
+        if name not in table.children and not self._sink.is_declared(table):
+            self._sink.open_tables.add(table)  # Another input may mention more of its columns.
+        elif (
+            name not in table.children
+            and self._project_children(table)
+            and table not in self._sink.open_tables
+        ):
             message = f"the project's `{table.path}` has no column `{name}`, so it is added"
             hint = Nearest(
                 name, lambda: [node.name for node in table.leaves() if self._sink.is_declared(node)]

@@ -87,7 +87,8 @@ def _places(build: Build, items: Iterable[Node | Edge]) -> list[tuple[str, ...]]
     def place(origin: Origin) -> str:
         # The path starts at the project's root, so that the page does not depend on the working folder.
         file = build.project.sources.file_of(origin)
-        return f"{file.path}:{file.line_and_column(origin)[0]}"
+        tab = file.shown_as.rpartition(file.path.rpartition("/")[2])[2]  # As in `mapping.xlsx[Orders]`.
+        return f"{file.path}{tab}:{file.line_and_column(origin)[0]}"
 
     return [tuple(dict.fromkeys(map(place, build.graph.places(item)))) for item in items]
 

@@ -84,6 +84,8 @@ class _Importer:
             for name, column in columns:
                 details = facts(origin, datatype=column.get("type"), description=column.get("description"))
                 self._datasets.column(table, name, origin, details, exact=cases[name.casefold()] > 1)
+            if columns and not self._sink.is_declared(table):
+                self._sink.open_tables.discard(table)
 
     def connect(self, event: Json, origin: Origin) -> None:
         job = self._job(event, origin) if "job" in event else _Job(None, _is_ours(event))

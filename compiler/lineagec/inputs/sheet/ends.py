@@ -117,7 +117,8 @@ class Ends:
 
     def _stand_in(self, row: Row, end: End) -> Node:
         """One for each target table, so that namesakes among unknown sources join no two of them."""
-        name = f"unknown source of {' '.join([*row.target.above, *(row.target.table or row.tab).split()])}".strip()
+        target = [*row.target.above, *(row.target.table or row.tab).split()]
+        name = " ".join(["unknown source of", *target])
         if name not in self._stand_ins:
             self._stand_ins.add(name)
             message = f"it names no source table, so `{name}` stands in, here and in the like rows below"

@@ -106,7 +106,8 @@ def _candidates(
     """Yield each reading of each row, after its merit."""
     for index, row in enumerate(rows[:SEARCHED_ROWS]):
         titles = [as_seen(uncell(cell)) for cell in row]
-        for candidate in (titles, _under_groups(rows[index - 1] if index else [], titles)):
+        above = rows[index - 1] if index and not captions(rows[index - 1]) else []
+        for candidate in (titles, _under_groups(above, titles)):
             usual: dict[str, list[int]] = {}
             for position, title in enumerate(candidate):
                 role = _usual_role(title)
@@ -158,13 +159,13 @@ def _completed(header: Header) -> Header:
 
 
 def captions(row: Sequence[str]) -> dict[str, str]:
-    """Return by role the tables and schemas that a row names outside the columns, as `Table Name: DimShop`."""
+    """Return by role the tables and schemas that a row names by a label, as `Table Name: DimShop`."""
     cells = [text for cell in row for part in cell.split(":", 1) if (text := as_seen(part))]
     found = {}
     for label, value in zip(cells[::2], cells[1::2], strict=False):
         role = _CAPTIONS.get(_stem(label)) or _LOOSE_SPELLINGS.get(_stem(label), "")
         # Labels may also run along a row, with their values beneath them.
-        is_label = _usual_role(value) or value.casefold().startswith("table ")
+        is_label = _usual_role(value) or _key(value) in _SIDES or value.casefold().startswith("table ")
         if role.partition("_")[2] in LEVELS and not is_label:
             found[role] = value
     return found
