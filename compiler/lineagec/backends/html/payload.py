@@ -86,9 +86,10 @@ def _places(build: Build, items: Iterable[Node | Edge]) -> list[tuple[str, ...]]
     @cache
     def place(origin: Origin) -> str:
         # The path starts at the project's root, so that the page does not depend on the working folder.
+        # A workbook's tab follows it, as in `mapping.xlsx[Orders]`.
         file = build.project.sources.file_of(origin)
-        tab = file.shown_as.rpartition(file.path.rpartition("/")[2])[2]  # As in `mapping.xlsx[Orders]`.
-        return f"{file.path}{tab}:{file.line_and_column(origin)[0]}"
+        _, bracket, tab = file.shown_as.rpartition("[") if file.shown_as.endswith("]") else ("", "", "")
+        return f"{file.path}{bracket}{tab}:{file.line_and_column(origin)[0]}"
 
     return [tuple(dict.fromkeys(map(place, build.graph.places(item)))) for item in items]
 
