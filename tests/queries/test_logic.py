@@ -100,3 +100,11 @@ def test_the_diff_notices_a_swap(feeds):
     swapped = PROJECT.replace("s/de ->", "@").replace("s/jp ->", "s/de ->").replace("@", "s/jp ->")
     output = feeds.write({"q/m.lineage": swapped}).run("diff", "q", "--against", "p").output
     assert all(words in output for words in ("de/amt", "jp/amt", "amt / 100", "amt * 1000"))
+
+
+def test_a_job_taken_with_its_edges_keeps_each_feeds_logic(workspace):
+    twin = "resources: {ETL: {nodes: {scheduler/nightly/load/twin: {like: {node: job, edges: true}}}}}"
+    workspace.write({"p/m.lineage": PROJECT + GENERATED, "p/twin.lineage.yaml": twin})
+    first, second = (each.columns[0].feeds for each in contract(graph_of("p")))
+    assert first == second
+    assert [feed.logic for feed in second] == [*OWN.values(), ["0"]]

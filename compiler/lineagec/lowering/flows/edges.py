@@ -253,6 +253,10 @@ def _duplicate_edges(
                 index(Edge(source, target, edge.type, flow, origin, edge.details))
                 share = builder.via_details.get(edges.get(edge.source, edge.target, edge.type), NO_DETAILS)
                 _keep_share(builder, flow, edges.get(source, target, edge.type), share)
+        for column, made_by, _, said in list(builder.generations):
+            if (made_by.job or column) in duplicates:
+                again = Flow(origin, made_by.job and duplicates[made_by.job])
+                builder.generations.append(Generation(duplicates.get(column, column), again, origin, said))
         for original, duplicate in duplicates.items():
             duplicate.fed |= original.fed
             duplicate.generated |= original.generated
