@@ -43,7 +43,8 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         "$PYTHON" -I -m venv "$RUNNER_TEMP/lineagec"
-        "$RUNNER_TEMP/lineagec/bin/pip" install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        # The extras read `inputs`, which the base of a pull request may have even if its head has none.
+        "$RUNNER_TEMP/lineagec/bin/pip" install --quiet --disable-pip-version-check "${GITHUB_ACTION_PATH}[sql,sheets]"
 
     - id: build
       name: Check and build

@@ -109,9 +109,11 @@ def _sources(compilation: Compilation) -> list[str]:
 def _within_paths(compilation: Compilation) -> list[Finding]:
     """A finding in the settings or a template bears on every path, so it is always kept."""
     project = compilation.project
+    files = [(file.path, file.shown_as) for file in project.documents]
+    files += [(file.path, file.shown_as) for entry in project.inputs for file in entry.found.files]
     elsewhere = {
-        file.shown_as
-        for file in project.documents
-        if not any(is_within(file.path, path) for path in project.location.paths)
+        shown_as
+        for own, shown_as in files
+        if not any(is_within(own, path) for path in project.location.paths)
     }
     return [finding for finding in compilation.findings if finding.location.file not in elsewhere]

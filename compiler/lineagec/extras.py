@@ -1,5 +1,7 @@
 """Optional dependencies."""
 
+import shlex
+import sys
 from importlib.util import find_spec
 
 from lineagec.errors import UsageError
@@ -16,4 +18,6 @@ _MODULES = {
 def require_extra(extra: str) -> None:
     """Call this before importing what needs the extra."""
     if find_spec(_MODULES[extra]) is None:
-        raise UsageError(f"this needs the extra `{extra}`: pip install 'lineagec[{extra}]'")
+        # lineagec is on no index, so only the pip of the Python that has it can look up its extras.
+        command = shlex.join([sys.executable, "-m", "pip", "install", f"lineagec[{extra}]"])
+        raise UsageError(f"this needs the extra `{extra}`: {command}")

@@ -9,6 +9,7 @@ exports.activate = () => {
   const documentSelector = [
     { scheme: "file", language: "lineage" },
     { scheme: "file", pattern: "**/{*.lineage.yaml,*.lineage.yml,lineage.yaml,lineagec.yaml}" },
+    { scheme: "file", language: "sql" }, // It may be an input.
   ];
   client = new LanguageClient("lineagec", { command, args: ["lsp"] }, { documentSelector });
   return client.start();

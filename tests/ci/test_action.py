@@ -105,11 +105,29 @@ def test_sources_that_do_not_compile_fail_and_replace_the_earlier_comment(job, g
     assert "could not be compared" in comment["body"]
 
 
+def test_a_change_to_one_line_of_sql_is_annotated_cited_and_stopped(job, github, pull_request):
+    view = "create view v as\nselect id,\n  email\nfrom t;\n"
+    settings = "inputs: [{sql: ../sql, dialect: postgres, into: /PostgreSQL/h/d/s}]"
+    tables = "create table t (id int, email text);"
+    pull_request.write({"p/lineagec.yaml": settings, "sql/t.sql": tables, "sql/v.sql": view})
+    git("update-ref", "refs/remotes/origin/main", commit_all(pull_request.root), cwd=pull_request.root)
+    commit_all(pull_request.write({"sql/v.sql": view.replace("  email", "  emial as email")}).root)
+    assert job.run("build", path="p") == 0
+    assert [each.split(",endLine")[0] for each in workflow_commands(job.log)] == [
+        "::warning file=sql/v.sql,line=3"
+    ]
+    assert job.run("review", path="p", **{"fail-on": "breaking"}) == 1
+    assert "sql/v.sql:3" in github.comments[0]["body"]
+    assert "v/email" in github.comments[0]["body"]
+
+
 @installs
 def test_it_installs_from_its_own_checkout(pull_request, tmp_path, github):
     job = Job(pull_request.root, tmp_path, github)
     job.action = tmp_path / "action"  # pip builds in the folder that it installs from.
     git("clone", "--quiet", REPOSITORY, job.action, cwd=tmp_path)
+    settings = "inputs: [{sql: t.sql, dialect: postgres, into: /PostgreSQL/h/d/s}]"
+    pull_request.write({f"{FOLDER}/lineagec.yaml": f"connection: c\n{settings}", f"{FOLDER}/t.sql": ""})
     for step in ("install", "build", "review"):
         assert job.run(step, path=FOLDER) == 0, job.log
     assert len(github.comments) == 1

@@ -86,7 +86,8 @@ def test_the_gitlab_job_builds_diffs_and_reports(workspace):
 @installs
 def test_the_gitlab_job_installs_from_its_address(workspace):
     address = f"{REPOSITORY.as_uri()}@{git('rev-parse', 'HEAD', cwd=REPOSITORY)}"
-    workspace.run("init", "--ci", "gitlab", "--install-from", address)
+    workspace.write({"t.sql": "create table t (x int)"})
+    workspace.run("init", "--dialect", "postgres", "--ci", "gitlab", "--install-from", address)
     job = gitlab_job()
     script = [
         "python -m venv .image",

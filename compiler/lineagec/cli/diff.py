@@ -45,6 +45,8 @@ def command(
     review = Review(baseline, head.build)
     for fault in baseline.faults if format_name == "html" else ():  # The other formats say so themselves.
         echo(f"This diff is partial. In the base: {printable(fault)}", err=True)
+    for name in baseline.uncompared if format_name == "html" else ():
+        echo(f"This diff is partial. The input `{printable(name)}` was not compared.", err=True)
     echo(_FORMATS[format_name](review))
     if fail_on and baseline.uncompared:
         raise UsageError(

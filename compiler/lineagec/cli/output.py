@@ -33,8 +33,9 @@ def print_findings(findings: Sequence[Finding], format_name: str = "text", *, er
         echo(format_text(findings), err=err)
 
 
-def print_inputs(summaries: Mapping[str, str]) -> None:
-    echo_lines(printable(f"Input `{name}`: {summary}.") for name, summary in summaries.items())
+def print_inputs(summaries: Mapping[str, str], *, err: bool = False) -> None:
+    for name, summary in summaries.items():
+        echo(printable(f"Input `{name}`: {summary}."), err=err)
 
 
 def verdict(findings: Sequence[Finding]) -> str:

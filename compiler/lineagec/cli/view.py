@@ -14,7 +14,7 @@ from lineagec.view.watch import ProjectView
 
 @click.command("view", epilog="Example: lineagec view --watch")
 @options.paths
-@click.option("--watch", is_flag=True, help="Rebuild and reload the page whenever a source is saved.")
+@click.option("--watch", is_flag=True, help="Rebuild and reload the page whenever a file is saved.")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="The port.  [default: a free one]"
 )

@@ -49,6 +49,7 @@ class Finding:
 
 
 def locate(sources: SourceMap, origin: Origin, focus: str | None = None) -> Location:
+    origin = sources.as_written(origin)
     file = sources.file_of(origin)
     line, column = file.line_and_column(origin)
     text = file.line(line)
@@ -62,7 +63,7 @@ def to_findings(problems: Iterable[Problem], sources: SourceMap, rules: Mapping[
     findings: list[Finding] = []
     for problem in sorted(problems, key=lambda problem: sources.reading_order(problem.origin)):
         location = locate(sources, problem.origin, problem.focus)
-        severity = _severity(problem, location, rules)
+        severity = _severity(problem, sources, rules)
         if severity == "off":
             continue
         hint, replacement = _hint(problem, location, search=len(findings) < SEARCHED_HINTS)
@@ -77,12 +78,14 @@ def has_errors(findings: Iterable[Finding], *, strict: bool = False) -> bool:
     return any(strict or finding.is_error for finding in findings)
 
 
-def _severity(problem: Problem, location: Location, rules: Mapping[str, str]) -> str:
+def _severity(problem: Problem, sources: SourceMap, rules: Mapping[str, str]) -> str:
     if problem.code.severity is Severity.ERROR:
         return Severity.ERROR.value
-    ignored = ",".join(_IGNORE.findall(location.source_line))
-    if problem.code in map(str.strip, ignored.split(",")):
-        return "off"
+    file = sources.file_of(problem.origin)
+    if file.has_directives:  # Finding a script's statements is slow.
+        statement = file.statement_around(file.line_and_column(problem.origin)[0])
+        if problem.code in map(str.strip, ",".join(_IGNORE.findall(statement)).split(",")):
+            return "off"
     return rules.get(problem.code, Severity.WARNING.value)
 
 

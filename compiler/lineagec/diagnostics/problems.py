@@ -66,6 +66,10 @@ class Problems:
         note = Note(earlier, "the other is here") if earlier != later else None
         self.add(code, later, message, hint=hint, note=note)
 
+    def withdraw(self, code: Code) -> None:
+        """Drop the problems of this code, which an error has turned out to explain."""
+        self._problems = {key: each for key, each in self._problems.items() if each.code is not code}
+
     def extend(self, problems: Iterable[Problem]) -> None:
         for problem in problems:
             self._problems.setdefault((problem.code, problem.origin, problem.message), problem)

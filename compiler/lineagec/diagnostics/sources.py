@@ -1,7 +1,8 @@
 """The texts that origins point into."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,6 +27,10 @@ class SourceFile:
         """Relative to the working folder."""
         self.text = text
         self.start = start_of_file(id)
+        self.find_statement_ends: Callable[[], Iterable[int]] | None = None
+        """In SQL, this gives the last line of each statement."""
+        self.compiled_from: SourceFile | None = None
+        """The file that people edit, if a tool made this text from it."""
 
     @property
     def is_grammar(self) -> bool:
@@ -45,6 +50,47 @@ class SourceFile:
     def line(self, number: int) -> str:
         starts = self._line_starts
         return self.text[starts[number - 1] : starts[number] - 1 if number < len(starts) else None]
+
+    @cached_property
+    def has_directives(self) -> bool:
+        """It may hold a `lineagec: ignore[...]`."""
+        return "lineagec:" in self.text
+
+    @cached_property
+    def _statement_ends(self) -> list[int]:
+        return list(self.find_statement_ends()) if self.find_statement_ends else []
+
+    def statement_around(self, line: int) -> str:
+        """Return the SQL statement on this line, with the comments above it. Elsewhere, return the line."""
+        ends = self._statement_ends
+        if (index := bisect_left(ends, line)) == len(ends):
+            return self.line(line)
+        return "\n".join(map(self.line, range(ends[index - 1] + 1 if index else 1, ends[index] + 1)))
+
+    @cached_property
+    def _original_lines(self) -> list[int]:
+        """For each line, that of `compiled_from` which it stems from. Both count from 0."""
+        from difflib import SequenceMatcher
+
+        assert self.compiled_from is not None
+        ours, theirs = (
+            [line.strip() for line in each.text.split("\n")] for each in (self, self.compiled_from)
+        )
+        return [
+            max(0, min(their_start + step, their_end - 1))
+            for _, start, end, their_start, their_end in SequenceMatcher(None, ours, theirs).get_opcodes()
+            for step in range(end - start)
+        ]
+
+    def as_written(self, origin: Origin) -> Origin:
+        """Return the same place in the file that people edit."""
+        if (original := self.compiled_from) is None:
+            return origin
+        line, column = self.line_and_column(origin)
+        index = self._original_lines[line - 1]
+        text = original.line(index + 1)
+        column = column - 1 if text == self.line(line) else len(text) - len(text.lstrip())
+        return original.start + original._line_starts[index] + column
 
 
 class SourceMap:
@@ -70,7 +116,11 @@ class SourceMap:
         """A key that sorts origins as a reader meets them."""
         return self._positions.get(file_id(origin), -1), offset(origin)
 
+    def as_written(self, origin: Origin) -> Origin:
+        return self.file_of(origin).as_written(origin)
+
     def place(self, origin: Origin) -> FileLine:
+        origin = self.as_written(origin)
         file = self.file_of(origin)
         return FileLine(file.shown_as, file.line_and_column(origin)[0])
 

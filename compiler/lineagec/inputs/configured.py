@@ -1,5 +1,6 @@
 """The entries of `inputs` in lineagec.yaml, each with the reader and the options of `import FORMAT`."""
 
+import codecs
 from collections.abc import Callable
 from functools import partial
 
@@ -32,6 +33,16 @@ def configured_inputs(project: Project, problems: Problems) -> list[Input]:
     return inputs
 
 
+def _encoding(entry: InputEntry) -> str | None:
+    """A wrong name is one mistake, and not one for each file."""
+    name: str | None = entry.written.get("encoding")
+    try:
+        codecs.lookup(name or "utf-8")
+    except (LookupError, ValueError):
+        raise UsageError(f"there is no text encoding `{name}`") from None
+    return name
+
+
 def _manta(entry: InputEntry) -> Reader:
     from lineagec.inputs.manta.files import read_files
     from lineagec.inputs.manta.read import read_manta
@@ -44,7 +55,7 @@ def _sql(entry: InputEntry) -> Reader:
     from lineagec.inputs.sql.reader import SqlOptions, read_sql
 
     written = entry.written
-    options = SqlOptions(required_dialect(written["dialect"]), written["into"], written.get("encoding"))
+    options = SqlOptions(required_dialect(written["dialect"]), written["into"], _encoding(entry))
     return partial(read_sql, entry.found.files, options)
 
 
@@ -78,7 +89,7 @@ def _sheet(entry: InputEntry) -> Reader:
         columns,
         written.get("from"),
         written.get("into"),
-        written.get("encoding"),
+        _encoding(entry),
         written.get("attribute") or {},
     )
     return partial(read_sheet, entry.found.files, options)

@@ -2,10 +2,30 @@
 
 import io
 import json
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
+from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.sources import SourceFile, SourceMap
 from lineagec.errors import UsageError
+from lineagec.inputs.sink import Sink
 from lineagec.project.input_files import InputFile
+
+_T = TypeVar("_T")
+
+
+def read_each(files: Sequence[InputFile], read: Callable[[InputFile], _T], sink: Sink) -> list[_T]:
+    """In a project, a file that cannot be read costs only its own lineage, unless it is the whole input."""
+    results = []
+    for file in files:
+        try:
+            results.append(read(file))
+        except UsageError as error:
+            if sink.importing or len(files) == 1:
+                raise
+            start = sink.problems.sources.add(file.path, file.shown_as, "").start
+            sink.problems.add(Code.UNREADABLE_INPUT, start, f"this file is left out: {error}")
+    return results
 
 
 def read_text(

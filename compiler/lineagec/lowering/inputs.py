@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.codes import Code, Severity
 from lineagec.diagnostics.problems import Note, Problems
 from lineagec.diagnostics.wording import counted, listing
 from lineagec.errors import UsageError
@@ -86,6 +86,11 @@ class InputReaders:
                 self._report_further_columns(table, columns, origin)
             if summary := each.summary_line():
                 self.summaries[each.input.name] = summary
+        recovery, problems = self.builder.recovery, self.builder.problems
+        failed = any(problem.code.severity is Severity.ERROR for problem in problems)
+        if failed and not sink and (recovery.incomplete or recovery.files_missing):
+            # A reader cannot tell which tables lack their columns only because of an error elsewhere.
+            problems.withdraw(Code.UNRESOLVED_LINEAGE)
 
     def provide(self, path: PathKey, sink: "_GraphSink", define: Callable[[], bool]) -> None:
         self._providers.setdefault(path, []).append((sink, define))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 from lsprotocol import types
@@ -18,8 +19,10 @@ from lineagec.lsp.hover import as_markdown, as_text, describe_flow, describe_nod
 from lineagec.lsp.navigation import Occurrence
 from lineagec.lsp.protocol import fixes
 from lineagec.lsp.server import OpenSource, Server
+from lineagec.project.input_files import ENDINGS
 from lineagec.project.load import Options
 
+_WATCHED_SUFFIXES = sorted({"lineage", *(each.rpartition(".")[2] for each in chain(*ENDINGS.values()))})
 _KINDS = {
     "column": types.CompletionItemKind.Field,
     "node": types.CompletionItemKind.Struct,
@@ -54,7 +57,7 @@ def _watch_files(ls: Server, _: types.InitializedParams) -> None:
     if watching and watching.dynamic_registration:
         method = types.WORKSPACE_DID_CHANGE_WATCHED_FILES
         watched = types.DidChangeWatchedFilesRegistrationOptions(
-            [types.FileSystemWatcher("**/*.{lineage,yaml,yml}")]
+            [types.FileSystemWatcher(f"**/*.{{{','.join(_WATCHED_SUFFIXES)}}}")]
         )
         ls.client_register_capability(types.RegistrationParams([types.Registration(method, method, watched)]))
 

@@ -36,7 +36,8 @@ def definitions(index: Index, node: Node) -> list[Occurrence]:
     """Return the node's declarations, or else the line that makes it."""
     if found := _occurrences_of(index, node, index.declarations_of(node)):
         return found
-    file, start = index.file_of(node.origin), offset(node.origin)
+    origin = index.compilation.project.sources.as_written(node.origin)
+    file, start = index.file_of(origin), offset(origin)
     return [Occurrence(file, start, line_end(file.text, start), node)]
 
 

@@ -1,15 +1,17 @@
 """The projects that open files belong to, compiled with the editor's buffers laid over the disk."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.editing.index import Index
 from lineagec.pipeline import compile_project, without_garbage_collection
+from lineagec.project.discovery import is_source_name
 from lineagec.project.load import Options
 from lineagec.project.location import ProjectLocation, find_project, relative_to
 from lineagec.project.overlay import OverlayTree
+from lineagec.project.settings import SETTINGS_FILE
 from lineagec.syntax.document import Document
 from lineagec.syntax.parse import parse_source
 
@@ -65,6 +67,19 @@ def project_around(file: Path, workspace_folders: Iterable[Path]) -> ProjectLoca
         return location
     around = [folder for folder in workspace_folders if folder in file.parents and folder.is_dir()]
     return find_project([max(around)]) if around else location
+
+
+def projects_of(file: Path, workspace_folders: Sequence[Path]) -> list[ProjectLocation]:
+    """An input may lie outside its project, which is then looked for near the top of the editor's folders."""
+    location = project_around(file, workspace_folders)
+    if location.has_settings or is_source_name(file.name):
+        return [location]
+    return [
+        find_project([settings.parent])
+        for folder in workspace_folders
+        for depth in ("", "[!.]*/", "[!.]*/[!.]*/")
+        for settings in sorted(folder.glob(depth + SETTINGS_FILE))
+    ]
 
 
 def _encoded(text: str) -> bytes:

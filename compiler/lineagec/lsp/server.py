@@ -1,6 +1,7 @@
 """The language server's state: which projects are open, and what has been said about their files."""
 
 import asyncio
+import os
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +14,11 @@ from lineagec.diagnostics.findings import Finding, Location
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.editing.index import Index
 from lineagec.errors import UsageError
-from lineagec.lsp.projects import OpenProject, project_around
+from lineagec.lsp.projects import OpenProject, projects_of
 from lineagec.lsp.protocol import SOURCE, Positions, diagnostic
 from lineagec.project.discovery import is_source_name
 from lineagec.project.load import Options
+from lineagec.project.settings import SETTINGS_FILE
 from lineagec.version import VERSION
 
 PAUSE_SECONDS = 0.01
@@ -64,17 +66,22 @@ class Server(LanguageServer):
         }
         known, self._projects, self._project_of = self._projects, {}, {}
         buffers: dict[OpenProject, dict[Path, str]] = defaultdict(dict)
+        shared: dict[Path, str] = {}  # Any project may have one of these as an input.
         for path, uri in self._uris.items():
             try:
-                location = project_around(path, folders)
+                locations = projects_of(path, folders)
             except (OSError, UsageError):
                 continue  # Its folder cannot be read, which must not silence the other files.
-            key = location.root, location.has_settings
-            project = self._projects.setdefault(key, known.get(key) or OpenProject(location, self._options))
-            self._project_of[uri] = project
-            buffers[project][path] = workspace.get_text_document(uri).source
+            text = workspace.get_text_document(uri).source
+            if not is_source_name(path.name) and path.name != SETTINGS_FILE:
+                shared[path] = text
+            for location in locations:
+                key = location.root, location.has_settings
+                project = known.get(key) or OpenProject(location, self._options)
+                self._project_of[uri] = project = self._projects.setdefault(key, project)
+                buffers[project][path] = text
         for project, texts in buffers.items():
-            project.update(texts)
+            project.update(shared | texts)
 
     def source(self, uri: str) -> OpenSource | None:
         """Return the open source with this URI, or None if it is none or its project cannot be read."""
@@ -91,7 +98,9 @@ class Server(LanguageServer):
         )
 
     def uri_of(self, project: OpenProject, file: SourceFile) -> str:
-        path = project.location.root / file.path
+        path = Path(os.path.normpath(project.location.root / file.path))
+        if "#" in path.name and path not in self._uris and not path.exists():  # An excerpt of dbt's manifest.
+            path = path.with_name(path.name.partition("#")[0])
         return self._uris.get(path) or from_fs_path(str(path)) or path.as_uri()
 
     def diagnostics(

@@ -125,6 +125,12 @@ class Template(NamedTuple):
         return self.leaf_type(node_type) is not UNTYPED
 
 
+def levels_above_tables(template: Template) -> list[str]:
+    levels = template.usual_path().split("/")
+    roles = [template.node_type(name).role for name in levels]
+    return levels[: roles.index(Role.DATASET)] if Role.DATASET in roles else []
+
+
 def template_from_levels(type_name: str, levels: Sequence[str]) -> Template:
     """The template that `levels: [Server, Folder*, Job, Field]` stands for."""
     names = [level.removesuffix("*") for level in levels]

@@ -53,6 +53,11 @@ class Repository:
     def tracked(self) -> set[str]:
         return set(map(os.fsdecode, self.output("ls-files", "-z").split(b"\0")))
 
+    def unignored(self) -> set[str]:
+        """The files that git tracks, or would."""
+        listed = self.output("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return set(map(os.fsdecode, listed.split(b"\0")[:-1]))
+
     def ignored(self, paths: Sequence[str]) -> set[str]:
         given = b"".join(os.fsencode(f"./{path}") + b"\0" for path in paths)
         said = self._run("check-ignore", "-z", "--stdin", stdin=given).stdout if paths else b""

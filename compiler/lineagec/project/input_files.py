@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from posixpath import basename, dirname, join, normpath, relpath, splitext
@@ -54,7 +54,7 @@ class InputFile(NamedTuple):
     read: Callable[[], bytes]
     """Raises UsageError if the file cannot be read."""
     beside: Callable[[str], "InputFile | None"]
-    """Finds the file of that name in the same folder."""
+    """Finds a file by its path from this one's folder."""
     named: bool = True
     """False if it was only found in a folder."""
 
@@ -97,7 +97,7 @@ def files_at(paths: Iterable[Path], format: str) -> InputFiles:
         if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
             files[str(path)] = _on_disk(path)
             continue
-        inside = [path / name for name in sorted(DiskTree(path).files()) if not _is_hidden(name)]
+        inside = [path / name for name in sorted(DiskTree(path).files()) if not is_hidden(name)]
         others += [str(each) for each in inside if not _fits(each.name, format)]
         files |= {
             str(each): _on_disk(each)._replace(named=False) for each in inside if _fits(each.name, format)
@@ -126,7 +126,7 @@ def _fits(name: str, format: str) -> bool:
     return name.lower().endswith(ENDINGS[format])
 
 
-def _is_hidden(path: str) -> bool:
+def is_hidden(path: str) -> bool:
     return any(
         part == "__MACOSX" or (part.startswith(".") and part not in (".", "..")) for part in path.split("/")
     )
@@ -140,6 +140,12 @@ def find_inputs(entries: Sequence[Map], location: ProjectLocation, problems: Pro
         for written in entries
         if _has_right_keys(written, problems) and (entry := finder.entry(written))
     ]
+
+
+def candidate_files(entries: Sequence[Map], location: ProjectLocation) -> set[str]:
+    """Return the files that the entries match now, from the project's root. It is quick, and runs no git."""
+    finder = _Finder(location, Problems())
+    return {path for written in entries for format in ENDINGS for path in finder.candidates(written, format)}
 
 
 def _has_right_keys(written: Map, problems: Problems) -> bool:
@@ -178,13 +184,15 @@ class _Finder:
         matches = {each: self._match(self._tree, each, format) for each in patterns}
         trees = {path: self._tree for found in matches.values() for path in found}
         entry = InputEntry(format, written, InputFiles(()))
-        if self._is_commit and (ignored := self._unversioned(patterns, format, trees)) is not None:
+        if self._is_commit:
+            ignored = self._unversioned(patterns, format, trees)
             bases = {each: self._match(self._disk, each, format) for each in texts_at(written, "base")}
-            from_base = bool(bases) and all(bases.values())
-            entry = entry._replace(unversioned=True, from_base=from_base)
+            # The branch may have moved the ignored file, so that the commit's path matches nothing.
+            from_base = bool(ignored or not all(matches.values())) and bool(bases) and all(bases.values())
+            entry = entry._replace(unversioned=bool(ignored) or from_base, from_base=from_base)
             ignored = bases if from_base else ignored
             trees |= {path: self._disk for found in ignored.values() for path in found}
-            matches = {each: found for each, found in matches.items() if found} | ignored
+            matches = {each: found for each, found in matches.items() if found or not ignored} | ignored
         files: dict[str, InputFile] = {}
         others: set[str] = set()
         for pattern, found in matches.items():
@@ -199,10 +207,18 @@ class _Finder:
         ]
         return entry._replace(found=InputFiles(list(files.values()), shown))
 
+    def candidates(self, written: Map, format: str) -> Iterator[str]:
+        for pattern in texts_at(written, format):
+            for path, named in self._match(self._tree, pattern, format).items():
+                if named or _fits(path, format):
+                    yield self._from_home(path)
+                    if format == "dbt":
+                        yield self._from_home(join(dirname(path), "catalog.json"))
+
     def _unversioned(
         self, patterns: Sequence[Text], format: str, committed: Iterable[str]
-    ) -> dict[Text, dict[str, bool]] | None:
-        """Return what each pattern matches among the files that git ignores, or None if nothing."""
+    ) -> dict[Text, dict[str, bool]]:
+        """Return what each pattern matches among the files that git ignores."""
         assert self._repository is not None
         known = set(committed)
         absent = {
@@ -217,7 +233,7 @@ class _Finder:
         kept = {
             each: {path: found[path] for path in found if path in ignored} for each, found in absent.items()
         }
-        return {each: found for each, found in kept.items() if found} or None
+        return {each: found for each, found in kept.items() if found}
 
     def _match(self, tree: SourceTree, pattern: Text, format: str) -> dict[str, bool]:
         """Return each file, and whether the pattern names it rather than a folder that holds it."""
@@ -233,7 +249,7 @@ class _Finder:
         return {
             each: names_files and each.endswith(ending)
             for each in sorted(tree.files(folder))
-            if fits(each) and not _is_hidden(self._from_home(each))
+            if fits(each) and not is_hidden(self._from_home(each))
         }
 
     def _check(self, pattern: Text, format: str, wanted: Iterable[str], trees: dict[str, SourceTree]) -> None:
@@ -257,7 +273,7 @@ class _Finder:
     def _real(self, tree: SourceTree, path: str) -> str | None:
         """Return the path with its links followed. None if it leaves the top, or is hidden."""
         real = tree.real_path(path)
-        hidden = real is None or _is_hidden(self._from_home(path)) or _is_hidden(self._from_home(real))
+        hidden = real is None or is_hidden(self._from_home(path)) or is_hidden(self._from_home(real))
         return None if hidden else real
 
     def _may_read(self, tree: SourceTree, path: str) -> bool:
@@ -266,7 +282,7 @@ class _Finder:
             return False
         if is_within(real, self._home) or _fits(real, "sql") or basename(real) in _DBT_FILES:
             return True
-        return isinstance(tree, GitTree) or real in self._tracked
+        return tree.exists(real) if isinstance(tree, GitTree) else real in self._tracked
 
     @cached_property
     def _tracked(self) -> set[str]:
@@ -274,7 +290,7 @@ class _Finder:
 
     def _file(self, tree: SourceTree, path: str, named: bool) -> InputFile:
         def beside(name: str) -> InputFile | None:
-            other = join(dirname(path), name)
+            other = normpath(join(dirname(path), name))
             return (
                 self._file(tree, other, True) if tree.exists(other) and self._may_read(tree, other) else None
             )

@@ -9,7 +9,10 @@ from lineagec.project.tree import SourceTree
 
 
 class OverlayTree:
-    """For sources that are not saved: an editor's buffers, or what a command is about to write."""
+    """For sources that are not saved: an editor's buffers, or what a command is about to write.
+
+    A file outside the root is listed only by a widened tree.
+    """
 
     def __init__(self, files: Mapping[str, bytes], base: SourceTree | None = None) -> None:
         self._files = files
@@ -17,7 +20,8 @@ class OverlayTree:
 
     def files(self, folder: str = "") -> list[str]:
         below = self._base.files(folder) if self._base and self._base.exists(folder) else []
-        return list(dict.fromkeys([*below, *(path for path in self._files if is_within(path, folder))]))
+        own = (path for path in self._files if is_within(path, folder) and not path.startswith("../"))
+        return list(dict.fromkeys([*below, *own]))
 
     def exists(self, path: str) -> bool:
         return any(is_within(own, path) for own in self._files) or bool(

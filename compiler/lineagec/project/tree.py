@@ -1,6 +1,7 @@
 """Every file of a project is read through a SourceTree, so that it need not be on disk."""
 
 import os
+import stat
 from pathlib import Path
 from typing import Protocol
 
@@ -74,7 +75,11 @@ class DiskTree:
     def read(self, path: str) -> bytes:
         file = self._root / path if path in self._named else self._inside(path)
         try:
-            if file.stat().st_size > limits.FILE_BYTES:
+            status = file.stat()
+            # Reading a pipe can wait for ever, so only one that the user named is read.
+            if path not in self._named and stat.S_ISFIFO(status.st_mode):
+                raise UsageError(f"cannot read {self.shown_as(path)}: it is a pipe")
+            if status.st_size > limits.FILE_BYTES:
                 raise TooLargeError
             return file.read_bytes()
         except OSError as error:

@@ -19,8 +19,10 @@ from lineagec.errors import UsageError
 from lineagec.model.graph import Graph
 from lineagec.pipeline import compile_project
 from lineagec.project.discovery import SUFFIXES
+from lineagec.project.input_files import candidate_files
 from lineagec.project.load import Options, Project
 from lineagec.project.location import find_project
+from lineagec.syntax.values import Map
 from lineagec.view.server import Page, PageServer
 
 _MOST_FINDINGS_SHOWN = 50
@@ -36,6 +38,7 @@ class ProjectView:
         self._location = find_project(paths)
         self._stamps: dict[str, tuple[int, int]] = {}
         self._files_read = set(self._location.named_files)
+        self._inputs: Sequence[Map] = ()
         self._last_good = payload(Build(Graph(), Project(self._location, SourceMap())))
         self._last_good["title"] = self._location.root.name
         self._errors = ""
@@ -46,6 +49,8 @@ class ProjectView:
         self._location = find_project(self._paths)
         compilation = compile_project(self._location, self._options)
         self._files_read.update(file.path for file in compilation.project.sources.files)
+        self._inputs = compilation.project.settings.written.get("inputs") or ()
+        self._stamps = self._current_stamps() | self._stamps  # The build may have found more to watch.
         self._errors = _errors_as_text(compilation.findings)
         if not has_errors(compilation.findings):
             self._last_good = payload(compilation.build)
@@ -61,7 +66,7 @@ class ProjectView:
         """Run forever. After each save, yield the findings, or why the project cannot be read."""
         while True:
             time.sleep(_SECONDS_BETWEEN_LOOKS)
-            if self._watch and self._current_stamps() != self._stamps:
+            if self._watch and self.is_stale():
                 try:
                     outcome: list[Finding] | str = self.rebuild()
                 except UsageError as error:
@@ -69,6 +74,9 @@ class ProjectView:
                 server.page = self.page()
                 yield outcome
                 gc.collect()  # The collector is off, and a graph is full of cycles.
+
+    def is_stale(self) -> bool:
+        return self._current_stamps() != self._stamps
 
     def _current_stamps(self) -> dict[str, tuple[int, int]]:
         location, watched, stamps = self._location, set(self._files_read), {}
@@ -78,6 +86,8 @@ class ProjectView:
                 watched.update(
                     path for path in location.tree.files(folder) if path.endswith(_WATCHED_SUFFIXES)
                 )
+        with suppress(UsageError):
+            watched.update(candidate_files(self._inputs, location))
         for path in watched:
             with suppress(OSError):
                 status = (location.root / path).stat()

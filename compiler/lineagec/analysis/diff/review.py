@@ -88,7 +88,10 @@ class Review:
 
     def page(self) -> str:
         """Return the head's lineage page, with each addition, removal and change marked."""
-        return render_page(payload(self._head_build, since=(self.baseline.build, self.exact)))
+        data = payload(self._head_build, since=(self.baseline.build, self.exact))
+        if uncompared := self.baseline.uncompared:
+            data["title"] = f"Not compared: {', '.join(uncompared)} · {data['title']}"
+        return render_page(data)
 
     def cite(self, difference: Difference) -> Citation:
         return (self.base if difference.in_base else self.head).cite(difference.origin)

@@ -87,6 +87,7 @@ def _places(build: Build, items: Iterable[Node | Edge]) -> list[tuple[str, ...]]
     def place(origin: Origin) -> str:
         # The path starts at the project's root, so that the page does not depend on the working folder.
         # A workbook's tab follows it, as in `mapping.xlsx[Orders]`.
+        origin = build.project.sources.as_written(origin)
         file = build.project.sources.file_of(origin)
         _, bracket, tab = file.shown_as.rpartition("[") if file.shown_as.endswith("]") else ("", "", "")
         return f"{file.path}{bracket}{tab}:{file.line_and_column(origin)[0]}"

@@ -10,7 +10,7 @@ from lineagec.formats.openlineage import CONVENTIONS
 from lineagec.inputs.datahub.entries import Dataset, entity_dataset, parse_urn, read_entries
 from lineagec.inputs.places import Places
 from lineagec.inputs.sink import Sink, facts
-from lineagec.inputs.texts import read_text
+from lineagec.inputs.texts import read_each, read_text
 from lineagec.model.details import NO_DETAILS, Details
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
@@ -24,7 +24,8 @@ _TYPES = {each.scheme: type_name for type_name, each in CONVENTIONS.items()} | {
 
 def read_datahub(files: Sequence[InputFile], sink: Sink) -> None:
     problems = sink.problems
-    entries = [entry for file in files for entry in read_entries(read_text(file, problems.sources), problems)]
+    texts = read_each(files, lambda file: read_text(file, problems.sources), sink)
+    entries = [entry for text in texts for entry in read_entries(text, problems)]
     importer = _Importer(entries, sink)
     for entry in entries:
         importer.connect_columns(entry)

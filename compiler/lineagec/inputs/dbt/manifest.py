@@ -71,6 +71,8 @@ class DbtNode(NamedTuple):
     parents: list[str]
     documented: list[DbtColumn]
     catalogued: list[DbtColumn]
+    path: str
+    """Of its file in the dbt project. It is empty for the nodes of other packages."""
 
     @property
     def materialized(self) -> str:
@@ -104,7 +106,9 @@ def read_project(file: InputFile) -> DbtProject:
     catalog = _read(beside, "catalog") if beside else Fields({}, "")
     entries = catalog.members("nodes") | catalog.members("sources")
     nodes = {
-        key: _node(key, fields, entries.get(key, Fields({}, "")))
+        key: _node(
+            key, fields, entries.get(key, Fields({}, "")), manifest.at("metadata").text("project_name")
+        )
         for key, fields in sorted((manifest.members("sources") | manifest.members("nodes")).items())
         if fields.text("resource_type") in _KINDS
     }
@@ -140,7 +144,8 @@ def _read(file: InputFile, kind: str) -> Fields:
     return fields
 
 
-def _node(key: str, fields: Fields, entry: Fields) -> DbtNode:
+def _node(key: str, fields: Fields, entry: Fields, project: str) -> DbtNode:
+    is_own = not project or fields.text("package_name") in ("", project)
     name = fields.text("name") or key
     in_order = sorted(entry.members("columns").items(), key=lambda item: item[1].get("index", int))
     return DbtNode(
@@ -156,6 +161,7 @@ def _node(key: str, fields: Fields, entry: Fields) -> DbtNode:
         fields.at("depends_on").texts("nodes"),
         [_column(*item) for item in fields.members("columns").items() if item[0]],
         [_column(*item) for item in in_order if item[0]],
+        fields.text("original_file_path").replace("\\", "/") if is_own else "",
     )
 
 

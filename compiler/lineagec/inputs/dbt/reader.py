@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import listing
+from lineagec.errors import UsageError
 from lineagec.inputs.dbt.manifest import DbtNode, DbtProject, Exposure, read_project
 from lineagec.inputs.dbt.snapshots import bookkeeping_columns
 from lineagec.inputs.dbt.warehouse import (
@@ -34,6 +36,7 @@ from lineagec.inputs.sql.script import split
 from lineagec.inputs.sql.statements import read_statement
 from lineagec.inputs.sql.tokens import tokens_from
 from lineagec.inputs.sql.values import Relation
+from lineagec.inputs.texts import read_each, read_text
 from lineagec.model.graph import Node
 from lineagec.model.template import EdgeType
 from lineagec.project.input_files import InputFile
@@ -50,7 +53,7 @@ class DbtOptions(NamedTuple):
 
 
 def read_dbt(manifests: Sequence[InputFile], options: DbtOptions, sink: Sink) -> None:
-    readers = [_DbtReader(read_project(manifest), options, sink) for manifest in manifests]
+    readers = [_DbtReader(project, options, sink) for project in read_each(manifests, read_project, sink)]
     sink.connect_later(lambda: "; ".join([reader.connect() for reader in readers]))
 
 
@@ -67,7 +70,7 @@ class _DbtReader:
         self._files: dict[str, SourceFile] = {}
         self._tables: dict[str, Table] = {}
         for key, node in project.nodes.items():
-            self._files[key] = self._excerpt(key, self._sql(node) or node.name)
+            self._files[key] = self._compiled(node)
             if node.materialized != "ephemeral":
                 self._catalogue.begin_statement(self._files[key].start)
                 self._tables[key] = table_of(node, self._catalogue)
@@ -112,6 +115,16 @@ class _DbtReader:
         return self._sink.problems.sources.add(
             f"{file.path}#{key}", f"{file.shown_as}#{key}", text.replace("\r\n", "\n")
         )
+
+    def _compiled(self, node: DbtNode) -> SourceFile:
+        """Its places lead to the model's own file, if that is in the folder above the manifest's."""
+        file = self._excerpt(node.id, self._sql(node) or node.name)
+        file.find_statement_ends = lambda: [file.text.count("\n") + 1]
+        has_file = node.is_built and node.path.endswith((".sql", ".py")) and not self._sink.importing
+        if has_file and (model := self._project.file.beside(f"../{node.path}")):
+            with suppress(UsageError):
+                file.compiled_from = read_text(model, self._sink.problems.sources)
+        return file
 
     def _build(self, node: DbtNode, table: Table) -> None:
         file = self._files[node.id]

@@ -10,10 +10,11 @@ from lineagec.inputs.sink import Sink
 from lineagec.inputs.sql.catalogue import Catalogue, Table
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName
 from lineagec.inputs.sql.dialects import Dialect, Name
-from lineagec.inputs.sql.home import catalogue_at, levels_above_tables, stated_template
+from lineagec.inputs.sql.home import catalogue_at, stated_template
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.tokens import tokens_from
 from lineagec.model.origin import Origin
+from lineagec.model.template import levels_above_tables
 
 
 def warehouse_at(

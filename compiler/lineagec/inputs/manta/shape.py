@@ -48,6 +48,10 @@ def shape(sink: Sink, roles: Mapping[Node, Role], only_linked: Container[Resourc
             continue
         if resource in bundled:
             resource.holds = _holds(resource, nodes, roles)
+        else:  # The project's own resource has its template already.
+            for node in nodes:
+                if node.type_written and node.type in resource.template.node_types:
+                    node.set_type(node.type)
         _find_leaves(nodes, bundled.get(resource) or resource.template, roles, ends, loops)
 
 

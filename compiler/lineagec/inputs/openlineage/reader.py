@@ -11,7 +11,7 @@ from lineagec.inputs.openlineage.datasets import Datasets
 from lineagec.inputs.openlineage.events import read_events
 from lineagec.inputs.places import Places, add_whole_edges, named_job
 from lineagec.inputs.sink import InputFlow, Sink, facts
-from lineagec.inputs.texts import read_text
+from lineagec.inputs.texts import read_each, read_text
 from lineagec.model.details import NO_DETAILS
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
@@ -40,9 +40,9 @@ class _Job:
 
 def read_openlineage(given: Sequence[InputFile], sink: Sink) -> None:
     problems = Problems(sink.problems.sources)  # Another input's errors say nothing of these files.
-    files = [read_text(file, problems.sources) for file in given]
+    files = read_each(given, lambda file: read_text(file, problems.sources), sink)
     events = [event for file in files for event in read_events(file, problems)]
-    if not events and not any(each.code is Code.INVALID_INPUT for each in problems):
+    if files and not events and not any(each.code is Code.INVALID_INPUT for each in problems):
         problems.add(Code.INVALID_INPUT, files[0].start, "there is no event to import")
     sink.problems.extend(problems)
     importer = _Importer(sink)

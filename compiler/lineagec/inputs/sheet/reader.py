@@ -13,6 +13,7 @@ from lineagec.inputs.sheet.grids import read_grids
 from lineagec.inputs.sheet.namesakes import Namesakes
 from lineagec.inputs.sheet.rows import Row, read_tabs
 from lineagec.inputs.sink import InputFlow, Sink, facts
+from lineagec.inputs.texts import read_each
 from lineagec.model.details import NO_DETAILS, Details, Fact, accumulated
 from lineagec.model.graph import Node
 from lineagec.model.paths import name_and_type
@@ -40,10 +41,13 @@ def read_sheet(files: Sequence[InputFile], options: SheetOptions, sink: Sink) ->
         for home in (options.source_home, options.target_home)
     )
     places, problems = Places(sink), sink.problems
-    books = [
-        read_tabs(read_grids(file, named, encoding, problems), named, options.attributes, problems)
-        for file in files
-    ]
+    books = read_each(
+        files,
+        lambda file: read_tabs(
+            read_grids(file, named, encoding, problems), named, options.attributes, problems
+        ),
+        sink,
+    )
     rows = [row for tabs in books for tab in tabs for row in tab.rows]
     # A side that has a home is placed by that alone.
     namesakes = Namesakes(

@@ -8,7 +8,7 @@ from lineagec.inputs.sql.catalogue import Catalogue
 from lineagec.inputs.sql.dialects import Dialect
 from lineagec.model.origin import Origin
 from lineagec.model.paths import name_and_type
-from lineagec.model.template import Form, Role, Template
+from lineagec.model.template import Form, Template, levels_above_tables
 
 
 def stated_template(sink: Sink, resource: str) -> Template | None:
@@ -19,12 +19,6 @@ def stated_template(sink: Sink, resource: str) -> Template | None:
     if type_name and not template:
         raise UsageError(f"there is no template for `{type_name}`; see `lineagec templates`")
     return template
-
-
-def levels_above_tables(template: Template) -> list[str]:
-    levels = template.usual_path().split("/")
-    roles = [template.node_type(name).role for name in levels]
-    return levels[: roles.index(Role.DATASET)] if Role.DATASET in roles else []
 
 
 def catalogue_at(sink: Sink, dialect: Dialect, segments: Sequence[str], origin: Origin) -> Catalogue:

@@ -21,6 +21,7 @@ from lineagec.inputs.sql.ddl import Addition, ColumnDefinition, Definition, Pars
 from lineagec.inputs.sql.definitions import compute_columns, define
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.expressions import Evaluator
+from lineagec.inputs.sql.extents import last_lines
 from lineagec.inputs.sql.home import catalogue_at
 from lineagec.inputs.sql.parsing import PLACEHOLDER_MARK, placeholder_name
 from lineagec.inputs.sql.queries import relation_of
@@ -45,6 +46,8 @@ class SqlOptions(NamedTuple):
 
 def read_sql(given: Sequence[InputFile], options: SqlOptions, sink: Sink) -> None:
     files = [_text(file, options.encoding, sink) for file in given]
+    for file in files:
+        file.find_statement_ends = partial(last_lines, file, options.dialect)
     home = catalogue_at(sink, options.dialect, sink.segments(options.into), files[0].start)
     reader = SqlReader(home, sink.problems)
     reader.declare(files)

@@ -5,10 +5,12 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from textwrap import indent
 from typing import NamedTuple
 
 from lineagec.bundled import TEMPLATES
 from lineagec.errors import UsageError
+from lineagec.project.git_tree import work_tree_above
 from lineagec.project.settings import SETTINGS_FILE
 
 FIRST_SOURCE = {"yaml": "customers.lineage.yaml", "grammar": "customers.lineage"}
@@ -29,9 +31,18 @@ class GitAddress(NamedTuple):
     ref: str | None
 
 
-def start_project(folder: Path, syntax: str, ci: str | None, install_from: str | None) -> Iterator[str]:
-    """Write the files, unless one exists. Yield a sentence for each, and then what is left for the user."""
-    files = {} if ci and os.path.lexists(folder / SETTINGS_FILE) else _first_files(folder, syntax)
+def start_project(
+    folder: Path, syntax: str, ci: str | None, install_from: str | None, inputs: str = "", offered: str = ""
+) -> Iterator[str]:
+    """Write the files, unless one exists. Yield a sentence for each, and then what is left for the user.
+
+    `inputs` and `offered` are YAML for the settings. The second is written as a comment.
+    """
+    files = (
+        {}
+        if ci and os.path.lexists(folder / SETTINGS_FILE)
+        else _first_files(folder, syntax, inputs, offered)
+    )
     pipeline, to_do = _plan_pipeline(ci, folder, install_from) if ci else ({}, [])
     files |= pipeline
     for path in filter(os.path.lexists, files):
@@ -47,11 +58,16 @@ def start_project(folder: Path, syntax: str, ci: str | None, install_from: str |
     yield from to_do
 
 
-def _first_files(folder: Path, syntax: str) -> dict[Path, bytes]:
-    originals = {name: name for name in (SETTINGS_FILE, FIRST_SOURCE[syntax])}
+def _first_files(folder: Path, syntax: str, inputs: str, offered: str) -> dict[Path, bytes]:
+    samples = {name: name for name in (SETTINGS_FILE, FIRST_SOURCE[syntax])}
+    originals = {SETTINGS_FILE: "with-inputs.yaml"} if inputs else samples
     if not os.path.lexists(folder / ".gitignore"):
         originals[".gitignore"] = "gitignore"
-    return {folder / name: (TEMPLATES / "init" / each).read_bytes() for name, each in originals.items()}
+    files = {folder / name: (TEMPLATES / "init" / each).read_bytes() for name, each in originals.items()}
+    advice = "To read these files at every build, delete the sample source, then uncomment and check this:"
+    comment = offered and indent(f"\n{advice}\n{offered}", "# ")
+    files[folder / SETTINGS_FILE] += (inputs or comment).encode()
+    return files
 
 
 def _plan_pipeline(service: str, project: Path, address: str | None) -> tuple[dict[Path, bytes], list[str]]:
@@ -98,7 +114,7 @@ def _render(service: str, path: str, origin: GitAddress | None) -> str:
 def _place_in_repository(project: Path) -> tuple[Path, str]:
     """Return the repository's root and the project's path from there. Outside git, the two are one."""
     folder = project.resolve()
-    root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
+    root = work_tree_above(folder) or folder
     path = folder.relative_to(root).as_posix()
     if "$" in path or not path.isprintable():
         raise UsageError(f"a pipeline cannot name the folder {path}: it holds `$` or a control character")

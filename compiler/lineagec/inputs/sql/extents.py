@@ -1,0 +1,18 @@
+"""Where the statements of a script end, which is how far a `-- lineagec: ignore[...]` reaches."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from lineagec.diagnostics.sources import SourceFile
+from lineagec.inputs.sql.dialects import Dialect
+from lineagec.inputs.sql.script import split, statements_in_batch
+
+
+def last_lines(file: SourceFile, dialect: Dialect) -> Iterator[int]:
+    """Yield the last line of each statement. Those in the body of a routine count one by one."""
+    for whole in split(file.text, dialect):
+        for is_separator, run in groupby(whole, lambda token: token.word == ";"):
+            if not is_separator:
+                tokens = list(run)
+                for statement in statements_in_batch(tokens) if dialect.among("tsql") else [tokens]:
+                    yield file.line_and_column(file.start + statement[-1].start)[0]

@@ -1,0 +1,1 @@
+"""What `lineagec init` writes."""

@@ -1,0 +1,194 @@
+"""Sources and inputs refer to each other in any direction, whatever their order."""
+
+from itertools import permutations
+
+import pytest
+
+from tests.support.memory import codes, compile_files, edge_lines
+
+TABLES = "resource PostgreSQL {\n h/d/shop as shop {\n  sales (net)\n }\n h/d/s as s\n h/d/mart as mart\n}\n"
+
+
+def sql(file, schema="s"):
+    return f"{{sql: {file}, dialect: postgres, into: /PostgreSQL/h/d/{schema}}}"
+
+
+def edges(entries, files):
+    """The edges, which must be the same in each order of the inputs, and come with no finding."""
+    results = []
+    for order in permutations(entries):
+        built = compile_files({"lineagec.yaml": f"inputs: [{', '.join(order)}]", **files})
+        assert [(each.code, each.message) for each in built.findings] == []
+        results.append([line.replace("/PostgreSQL/h/d/", "") for line in edge_lines(built.graph)])
+    assert all(each == results[0] for each in results)
+    return results[0]
+
+
+def declared(*lines):
+    return "resource PostgreSQL {\n" + "".join(f"h/d/{line}\n" for line in lines) + "}\n"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        declared("s/sales (net)"),
+        declared("s/sales as t") + "shop/sales -> t by copy",
+        "shop -> s by copy",
+        declared("s/sales { like = shop/sales }"),
+        declared("s { like = shop }"),
+    ],
+    ids=["declared", "table-copy", "schema-copy", "table-like", "schema-like"],
+)
+@pytest.mark.parametrize(
+    "statement",
+    ["create view v as select * from sales", "create table v (net int); insert into v select * from sales"],
+)
+def test_sql_reads_what_a_source_makes(source, statement):
+    found = edges([sql("v.sql")], {"a.lineage": TABLES, "b.lineage": source, "v.sql": statement})
+    assert [each for each in found if "s/v" in each] == ["s/sales/net -> s/v/net"]
+
+
+def test_two_inputs_read_each_others_tables():
+    files = {
+        "a.sql": "create table t (x int); create view back as select * from b.v",
+        "b.sql": "create view v as select * from a.t",
+    }
+    assert edges([sql("a.sql", "a"), sql("b.sql", "b")], files) == [
+        "a/t/x -> b/v/x",
+        "b/v/x -> a/back/x",
+    ]
+
+
+def test_one_input_writes_the_table_that_another_defines():
+    files = {
+        "a.sql": "create table t (x int); create table u (y int)",
+        "b.sql": "insert into u select * from t",
+    }
+    assert edges([sql("a.sql"), sql("b.sql")], files) == ["s/t/x -> s/u/y"]
+
+
+def test_copies_and_sql_take_turns():
+    source = declared("mart/one as one", "mart/two as two") + "s/b -> two by copy\ns/a -> one by copy\n"
+    script = """
+        create view c as select * from mart.two;
+        create view b as select * from mart.one;
+        create view a as select * from shop.sales;
+    """
+    assert edges([sql("v.sql")], {"a.lineage": TABLES + source, "v.sql": script}) == [
+        "mart/one/net -> s/b/net",
+        "mart/two/net -> s/c/net",
+        "s/a/net -> mart/one/net",
+        "s/b/net -> mart/two/net",
+        "shop/sales/net -> s/a/net",
+    ]
+
+
+def test_a_copied_schema_of_one_input_is_read_by_another():
+    files = {
+        "a.lineage": TABLES + "s -> mart by copy",
+        "a.sql": "create table t (x int)",
+        "b.sql": "create view v as select * from mart.t",
+    }
+    assert edges([sql("a.sql"), sql("b.sql", "b")], files) == ["mart/t/x -> b/v/x", "s/t/x -> mart/t/x"]
+
+
+MAKERS = {
+    "sql": (sql("in.sql"), "in.sql", "create table t (x int); create view v as select x from t"),
+    "sql-mention": (sql("in.sql"), "in.sql", "insert into v (x) select x from t"),
+    "sheet": (
+        "{sheet: in.csv, from: /PostgreSQL/h/d/s, into: /PostgreSQL/h/d/s}",
+        "in.csv",
+        "Source Table,Source Column,Target Table,Target Column\nt,x,v,x\n",
+    ),
+    "manta": (
+        "{manta: in.csv}",
+        "in.csv",
+        "layer,1,Physical,Physical\nresource,1,PostgreSQL,PostgreSQL,,1\nnode,1,,h,Server,1\n"
+        "node,2,1,d,Database,1\nnode,3,2,s,Schema,1\nnode,4,3,t,Table,1\nnode,5,4,x,Column,1\n"
+        "node,6,3,v,View,1\nnode,7,6,x,Column,1\nedge,1,5,7,DIRECT,1\n",
+    ),
+}
+V = "/PostgreSQL/h/d/s/v"
+
+
+@pytest.mark.parametrize("maker", MAKERS)
+@pytest.mark.parametrize(
+    ("source", "made"),
+    [
+        (declared("m/k as k (x)") + f"{V} -> k", ["s/v/x -> m/k/x"]),
+        (declared("m/k as k") + f"{V} -> k by copy", ["s/v/x -> m/k/x"]),
+        (declared("m as m") + "/PostgreSQL/h/d/s -> m by copy", ["s/t/x -> m/t/x", "s/v/x -> m/v/x"]),
+        (declared(f"m/k as k {{ like = {V} }}") + f"{V}/x -> k/x", ["s/v/x -> m/k/x"]),
+        (declared("m/k as k (x)") + f"alias v = {V}\nv -> k", ["s/v/x -> m/k/x"]),
+    ],
+    ids=["flow", "table-copy", "schema-copy", "like", "alias"],
+)
+def test_a_source_names_what_an_input_makes(maker, source, made):
+    entry, name, text = MAKERS[maker]
+    assert edges([entry], {name: text, "a.lineage": source}) == sorted(["s/t/x -> s/v/x", *made])
+
+
+@pytest.mark.parametrize("maker", MAKERS)
+def test_a_job_a_canvas_and_a_policy_name_what_an_input_makes(maker):
+    entry, name, text = MAKERS[maker]
+    source = f"""
+        resources:
+          Filesystem: {{nodes: {{h/out.csv: {{as: out, columns: [x]}}}}}}
+          Scripts: {{levels: [Job, Field], nodes: {{load: {{as: load}}}}}}
+        flows:
+          - {{from: {V}, to: out, via: load}}
+        canvases:
+          Export: {{nodes: [{V}, out]}}
+    """
+    policies = "policies: {forbid: [{from: /PostgreSQL/h/d/s/t, to: out}]}"
+    settings = f"inputs: [{entry}]\n{policies}"
+    built = compile_files({"lineagec.yaml": settings, name: text, "a.lineage.yaml": source})
+    assert codes(built) == ["forbidden-flow"], built.findings
+    assert f"{V}/x -> /Scripts/load/out.csv.x" in edge_lines(built.graph)
+
+
+def test_sql_reads_a_copy_of_what_a_sheet_makes():
+    entry, name, text = MAKERS["sheet"]
+    files = {
+        name: text,
+        "a.lineage": declared("m/k as k") + f"{V} -> k by copy",
+        "w.sql": "create view w as select * from k",
+    }
+    assert edges([entry, sql("w.sql", "m")], files) == ["m/k/x -> m/w/x", "s/t/x -> s/v/x", "s/v/x -> m/k/x"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [declared("s/k as k") + "s/v -> k by copy", declared("s/k { like = s/v }")],
+    ids=["copy", "like"],
+)
+def test_a_true_circle_is_one_finding(source):
+    files = {"a.lineage": TABLES + source, "v.sql": "create view v as select * from k"}
+    assert codes(compile_files({"lineagec.yaml": f"inputs: [{sql('v.sql')}]", **files})) == ["copy-cycle"]
+
+
+def test_writing_back_into_a_defined_table_is_no_circle():
+    files = {
+        "a.lineage": TABLES + declared("s/k as k") + "s/t -> k by copy",
+        "v.sql": "create table t (x int); insert into t select * from k",
+    }
+    assert edges([sql("v.sql")], files) == ["s/k/x -> s/t/x", "s/t/x -> s/k/x"]
+
+
+def test_a_view_over_a_copy_of_its_own_schemas_table_is_no_circle():
+    files = {
+        "a.lineage": TABLES + declared("mart/k as k") + "s/t -> k by copy",
+        "v.sql": "create view v as select * from mart.k; create table t (x int)",
+    }
+    assert edges([sql("v.sql")], files) == ["mart/k/x -> s/v/x", "s/t/x -> mart/k/x"]
+
+
+def test_a_view_over_a_copy_of_a_table_that_its_input_only_writes_is_reported():
+    files = {
+        "lineagec.yaml": f"inputs: [{sql('v.sql')}]",
+        "a.lineage": TABLES + declared("mart/k as k") + "s/t -> k by copy",
+        "v.sql": "insert into t (x) select net from shop.sales; create view v as select * from mart.k",
+    }
+    built = compile_files(files)
+    assert codes(built) == ["unresolved-lineage"]
+    assert "/PostgreSQL/h/d/s/t/x -> /PostgreSQL/h/d/mart/k/x" in edge_lines(built.graph)
