@@ -24,11 +24,12 @@ def fact(details, field):
 
 
 class Imported:
-    def __init__(self, dialect, *scripts):
+    def __init__(self, dialect, *scripts, flatten=False):
         def read(sink):
             sources = sink.problems.sources
             files = [sources.add(f"{n}.sql", f"{n}.sql", tidy(text)) for n, text in enumerate(scripts)]
             catalogue = catalogue_at(sink, dialect_named(dialect), ["DB", "h", "d", "s"], files[0].start)
+            catalogue.flatten = flatten
             reader = SqlReader(catalogue, sink.problems)
             reader.declare(files)
             reader.connect()

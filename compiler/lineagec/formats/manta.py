@@ -8,6 +8,7 @@ RESERVED_ON_NODES = frozenset({"mapsTo", "sourceLocation"})
 RESERVED_ON_EDGES = frozenset(
     {"label", "tranStart", "tranEnd", "targetId", "interpolated", "layer", "childName", "sourceLocalName"}
 )
+FIELD_BYTES = 4 * 1024 * 1024
 SERIALISED_PREFIX = "B64:"
 MANTA_NAMES = {
     Field.DESCRIPTION: "DESCRIPTION",

@@ -55,16 +55,23 @@ def _sql(entry: InputEntry) -> Reader:
     from lineagec.inputs.sql.reader import SqlOptions, read_sql
 
     written = entry.written
-    options = SqlOptions(required_dialect(written["dialect"]), written["into"], _encoding(entry))
+    options = SqlOptions(
+        required_dialect(written["dialect"]),
+        written["into"],
+        _encoding(entry),
+        flatten=truth(written.get("flatten") or ""),
+    )
     return partial(read_sql, entry.found.files, options)
 
 
 def _dbt(entry: InputEntry) -> Reader:
     from lineagec.inputs.dbt.reader import DbtOptions, read_dbt
 
-    return partial(
-        read_dbt, entry.found.files, DbtOptions(entry.written.get("into"), entry.written.get("rename") or {})
+    written = entry.written
+    options = DbtOptions(
+        written.get("into"), written.get("rename") or {}, truth(written.get("flatten") or "")
     )
+    return partial(read_dbt, entry.found.files, options)
 
 
 def _openlineage(entry: InputEntry) -> Reader:

@@ -4,13 +4,17 @@ from collections.abc import Collection
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
-from lineagec.formats.manta import RESERVED_ON_EDGES, RESERVED_ON_NODES, SERIALISED_PREFIX, written_details
+from lineagec.formats.manta import (
+    FIELD_BYTES,
+    RESERVED_ON_EDGES,
+    RESERVED_ON_NODES,
+    SERIALISED_PREFIX,
+    written_details,
+)
 from lineagec.lowering.error_recovery import ErrorRecovery
 from lineagec.model.details import Details, describe_key
 from lineagec.model.graph import Graph
 from lineagec.model.origin import Origin, file_id
-
-FIELD_BYTES = 4 * 1024 * 1024
 
 _SURELY_SHORT = FIELD_BYTES // 4
 """No text of this many characters is over the limit."""

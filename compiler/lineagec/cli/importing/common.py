@@ -15,6 +15,9 @@ from lineagec.inputs.sink import EmptyInputError, Input
 from lineagec.project.input_files import ENDINGS, InputFile, files_at
 from lineagec.syntax.printers import SYNTAXES
 
+flatten = click.option(
+    "--flatten", is_flag=True, help="Make each field of a struct a column, named with dots."
+)
 project = click.option(
     "--project", metavar="PATH", help="Refer to the nodes of this project, and do not declare them again."
 )

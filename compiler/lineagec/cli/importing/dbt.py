@@ -22,6 +22,7 @@ from lineagec.inputs.sink import Input
     multiple=True,
     help="Give a database or a schema another name; may be repeated.",
 )
+@common.flatten
 @common.destination_options
 @common.project
 def command(
@@ -29,6 +30,7 @@ def command(
     manifest: Path,
     into: str | None,
     rename: tuple[str, ...],
+    flatten: bool,
     output: Path,
     syntax: str,
     force: bool,
@@ -37,7 +39,8 @@ def command(
     """Import a dbt project from its manifest.
 
     Run `dbt docs generate` first: it writes the compiled SQL into target/manifest.json, and every table's
-    columns into catalog.json, which is read if it is beside MANIFEST. Needs the extra `sql`.
+    columns into catalog.json, which is read if it is beside MANIFEST. dbt 2.0 writes the catalog only
+    with `--write-catalog`. Needs the extra `sql`.
     """
     require_extra("sql")
     from lineagec.inputs.dbt.reader import DbtOptions, read_dbt
@@ -46,7 +49,10 @@ def command(
     if not all(renames.values()):
         raise UsageError("--rename takes OLD=NEW, as in --rename dev=prod")
     common.run(
-        Input("dbt", partial(read_dbt, common.files([manifest], "dbt"), DbtOptions(into, renames))),
+        Input(
+            "dbt",
+            partial(read_dbt, common.files([manifest], "dbt"), DbtOptions(into, renames, flatten=flatten)),
+        ),
         output,
         syntax,
         force,

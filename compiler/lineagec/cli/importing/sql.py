@@ -25,6 +25,7 @@ from lineagec.inputs.sql.dialects import DIALECTS, required_dialect
     "Each qualifier of a name replaces one of its last segments.",
 )
 @click.option("--encoding", metavar="NAME", help="Of files that are not Unicode, such as cp1252.")
+@common.flatten
 @common.destination_options
 @common.project
 def command(
@@ -33,6 +34,7 @@ def command(
     dialect: str,
     into: str,
     encoding: str | None,
+    flatten: bool,
     output: Path,
     syntax: str,
     force: bool,
@@ -48,7 +50,12 @@ def command(
 
     spoken = required_dialect(dialect)
     common.run(
-        Input("sql", partial(read_sql, common.files(files, "sql"), SqlOptions(spoken, into, encoding))),
+        Input(
+            "sql",
+            partial(
+                read_sql, common.files(files, "sql"), SqlOptions(spoken, into, encoding, flatten=flatten)
+            ),
+        ),
         output,
         syntax,
         force,

@@ -1,8 +1,8 @@
 """What lineage needs from manifest.json and catalog.json."""
 
 import json
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from lineagec.diagnostics.sources import SourceMap
 from lineagec.errors import UsageError
@@ -10,6 +10,7 @@ from lineagec.inputs.texts import read_text
 from lineagec.project.input_files import InputFile
 
 _T = TypeVar("_T")
+Attributes: TypeAlias = Mapping[str, Sequence[str]]
 _KINDS = ("source", "seed", "snapshot", "model")
 
 
@@ -44,6 +45,10 @@ class Fields:
         """The objects in a list."""
         return [Fields({key: each}, self._place).at(key) for each in self.get(key, list)]
 
+    def plain(self, key: str) -> Any:
+        """A value that users write, which may be any JSON."""
+        return self._values.get(key)
+
     def members(self, key: str) -> dict[str, "Fields"]:
         holder = self.at(key)
         return {name: holder.at(name) for name in holder._values}
@@ -54,6 +59,7 @@ class DbtColumn(NamedTuple):
     datatype: str
     description: str
     quoted: bool = False
+    attributes: Attributes = {}
 
 
 class DbtNode(NamedTuple):
@@ -73,6 +79,7 @@ class DbtNode(NamedTuple):
     catalogued: list[DbtColumn]
     path: str
     """Of its file in the dbt project. It is empty for the nodes of other packages."""
+    attributes: Attributes
 
     @property
     def materialized(self) -> str:
@@ -88,6 +95,7 @@ class Exposure(NamedTuple):
     name: str
     description: str
     parents: list[str]
+    attributes: Attributes
 
 
 class DbtProject(NamedTuple):
@@ -105,16 +113,21 @@ def read_project(file: InputFile) -> DbtProject:
     beside = file.beside("catalog.json")
     catalog = _read(beside, "catalog") if beside else Fields({}, "")
     entries = catalog.members("nodes") | catalog.members("sources")
+    groups = {each.text("name"): each for each in manifest.members("groups").values()}
     nodes = {
         key: _node(
-            key, fields, entries.get(key, Fields({}, "")), manifest.at("metadata").text("project_name")
+            key, fields, entries.get(key, Fields({}, "")), manifest.at("metadata").text("project_name"), groups
         )
         for key, fields in sorted((manifest.members("sources") | manifest.members("nodes")).items())
         if fields.text("resource_type") in _KINDS
     }
     exposures = [
         Exposure(
-            key, each.text("name") or key, each.text("description"), each.at("depends_on").texts("nodes")
+            key,
+            each.text("name") or key,
+            each.text("description"),
+            each.at("depends_on").texts("nodes"),
+            _attributes(each, groups),
         )
         for key, each in sorted(manifest.members("exposures").items())
     ]
@@ -144,7 +157,7 @@ def _read(file: InputFile, kind: str) -> Fields:
     return fields
 
 
-def _node(key: str, fields: Fields, entry: Fields, project: str) -> DbtNode:
+def _node(key: str, fields: Fields, entry: Fields, project: str, groups: Mapping[str, Fields]) -> DbtNode:
     is_own = not project or fields.text("package_name") in ("", project)
     name = fields.text("name") or key
     in_order = sorted(entry.members("columns").items(), key=lambda item: item[1].get("index", int))
@@ -162,9 +175,51 @@ def _node(key: str, fields: Fields, entry: Fields, project: str) -> DbtNode:
         [_column(*item) for item in fields.members("columns").items() if item[0]],
         [_column(*item) for item in in_order if item[0]],
         fields.text("original_file_path").replace("\\", "/") if is_own else "",
+        _attributes(fields, groups),
     )
 
 
 def _column(name: str, fields: Fields) -> DbtColumn:
     description = fields.text("description", "comment").strip()
-    return DbtColumn(name, fields.text("data_type", "type"), description, fields.get("quote", bool))
+    return DbtColumn(
+        name,
+        fields.text("data_type", "type"),
+        description,
+        fields.get("quote", bool),
+        _attributes(fields, {}),
+    )
+
+
+def _attributes(fields: Fields, groups: Mapping[str, Fields]) -> Attributes:
+    """Its tags, group, owner and `meta`. What is said of the thing itself overrides its group or its source."""
+    config = fields.at("config")
+    name = fields.text("group") or config.text("group")
+    group = groups.get(name, Fields({}, ""))
+    found: dict[str, list[str]] = {"group": [name]}
+    for holder in (group, fields):
+        owner = holder.plain("owner")
+        if isinstance(owner, dict):
+            owner = {"": owner.get("name") or owner.get("email")} | {
+                k: v for k, v in owner.items() if k != "name"
+            }
+        found |= _spelled_out("owner", owner)
+    for meta in (fields.plain("source_meta"), fields.plain("meta"), config.plain("meta")):
+        if isinstance(meta, dict):
+            found |= _spelled_out("", meta)
+    found["tags"] = [*found.get("tags", ()), *fields.texts("tags"), *config.texts("tags")]
+    kept = {key: list(dict.fromkeys(filter(None, map(str.strip, values)))) for key, values in found.items()}
+    return {key: values for key, values in kept.items() if key and values}
+
+
+def _spelled_out(name: str, value: Any) -> dict[str, list[str]]:
+    """A mapping gives names with dots, and a list gives several values."""
+    found, pending = {}, [(name, value)]
+    for path, each in pending:
+        if isinstance(each, dict):
+            pending += [(".".join(filter(None, (path, key.strip()))), inner) for key, inner in each.items()]
+        elif each is not None:
+            items = [item for item in (each if isinstance(each, list) else [each]) if item is not None]
+            found[path] = [
+                item if isinstance(item, str) else json.dumps(item, ensure_ascii=False) for item in items
+            ]
+    return found

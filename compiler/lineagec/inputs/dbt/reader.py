@@ -15,6 +15,7 @@ from lineagec.inputs.dbt.manifest import DbtNode, DbtProject, Exposure, read_pro
 from lineagec.inputs.dbt.snapshots import bookkeeping_columns
 from lineagec.inputs.dbt.warehouse import (
     add_documentation,
+    attribute_details,
     stored_name,
     table_of,
     warehouse_at,
@@ -44,12 +45,16 @@ from lineagec.queries.ordering import needs_first
 
 _EPHEMERAL_PREFIX = "__dbt__cte__"
 _EPHEMERAL_CTE = re.compile(rf"{_EPHEMERAL_PREFIX}\w+\W?\s+as\s*\(", re.IGNORECASE)
-_GENERATE = "`dbt docs generate` writes the compiled SQL, and catalog.json with every table's columns"
+_GENERATE = (
+    "`dbt docs generate` writes the compiled SQL, and catalog.json with every table's columns; "
+    "dbt 2.0 writes the catalog only with `--write-catalog`"
+)
 
 
 class DbtOptions(NamedTuple):
     into: str | None = None
     renames: Mapping[str, str] = {}
+    flatten: bool = False
 
 
 def read_dbt(manifests: Sequence[InputFile], options: DbtOptions, sink: Sink) -> None:
@@ -64,7 +69,10 @@ class _DbtReader:
         self._dialect = dialect_named(project.adapter) or DIALECTS["ansi"]._replace(
             fold=None, ignores_case=True
         )
-        self._catalogue = warehouse_at(sink, self._dialect, project, *options, self._metadata)
+        self._catalogue = warehouse_at(
+            sink, self._dialect, project, options.into, options.renames, self._metadata
+        )
+        self._catalogue.flatten = options.flatten
         self._read: set[Node] = set()
         """The tables that the SQL of the model at hand reads."""
         self._files: dict[str, SourceFile] = {}
@@ -90,7 +98,7 @@ class _DbtReader:
             else:
                 self._sink.complete([each.name for each in table.node.ancestry()])
                 table.take_declared_columns()
-            add_documentation(node, table, self._dialect)
+            add_documentation(node, table, self._catalogue)
 
     def connect(self) -> str:
         if not dialect_named(self._project.adapter):
@@ -214,7 +222,8 @@ class _DbtReader:
         for column in rows.columns:  # The catalog may be older than the SQL.
             if column.name and column.name.key not in table.columns and len(rows.named(column.name)) == 1:
                 table.feed(
-                    table.column(column.name, origin=column.value.origin), column.value.filtered(rows.filters)
+                    table.column(column.name, origin=column.value.origin, like=column.value),
+                    column.value.filtered(rows.filters),
                 )
 
     def _upstream(self, keys: list[str]) -> list[str]:
@@ -237,6 +246,7 @@ class _DbtReader:
         report = sink.node(
             folder, exposure.name, origin, "Report", details=facts(origin, description=exposure.description)
         )
+        sink.describe(report, attribute_details(exposure.attributes, origin))
         for table in self._stored(exposure.parents):
             sink.edge(table, report, origin)
         if others := [key for key in exposure.parents if key not in self._project.nodes]:
@@ -245,7 +255,7 @@ class _DbtReader:
 
     def _coverage(self) -> str:
         built = [table for key, table in self._tables.items() if self._project.nodes[key].is_built]
-        columns = {column for table in built for column in table.columns.values()}
+        columns = {column for table in built for column in table.stored_columns()}
         direct = [
             flow for flow in self._sink.flows if flow.type is EdgeType.DIRECT and flow.target in columns
         ]

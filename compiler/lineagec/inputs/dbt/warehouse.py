@@ -5,14 +5,17 @@ from contextlib import suppress
 
 from lineagec.diagnostics.wording import listing
 from lineagec.errors import UsageError
-from lineagec.inputs.dbt.manifest import DbtColumn, DbtNode, DbtProject
-from lineagec.inputs.sink import Sink
+from lineagec.formats.manta import FIELD_BYTES, RESERVED_ON_NODES, SERIALISED_PREFIX
+from lineagec.inputs.dbt.manifest import Attributes, DbtColumn, DbtNode, DbtProject
+from lineagec.inputs.sink import Sink, facts
 from lineagec.inputs.sql.catalogue import Catalogue, Table
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.home import catalogue_at, stated_template
+from lineagec.inputs.sql.parsing import declared_shape
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.tokens import tokens_from
+from lineagec.model.details import Details, Fact
 from lineagec.model.origin import Origin
 from lineagec.model.template import levels_above_tables
 
@@ -69,22 +72,27 @@ def table_of(node: DbtNode, catalogue: Catalogue) -> Table:
         raise UsageError(f"{error}; name a resource of another type with --into") from None
     table = catalogue.table(path)
     table.describe(node.description, is_view=node.materialized.endswith("view"))
+    catalogue.sink.describe(table.node, attribute_details(node.attributes, catalogue.reporter.start))
     if node.catalogued:
         table.begin_definition(catalogue.reporter.start)
     documented = {_bare(column.name).casefold(): column for column in node.documented}
     for column in node.catalogued:
         if not _is_nested(column, dialect):
             description = documented.get(column.name.casefold(), column).description or column.description
-            table.column(dialect.name(column.name, quoted=True), column.datatype, description)
+            name = dialect.name(column.name, quoted=True)
+            is_spread = table.structs.spreads(declared_shape(column.datatype, dialect))
+            table.column(name, column.datatype, None if is_spread else description)
     if node.catalogued:
         table.complete = True
         table.end_definition()
     return table
 
 
-def add_documentation(node: DbtNode, table: Table, dialect: Dialect) -> None:
+def add_documentation(node: DbtNode, table: Table, catalogue: Catalogue) -> None:
     """A column that is documented may have gone since, so it is added only where nothing else lists them."""
+    dialect, origin = catalogue.dialect, catalogue.reporter.start
     known = {name.text.casefold(): name for name in table.names()}
+    described = []
     for column in node.documented:
         bare = _bare(column.name)
         name = known.get(bare.casefold())
@@ -92,7 +100,42 @@ def add_documentation(node: DbtNode, table: Table, dialect: Dialect) -> None:
             name = dialect.name(bare, quoted=column.quoted or bare != column.name)
         if name:
             table.listed.append(name)
-            table.column(name, column.datatype, column.description)
+            described.append(
+                (column, table.structs.stored(table.column(name, column.datatype, column.description)))
+            )
+    if catalogue.flatten:
+        fields = [each for each in [*node.catalogued, *node.documented] if "." in each.name]
+        for column in sorted(fields, key=lambda each: len(each.name)):
+            prefix = f"{_bare(column.name)}.".casefold()
+            inside = [
+                each for each in table.stored_columns() if f"{each.name}.".casefold().startswith(prefix)
+            ]
+            described.append((column, inside))
+    # What is said first stands, so a field's own words come before those of the structs around it.
+    for column, leaves in reversed(described):
+        details = {
+            **facts(origin, description=column.description),
+            **attribute_details(column.attributes, origin),
+        }
+        for leaf in leaves:
+            catalogue.sink.describe(leaf, details)
+
+
+def attribute_details(attributes: Attributes, origin: Origin) -> Details:
+    """A name that Manta keeps for itself gets a prefix, and a value that it would deserialise gets quotes."""
+    return {
+        _within_limit(f"meta.{name}" if name in RESERVED_ON_NODES else name): Fact(
+            tuple(
+                _within_limit(f'"{each}"' if each.startswith(SERIALISED_PREFIX) else each) for each in values
+            ),
+            origin,
+        )
+        for name, values in attributes.items()
+    }
+
+
+def _within_limit(text: str) -> str:
+    return text.encode(errors="replace")[:FIELD_BYTES].decode(errors="ignore")
 
 
 def _bare(name: str) -> str:

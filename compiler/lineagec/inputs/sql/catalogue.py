@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from lineagec.diagnostics.wording import counted
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.wording import counted, listing
 from lineagec.inputs.sink import Sink, facts
 from lineagec.inputs.sql.cursor import QualifiedName
 from lineagec.inputs.sql.dialects import Dialect, Name
+from lineagec.inputs.sql.parsing import declared_shape
 from lineagec.inputs.sql.reporting import Reporter, UnreadableError
-from lineagec.inputs.sql.values import Column, Relation, Unlisted, Value, copy_of, distinct
+from lineagec.inputs.sql.stored_structs import StructColumns
+from lineagec.inputs.sql.values import Column, Relation, Unlisted, Value, distinct
 from lineagec.model.graph import Node
 from lineagec.model.origin import NOWHERE, Origin
 from lineagec.model.template import EdgeType
@@ -21,8 +24,10 @@ class Table:
         self.complete = False
         """Whether all of its columns are known. If not, each is added when a statement names it."""
         self.defined_at: Origin | None = None
+        self.is_being_defined = False
         self._declared: dict[str, Node] = {}
         """The columns that sources list for a table which this input defines."""
+        self.structs = StructColumns(node, catalogue.dialect, flatten=catalogue.flatten)
         self.take_declared_columns()
         self.ordered = True
         self.automatic: set[Node] = set()
@@ -34,7 +39,7 @@ class Table:
     def take_declared_columns(self) -> None:
         """Take those that a source, a `copy` or another input has given it."""
         if self.defined_at is None and not self.complete:
-            leaves = self.node.leaves()
+            leaves = self.structs.grouped(self.node.leaves())
             self.columns |= {self._catalogue.dialect.stored(leaf.name).key: leaf for leaf in leaves}
             self.complete = bool(leaves) and self.node not in self._sink.open_tables
 
@@ -42,14 +47,21 @@ class Table:
         """An input has the last word on a table that it defines, whatever columns a source lists."""
         if self.defined_at is None and not self._sink.importing and self._sink.is_declared(self.node):
             self._sink.restate(self.node, origin)
-            self._declared, self.columns, self.complete = self.columns, {}, False
-        self.defined_at = origin
+            self._declared = {
+                self._catalogue.dialect.stored(each.name).key: each for each in self.stored_columns()
+            }
+            self.columns, self.complete = {}, False
+        self.defined_at, self.is_being_defined = origin, True
 
     def end_definition(self) -> None:
+        self.is_being_defined = False
         if self.complete and self.defined_at:
             self._sink.open_tables.discard(self.node)
             if not self._sink.importing:
-                self._sink.defined[self.node] = self.columns.values(), self.defined_at
+                self._sink.defined[self.node] = (
+                    self.stored_columns() if self._catalogue.flatten else self.columns.values(),
+                    self.defined_at,
+                )
 
     def column(
         self,
@@ -57,22 +69,43 @@ class Table:
         datatype: str | None = None,
         description: str | None = None,
         origin: Origin = NOWHERE,
+        *,
+        like: Value | None = None,
     ) -> Node:
+        """A new column with no data type has the fields of `like`, if that is a struct."""
         origin = origin or self._catalogue.reporter.start
-        known = self.columns.get(name.key)
-        if declared := self._declared.pop(name.key, None):
-            self._sink.restate(declared, origin)
-        elif not known and not self.complete:
+        known, dialect = self.columns.get(name.key), self._catalogue.dialect
+        if known and self.structs.is_spread(known):
+            return known
+        shape = declared_shape(datatype, dialect) if datatype else like
+        if not known and not self.complete and name.key not in self._declared:
             self._sink.open_tables.add(self.node)
-        details = facts(origin, datatype=datatype, description=description)
-        spelled = known or declared
-        node = self._sink.node(
-            self.node, spelled.name if spelled else name.text, origin, leaf=True, details=details
-        )
+        if shape and not known and self.structs.spreads(shape):
+            node = self.structs.spread(
+                name.text,
+                shape,
+                lambda path, kind: self._leaf(dialect.stored(path), kind, description, origin),
+            )
+        else:
+            node = self._leaf(Name(known.name, name.key) if known else name, datatype, description, origin)
+            if shape:
+                self.structs.hold(node, shape)
         self.columns[name.key] = node
         if not known and self.defining_query and (value := self.defining_query.value_of(name)):
             self.feed(node, value.filtered(self.defining_query.filters))
         return node
+
+    def _leaf(self, name: Name, datatype: str | None, description: str | None, origin: Origin) -> Node:
+        if declared := self._declared.pop(name.key, None):
+            self._sink.restate(declared, origin)
+        details = facts(origin, datatype=datatype, description=description)
+        return self._sink.node(
+            self.node, declared.name if declared else name.text, origin, leaf=True, details=details
+        )
+
+    def stored_columns(self) -> list[Node]:
+        """The nodes of its columns, among which a spread struct has one for each field."""
+        return [each for column in self.columns.values() for each in self.structs.stored(column)]
 
     def names(self) -> list[Name]:
         return [Name(node.name, key) for key, node in self.columns.items()]
@@ -83,13 +116,17 @@ class Table:
 
     def relation(self) -> Relation:
         if self.complete:
-            columns = [Column(name, copy_of(self.columns[name.key])) for name in self.names()]
+            columns = [Column(name, self.structs.value(self.columns[name.key])) for name in self.names()]
             return Relation(columns, tables=(self.node,))
-        unlisted = Unlisted(self.node.name, lambda name: copy_of(self.column(name)), (self.node,))
-        columns = [Column(name, copy_of(self.column(name))) for name in distinct(self.listed)]
+        unlisted = Unlisted(self.node.name, lambda name: self.structs.value(self.column(name)), (self.node,))
+        columns = [Column(name, self.structs.value(self.column(name))) for name in distinct(self.listed)]
         return Relation(columns, [unlisted], tables=(self.node,))
 
     def feed(self, column: Node, value: Value) -> None:
+        if self.structs.is_spread(column):
+            for field, share in self.structs.shares(column, value):
+                self.feed(field, share)
+            return
         reporter, is_generated = self._catalogue.reporter, not value.sources and not value.lost
         for term in value.terms:
             origin = term.origin or value.origin or reporter.start
@@ -97,7 +134,11 @@ class Table:
             for source in term.sources:
                 if source is not column or term.logic:
                     self._sink.edge(source, column, origin, details=details)
-            if is_generated:
+            if term.unknown_calls and not value.lost:
+                message = f"`{column.name}` is filled by {listing(term.unknown_calls)}, and what that reads is not known"
+                hint = "import the function's definition too, or state where the column comes from in a flow"
+                reporter.problems.add(Code.UNRESOLVED_LINEAGE, origin, message, hint=hint)
+            elif is_generated:
                 self._sink.generated(column, origin, details)
         for source in value.filters:
             self._sink.edge(source, column, reporter.conditions.get(source, reporter.start), EdgeType.FILTER)
@@ -114,6 +155,10 @@ class Catalogue:
         self.sink, self._root = sink, root
         self.dialect = dialect
         self.home = tuple(map(dialect.stored, home))
+        self.flatten = False
+        """Whether each field of a struct is a column."""
+        self.promised: dict[tuple[str, ...], list[Name]] = {}
+        """The tables that statements are yet to define, by the keys of their schema's path."""
         self.renames: dict[str, Name] = {}
         """What to call a database or a schema, by the key of the name that SQL gives it."""
         self.reporter = Reporter(sink.problems, root.origin, {})
@@ -152,6 +197,28 @@ class Catalogue:
             self.reporter, self._completed[key] = reporter, self.table(path)
             self._completed[key].take_declared_columns()
         return self._completed[key]
+
+    def tables_like(self, path: Sequence[Name]) -> list[Table]:
+        """Return the tables that a wildcard such as `events_*` reads. It reads no views."""
+        *above, pattern = path
+        schema = self._root
+        for name in self._renamed(path)[:-1]:
+            schema = self._child(schema, name)
+        views = {each.name for each in schema.children.values() if each.type_written and each.type == "View"}
+        names = {
+            (name := self.dialect.stored(each.name)).key: name
+            for each in schema.children.values()
+            if each.name not in views
+        }
+        names |= {name.key: name for name in self.promised.get(tuple(each.key for each in above), ())}
+        if pattern.key in names:  # A project may declare all the shards as one table.
+            return []
+        paths = [
+            (*above, names[key])
+            for key in sorted(names)
+            if key.startswith(pattern.key[:-1]) and "*" not in key
+        ]
+        return [self.completed_table(each) for each in paths if not self.table(each).is_being_defined]
 
     def table(self, path: Sequence[Name]) -> Table:
         node = self._root

@@ -10,7 +10,7 @@ from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.expressions import Evaluator
 from lineagec.inputs.sql.reporting import Reporter
 from lineagec.inputs.sql.scope import DECLARE_IT, Scope
-from lineagec.inputs.sql.values import Relation, copy_of
+from lineagec.inputs.sql.values import Relation
 from lineagec.model.details import Field, field_values
 from lineagec.model.origin import Origin
 
@@ -34,10 +34,14 @@ def define(table: Table, definition: Definition, evaluator: Evaluator, file_star
             complete = False
         for name in model.names() if model.complete else ():
             source = model.columns[name.key]
-            column = table.column(name, next(iter(field_values(source.details, Field.DATATYPE)), None))
+            column = table.column(
+                name,
+                next(iter(field_values(source.details, Field.DATATYPE)), None),
+                like=model.structs.value(source),
+            )
             keys.append(name.key)
             if definition.clone_of:
-                table.feed(column, copy_of(source))
+                table.feed(column, model.structs.value(source))
     if definition.query:
         inside = _at(evaluator, file_start + definition.query.offset)
         rows = inside.relation(definition.query.tree, Scope())
@@ -97,5 +101,8 @@ def fill(
             message = f"column {index + 1} of `{table.node.name}` {fault}, so it is called `{stand_in}`"
             reporter.unresolved(message, hint="name it with AS")
         used[name.key] = name
-        table.feed(table.column(name, origin=column.value.origin), column.value.filtered(rows.filters))
+        table.feed(
+            table.column(name, origin=column.value.origin, like=column.value),
+            column.value.filtered(rows.filters),
+        )
     return list(used.values())

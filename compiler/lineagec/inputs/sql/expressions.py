@@ -9,11 +9,13 @@ from sqlglot import exp
 from lineagec.inputs.sql.catalogue import Table
 from lineagec.inputs.sql.cursor import QualifiedName
 from lineagec.inputs.sql.dialects import Dialect, Name
+from lineagec.inputs.sql.functions import unknown_function
 from lineagec.inputs.sql.methods import is_built_in, receiver
-from lineagec.inputs.sql.parsing import name_of, sql_of
+from lineagec.inputs.sql.parsing import deeply_nested, name_of, sql_of
 from lineagec.inputs.sql.reporting import Reporter
 from lineagec.inputs.sql.scope import DECLARE_IT, Resolver, Scope
-from lineagec.inputs.sql.values import LOST, Relation, Term, Value, computed, either
+from lineagec.inputs.sql.structs import MAY_BUILD, StructPass, builds_struct
+from lineagec.inputs.sql.values import LOST, Relation, Struct, Term, Value, computed, either
 from lineagec.model.graph import Node
 
 _LONGEST_INLINED = 300
@@ -22,7 +24,9 @@ _ONE_TERM = re.compile(r"[\w.]+|'[^']*'|\w*\((?:[^()]|\([^()]*\))*\)")
 _PSEUDO_COLUMNS = {
     *("SYSDATE", "SYSTIMESTAMP", "ROWNUM", "ROWID", "NEXTVAL", "CURRVAL", "DEFAULT", "CURRENT_USER"),
     *("SESSION_USER", "SYSTEM_USER", "CURRENT_SCHEMA", "CURRENT_ROLE", "LOCALTIMESTAMP", "LOCALTIME"),
+    *("_TABLE_SUFFIX", "_PARTITIONTIME", "_PARTITIONDATE"),
 }
+_HAVE_STRUCTS = ("bigquery", "duckdb", "spark", "databricks", "hive", "trino", "presto", "athena")
 _DATE_FUNCTION = re.compile("(?:DATE|TIME|TIMESTAMP)_?(?:ADD|SUB|DIFF|PART|NAME|TRUNC|BUCKET)", re.IGNORECASE)
 _DATE_PARTS = {"YEAR", "QUARTER", "MONTH", "WEEK", "WEEKDAY", "DAY", "HOUR", "MINUTE", "SECOND", "EPOCH"}
 
@@ -34,20 +38,27 @@ class Evaluator:
     find_table: Callable[[QualifiedName], Table]
     query: Callable[["Evaluator", exp.Expr, Scope], Relation]
     """Passed in, since queries and expressions hold each other."""
+    tables_like: Callable[[QualifiedName], list[Table]] = lambda _: []  # noqa: E731
+    """The tables that fit a name which ends in `*`."""
 
     def name(self, identifier: exp.Expr) -> Name:
         return name_of(identifier, self.dialect)
 
     def relation(self, query: exp.Expr, scope: Scope) -> Relation:
-        return self.query(self, query, scope)
+        with deeply_nested():
+            return self.query(self, query, scope)
 
     def influences(self, expression: exp.Expr | None, scope: Scope) -> tuple[Node, ...]:
         """Every column that a condition reads."""
         if not expression:
             return ()
         read: dict[Node, None] = {}
-        for node, value in self._inputs(expression, scope):
+        inputs, has_structs = self._read(expression, scope)
+        kept = set(self._by_field(expression, inputs, has_logic=False).influences) if has_structs else None
+        for node, value in inputs:
             for column in value.influences:
+                if kept is not None and column not in kept:
+                    continue
                 read[column] = None
                 if column not in self.reporter.conditions:
                     self.reporter.conditions[column] = self.reporter.origin(node)
@@ -57,7 +68,7 @@ class Evaluator:
         origin = self.reporter.origin(expression)
         while isinstance(expression, exp.Alias | exp.Paren):
             expression = expression.this
-        inputs = list(self._inputs(expression, scope))
+        inputs, has_structs = self._read(expression, scope)
         for node in expression.walk(prune=lambda node: isinstance(node, exp.Query)):
             if isinstance(node, exp.Parameter):
                 self.reporter.unresolved(
@@ -66,15 +77,58 @@ class Evaluator:
                 inputs.append((node, LOST))
         if inputs and inputs[0][0] is expression and isinstance(expression, exp.Column):
             return inputs[0][1]._replace(origin=origin)
-        return computed([value for _, value in inputs], self._logic(expression, inputs), origin)
+        if has_structs:
+            value = self._by_field(expression, inputs)
+            if isinstance(expression, exp.Query):
+                value = computed([value], self.logic(expression, inputs))._replace(shape=value.shape)
+            return value._replace(origin=origin)
+        return computed([value for _, value in inputs], self.logic(expression, inputs), origin)
 
-    def _inputs(self, expression: exp.Expr, scope: Scope) -> Iterator[tuple[exp.Expr, Value]]:
+    def starred(self, star: exp.Expr, scope: Scope) -> Relation | None:
+        """What `*`, `t.*` or `struct.*` stands for. None if the fields before the star are not known."""
+        if isinstance(star, exp.Star):
+            return scope.row
+        if isinstance(star, exp.Column):
+            qualifiers = [self.name(part) for part in star.parts[:-1]]
+            if ranges := scope.ranges_named(qualifiers):
+                return ranges[0] if len(ranges) == 1 else None
+            holder = Resolver(self.reporter, star).resolve(qualifiers, scope, has_structs=True)
+        else:
+            holder = self.value(star.this, scope)
+        origin = self.reporter.origin(star)
+        fields = [each._replace(value=each.value._replace(origin=origin)) for each in holder.fields]
+        return Relation(fields) if fields else None
+
+    def _read(self, expression: exp.Expr, scope: Scope) -> tuple[list[tuple[exp.Expr, Value]], bool]:
+        """Return the parts that read something, with their values, and whether a struct is involved."""
+        builders: list[exp.Expr] = []
+        inputs = list(self._inputs(expression, scope, builders))
+        return inputs, any(value.shape for _, value in inputs) or any(map(builds_struct, builders))
+
+    def _by_field(
+        self, expression: exp.Expr, inputs: list[tuple[exp.Expr, Value]], *, has_logic: bool = True
+    ) -> Value:
+        def logic(node: exp.Expr) -> str | None:
+            return self.logic(node, inputs) if has_logic else None
+
+        structs = StructPass(self.dialect, {id(node): value for node, value in inputs}, logic)
+        with deeply_nested():
+            value = structs.value(expression)
+        if others := list(structs.unused.values()):
+            text = logic(expression)
+            return value.with_each_field(lambda each: computed([each, *others], text))
+        return value
+
+    def _inputs(
+        self, expression: exp.Expr, scope: Scope, builders: list[exp.Expr]
+    ) -> Iterator[tuple[exp.Expr, Value]]:
+        """Adds the parts that may make a struct to `builders` on its way."""
         pending, windows = [expression], dict(scope.windows)
         while pending:
             node = pending.pop()
             if isinstance(node, exp.Query):
                 yield node, self._subquery(node, scope)
-            elif isinstance(node, exp.Star) or (isinstance(node, exp.Column) and node.is_star):
+            elif isinstance(node, exp.Star) or (isinstance(node, exp.Column | exp.Dot) and node.is_star):
                 yield node, self._whole_row(node, scope)
             elif isinstance(node, exp.Columns):
                 self.reporter.unresolved("which columns COLUMNS() picks is not worked out", node)
@@ -82,9 +136,7 @@ class Evaluator:
             elif isinstance(node, exp.Column):
                 if not self._is_keyword(node, scope):
                     parts = [self.name(part) for part in node.parts]
-                    has_structs = self.dialect.among(
-                        "bigquery", "duckdb", "spark", "databricks", "hive", "trino"
-                    )
+                    has_structs = self.dialect.among(*_HAVE_STRUCTS)
                     yield node, Resolver(self.reporter, node).resolve(parts, scope, has_structs=has_structs)
             elif (column := receiver(node, self.dialect)) and (
                 is_built_in(node, self.dialect) or self._is_in_scope(column, scope)
@@ -92,6 +144,10 @@ class Evaluator:
                 pending += [node.expression, column]
             else:
                 pending += reversed(list(node.iter_expressions()))
+                if type(node) in MAY_BUILD:
+                    builders.append(node)
+                if isinstance(node, exp.Anonymous) and (name := unknown_function(node, self.dialect)):
+                    yield node, Value((Term((), unknown_calls=(name,)),))
                 if isinstance(node, exp.Window) and (base := node.args.get("alias")):
                     pending += filter(None, [windows.pop(self.name(base).key, None)])
 
@@ -105,6 +161,8 @@ class Evaluator:
         word, parent = column.name.upper(), column.parent
         if isinstance(parent, exp.XMLElement) and column.arg_key == "this":
             return not parent.args.get("evalname")
+        if isinstance(parent, exp.NextValueFor) and column.arg_key == "this":
+            return True
         if column.this.args.get("quoted"):
             return False
         if isinstance(parent, exp.Anonymous) and word in _DATE_PARTS and _DATE_FUNCTION.match(parent.name):
@@ -116,7 +174,13 @@ class Evaluator:
         relation = self.relation(query, scope)
         if isinstance(query.parent, exp.Exists):
             return Value(filters=relation.filters)
-        return self._all_of(relation, query).filtered(relation.filters)
+        value, select = self._all_of(relation, query), query.unnest()
+        kind = select.args.get("kind") if isinstance(select, exp.Select) else None
+        if kind != "STRUCT" and len(relation.columns) == 1 and not relation.unlisted:
+            value = value._replace(shape=relation.columns[0].value.shape)
+        elif not kind:
+            value = value._replace(shape=None)
+        return value.filtered(relation.filters)
 
     def _whole_row(self, star: exp.Expr, scope: Scope) -> Value:
         if isinstance(star.parent, exp.Count):
@@ -125,23 +189,30 @@ class Evaluator:
             clauses = ("where", "group", "having")
             is_tied = scope.row.filters or (select and any(map(select.args.get, clauses)))
             return Value() if is_tied else Value((Term(scope.row.tables),))
-        qualifiers = [self.name(part) for part in star.parts[:-1]] if isinstance(star, exp.Column) else []
-        ranges = scope.ranges_named(qualifiers) if qualifiers else []
-        return self._all_of(ranges[0] if ranges else scope.row, star)
+        if (relation := self.starred(star, scope)) is None:
+            self.reporter.unresolved(f"the fields of `{sql_of(star, self.dialect)[:40]}` are not known", star)
+            return LOST
+        options = star.find(exp.Star) or star
+        dropped = {self.name(each).key for each in options.args.get("except_") or ()}
+        kept = [each for each in relation.columns if not each.name or each.name.key not in dropped]
+        return self._all_of(Relation(kept, relation.unlisted), star)
 
     def _all_of(self, relation: Relation, at: exp.Expr) -> Value:
         for each in relation.unlisted:
             self.reporter.unresolved(f"the columns of `{each.owner}` are not known", at, DECLARE_IT)
-        return either([*(column.value for column in relation.columns), *(LOST for _ in relation.unlisted)])
+        columns = relation.visible
+        values = [column.value._replace(shape=None) for column in columns]
+        whole = either([*values, *(LOST for _ in relation.unlisted)])
+        return whole if relation.unlisted else whole._replace(shape=Struct(columns))
 
-    def _logic(self, expression: exp.Expr, inputs: list[tuple[exp.Expr, Value]]) -> str:
+    def logic(self, expression: exp.Expr, inputs: list[tuple[exp.Expr, Value]]) -> str:
         inlined = {
             id(node): logic
             for node, value in inputs
             if isinstance(node, exp.Column) and not node.is_star and len(value.terms) == 1
             if (logic := value.terms[0].logic) and len(logic) <= _LONGEST_INLINED
         }
-        if inlined:
+        if inlined and id(expression) not in inlined:
             original, expression = expression, expression.copy()
             for node, twin in list(zip(original.walk(), expression.walk(), strict=True)):
                 if logic := inlined.get(id(node)):

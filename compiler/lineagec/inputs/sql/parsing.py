@@ -2,16 +2,21 @@
 
 import logging
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, lru_cache
 
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import ErrorLevel, ParseError
 
 from lineagec.inputs.sql.dialects import Dialect, Name
+from lineagec.inputs.sql.lambdas import bind_parameters, with_json_arrows_marked
 from lineagec.inputs.sql.methods import restore_columns
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
+from lineagec.inputs.sql.values import Column, Struct, Value
 
 # What sqlglot would log is reported as findings.
 logging.getLogger("sqlglot").addHandler(logging.NullHandler())
@@ -19,6 +24,44 @@ logging.getLogger("sqlglot").propagate = False
 
 PLACEHOLDER_MARK = "ǂ"
 """A letter, so that sqlglot takes a placeholder for a name, and one that no real name starts with."""
+WRITTEN_NAME = "written_name"
+"""The key in a call's `meta` for the name that it was written with, which sqlglot's own may differ from."""
+_MOST_FRAMES = 10_000
+"""The parser takes about 25 for each call or bracket, so Python's usual limit would stop it at 40."""
+_BINDS_NAMES = re.compile(r"->|\b(?:LAMBDA|FOR)\b", re.IGNORECASE)
+_HOLDS_STRUCT = re.compile(r"\b(?:STRUCT|ROW|TUPLE|NESTED|OBJECT)\s*[<(]", re.IGNORECASE)
+_TYPE = exp.DataType.Type
+
+
+@contextmanager
+def deeply_nested() -> Iterator[None]:
+    usual = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(usual, _MOST_FRAMES))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(usual)
+
+
+@cache
+def _grammar(name: str) -> sqlglot.Dialect:
+    grammar = sqlglot.Dialect.get_or_raise(name)
+    if name in ("postgres", "redshift"):
+        grammar.ORIGINAL_NAME_META_KEY = WRITTEN_NAME
+    return grammar
+
+
+@deeply_nested()
+def _parse(text: str, dialect: Dialect) -> exp.Expr:
+    grammar = _grammar(dialect.grammar)
+    tokens = grammar.tokenize(text)
+    if "->" in text:
+        tokens = with_json_arrows_marked(tokens, dialect)
+    trees = [each for each in grammar.parser().parse(tokens, text) if each]
+    tree = exp.Block(expressions=trees) if len(trees) > 1 else trees[0]
+    if _BINDS_NAMES.search(text):
+        bind_parameters(tree, dialect)
+    return tree
 
 
 def placeholder_name(token: Token) -> str:
@@ -36,7 +79,7 @@ def parse_tokens(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
         pieces += [" " * (token.start - position), text.replace("\n", " ")]
         position = token.end
     try:
-        tree = sqlglot.parse_one("".join(pieces), read=dialect.grammar)
+        tree = _parse("".join(pieces), dialect)
     except ParseError as error:
         detail = error.errors[0] if error.errors else {}
         near = detail.get("highlight") or ""
@@ -65,9 +108,49 @@ def parse_text(text: str, dialect: Dialect) -> exp.Expr:
     return parse_tokens(list(tokens_from(text, 0, dialect)), dialect)
 
 
+@deeply_nested()
 def sql_of(expression: exp.Expr, dialect: Dialect) -> str:
     text = expression.sql(dialect.grammar, comments=False, unsupported_level=ErrorLevel.IGNORE)
     return text.replace(PLACEHOLDER_MARK, "")
+
+
+def function_name(call: exp.Expr) -> str:
+    """In upper case. Empty unless it calls a function that sqlglot has no class for."""
+    return call.name.upper() if isinstance(call, exp.Anonymous) else ""
+
+
+def field_name(key: exp.Expr, dialect: Dialect) -> Name:
+    """Of an identifier or a string. The keys of a JSON object keep their case."""
+    if key.is_string or dialect.among("snowflake"):
+        return dialect.stored(key.name)
+    return dialect.name(key.name, quoted=bool(key.args.get("quoted")))
+
+
+@lru_cache(maxsize=1024)
+def declared_shape(datatype: str, dialect: Dialect) -> Value:
+    """Return a value with no sources, whose shape has the fields that a data type declares."""
+    if not _HOLDS_STRUCT.search(datatype):
+        return Value()
+    try:
+        cast = parse_text(f"CAST(NULL AS {datatype})", dialect)
+    except UnreadableError:  # The column is then followed as a whole.
+        return Value()
+    return shape_of(cast.to, dialect) if isinstance(cast, exp.Cast) else Value()
+
+
+def shape_of(datatype: exp.Expr, dialect: Dialect) -> Value:
+    if datatype.this in (_TYPE.ARRAY, _TYPE.LIST) and datatype.expressions:
+        element = shape_of(datatype.expressions[0], dialect)
+        return Value(shape=element if element.shape else None)
+    if datatype.this not in (_TYPE.STRUCT, _TYPE.OBJECT, _TYPE.NESTED) or not datatype.expressions:
+        return Value()
+    fields = []
+    for each in datatype.expressions:
+        kind = each.args.get("kind") or each
+        name = field_name(each.this, dialect) if isinstance(each, exp.ColumnDef) else None
+        fields.append(Column(name, shape_of(kind, dialect), datatype=sql_of(kind, dialect)))
+    struct = Value(shape=Struct(fields, by_name=dialect.among("duckdb", "snowflake")))
+    return Value(shape=struct) if datatype.this is _TYPE.NESTED else struct
 
 
 def name_of(identifier: exp.Expr, dialect: Dialect) -> Name:

@@ -7,10 +7,12 @@ from sqlglot import exp
 
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.expressions import Evaluator
+from lineagec.inputs.sql.functions import postgres_result_name
 from lineagec.inputs.sql.parsing import sql_of
 from lineagec.inputs.sql.relations import FromClause, renamed
 from lineagec.inputs.sql.reporting import Reporter, UnreadableError
 from lineagec.inputs.sql.scope import DECLARE_IT, Resolver, Scope
+from lineagec.inputs.sql.table_functions import TableFunction
 from lineagec.inputs.sql.values import LOST, Column, Relation, Unlisted, Value, distinct, either
 from lineagec.model.graph import Node
 
@@ -26,6 +28,7 @@ _NO_ALIASES_IN_SELECT = (
     "hive",
     "",
 )
+_DEEPEST_FIELD = 6
 _IMPLICIT_RECURSION = ("tsql", "oracle", "sqlite", "snowflake", "")
 
 
@@ -69,7 +72,17 @@ def with_ctes(evaluator: Evaluator, statement: exp.Expr, scope: Scope) -> Scope:
 
 
 def _reach(relation: Relation) -> list[set[Node]]:
-    values = [column.value for column in relation.columns]
+    """Fields count only to a certain depth, since a query may nest a struct further in each round."""
+    level = [column.value for column in relation.columns]
+    values = list(level)
+    for _ in range(_DEEPEST_FIELD):
+        level = [
+            inner
+            for each in level
+            if each.shape
+            for inner in [f.value for f in each.fields] or [each.element]
+        ]
+        values += level
     return [set(relation.filters), *(set(part) for each in values for part in (each.sources, each.filters))]
 
 
@@ -145,8 +158,11 @@ class _Select:
                 self._ungrouped += part.columns
             if isinstance(expression, exp.Alias) and not self._reads_own_name(expression):
                 results[evaluator.name(expression.args["alias"]).key] = part.columns[0].value
+        columns = [column for part in parts for column in part.columns]
+        if select.args.get("kind") == "VALUE" and len(columns) == 1:
+            columns = list(columns[0].value.fields or columns)
         result = Relation(
-            [column for part in parts for column in part.columns],
+            columns,
             [each for part in parts for each in part.unlisted],
             tables=scope.row.tables,
         )
@@ -181,39 +197,50 @@ class _Select:
 
     def _projection(self, expression: exp.Expr) -> Relation:
         evaluator = self._evaluator
-        if isinstance(expression, exp.Star):
-            return self._star(expression, self._scope.row)
-        if isinstance(expression, exp.Column) and expression.is_star:
-            ranges = self._scope.ranges_named([evaluator.name(part) for part in expression.parts[:-1]])
-            if len(ranges) == 1:
-                return self._star(expression.this, ranges[0])
-        if (expression.is_star and not isinstance(expression, exp.Query)) or isinstance(
-            expression, exp.Columns
-        ):
+        is_star = expression.is_star and not isinstance(expression, exp.Query | exp.Alias)
+        if is_star and (source := evaluator.starred(expression, self._scope)):
+            return self._star(expression.args.get("expression") or expression.this or expression, source)
+        if is_star or isinstance(expression, exp.Columns):
             raise UnreadableError(
                 f"the columns of `{sql_of(expression, evaluator.dialect)[:40]}` are not known"
             )
-        value = evaluator.value(
-            expression.this if isinstance(expression, exp.Aliases) else expression, self._scope
+        call = expression.this if isinstance(expression, exp.Aliases | exp.Alias) else expression
+        names = (
+            [evaluator.name(each) for each in expression.expressions]
+            if isinstance(expression, exp.Aliases)
+            else []
         )
-        if expression.find(exp.Explode):
-            self._scope.row = replace(
-                self._scope.row, filters=distinct(self._scope.row.filters, value.influences)
+        if isinstance(call, exp.Inline | exp.Stack | exp.Posexplode) and not isinstance(
+            expression, exp.Alias
+        ):
+            made = TableFunction(expression, evaluator, self._scope).of_call(call, names)
+            self._add_filters(made.filters)
+            return made
+        if isinstance(call, exp.Explode) and evaluator.dialect.among("duckdb"):
+            made = TableFunction(expression, evaluator, self._scope).in_duckdb_select(
+                call, self._result_name(expression)
             )
-        if isinstance(expression, exp.Aliases):
-            return Relation([Column(evaluator.name(each), value) for each in expression.expressions])
+            self._add_filters(made.filters)
+            return made
+        value = evaluator.value(call if names else expression, self._scope)
+        if expression.find(exp.Explode):
+            self._add_filters(value.influences)
+        if names:
+            return Relation([Column(name, value) for name in names])
         return Relation([Column(self._result_name(expression), value)])
+
+    def _add_filters(self, filters: Sequence[Node]) -> None:
+        self._scope.row = replace(self._scope.row, filters=distinct(self._scope.row.filters, filters))
 
     def _result_name(self, expression: exp.Expr) -> Name | None:
         if isinstance(expression, exp.Alias | exp.Subquery) and (alias := expression.args.get("alias")):
             return self._evaluator.name(alias)
-        is_postgres = self._evaluator.dialect.among("postgres", "redshift")
-        while isinstance(expression, exp.Paren) or (is_postgres and isinstance(expression, exp.Cast)):
+        if self._evaluator.dialect.among("postgres", "redshift"):
+            return postgres_result_name(expression, self._evaluator.dialect)
+        while isinstance(expression, exp.Paren):
             expression = expression.this
         if isinstance(expression, exp.Column | exp.Dot):
             return self._evaluator.name(expression.args.get("expression") or expression)
-        if is_postgres and isinstance(expression, exp.Count | exp.Sum | exp.Min | exp.Max | exp.Avg):
-            return self._evaluator.dialect.stored(expression.key)
         return None
 
     def _star(self, star: exp.Expr, source: Relation) -> Relation:
@@ -232,7 +259,7 @@ class _Select:
         hidden = {*dropped, *changed}
         columns = [
             changed.pop(column.name.key, column) if column.name else column
-            for column in source.columns
+            for column in source.visible
             if not self._is_dropped(column, dropped)
         ]
         unlisted = [each._replace(hidden=each.hidden | hidden) for each in source.unlisted]

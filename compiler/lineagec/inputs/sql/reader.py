@@ -42,6 +42,7 @@ class SqlOptions(NamedTuple):
     dialect: Dialect
     into: str
     encoding: str | None = None
+    flatten: bool = False
 
 
 def read_sql(given: Sequence[InputFile], options: SqlOptions, sink: Sink) -> None:
@@ -49,6 +50,7 @@ def read_sql(given: Sequence[InputFile], options: SqlOptions, sink: Sink) -> Non
     for file in files:
         file.find_statement_ends = partial(last_lines, file, options.dialect)
     home = catalogue_at(sink, options.dialect, sink.segments(options.into), files[0].start)
+    home.flatten = options.flatten
     reader = SqlReader(home, sink.problems)
     reader.declare(files)
     sink.connect_later(lambda: _summary(reader.connect(), sink))
@@ -215,6 +217,9 @@ class SqlReader:
             first = group[0]
             assert isinstance(first.content, Definition | Addition)
             path = self.catalogue.full_path(self._path(first.content.name, first.session))
+            if isinstance(first.content, Definition) and not first.content.is_view:
+                name = self._path(first.content.name, first.session)[-1]
+                self.catalogue.promised.setdefault(key[:-1], []).append(name)
             needs = [need for each in group for need in self._needs(each)]
             group.sort(key=lambda each: isinstance(each.content, Addition))
             self._definitions.add(key, path, needs, partial(self._run, group))
@@ -237,10 +242,13 @@ class SqlReader:
         def find_table(name: QualifiedName) -> Table:
             return self.catalogue.completed_table(self._path(name, statement.session))
 
+        def tables_like(name: QualifiedName) -> list[Table]:
+            return self.catalogue.tables_like(self._path(name, statement.session))
+
         content = statement.content
         start = statement.file.start + content.offset if isinstance(content, Parsed) else statement.start
         reporter = self.catalogue.begin_statement(start)
-        evaluator = Evaluator(self.catalogue.dialect, reporter, find_table, relation_of)
+        evaluator = Evaluator(self.catalogue.dialect, reporter, find_table, relation_of, tables_like)
         if isinstance(content, Parsed):
             Writer(evaluator).write(content.tree)
             return

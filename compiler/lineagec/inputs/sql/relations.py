@@ -1,6 +1,5 @@
 """FROM: tables, subqueries, table functions and pivots, and the joins between them."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -12,14 +11,9 @@ from lineagec.inputs.sql.expressions import Evaluator
 from lineagec.inputs.sql.parsing import name_of, sql_of
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.scope import DECLARE_IT, Resolver, Scope
-from lineagec.inputs.sql.values import LOST, Column, Relation, Unlisted, computed, distinct, either
+from lineagec.inputs.sql.table_functions import TableFunction, elements_of
+from lineagec.inputs.sql.values import LOST, Column, Relation, Unlisted, Value, computed, distinct, either
 from lineagec.model.graph import Node
-
-_SERIES = (exp.GenerateSeries, exp.Generator, exp.Unnest, exp.Explode)
-_SPLITS_ITS_ARGUMENT = re.compile(
-    r"JSONB?_(?:EACH|TREE|OBJECT_KEYS|ARRAY_ELEMENTS|TO_RECORD)\w*|STRING_SPLIT|\w*SPLIT_TO_TABLE",
-    re.IGNORECASE,
-)
 
 
 def table_name(table: exp.Expr, dialect: Dialect) -> QualifiedName:
@@ -66,14 +60,15 @@ class FromClause:
 
     def _add_joins(self, holder: exp.Expr) -> None:
         for join in holder.args.get("joins") or ():
-            self.add(join.this, join)
+            if join.kind == "ARRAY":
+                self._array_join(join)
+            else:
+                self.add(join.this, join)
         for lateral in holder.args.get("laterals") or ():
             self.add(lateral)
 
     def _item(self, item: exp.Expr) -> Relation:
         alias = item.args.get("alias")
-        if isinstance(item.parent, exp.Join) and item.parent.kind == "ARRAY":
-            raise UnreadableError("ARRAY JOIN is not followed")
         if alias and not isinstance(alias, exp.TableAlias):
             raise UnreadableError("an expression stands where a table should")
         names = [self._evaluator.name(each) for each in alias.columns] if alias else []
@@ -95,10 +90,12 @@ class FromClause:
                 inner.this if isinstance(inner, exp.Subquery) else inner, beside
             )
         else:
-            relation, names = self._function(item, names), []
+            relation, names = TableFunction(item, self._evaluator, self._scope).relation(names), []
         relation = renamed(relation, names, self._evaluator, item)
         for pivot in item.args.get("pivots") or ():
             relation, alias = pivoted(relation, pivot, self._evaluator), pivot.args.get("alias") or alias
+        if not isinstance(inner, exp.Query) and any(each.hidden for each in relation.columns):
+            return relation  # Its alias names a struct, and is found as a column.
         if alias and alias.this:
             path = [self._evaluator.name(alias.this)]
         elif isinstance(item, exp.Unnest) and relation.columns and relation.columns[0].name:
@@ -117,32 +114,45 @@ class FromClause:
         if parts[-1].text.upper() in ("DUAL", "SYSDUMMY1"):
             return Relation(), parts
         has_arrays = self._dialect.among("bigquery", "redshift")
-        if has_arrays and len(parts) > 1 and self._scope.ranges_named(parts[:1]):  # FROM t, t.items
-            value = Resolver(self._evaluator.reporter, item).resolve(parts, self._scope, has_structs=True)
-            element = self._evaluator.name(item.args.get("alias") or item.this)
-            return Relation([Column(element, value)], [Unlisted(element.text, lambda _: value)]), parts[-1:]
+        if (
+            has_arrays
+            and len(parts) > 1
+            and (self._scope.ranges_named(parts[:1]) or self._is_struct(parts[0]))
+        ):
+            return self._array(item, parts), parts[-1:]
+        is_wildcard = self._dialect.among("bigquery") and parts[-1].text.endswith("*")
+        if is_wildcard and (tables := self._evaluator.tables_like(name)):
+            return _stacked([each.relation() for each in tables], parts[-1].text), parts
         table = self._evaluator.find_table(name)
         stored = [self._dialect.stored(node.name) for node in table.node.ancestry()[1:-1]]
         return table.relation(), [*stored[: max(len(stored) + 1 - len(parts), 0)], *parts]
 
-    def _function(self, item: exp.Expr, names: Sequence[Name]) -> Relation:
-        """Each of its columns comes from all of its arguments."""
-        call = (item if isinstance(item, exp.Unnest) else item.this).copy()
-        call.set("alias", None)
-        value = self._evaluator.value(call, self._scope)
-        label = sql_of(call, self._dialect).partition("(")[0][:40]
-        is_known = isinstance(call, _SERIES) or bool(_SPLITS_ITS_ARGUMENT.fullmatch(label))
-        if not is_known and (isinstance(call, exp.Anonymous) or not (value.sources or value.lost)):
-            self._evaluator.reporter.unresolved(f"what `{label}` reads is not known", item)
-            value = value._replace(lost=True)
-        if isinstance(offset := call.args.get("offset"), exp.Identifier):
-            names = [*names, self._evaluator.name(offset)]
-        if not names and item.alias and is_known and self._dialect.among("postgres"):
-            names = [self._evaluator.name(item.args["alias"])]
-        has_more = not names or self._dialect.among("bigquery") or label.upper().startswith("JSON")
-        unlisted = [Unlisted(label, lambda _: value)] if has_more else []
-        # An array's length decides how many rows there are.
-        return Relation([Column(name, value) for name in names], unlisted, value.influences)
+    def _is_struct(self, name: Name) -> bool:
+        return any(column.value.fields for each in self._scope.outwards() for column in each.row.named(name))
+
+    def _array(self, item: exp.Expr, parts: Sequence[Name]) -> Relation:
+        """As in `FROM cart, cart.items AS item`."""
+        value = Resolver(self._evaluator.reporter, item).resolve(parts, self._scope, has_structs=True)
+        name = self._evaluator.name(item.args.get("alias") or item.this)
+        if fields := value.element.fields:
+            return Relation([*fields, Column(name, value.element, hidden=True)], filters=value.influences)
+        return Relation([Column(name, value)], [Unlisted(name.text, lambda _: value)])
+
+    def _array_join(self, join: exp.Join) -> None:
+        """In ClickHouse an element takes the place of its array, unless it has a name of its own."""
+        row, elements = self._scope.row, {}
+        for each in [join.this, *join.expressions]:
+            if not isinstance(each, exp.Alias | exp.Column):
+                raise UnreadableError("an array of its ARRAY JOIN has no name")
+            name = self._evaluator.name(each.args.get("alias") or each)
+            element = elements_of(
+                self._evaluator.value(each, self._scope),
+                f"ARRAY JOIN {sql_of(each.unalias(), self._dialect)}",
+            )
+            elements[name.key] = Column(name, element, hidden=isinstance(each, exp.Alias))
+        filters = distinct(row.filters, Relation(list(elements.values())).influences)
+        columns = [elements.pop(each.name.key, each) if each.name else each for each in row.columns]
+        self._scope.row = replace(row, columns=[*columns, *elements.values()], filters=filters)
 
     def _join(self, right: Relation, join: exp.Join | None) -> None:
         scope, left = self._scope, self._scope.row
@@ -185,6 +195,18 @@ class FromClause:
             shared[name.key] = Column(name, value, "the join")
             compared += sides
         return shared, either(compared).influences
+
+
+def _stacked(relations: Sequence[Relation], owner: str) -> Relation:
+    """The rows of all the tables that a wildcard reads, lined up by the names of their columns."""
+
+    def value_of(name: Name) -> Value:
+        return either([value for each in relations if (value := each.value_of(name)) is not None])
+
+    names = {column.name.key: column.name for each in relations for column in each.columns if column.name}
+    tables = distinct(*(each.tables for each in relations))
+    unlisted = [Unlisted(owner, value_of, tables)] if any(each.unlisted for each in relations) else []
+    return Relation([Column(name, value_of(name)) for name in names.values()], unlisted, tables=tables)
 
 
 def _holds_joins(subquery: exp.Subquery) -> bool:

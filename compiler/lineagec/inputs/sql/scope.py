@@ -9,7 +9,7 @@ from lineagec.diagnostics.problems import Nearest
 from lineagec.diagnostics.wording import listing
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import Reporter
-from lineagec.inputs.sql.values import LOST, Relation, Value, computed
+from lineagec.inputs.sql.values import LOST, Relation, Value, struct_of
 
 DECLARE_IT = "import its definition too, or name a project that declares it with --project"
 
@@ -37,6 +37,9 @@ class Scope:
             yield scope
             scope = scope.outer
 
+    def has_column(self, name: Name) -> bool:
+        return any(each.row.named(name) for each in self.outwards())
+
     def ranges_named(self, qualifiers: Sequence[Name]) -> list[Relation]:
         keys = tuple(name.key for name in qualifiers)
         for scope in self.outwards():
@@ -44,6 +47,18 @@ class Scope:
             if found:
                 return [each for path, each in found if path == keys] or [each for _, each in found]
         return []
+
+
+def _are_one_table(rows: Sequence[Relation], name: Name) -> bool:
+    """Whether a subquery and the queries around it could only find the name in one stored table.
+
+    If that table has the column, the innermost use of the table is the one that is meant.
+    """
+    holders = [row.may_hold(name) for row in rows]
+    if len(holders[0]) != 1 or any(row.named(name) for row in rows):
+        return False
+    tables = {each.tables for level in holders for each in level}
+    return len(tables) == 1 and len(holders[0][0].tables) == 1
 
 
 class Resolver:
@@ -60,11 +75,11 @@ class Resolver:
                 if len(ranges) > 1:
                     return self._lost(f"`{parts[index - 1].text}` names several tables here")
                 value = self.within(ranges[0], parts[index], f"`{parts[index - 1].text}`")
-                return value if index == len(parts) - 1 else computed([value], written)
+                return value.part(parts[index + 1 :], lambda: written)
         if len(parts) == 1:
             return self._unqualified(parts[0], scope)
-        if has_structs or any(each.row.named(parts[0]) for each in scope.outwards()):
-            return computed([self._unqualified(parts[0], scope)], written)
+        if has_structs or scope.has_column(parts[0]):
+            return self._unqualified(parts[0], scope).part(parts[1:], lambda: written)
         return self._lost(f"`{written}` names no table of this query")
 
     def within(self, relation: Relation, name: Name, owner: str) -> Value:
@@ -92,11 +107,11 @@ class Resolver:
                 return level.aliases[name.key]
             if unlisted:
                 possible.append((level.row, unlisted))
-        if len(possible) > 1:
+        if len(possible) > 1 and not _are_one_table([row for row, _ in possible], name):
             return self._ambiguous(name, [owner for _, owners in possible for owner in owners])
         if ranges := [] if possible and possible[0][0].named(name) else scope.ranges_named([name]):
             if not possible and not ranges[0].unlisted:  # A whole row, as in `to_json(t)`.
-                return computed([column.value for column in ranges[0].columns], name.text)
+                return struct_of(ranges[0].visible, name.text)
             return self._lost(f"`{name.text}` could be a column, or a whole row of that table", DECLARE_IT)
         return self.within(possible[0][0] if possible else scope.row, name, "what this query reads")
 

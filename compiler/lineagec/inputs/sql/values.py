@@ -6,10 +6,13 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.model.graph import Node
 from lineagec.model.origin import NOWHERE, Origin
 
 _T = TypeVar("_T")
+_MOST_FIELDS = 15_000
+"""As in BigQuery. A struct that holds another twice doubles in size at every step."""
 
 
 def distinct(*groups: Iterable[_T]) -> tuple[_T, ...]:
@@ -23,6 +26,8 @@ class Term:
     """None for a plain copy."""
     origin: Origin = field(default=NOWHERE, compare=False)
     """Of the expression that computes it, or of its branch of a union."""
+    unknown_calls: tuple[str, ...] = ()
+    """The functions in it that are not built in, and so may read tables of their own."""
 
 
 class Value(NamedTuple):
@@ -34,6 +39,8 @@ class Value(NamedTuple):
     """Some of its sources could not be worked out, which has been reported."""
     origin: Origin = NOWHERE
     """Of the outermost expression that names it."""
+    shape: "Struct | Value | None" = None
+    """The fields of a struct, or an element of an array that holds structs. `terms` covers them all."""
 
     @property
     def sources(self) -> tuple[Node, ...]:
@@ -49,7 +56,70 @@ class Value(NamedTuple):
         return [term if term.origin else replace(term, origin=self.origin) for term in self.terms]
 
     def filtered(self, filters: Iterable[Node]) -> "Value":
-        return self._replace(filters=distinct(self.filters, filters))
+        added, shape = tuple(filters), self.shape
+        if not added:
+            return self
+        if isinstance(shape, Struct):
+            shape = shape.having([each._replace(value=each.value.filtered(added)) for each in shape.fields])
+        elif shape:
+            shape = shape.filtered(added)
+        return self._replace(filters=distinct(self.filters, added), shape=shape)
+
+    @property
+    def fields(self) -> Sequence["Column"]:
+        """Empty unless it is a struct whose fields are known."""
+        return self.shape.fields if isinstance(self.shape, Struct) else ()
+
+    @property
+    def element(self) -> "Value":
+        """Of an array. Where no more is known, it comes from all that the array does."""
+        if isinstance(self.shape, Struct) and not self.shape.may_be_array:
+            return self._replace(shape=None)
+        return self.shape if isinstance(self.shape, Value) else self
+
+    def part(self, path: Sequence[Name | None], logic: Callable[[], str | None]) -> "Value":
+        """Follow the names of fields, with None for an element. `logic` is for a step that is not known."""
+        if not path:
+            return self
+        step, rest = path[0], path[1:]
+        if step is None and self.element.shape:
+            return self.element.part(rest, logic)
+        if isinstance(self.shape, Value):
+            return array_of(self.shape.part(path, logic))  # In Spark, `items.sku` is the array of each `sku`.
+        found = [each.value for each in self.fields if step and each.name and each.name.key == step.key]
+        return either(found).part(rest, logic) if found else computed([self], logic())
+
+    def with_each_field(self, change: Callable[["Value"], "Value"]) -> "Value":
+        """Change the value and everything in it."""
+        shape = self.shape
+        if isinstance(shape, Struct):
+            shape = shape.having([f._replace(value=f.value.with_each_field(change)) for f in shape.fields])
+        elif shape:
+            shape = shape.with_each_field(change)
+        return change(self)._replace(shape=shape)
+
+    @property
+    def size(self) -> int:
+        """How many fields it holds, at any depth."""
+        return self.shape.size if self.shape else 0
+
+
+@dataclass
+class Struct:
+    fields: Sequence["Column"]
+    by_name: bool = False
+    """Its fields line up with those of another struct by their names, and not by their positions."""
+    is_json: bool = False
+    may_be_array: bool = False
+    """It is known only from the dotted names of columns, which an array of such structs has too."""
+
+    def __post_init__(self) -> None:
+        self.size = sum(1 + each.value.size for each in self.fields)
+        if self.size > _MOST_FIELDS:
+            raise UnreadableError(f"a struct in it has more than {_MOST_FIELDS:,} fields")
+
+    def having(self, fields: Sequence["Column"]) -> "Struct":
+        return replace(self, fields=fields)
 
 
 LOST = Value(lost=True)
@@ -59,21 +129,73 @@ def copy_of(column: Node) -> Value:
     return Value((Term((column,)),))
 
 
+def array_of(element: Value) -> Value:
+    return element._replace(shape=element if element.shape else None)
+
+
 def either(values: Sequence[Value]) -> Value:
+    if len(values) == 1 and values[0].shape:
+        return values[0]
     return Value(
         distinct(*(value.placed_terms() for value in values)),
         distinct(*(value.filters for value in values)),
         any(value.lost for value in values),
         values[0].origin if values else NOWHERE,
+        _common_shape(values) if any(value.shape for value in values) else None,
     )
 
 
-def computed(values: Sequence[Value], logic: str, origin: Origin = NOWHERE) -> Value:
-    sources, filters = (
-        distinct(*(each.sources for each in values)),
-        distinct(*(each.filters for each in values)),
+def _common_shape(values: Sequence[Value]) -> Struct | Value | None:
+    shapes = [value.shape for value in values if value.shape]
+    if all(isinstance(shape, Value) for shape in shapes):
+        return either([value.element for value in values])
+    structs = [shape for shape in shapes if isinstance(shape, Struct)]
+    if len(structs) < len(shapes):
+        return None
+    first = next((each for each in structs if all(field.name for field in each.fields)), structs[0])
+    if all(each.by_name for each in structs):
+        named = {field.name.key: field for each in structs for field in each.fields if field.name}
+        first = first.having(list(named.values()))
+    sides = zip(*(_lined_up(value, first) for value in values), strict=True)
+    return first.having(
+        [each._replace(value=either(side)) for each, side in zip(first.fields, sides, strict=True)]
     )
-    return Value((Term(sources, logic, origin),), filters, any(each.lost for each in values), origin)
+
+
+def _lined_up(value: Value, struct: Struct) -> list[Value]:
+    """The part of a value that goes into each field of a struct. Where that is not known, all of it does."""
+    if isinstance(value.shape, Struct) and value.shape.by_name and all(each.name for each in struct.fields):
+        named = {each.name.key: each.value for each in value.fields if each.name}
+        found = [named.get(each.name.key) if each.name else None for each in struct.fields]
+        if any(found):
+            return [each or computed([], "NULL") for each in found]
+    if len(value.fields) == len(struct.fields):
+        return [each.value for each in value.fields]
+    return [value._replace(shape=None)] * len(struct.fields)
+
+
+def reshaped(value: Value, model: Value) -> Value:
+    """Return the value with the fields of another, as a cast or an assignment leaves it."""
+    shape = model.shape
+    if isinstance(shape, Struct):
+        given = value.shape if shape.may_be_array and isinstance(value.shape, Value) else value
+        pairs = zip(shape.fields, _lined_up(given, shape), strict=True)
+        shape = shape.having([each._replace(value=reshaped(part, each.value)) for each, part in pairs])
+    elif shape:
+        shape = reshaped(value.element, shape)
+    return value._replace(shape=shape)
+
+
+def computed(values: Sequence[Value], logic: str | None, origin: Origin = NOWHERE) -> Value:
+    terms = [term for each in values for term in each.terms]
+    sources = distinct(*(term.sources for term in terms))
+    calls = () if sources else distinct(*(term.unknown_calls for term in terms))
+    filters = distinct(*(each.filters for each in values))
+    return Value((Term(sources, logic, origin, calls),), filters, any(each.lost for each in values), origin)
+
+
+def struct_of(fields: Sequence["Column"], logic: str | None, *, by_name: bool = False) -> Value:
+    return computed([each.value for each in fields], logic)._replace(shape=Struct(fields, by_name))
 
 
 class Column(NamedTuple):
@@ -81,6 +203,10 @@ class Column(NamedTuple):
     value: Value
     owner: str = ""
     """What the query calls its table, for messages."""
+    hidden: bool = False
+    """It can be named, but `*` leaves it out."""
+    datatype: str | None = None
+    """Of a field of a declared struct."""
 
 
 class Unlisted(NamedTuple):
@@ -109,6 +235,10 @@ class Relation:
             if column.name:
                 found.setdefault(column.name.key, []).append(column)
         return found
+
+    @property
+    def visible(self) -> list[Column]:
+        return [column for column in self.columns if not column.hidden]
 
     def named(self, name: Name) -> Sequence[Column]:
         return self._by_key.get(name.key, ())

@@ -1,0 +1,248 @@
+"""Expressions that make structs and arrays of them, pass them on, and take them apart.
+
+The evaluator first finds everything that an expression reads. Only where that involves a struct does this
+second pass work out which of those sources belong to which field.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from sqlglot import exp
+
+from lineagec.inputs.sql.dialects import Dialect, Name
+from lineagec.inputs.sql.parsing import field_name, function_name, shape_of
+from lineagec.inputs.sql.values import Column, Struct, Value, computed, either, reshaped
+
+_BUILDS_OBJECT = ("JSON_BUILD_OBJECT", "JSONB_BUILD_OBJECT", "JSON_OBJECT", "NAMED_STRUCT")
+_BUILDERS = {"ROW", "LIST_ZIP", "ARRAY_ZIP", *_BUILDS_OBJECT}
+MAY_BUILD = frozenset({exp.Struct, exp.Tuple, exp.JSONObject, exp.ArraysZip, exp.Anonymous, exp.DataType})
+"""The classes for which `builds_struct` can be true."""
+
+_OWN = ("this",)
+_PASSED_ON: Mapping[type[exp.Expr], tuple[str, ...]] = {
+    **dict.fromkeys((exp.Paren, exp.Alias, exp.IgnoreNulls, exp.RespectNulls, exp.ToVariant), _OWN),
+    **dict.fromkeys((exp.AnyValue, exp.First, exp.Last, exp.Max, exp.Min, exp.ArgMax, exp.ArgMin), _OWN),
+    **dict.fromkeys((exp.Window, exp.FirstValue, exp.LastValue, exp.NthValue, exp.Nullif), _OWN),
+    **dict.fromkeys((exp.Order, exp.Limit, exp.HavingMax, exp.Filter, exp.WithinGroup), _OWN),
+    **dict.fromkeys((exp.ArrayFilter, exp.ArraySlice, exp.ArrayReverse, exp.ArrayConcatAgg), _OWN),
+    **dict.fromkeys((exp.ArraySort, exp.ArrayDistinct), _OWN),
+    **dict.fromkeys((exp.Coalesce, exp.ArrayConcat, exp.Distinct), ("this", "expressions")),
+    **dict.fromkeys((exp.Lag, exp.Lead), ("this", "default")),
+    exp.If: ("true", "false"),
+    exp.Case: ("ifs", "default"),
+}
+"""The arguments of which one is the result. The others choose among them."""
+_COMPARES_WHOLE = (
+    exp.Max,
+    exp.Min,
+    exp.Distinct,
+    exp.Nullif,
+    exp.ArraySort,
+    exp.ArrayDistinct,
+)
+_CHOOSES_ROWS = (exp.Order, exp.Limit, exp.HavingMax, exp.Filter, exp.WithinGroup, exp.ArgMax, exp.ArgMin)
+_JSON_PICKS = (exp.JSONExtract, exp.JSONExtractScalar)
+
+
+def builds_struct(node: exp.Expr) -> bool:
+    if isinstance(node, exp.DataType):
+        return node.this is exp.DataType.Type.STRUCT
+    return not isinstance(node, exp.Anonymous) or node.name.upper() in _BUILDERS
+
+
+@dataclass
+class StructPass:
+    dialect: Dialect
+    inputs: Mapping[int, Value]
+    """What the first pass found, by the id of the expression that reads it."""
+    logic: Callable[[exp.Expr], str | None]
+    unused: dict[int, Value] = field(init=False)
+    """The inputs that the pass has not met, such as those of a named window."""
+    _parameters: dict[str, Value] = field(default_factory=dict)
+    """Those of the lambdas around the expression at hand."""
+
+    def __post_init__(self) -> None:
+        self.unused = dict(self.inputs)
+
+    def value(self, node: exp.Expr) -> Value:
+        if (known := self.inputs.get(id(node))) is not None:
+            self.unused.pop(id(node), None)
+            if not isinstance(node, exp.Anonymous):
+                return known
+            return self._whole(node, [known, *map(self.value, node.expressions)])
+        if isinstance(node, exp.Identifier):
+            return self._parameters.get(node.name, Value())
+        if type(node) in _PASSED_ON:
+            return self._passed_on(node)
+        if (value := self._picked(node) or self._built(node) or self._mapped(node)) is not None:
+            return value
+        return self._whole(node, [self.value(each) for each in _operands(node)])
+
+    def _whole(self, node: exp.Expr, parts: Sequence[Value], shape: Struct | Value | None = None) -> Value:
+        return computed(parts, self.logic(node))._replace(shape=shape)
+
+    def _passed_on(self, node: exp.Expr) -> Value:
+        results, choosers = [], []
+        for operand in node.iter_expressions():
+            if isinstance(node, exp.Case) and operand.arg_key == "ifs":
+                choosers.append(self.value(operand.this))
+                results.append(self.value(operand.args["true"]))
+            elif isinstance(operand, exp.Lambda):
+                choosers.append(self._applied(operand, [results[0].element] * len(operand.expressions)))
+            else:
+                (results if operand.arg_key in _PASSED_ON[type(node)] else choosers).append(
+                    self.value(operand)
+                )
+        result = either(results)
+        if isinstance(node, exp.Paren | exp.Alias):
+            return result
+        whole = self._whole(node, [result, *choosers])
+        if isinstance(node, _COMPARES_WHOLE):
+            result = result.filtered(either([result, *choosers]).influences)
+        elif isinstance(node, (*_CHOOSES_ROWS, exp.ArrayFilter)):
+            result = result.filtered(either(choosers).influences)
+        elif choosers:
+            result = result.with_each_field(lambda each: self._whole(node, [each, *choosers]))
+        return whole._replace(shape=result.shape)
+
+    def _picked(self, node: exp.Expr) -> Value | None:
+        """A field of a struct, or an element of an array."""
+        keys, indexes = self._path(node)
+        if keys is None:
+            return None
+        holder, choosers = self.value(node.this), [self.value(each) for each in indexes]
+        if holder.shape is None:
+            return self._whole(node, [holder, *choosers])
+        if isinstance(holder.shape, Struct) and keys == [None] and not holder.element.shape:
+            return _numbered(holder.shape, indexes) or self._whole(node, [holder, *choosers])
+        return holder.part(keys, lambda: self.logic(node)).filtered(either(choosers).influences)
+
+    def _path(self, node: exp.Expr) -> tuple[list[Name | None] | None, Sequence[exp.Expr]]:
+        """The steps that an expression takes into its first operand, and the expressions that choose them."""
+        if isinstance(node, exp.Explode | exp.Inline) and not isinstance(node, exp.Posexplode):
+            return [None], node.expressions
+        if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier):
+            return [field_name(node.expression, self.dialect)], ()
+        if isinstance(node, exp.Bracket | exp.StructExtract | exp.GetExtract):
+            keys = node.expressions or [node.expression]
+            if keys[0].is_string:
+                return [field_name(keys[0], self.dialect)], ()
+            return [] if isinstance(keys[0], exp.Slice) else [None], keys
+        if (
+            isinstance(node, _JSON_PICKS)
+            and isinstance(node.expression, exp.JSONPath)
+            and not node.expressions
+        ):
+            steps = node.expression.expressions[1:]
+            if all(
+                isinstance(step.this, str | int) and not isinstance(step, exp.JSONPathRecursive)
+                for step in steps
+            ):
+                is_key = exp.JSONPathKey
+                return [self.dialect.stored(s.this) if isinstance(s, is_key) else None for s in steps], ()
+        return None, ()
+
+    def _built(self, node: exp.Expr) -> Value | None:
+        if isinstance(node, exp.Array | exp.ArrayAgg | exp.ArrayUniqueAgg):
+            element = either([self.value(each) for each in node.iter_expressions()])
+            return self._whole(node, [element], element if element.shape else None)
+        if isinstance(node, exp.Cast) and (shape := shape_of(node.to, self.dialect)).shape:
+            inner = self.value(node.this)
+            return self._whole(node, [inner], reshaped(inner, shape).shape)
+        if isinstance(node, exp.Cast) and node.to.is_type("variant", "object", "array", "json", "jsonb"):
+            inner = self.value(node.this)
+            return self._whole(node, [inner], inner.shape)
+        name = function_name(node)
+        if isinstance(node, exp.ArraysZip) or name in ("LIST_ZIP", "ARRAY_ZIP"):
+            arrays = list(self._fields(list(node.iter_expressions())))
+            row = self._struct(node, [each._replace(value=each.value.element) for each in arrays])
+            return self._whole(node, [each.value for each in arrays], row)
+        if isinstance(node, exp.Struct | exp.Tuple | exp.JSONObject) or name == "ROW":
+            return self._struct(node, list(self._fields(node.expressions)))
+        if name in _BUILDS_OBJECT and len(node.expressions) % 2 == 0:
+            pairs = zip(node.expressions[::2], node.expressions[1::2], strict=True)
+            return self._struct(node, [self._entry(key, value) for key, value in pairs])
+        if name in ("STRUCT_INSERT", "STRUCT_UPDATE") and node.expressions:
+            old, new = self.value(node.expressions[0]), list(self._fields(node.expressions[1:]))
+            if not isinstance(old.shape, Struct):
+                return self._whole(node, [old, *(each.value for each in new)])
+            fields = {
+                each.name.key if each.name else at: each for at, each in enumerate([*old.shape.fields, *new])
+            }
+            return self._struct(node, list(fields.values()))
+        return None
+
+    def _struct(self, node: exp.Expr, fields: Sequence[Column]) -> Value:
+        is_json = isinstance(node, exp.JSONObject) or "JSON" in function_name(node)
+        is_object = is_json or self.dialect.among("snowflake")
+        values, is_named = [each.value for each in fields], all(each.name for each in fields)
+        if is_object and not is_named:  # A key that is computed could be any.
+            return self._whole(node, values)
+        if isinstance(node, exp.Tuple) and not self.dialect.among(
+            "bigquery", "duckdb", "postgres", "clickhouse"
+        ):
+            return self._whole(node, values)
+        by_name = is_object or (is_named and self.dialect.among("duckdb"))
+        return self._whole(
+            node, values, Struct(fields, by_name, is_json and not self.dialect.among("snowflake"))
+        )
+
+    def _fields(self, arguments: Sequence[exp.Expr]) -> Iterator[Column]:
+        for number, each in enumerate(arguments, 1):
+            if isinstance(each, exp.PropertyEQ | exp.JSONKeyValue):
+                yield self._entry(each.this, each.expression)
+            elif isinstance(each, exp.Star | exp.Column) and each.is_star:
+                whole = self.value(each)
+                yield from whole.fields or [Column(None, whole)]
+            elif self.dialect.among("postgres"):
+                yield Column(self.dialect.stored(f"f{number}"), self.value(each))
+            elif isinstance(each, exp.Column | exp.Dot | exp.Alias) and self.dialect.among(
+                "bigquery", "spark", "databricks"
+            ):
+                last = each.args.get("alias") or each.args.get("expression") or each.this
+                name = field_name(last, self.dialect) if isinstance(last, exp.Identifier) else None
+                yield Column(name, self.value(each))
+            else:
+                yield Column(None, self.value(each))
+
+    def _entry(self, key: exp.Expr, value: exp.Expr) -> Column:
+        if key.is_string or isinstance(key, exp.Identifier):
+            return Column(field_name(key, self.dialect), self.value(value))
+        return Column(None, computed([self.value(key), self.value(value)], self.logic(value)))
+
+    def _mapped(self, node: exp.Expr) -> Value | None:
+        """An array whose elements a lambda makes from those of another."""
+        if isinstance(node, exp.Transform) and isinstance(node.expression, exp.Lambda):
+            array = self.value(node.this)
+            element = self._applied(node.expression, [array.element])
+            if set(array.sources).isdisjoint(element.sources):  # Its length is all that is left of the array.
+                return self._whole(node, [array, element], element if element.shape else None)
+            return self._whole(node, [element], element if element.shape else None)
+        return None
+
+    def _applied(self, function: exp.Expr, arguments: Sequence[Value]) -> Value:
+        outer = self._parameters
+        names = [each.name for each in function.expressions]
+        self._parameters = outer | dict.fromkeys(names, Value()) | dict(zip(names, arguments, strict=False))
+        result = self.value(function.this)
+        self._parameters = outer
+        return result
+
+
+def _numbered(struct: Struct, indexes: Sequence[exp.Expr]) -> Value | None:
+    """Trino and DuckDB count the fields of a row from one."""
+    if len(indexes) == 1 and indexes[0].is_int and 0 < (number := indexes[0].to_py()) <= len(struct.fields):
+        return struct.fields[int(number) - 1].value
+    return None
+
+
+def _operands(node: exp.Expr) -> list[exp.Expr]:
+    """A long chain of operators is a deep tree, which is passed through in one step."""
+    found, pending = [], list(node.iter_expressions())
+    while pending:
+        each = pending.pop()
+        if isinstance(each, exp.Connector | exp.Add | exp.Sub | exp.Mul | exp.DPipe):
+            pending += each.iter_expressions()
+        else:
+            found.append(each)
+    return found[::-1]
