@@ -3,16 +3,21 @@
 import pytest
 
 from lineagec.model.details import Field
+from lineagec.pipeline import compile_project
+from lineagec.project.location import find_project
+from tests.support.memory import edge_lines
 from tests.support.sql_imports import Imported, fact
 
 PLAIN = "create table t (a int, b int, c int, j json, k text);"
 NESTED = {
-    "bigquery": "s struct<x int64, n struct<y int64, z int64>>, l array<struct<p int64, q array<struct<r int64>>>>,"
-    " m array<struct<u int64>>",
-    "duckdb": "s struct(x int, n struct(y int, z int)), l struct(p int, q struct(r int)[])[], m struct(u int)[]",
-    "spark": "s struct<x: int, n: struct<y: int, z: int>>, l array<struct<p: int, q: array<struct<r: int>>>>,"
-    " m array<struct<u: int>>",
-    "trino": "s row(x int, n row(y int, z int)), l array(row(p int, q array(row(r int)))), m array(row(u int))",
+    "bigquery": "s struct<x int64, n struct<y int64, z int64>>,"
+    " l array<struct<p int64, q array<struct<r int64>>>>, m array<struct<u int64>>",
+    "duckdb": "s struct(x int, n struct(y int, z int)),"
+    " l struct(p int, q struct(r int)[])[], m struct(u int)[]",
+    "spark": "s struct<x: int, n: struct<y: int, z: int>>,"
+    " l array<struct<p: int, q: array<struct<r: int>>>>, m array<struct<u: int>>",
+    "trino": "s row(x int, n row(y int, z int)),"
+    " l array(row(p int, q array(row(r int)))), m array(row(u int))",
 }
 
 
@@ -50,7 +55,8 @@ def lineage(imported, table="v"):
         ("bigquery", "select e.* from t, unnest(array(select as struct a, b)) e with offset o", "a=a b=b"),
         (
             "bigquery",
-            "select s.x from (select struct(a as x, b as y) s from t union all select struct(c as y, k as x) from t)",
+            "select s.x from (select struct(a as x, b as y) s from t union all select struct(c as"
+            " y, k as x) from t)",
             "x=a,c",
         ),
         (
@@ -67,7 +73,8 @@ def lineage(imported, table="v"):
         ("duckdb", "select last({'x': a, 'y': b}) over w.x r from t window w as (order by c)", "r=a,c"),
         (
             "duckdb",
-            "with recursive r as (select {'p': a, 'q': b, 'z': c} s from t union all select {'p': s.q, 'q': s.z, 'z': s.p} from r) select s.p from r",
+            "with recursive r as (select {'p': a, 'q': b, 'z': c} s from t union all select {'p':"
+            " s.q, 'q': s.z, 'z': s.p} from r) select s.p from r",
             "p=a,b,c",
         ),
         ("spark", "select s.y, s.* from (select named_struct('x', a) s from t) limit 1", "y=a x=a"),
@@ -94,24 +101,28 @@ def lineage(imported, table="v"):
         ("postgres", "select (r).* from (select u r from (select a, b from t) u) w", "a=a b=b"),
         (
             "snowflake",
-            "select o:x::int x, o['y'] y, get(o, 'x') z from (select object_construct('x', a, 'y', b) o from t)",
+            "select o:x::int x, o['y'] y, get(o, 'x') z from (select object_construct('x', a, 'y',"
+            " b) o from t)",
             "x=a y=b z=a",
         ),
         ("snowflake", "select o:x x from (select object_construct(k, a, 'x', b) o from t)", "x=a,b,k"),
         (
             "snowflake",
-            "select f.value:y y, g.value z from t, lateral flatten(input => [{'x': a, 'y': b}]) f, table(flatten(c)) g",
+            "select f.value:y y, g.value z from t, lateral flatten(input => [{'x': a, 'y': b}]) f,"
+            " table(flatten(c)) g",
             "y=b z=c",
         ),
         ("clickhouse", "select x, b from t array join a as x, b", "x=a b=b"),
         (
             "postgres",
-            "select upper(k), char_length(k)::int, trim(k), now(), rank() over (order by a), s.f(b), case when a > 0 then 1 end, (select max(c) from t) from t",
+            "select upper(k), char_length(k)::int, trim(k), now(), rank() over (order by a),"
+            " s.f(b), case when a > 0 then 1 end, (select max(c) from t) from t",
             "upper=k char_length=k btrim=k now= rank=a f=b case=a max=c",
         ),
         (
             "postgres",
-            "select string_agg(k, ',') filter (where a > 0), coalesce(b, 0), substr(k, 1), extract(year from c) from t",
+            "select string_agg(k, ',') filter (where a > 0), coalesce(b, 0), substr(k, 1),"
+            " extract(year from c) from t",
             "string_agg=a,k coalesce=b substr=k extract=c",
         ),
     ],
@@ -168,11 +179,21 @@ def test_a_project_of_flattened_columns_is_read_as_structs(workspace):
             "v.sql": "create view v as select p from t, unnest(l)",
         }
     )
-    options = ["--dialect", "bigquery", "--into", "/BigQuery/h/d/s", "--flatten", "--project", "p", "-o", "p/made"]
+    options = [
+        "--dialect",
+        "bigquery",
+        "--into",
+        "/BigQuery/h/d/s",
+        "--flatten",
+        "--project",
+        "p",
+        "-o",
+        "p/made",
+    ]
     assert "no findings" in workspace.run("import", "sql", "v.sql", *options).stdout
-    upstream = workspace.run("impact", "BigQuery/h/d/s/v/p", "p", "--upstream", "--direct-only").stdout
-    assert "l.p" in upstream
-    assert "l.q" not in upstream
+    assert [each for each in edge_lines(compile_project(find_project(["p"])).graph) if " -> " in each] == [
+        "/BigQuery/h/d/s/t/l.p -> /BigQuery/h/d/s/v/p"
+    ]
 
 
 def test_the_star_of_a_view_s_struct_is_known():

@@ -118,8 +118,8 @@ def test_a_statement_that_cannot_be_read_is_counted_and_located(statement, works
 
 
 def test_an_expression_in_from_is_reported():
-    imported = Imported("clickhouse", "CREATE VIEW v AS SELECT e FROM a ARRAY JOIN x AS e")
-    assert imported.messages() == ["1: this statement is left out: ARRAY JOIN is not followed"]
+    imported = Imported("clickhouse", "CREATE VIEW v AS SELECT e FROM a ARRAY JOIN f(x)")
+    assert imported.messages() == ["1: this statement is left out: an array of its ARRAY JOIN has no name"]
 
 
 def test_a_project_gives_the_columns_and_is_not_declared_again(workspace):

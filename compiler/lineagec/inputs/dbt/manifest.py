@@ -58,8 +58,8 @@ class DbtColumn(NamedTuple):
     name: str
     datatype: str
     description: str
-    quoted: bool = False
-    attributes: Attributes = {}
+    quoted: bool
+    attributes: Attributes
 
 
 class DbtNode(NamedTuple):
@@ -191,7 +191,7 @@ def _column(name: str, fields: Fields) -> DbtColumn:
 
 
 def _attributes(fields: Fields, groups: Mapping[str, Fields]) -> Attributes:
-    """Its tags, group, owner and `meta`. What is said of the thing itself overrides its group or its source."""
+    """Its tags, group, owner and `meta`. Its own override those of its group or its source."""
     config = fields.at("config")
     name = fields.text("group") or config.text("group")
     group = groups.get(name, Fields({}, ""))

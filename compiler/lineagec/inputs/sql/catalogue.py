@@ -24,7 +24,6 @@ class Table:
         self.complete = False
         """Whether all of its columns are known. If not, each is added when a statement names it."""
         self.defined_at: Origin | None = None
-        self.is_being_defined = False
         self._declared: dict[str, Node] = {}
         """The columns that sources list for a table which this input defines."""
         self.structs = StructColumns(node, catalogue.dialect, flatten=catalogue.flatten)
@@ -51,10 +50,9 @@ class Table:
                 self._catalogue.dialect.stored(each.name).key: each for each in self.stored_columns()
             }
             self.columns, self.complete = {}, False
-        self.defined_at, self.is_being_defined = origin, True
+        self.defined_at = origin
 
     def end_definition(self) -> None:
-        self.is_being_defined = False
         if self.complete and self.defined_at:
             self._sink.open_tables.discard(self.node)
             if not self._sink.importing:
@@ -135,7 +133,8 @@ class Table:
                 if source is not column or term.logic:
                     self._sink.edge(source, column, origin, details=details)
             if term.unknown_calls and not value.lost:
-                message = f"`{column.name}` is filled by {listing(term.unknown_calls)}, and what that reads is not known"
+                calls = listing(term.unknown_calls)
+                message = f"`{column.name}` is filled by {calls}, and what that reads is not known"
                 hint = "import the function's definition too, or state where the column comes from in a flow"
                 reporter.problems.add(Code.UNRESOLVED_LINEAGE, origin, message, hint=hint)
             elif is_generated:
@@ -157,8 +156,6 @@ class Catalogue:
         self.home = tuple(map(dialect.stored, home))
         self.flatten = False
         """Whether each field of a struct is a column."""
-        self.promised: dict[tuple[str, ...], list[Name]] = {}
-        """The tables that statements are yet to define, by the keys of their schema's path."""
         self.renames: dict[str, Name] = {}
         """What to call a database or a schema, by the key of the name that SQL gives it."""
         self.reporter = Reporter(sink.problems, root.origin, {})
@@ -210,7 +207,6 @@ class Catalogue:
             for each in schema.children.values()
             if each.name not in views
         }
-        names |= {name.key: name for name in self.promised.get(tuple(each.key for each in above), ())}
         if pattern.key in names:  # A project may declare all the shards as one table.
             return []
         paths = [
@@ -218,7 +214,7 @@ class Catalogue:
             for key in sorted(names)
             if key.startswith(pattern.key[:-1]) and "*" not in key
         ]
-        return [self.completed_table(each) for each in paths if not self.table(each).is_being_defined]
+        return [table for table in map(self.completed_table, paths) if table.columns]
 
     def table(self, path: Sequence[Name]) -> Table:
         node = self._root

@@ -38,7 +38,7 @@ class Evaluator:
     find_table: Callable[[QualifiedName], Table]
     query: Callable[["Evaluator", exp.Expr, Scope], Relation]
     """Passed in, since queries and expressions hold each other."""
-    tables_like: Callable[[QualifiedName], list[Table]] = lambda _: []  # noqa: E731
+    tables_like: Callable[[QualifiedName], list[Table]] = lambda _: []
     """The tables that fit a name which ends in `*`."""
 
     def name(self, identifier: exp.Expr) -> Name:

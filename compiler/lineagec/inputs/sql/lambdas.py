@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 from sqlglot.parser import Parser
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from lineagec.inputs.sql.dialects import Dialect
 
@@ -58,7 +58,7 @@ def _is(tokens: Sequence[Token], index: int, kind: TokenType) -> bool:
 
 
 def bind_parameters(tree: exp.Expr, dialect: Dialect) -> None:
-    """Take the marks off, and leave no parameter of a lambda or a list comprehension looking like a column."""
+    """Take the marks off, and leave no parameter of a lambda or a comprehension looking like a column."""
     for column in list(tree.find_all(exp.Column)):
         if column.table == _QUALIFIER:
             column.set("table", None)
@@ -70,7 +70,7 @@ def bind_parameters(tree: exp.Expr, dialect: Dialect) -> None:
 def _parameter(column: exp.Column, dialect: Dialect) -> exp.Expr | None:
     inner: exp.Expr = column
     while outer := inner.parent:
-        names = []
+        names: list[exp.Expr | None] = []
         if isinstance(outer, exp.Lambda):
             names = outer.expressions
         elif isinstance(outer, exp.Comprehension) and inner.arg_key != "iterator":

@@ -217,10 +217,14 @@ class SqlReader:
             first = group[0]
             assert isinstance(first.content, Definition | Addition)
             path = self.catalogue.full_path(self._path(first.content.name, first.session))
-            if isinstance(first.content, Definition) and not first.content.is_view:
-                name = self._path(first.content.name, first.session)[-1]
-                self.catalogue.promised.setdefault(key[:-1], []).append(name)
             needs = [need for each in group for need in self._needs(each)]
+            needs += [
+                other
+                for need in needs
+                if need[-1].endswith("*")
+                for other in by_table
+                if other != key and other[:-1] == need[:-1] and other[-1].startswith(need[-1][:-1])
+            ]
             group.sort(key=lambda each: isinstance(each.content, Addition))
             self._definitions.add(key, path, needs, partial(self._run, group))
 
