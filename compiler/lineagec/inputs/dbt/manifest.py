@@ -116,7 +116,11 @@ def read_project(file: InputFile) -> DbtProject:
     groups = {each.text("name"): each for each in manifest.members("groups").values()}
     nodes = {
         key: _node(
-            key, fields, entries.get(key, Fields({}, "")), manifest.at("metadata").text("project_name"), groups
+            key,
+            fields,
+            entries.get(key, Fields({}, "")),
+            manifest.at("metadata").text("project_name"),
+            groups,
         )
         for key, fields in sorted((manifest.members("sources") | manifest.members("nodes")).items())
         if fields.text("resource_type") in _KINDS
