@@ -12,6 +12,7 @@ from lineagec.backends.target import DEFAULT_TARGETS, Build, Counts, load_target
 from lineagec.diagnostics.codes import Code, Severity
 from lineagec.diagnostics.findings import Finding, to_findings
 from lineagec.diagnostics.problems import Problems
+from lineagec.errors import UsageError
 from lineagec.lowering.lower import Lowered, lower
 from lineagec.model.graph import Graph
 from lineagec.project.load import Options, Parser, Project, load_project
@@ -42,6 +43,8 @@ def compile_project(
     parse: Parser = parse_source,
 ) -> Compilation:
     """The checks of `targets` run as well. None stands for the project's default targets."""
+    if options.at is not None:
+        return _compile_commit(location, options.at, options._replace(at=None), targets)
     problems = Problems()
     project = load_project(location, options, problems, parse)
     backends = {
@@ -66,6 +69,25 @@ def compile_project(
         backend.check(build.for_target(name), problems)
     findings = to_findings(problems, project.sources, project.settings.rules)
     return Compilation(project, lowered, findings, list(backends), build)
+
+
+def _compile_commit(
+    here: ProjectLocation, ref: str, options: Options, targets: Sequence[str] | None
+) -> Compilation:
+    from lineagec.project.git_tree import Repository
+    from lineagec.project.history import project_at
+
+    with project_at(here, Repository(here.root).named_commit(ref)) as location:
+        try:
+            compilation = compile_project(location, options, targets)
+        except UsageError as error:
+            raise UsageError(f"at `{ref}`, {error}") from error
+    for entry in compilation.project.inputs:
+        if entry.unversioned:
+            raise UsageError(
+                f"git ignores the files of the input `{entry.name}`, so `{ref}` does not have them"
+            )
+    return compilation
 
 
 def _default_targets(project: Project) -> Sequence[str]:

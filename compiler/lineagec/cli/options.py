@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from lineagec.diagnostics.formats import MACHINE_FORMATS
+from lineagec.queries.select import Selection
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -16,11 +17,26 @@ def _variables(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) ->
     return dict(pair.split("=", 1) for pair in pairs)
 
 
+def _selection(_: click.Context, __: click.Parameter, words: tuple[str, ...]) -> Selection:
+    selection = Selection.parse(words)
+    if not all(condition.name for condition in selection.conditions):
+        raise click.BadParameter("expected NAME or NAME=VALUE")
+    return selection
+
+
 paths = click.argument("paths", nargs=-1, metavar="[PATH]...")
 project = click.option(
     "--project", default=".", metavar="PATH", help="The project's folder or file.  [default: this folder]"
 )
 strict = click.option("--strict", is_flag=True, help="Fail on warnings too.")
+at = click.option("--at", metavar="REF", help="Compile this git commit, not the files on disk.")
+where = click.option(
+    "--where",
+    metavar="NAME[=VALUE]",
+    multiple=True,
+    callback=_selection,
+    help="Select the nodes that have or inherit this attribute; may be repeated.",
+)
 
 
 def output_format(names: Iterable[str], help_text: str) -> Callable[[F], F]:

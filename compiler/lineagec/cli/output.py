@@ -44,9 +44,11 @@ def verdict(findings: Sequence[Finding]) -> str:
     return f"{tally(findings)}. `lineagec explain {findings[0].code}` says more."
 
 
-def compile_for_reading(path: str, env: str | None, variables: Mapping[str, str]) -> Compilation:
+def compile_for_reading(
+    path: str, env: str | None, variables: Mapping[str, str], at: str | None = None
+) -> Compilation:
     """For a command that shows a project. Errors go to standard error; warnings are `check`'s business."""
-    compilation = compile_project(find_project([path]), Options(env, variables))
+    compilation = compile_project(find_project([path]), Options(env, variables, at=at))
     print_findings([finding for finding in compilation.findings if finding.is_error], err=True)
     return compilation
 

@@ -8,15 +8,15 @@ from lineagec.model.details import Details, attributes, overridden
 from lineagec.model.graph import Edge, Node
 from lineagec.model.origin import Origin
 from lineagec.model.template import DIRECT_TYPES, Role
-from lineagec.policies.policy import Policy, Routes, attribute, inherited
+from lineagec.policies.policy import Policy, Routes
 from lineagec.project.load import Project
 from lineagec.queries.adjacency import DATA_TYPES, Adjacency
 from lineagec.queries.contraction import JOB_ROLES
+from lineagec.queries.select import Condition, Selection, attribute, inherited
 from lineagec.queries.walk import walk
 from lineagec.syntax.values import texts
 
 _TABLE_ROLES = frozenset({Role.DATASET, Role.JOB, Role.REPORT, Role.ENTITY})
-_DENIALS = frozenset({"false", "no", "off", "0", ""})
 _MASKS = "Masks"
 
 
@@ -102,8 +102,9 @@ def _check_propagation(policy: Policy) -> None:
     if not any(attribute(node.details, name) for node in graph.nodes()):
         _report_idle(policy, name)
         return
-    marked = _marked(policy, name)
-    if not marked and (values := texts(policy.written.get("values"))):
+    values = texts(policy.written.get("values"))
+    marked = list(Selection([Condition(name, values)]).columns(graph.nodes()))
+    if not marked and values:
         message = f"no node has {listing(values, 'or')} as its `{name}`, so this policy checks nothing"
         policy.problems.add(Code.INVALID_VALUE, policy.written.value_origin("values"), message)
     # A table is answered for once any of its columns is marked: the walk starts again from those.
@@ -128,18 +129,6 @@ def _check_propagation(policy: Policy) -> None:
             policy.problems.add(
                 Code.MISSING_PROPAGATION, node.origin, policy.with_reason(message), hint=hint, note=note
             )
-
-
-def _marked(policy: Policy, name: str) -> list[Node]:
-    """Return only marked nodes without children, since a column may deny what its table says."""
-    wanted = {value.casefold() for value in texts(policy.written.get("values"))}
-
-    def is_marked(node: Node) -> bool:
-        fact = inherited(node, name)
-        values = {value.casefold() for value in fact.values} if fact else set()
-        return bool(values & wanted if wanted else values - _DENIALS)
-
-    return [node for node in policy.lowered.graph.nodes() if not node.children and is_marked(node)]
 
 
 def _report_idle(policy: Policy, name: str) -> None:

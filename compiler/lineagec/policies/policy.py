@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from lineagec.diagnostics.problems import Note, Problems
 from lineagec.lowering.lower import Lowered
-from lineagec.model.details import Details, Fact
 from lineagec.model.graph import Node
 from lineagec.model.template import FILTER_TYPES
 from lineagec.queries.walk import Hop
@@ -38,24 +37,6 @@ class Policy(NamedTuple):
     def with_reason(self, message: str) -> str:
         reason = self.written.get("reason")
         return f"{message} ({reason.strip()})" if reason else message
-
-
-def attribute(details: Details, name: str) -> Fact | None:
-    """Case is ignored, so that `pii` on one column does not slip past a policy on `PII`."""
-    if name in details:
-        return details[name]
-    alike = (key for key in details if isinstance(key, str) and key.casefold() == name.casefold())
-    return next((details[key] for key in alike), None)
-
-
-def inherited(node: Node, name: str) -> Fact | None:
-    """Return the node's own attribute, or else that of the nearest node above it."""
-    holder: Node | None = node
-    while holder is not None:
-        if holder.details and (fact := attribute(holder.details, name)):
-            return fact
-        holder = holder.parent
-    return None
 
 
 class Routes:

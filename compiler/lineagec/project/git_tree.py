@@ -32,6 +32,13 @@ class Repository:
         found = done.stdout.decode().strip()
         return found if done.returncode == 0 and found.isalnum() else None  # `^main` verifies too
 
+    def named_commit(self, ref: str) -> str:
+        """The commit that `ref` names. Raises UsageError if there is none."""
+        shallow = self.output("rev-parse", "--is-shallow-repository").strip() == b"true"
+        if (commit := self.commit(ref)) is None:
+            raise UsageError(f"`{ref}` is no commit in this clone. {self._fetch(ref, shallow)}")
+        return commit
+
     def merge_base(self, ref: str) -> str:
         """The commit at which HEAD left `ref`."""
         try:
@@ -112,9 +119,9 @@ class Repository:
 
 
 @contextmanager
-def open_commit(repository: Repository, commit: str) -> Iterator["GitTree"]:
-    """The repository's folder, as it was in the commit."""
-    tree = GitTree(repository, commit)
+def open_commit(repository: Repository, commit: str, folder: str = "") -> Iterator["GitTree"]:
+    """The repository's folder as it was in the commit, or a `folder` below the top, which may be gone."""
+    tree = GitTree(repository, commit, folder)
     try:
         yield tree
     finally:
@@ -124,8 +131,9 @@ def open_commit(repository: Repository, commit: str) -> Iterator["GitTree"]:
 class GitTree:
     """A SourceTree that treats links and hidden folders as DiskTree does."""
 
-    def __init__(self, repository: Repository, commit: str) -> None:
+    def __init__(self, repository: Repository, commit: str, folder: str = "") -> None:
         self._repository, self._commit = repository, commit
+        self._root = repository.folder / folder
         self._wider: list[GitTree] = []
         self._batch: subprocess.Popen[bytes] | None = None
         self._blobs: dict[str, bytes] = {}
@@ -134,7 +142,7 @@ class GitTree:
         self.submodules: list[str] = []
         """Their files are in other repositories, so here they are empty folders."""
         # Run in a subfolder, ls-tree lists that folder alone, with paths relative to it.
-        listed = repository.output("ls-tree", "-r", "-t", "-z", "--end-of-options", commit)
+        listed = repository.output("ls-tree", "-r", "-t", "-z", "--end-of-options", f"{commit}:{folder}")
         for entry in listed.split(b"\0")[:-1]:
             header, _, name = entry.partition(b"\t")
             (mode, kind, object_id), path = header.split(), os.fsdecode(name)
@@ -167,7 +175,7 @@ class GitTree:
     def widened(self, prefix: str) -> "GitTree":
         if not prefix:
             return self
-        self._wider.append(GitTree(Repository(folder_above(self._repository.folder, prefix)), self._commit))
+        self._wider.append(GitTree(Repository(folder_above(self._root, prefix)), self._commit))
         return self._wider[-1]
 
     def read(self, path: str) -> bytes:
@@ -176,7 +184,7 @@ class GitTree:
         return self._blob(real)
 
     def shown_as(self, path: str) -> str:
-        return DiskTree(self._repository.folder).shown_as(path)
+        return DiskTree(self._root).shown_as(path)
 
     def close(self) -> None:
         for tree in self._wider:

@@ -30,6 +30,8 @@ class Options(NamedTuple):
     output: str | None = None
     """The output folder, relative to the project's root."""
     connection: str | None = None
+    at: str | None = None
+    """A git ref, whose commit is compiled in place of the files on disk."""
 
 
 class Project(NamedTuple):

@@ -20,6 +20,8 @@ class ProjectLocation(NamedTuple):
     """The PATHs, relative to the root, which is itself the empty path."""
     named_files: frozenset[str] = frozenset()
     """Those of `paths` that are files."""
+    commit: str | None = None
+    """The commit that `tree` reads, if it does not read the disk."""
 
 
 def find_project(paths: Sequence[str | os.PathLike[str]] = ()) -> ProjectLocation:

@@ -14,10 +14,11 @@ from lineagec.errors import UsageError
 from lineagec.model.graph import Graph
 from lineagec.pipeline import Compilation, compile_project
 from lineagec.project.discovery import find_sources
-from lineagec.project.git_tree import Repository, open_commit
+from lineagec.project.git_tree import GitTree, Repository
+from lineagec.project.history import project_at
 from lineagec.project.load import Options, Project, load_project
 from lineagec.project.location import ProjectLocation, find_project, is_within
-from lineagec.project.settings import SETTINGS_FILE, Settings
+from lineagec.project.settings import Settings
 
 _LEAVE_THE_GRAPH_WHOLE = WARNINGS | {Code.MISSING_PROPAGATION, Code.FORBIDDEN_FLOW, Code.MISSING_ATTRIBUTE}
 
@@ -70,13 +71,11 @@ def _is_ref(name: str, repository: Repository) -> bool:
 
 
 def _from_git(ref: str, repository: Repository, head: Project, options: Options) -> Baseline:
-    commit, here = repository.merge_base(ref), head.location
-    with open_commit(repository, commit) as tree:
-        location = ProjectLocation(here.root, tree, tree.exists(SETTINGS_FILE))
-        if not (location.has_settings or here.has_settings):
-            paths = list(filter(tree.exists, here.paths))
-            location = location._replace(paths=paths, named_files=here.named_files.intersection(paths))
+    commit = repository.merge_base(ref)
+    with project_at(head.location, commit) as location:
         baseline = _compile(ref, location, options)
+    tree = location.tree
+    assert isinstance(tree, GitTree)
     unread = [
         f"{tree.shown_as(folder)} is a submodule, whose earlier sources are not read"
         for folder in tree.submodules
