@@ -79,3 +79,19 @@ runs:
         PULL_REQUEST: ${{ github.event.pull_request.number }}
       run: |
         "$RUNNER_TEMP/lineagec/bin/python" -I "$GITHUB_ACTION_PATH/action/review.py"
+
+    # A step of its own, since GitHub shows only ten annotations of a kind for each step.
+    - id: annotate
+      name: Mark the lines that change the lineage
+      if: ${{ !cancelled() && steps.install.outcome == 'success' && github.event_name == 'pull_request' }}
+      shell: bash
+      env:
+        PROJECT: ${{ inputs.path }}
+        ENVIRONMENT: ${{ inputs.env }}
+      run: |
+        python=("$RUNNER_TEMP/lineagec/bin/python" -I -X utf8)
+        options=(--format json --against "origin/$GITHUB_BASE_REF")
+        if [ -n "$ENVIRONMENT" ]; then options+=(--env "$ENVIRONMENT"); fi
+        # The review has reported any failure of the diff.
+        { "${python[@]}" -m lineagec diff "${options[@]}" -- "$PROJECT" 2> /dev/null || true; } |
+          "${python[@]}" "$GITHUB_ACTION_PATH/action/annotate.py"

@@ -6,7 +6,7 @@ vim.filetype.add({
 
 vim.lsp.config("lineagec", {
   cmd = { "lineagec", "lsp" },
-  filetypes = { "lineage", "yaml.lineage" },
+  filetypes = { "lineage", "yaml.lineage", "sql" }, -- SQL may be an input.
   root_markers = { "lineagec.yaml", ".git" },
 })
 vim.lsp.enable("lineagec")

@@ -120,6 +120,18 @@ def test_a_change_to_one_line_of_sql_is_annotated_cited_and_stopped(job, github,
     assert "sql/v.sql:3" in github.comments[0]["body"]
     assert "v/email" in github.comments[0]["body"]
 
+    pull_request.write(
+        {"sql/v.sql": view.replace("id,", "id + 1 as id,").replace("  email", "  null as email")}
+    )
+    assert job.run("annotate", path="p") == 0
+    assert workflow_commands(job.log) == [
+        f"::{level} file=sql/v.sql,line={line},title=lineagec diff::"
+        f"This line {verb} the lineage of `/PostgreSQL/h/d/s/v/{column}`."
+        for level, line, verb, column in [("warning", 3, "breaks", "email"), ("notice", 2, "changes", "id")]
+    ]
+    pull_request.write({"p/a.lineage": "nowhere -> a"})
+    assert (job.run("annotate", path="p"), job.log) == (0, "")
+
 
 @installs
 def test_it_installs_from_its_own_checkout(pull_request, tmp_path, github):

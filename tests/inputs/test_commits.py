@@ -92,3 +92,12 @@ def test_a_manifest_with_base_may_move(workspace):
     result = diff(workspace, "--fail-on", "change")
     assert result.exit_code == 1
     assert "partial" not in result.output
+
+
+def test_an_ignored_file_in_a_folder_hides_no_change_to_the_others(repository):
+    repository.write({".gitignore": "scratch.sql", "sql/scratch.sql": "select 1"})
+    repository.write({"sql/v.sql": VIEW.replace("  mail", "  null as mail")})
+    result = json.loads(diff(repository, "--format", "json").stdout)
+    assert result["uncompared"] == ["sql: ../sql"]
+    assert [each["path"] for each in result["breaking"]] == ["/PostgreSQL/h/d/s/v/mail"]
+    assert result["nodes"]["added"] == []

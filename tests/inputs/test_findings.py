@@ -200,3 +200,36 @@ def test_findings_past_githubs_ten_annotations_say_their_place_in_the_log(worksp
     assert ["::sql/" in each for each in commands] == [False] * 10 + [True] * 2
     assert notice.startswith("::notice")
     assert "2 more" in notice
+
+
+def two_inputs(first, second, schema):
+    entries = [
+        f"{{sql: {file}, dialect: postgres, into: /PostgreSQL/h/d/{into}}}"
+        for file, into in [(first, "s"), (second, schema)]
+    ]
+    return {"lineagec.yaml": f"inputs: [{', '.join(entries)}]"}
+
+
+def test_a_file_that_two_inputs_read_has_its_finding_once():
+    assert codes(compile_files({**two_inputs("a.sql", "a.sql", "other"), "a.sql": BROKEN})) == [
+        "unreadable-input"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("columns", "found"), [("x int, y int", 0), ("x int", 1), ("x int, y int, z int", 1)]
+)
+def test_two_inputs_that_define_one_table_differently_are_a_warning(columns, found):
+    files = {**two_inputs("a.sql", "b.sql", "s"), "a.sql": TABLE, "b.sql": f"create table t ({columns})"}
+    assert [(each.location.file, each.related.file) for each in compile_files(files).findings] == [
+        ("b.sql", "a.sql")
+    ] * found
+
+
+def test_a_folder_does_not_give_the_projects_own_yaml():
+    assert (
+        codes(
+            compile_files({"lineagec.yaml": "inputs: [{datahub: .}]", "a.lineage.yaml": "", "a.yml": DATAHUB})
+        )
+        == []
+    )

@@ -71,7 +71,7 @@ def to_findings(problems: Iterable[Problem], sources: SourceMap, rules: Mapping[
         related, label = (locate(sources, note.origin), note.label) if note else (None, None)
         code, message = problem.code.value, problem.message
         findings.append(Finding(code, severity, message, location, hint, related, label, replacement))
-    return findings
+    return list(dict.fromkeys(findings))  # Two inputs may read one file.
 
 
 def has_errors(findings: Iterable[Finding], *, strict: bool = False) -> bool:

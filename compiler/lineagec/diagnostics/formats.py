@@ -14,7 +14,8 @@ from lineagec.diagnostics.findings import Finding, Location
 from lineagec.diagnostics.wording import inert_json, printable
 from lineagec.version import VERSION
 
-_GITHUB_ANNOTATIONS = 10
+GITHUB_ANNOTATIONS = 10
+"""GitHub shows this many of each level for one step."""
 _IN_GITHUB_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})
 _IN_GITHUB_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 _SARIF = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -47,23 +48,31 @@ def _github(findings: Sequence[Finding]) -> str:
     commands, seen = [], Counter[str]()
     for finding in findings:
         seen[finding.severity] += 1
-        commands.append(_github_command(finding, is_shown=seen[finding.severity] <= _GITHUB_ANNOTATIONS))
-    if hidden := sum(max(0, count - _GITHUB_ANNOTATIONS) for count in seen.values()):
+        commands.append(_annotation(finding, is_shown=seen[finding.severity] <= GITHUB_ANNOTATIONS))
+    if hidden := sum(max(0, count - GITHUB_ANNOTATIONS) for count in seen.values()):
         commands.append(
-            f"::notice title=lineagec::GitHub annotates only {_GITHUB_ANNOTATIONS} errors and "
-            f"{_GITHUB_ANNOTATIONS} warnings of a step. This step's log has {hidden:,} more."
+            f"::notice title=lineagec::GitHub annotates only {GITHUB_ANNOTATIONS} errors and "
+            f"{GITHUB_ANNOTATIONS} warnings of a step. This step's log has {hidden:,} more."
         )
     return "\n".join(commands)
 
 
-def _github_command(finding: Finding, *, is_shown: bool) -> str:
+def _annotation(finding: Finding, *, is_shown: bool) -> str:
     """The log has only the message of a command, so one that makes no annotation says its place there."""
     at = finding.location
-    file = printable(at.file).translate(_IN_GITHUB_PROPERTY)
-    where = f"file={file},line={at.line},endLine={at.line},col={at.column},endColumn={at.end_column - 1}"
+    where = {"line": at.line, "endLine": at.line, "col": at.column, "endColumn": at.end_column - 1}
     first = finding.message if is_shown else f"{_place(at)}: {finding.message}"
-    message = "\n".join(map(printable, [first, *_remarks(finding)])).translate(_IN_GITHUB_MESSAGE)
-    return f"::{finding.severity} {where},title=lineagec {finding.code}::{message}"
+    lines, title = [first, *_remarks(finding)], f"lineagec {finding.code}"
+    return github_command(finding.severity, lines, file=at.file, **where, title=title)
+
+
+def github_command(level: str, lines: Sequence[str], **properties: object) -> str:
+    """Return a workflow command, in which no text can act as another."""
+    listed = (
+        f"{key}={printable(str(value)).translate(_IN_GITHUB_PROPERTY)}" for key, value in properties.items()
+    )
+    message = "\n".join(map(printable, lines)).translate(_IN_GITHUB_MESSAGE)
+    return f"::{level} {','.join(listed)}::{message}"
 
 
 def _gitlab(findings: Sequence[Finding]) -> str:

@@ -85,7 +85,9 @@ class InputReaders:
             for table, (columns, origin) in each.defined.items():
                 self._report_further_columns(table, columns, origin)
             if summary := each.summary_line():
-                self.summaries[each.input.name] = summary
+                earlier = self.summaries.get(each.input.name)
+                self.summaries[each.input.name] = f"{earlier}; {summary}" if earlier else summary
+        self._report_rival_definitions()
         recovery, problems = self.builder.recovery, self.builder.problems
         failed = any(problem.code.severity is Severity.ERROR for problem in problems)
         if failed and not sink and (recovery.incomplete or recovery.files_missing):
@@ -156,6 +158,17 @@ class InputReaders:
         for file in files[self._files_owned :] if self._running else ():
             self.builder.owners[file.id] = self._running[-1].owner
         self._files_owned = len(files)
+
+    def _report_rival_definitions(self) -> None:
+        first_of: dict[Node, tuple[Collection[Node], Origin]] = {}
+        for sink in self.sinks:
+            for table, (columns, origin) in sink.defined.items():
+                first_columns, first = first_of.setdefault(table, (columns, origin))
+                if differing := sorted(each.name for each in {*columns} ^ {*first_columns}):
+                    message = f"two inputs define `{table.path}`, and only one gives it {listing(differing)}"
+                    hint = "it has the columns of both; leave one definition out of `inputs`"
+                    note = Note(first, "the other is here")
+                    self.builder.problems.add(Code.UNRESOLVED_LINEAGE, origin, message, hint=hint, note=note)
 
     def _report_further_columns(self, table: Node, columns: Collection[Node], origin: Origin) -> None:
         graph, defined = self.builder.graph, set(columns)

@@ -14,9 +14,10 @@ from lineagec.diagnostics.wording import listing
 from lineagec.errors import UsageError
 from lineagec.model import limits
 from lineagec.model.origin import Origin
-from lineagec.project.discovery import path_pattern
+from lineagec.project.discovery import is_source_name, path_pattern
 from lineagec.project.git_tree import GitTree, Repository, work_tree_above
 from lineagec.project.location import ProjectLocation, is_within, relative_to
+from lineagec.project.settings import SETTINGS_FILE
 from lineagec.project.tree import DiskTree, SourceTree, TooLargeError
 from lineagec.syntax.document import Text
 from lineagec.syntax.fields import texts_at
@@ -123,7 +124,8 @@ def _read(tree: SourceTree, path: str, shown_as: str) -> bytes:
 
 
 def _fits(name: str, format: str) -> bool:
-    return name.lower().endswith(ENDINGS[format])
+    is_ours = is_source_name(basename(name)) or basename(name) == SETTINGS_FILE
+    return name.lower().endswith(ENDINGS[format]) and not is_ours
 
 
 def is_hidden(path: str) -> bool:
@@ -192,7 +194,8 @@ class _Finder:
             entry = entry._replace(unversioned=bool(ignored) or from_base, from_base=from_base)
             ignored = bases if from_base else ignored
             trees |= {path: self._disk for found in ignored.values() for path in found}
-            matches = {each: found for each, found in matches.items() if found or not ignored} | ignored
+            merged = {each: matches.get(each, {}) | ignored.get(each, {}) for each in matches | ignored}
+            matches = {each: found for each, found in merged.items() if found or not from_base}
         files: dict[str, InputFile] = {}
         others: set[str] = set()
         for pattern, found in matches.items():
