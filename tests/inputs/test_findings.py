@@ -233,3 +233,17 @@ def test_a_folder_does_not_give_the_projects_own_yaml():
         )
         == []
     )
+
+
+def test_a_comment_in_sql_with_no_semicolons_reaches_one_statement():
+    settings = "inputs: [{sql: sql, dialect: tsql, into: /MSSQL/h/d/s}]"
+    script = """
+        create table t (x int)
+        create table u (x int)
+        -- lineagec: ignore[unresolved-lineage]
+        insert into u (x)
+        select nope from t
+        insert into u (x)
+        select nor from t
+    """
+    assert places(compiled(script, settings=settings)) == [("unresolved-lineage", "sql/a.sql", 7)]

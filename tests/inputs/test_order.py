@@ -1,5 +1,6 @@
 """Sources and inputs refer to each other in any direction, whatever their order."""
 
+import json
 from itertools import permutations
 
 import pytest
@@ -192,3 +193,52 @@ def test_a_view_over_a_copy_of_a_table_that_its_input_only_writes_is_reported():
     built = compile_files(files)
     assert codes(built) == ["unresolved-lineage"]
     assert "/PostgreSQL/h/d/s/t/x -> /PostgreSQL/h/d/mart/k/x" in edge_lines(built.graph)
+
+
+def dbt(select):
+    """The model `s/m`, whose source is `shop/t`."""
+    table = {"database": "d", "depends_on": {"nodes": []}}
+    model = table | {"name": "m", "resource_type": "model", "schema": "s", "compiled_code": select}
+    source = table | {"name": "t", "resource_type": "source", "schema": "shop"}
+    nodes = {
+        "nodes": {"model.p.m": model | {"depends_on": {"nodes": ["source.p.t"]}}},
+        "sources": {"source.p.t": source},
+    }
+    return {"manifest.json": json.dumps({"metadata": {"adapter_type": "postgres"}, **nodes})}
+
+
+DBT = "{dbt: manifest.json, into: /PostgreSQL/h}"
+
+
+def test_dbt_and_sql_read_each_others_tables():
+    script = "create view v as select * from s.m; create table t (x int)"
+    files = {"v.sql": script, **dbt("select * from d.shop.t")}
+    assert edges([DBT, sql("v.sql", "shop")], files) == ["s/m/x -> shop/v/x", "shop/t/x -> s/m/x"]
+
+
+def test_dbt_reads_a_copy_and_a_copy_reads_dbt():
+    source = TABLES + declared("shop/t as t", "mart/k as k") + "s/m -> k by copy\nshop/sales -> t by copy"
+    assert edges([DBT], {"a.lineage": source, **dbt("select * from d.shop.t")}) == [
+        "s/m/net -> mart/k/net",
+        "shop/sales/net -> shop/t/net",
+        "shop/t/net -> s/m/net",
+    ]
+
+
+def test_events_and_datahub_join_the_tables_that_sql_defines():
+    datasets = [{"namespace": "postgres://h", "name": f"d.s.{name}"} for name in "ab"]
+    event = {"job": {"namespace": "n", "name": "j"}, "inputs": datasets[:1], "outputs": datasets[1:]}
+    upstream, entity = ({"name": f"d.s.{name}", "type": "dataset", "platform": "postgres"} for name in "bc")
+    files = {
+        "lineagec.yaml": f"inputs: [{{openlineage: e.json}}, {{datahub: d.yml}}, {sql('t.sql')}]",
+        "e.json": json.dumps(event),
+        "d.yml": json.dumps(
+            {"version": 1, "lineage": [{"entity": entity, "upstream": [{"entity": upstream}]}]}
+        ),
+        "t.sql": "create table a (x int); create table b (x int); create table c (x int)",
+    }
+    built = compile_files(files)
+    assert codes(built) == []
+    ends = {end.table.path for edge in built.graph.edges for end in (edge.source, edge.target)}
+    assert {f"/PostgreSQL/h/d/s/{name}" for name in "abc"} <= ends
+    assert "/PostgreSQL/h/d/s/b -> /PostgreSQL/h/d/s/c" in edge_lines(built.graph)
