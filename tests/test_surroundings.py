@@ -63,10 +63,12 @@ def test_a_folder_that_cannot_be_written(last_good, workspace):
     assert result.stderr.startswith("Error: cannot write to /proc/lineagec: ")
 
 
-def test_a_closed_pipe_ends_quietly(last_good):
+@pytest.mark.parametrize("command", ["tree", "publish openlineage --dry-run"])
+def test_a_closed_pipe_ends_quietly(last_good, command, workspace):
+    workspace.run("build", "--target", "openlineage")
     reader, writer = os.pipe()
     os.close(reader)
-    assert run("tree", stdout=writer).stderr == ""
+    assert run(*command.split(), stdout=writer).stderr == ""
     os.close(writer)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lineagec.activity import announce
 from lineagec.backends.staging import staged
 from lineagec.backends.target import DEFAULT_TARGETS, Build, Counts, load_target
-from lineagec.diagnostics.codes import Code, Severity
+from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.findings import Finding, to_findings
 from lineagec.diagnostics.problems import Problems
 from lineagec.errors import UsageError
@@ -59,7 +59,7 @@ def compile_project(
 
         check_logic(lowered.graph, lowered.expansions, problems)
     # An error of a policy or of a target leaves the graph whole, so it must hide no other target's findings.
-    whole = all(problem.code.severity is not Severity.ERROR for problem in problems)
+    whole = not problems.has_errors()
     build = Build(lowered.graph, project, whole)
     if project.settings.written.get("policies"):
         from lineagec.policies.checks import check_policies

@@ -226,7 +226,9 @@ def test_every_edge_of_tables_and_columns_is_written_or_reported(data):
 def test_force_names_the_sources_that_it_did_not_replace(workspace):
     workspace.write({"links.csv": "/db/a/x,/db/b/x", "out/earlier.lineage": "", "out/notes.txt": ""})
     result = workspace.run("import", "manta", "links.csv", "-o", "out", "--force")
-    assert "Left as they were: `earlier.lineage`. Delete" in result.stdout
+    assert "warning[leftover-file]: `earlier.lineage` was left as it was" in result.stdout
+    assert "delete it" in result.stdout
+    assert "notes.txt" not in result.stdout
 
 
 def test_what_the_projects_own_copy_makes_of_an_import_is_no_loss(workspace):

@@ -125,3 +125,60 @@ def test_utf_16_that_is_also_valid_utf_8_is_named_too(name):
 def test_a_file_named_outright_is_the_grammar_whatever_the_case_of_its_suffix(workspace):
     result = workspace.write({"P.LINEAGE": "resource Oracle { D }"}).run("tree", "--project", "P.LINEAGE")
     assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "└── D [Database]")
+
+
+def warnings(workspace, *arguments):
+    result = workspace.write({"m.lineage": ""}).run(*(arguments or ["check"]), "--format", "json")
+    assert result.exit_code == 0, result.output
+    findings = json.loads(result.stdout)["findings"]
+    assert {each["code"] for each in findings} <= {"skipped-file"}
+    return [each["file"] for each in findings]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("lineagec.yml", ".lineagec.yaml", "lineagec.yaml.txt", "lineage.yml", "a/Lineage.yaml"),
+        *("More.Lineage", "a.lineage.YAML", "a.lineage.txt", "a.linage", "build/a.lineage"),
+    ],
+)
+def test_a_file_that_just_misses_is_a_warning_unless_it_is_excluded(workspace, name):
+    assert warnings(workspace.write({name: "not { read"})) == [name]
+    assert workspace.run("fmt", "--check").exit_code == 0
+    assert warnings(workspace.write({"lineagec.yaml": f"exclude: {name}"})) == []
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["._a.lineage", ".#a.lineage", "~$a.lineage", "a.lineage~", "a.lineage.bak", "lineage.py", "lineage"],
+)
+def test_what_other_programs_leave_is_passed_over_quietly(workspace, name):
+    assert warnings(workspace.write({name: "not { read"})) == []
+
+
+def test_a_near_miss_that_is_read_or_lies_outside_sources_is_no_warning(workspace):
+    settings = "sources: [m.lineage, a, a/A.Lineage]\ninputs: [{datahub: a/lineage.yml}]"
+    entity = "{name: d.s.%s, type: dataset, env: PROD, platform: postgres}"
+    datahub = f"version: 1\nlineage: [{{entity: {entity % 'a'}, upstream: [{{entity: {entity % 'b'}}}]}}]"
+    files = {"lineagec.yaml": settings, "a/A.Lineage": "", "a/lineage.yml": datahub, "b/lineage.yml": ""}
+    assert warnings(workspace.write(files)) == []
+
+
+def test_misnamed_settings_are_noticed_beside_a_named_file(workspace):
+    assert warnings(workspace.write({"lineagec.yml": ""}), "check", "m.lineage") == ["lineagec.yml"]
+
+
+def test_a_near_miss_is_named_when_there_is_no_source(workspace):
+    assert "Not read: `lineage.yml`" in workspace.write({"lineage.yml": ""}).run("check").stderr
+
+
+def test_a_backslash_in_a_pattern_is_pointed_out(workspace):
+    assert warnings(workspace.write({"lineagec.yaml": r"exclude: a\b"})) == ["lineagec.yaml"]
+    assert "backslash" in workspace.write({"lineagec.yaml": r"sources: a\b"}).run("check").stdout
+
+
+def test_a_linked_folder_is_a_warning_if_it_may_hide_sources(workspace):
+    workspace.write(dict.fromkeys(["../out/a.lineage", "in/b.lineage", ".hidden/c.lineage"], ""))
+    for name, target in {"far": "../out", "near": "in", "secret": ".hidden", "round": "."}.items():
+        (workspace.root / name).symlink_to(target)
+    assert warnings(workspace) == ["far", "secret"]

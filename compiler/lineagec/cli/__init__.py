@@ -67,8 +67,9 @@ def cli(context: click.Context) -> None:
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # A name that the terminal cannot show is no reason to fail.
-            stream.reconfigure(errors="backslashreplace")
+        if isinstance(stream, io.TextIOWrapper):
+            # A file or a pipe gets UTF-8. A name that a terminal cannot show is no reason to fail.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     # A command runs once and ends, so collecting garbage, then or at exit, would only cost time.
     gc.disable()
     try:

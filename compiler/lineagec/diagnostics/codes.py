@@ -52,6 +52,9 @@ class Code(StrEnum):
     UNMAPPED_COLUMN = "unmapped-column"
     GUESSED_TYPE = "guessed-type"
     LOGIC_MISMATCH = "logic-mismatch"
+    PLAIN_NULL = "plain-null"
+    SKIPPED_FILE = "skipped-file"
+    LEFTOVER_FILE = "leftover-file"
     DROPPED_DATA = "dropped-data"
     UNREADABLE_INPUT = "unreadable-input"
     UNRESOLVED_LINEAGE = "unresolved-lineage"
@@ -80,6 +83,9 @@ WARNINGS = frozenset(
         Code.UNMAPPED_COLUMN,
         Code.GUESSED_TYPE,
         Code.LOGIC_MISMATCH,
+        Code.PLAIN_NULL,
+        Code.SKIPPED_FILE,
+        Code.LEFTOVER_FILE,
         Code.DROPPED_DATA,
         Code.UNREADABLE_INPUT,
         Code.UNRESOLVED_LINEAGE,

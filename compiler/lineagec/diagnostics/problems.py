@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.codes import Code, Severity
 from lineagec.diagnostics.sources import SourceMap
 from lineagec.model.origin import Origin
 
@@ -59,6 +59,9 @@ class Problems:
     def has(self, code: Code, origin: Origin) -> bool:
         """Whether a problem added with `once` is there already, so that its message need not be worded."""
         return (code, origin, "") in self._problems
+
+    def has_errors(self) -> bool:
+        return any(problem.code.severity is Severity.ERROR for problem in self)
 
     def clash(self, code: Code, one: Origin, other: Origin, message: str, *, hint: str | None = None) -> None:
         """Two places that disagree: the problem sits on the later one."""

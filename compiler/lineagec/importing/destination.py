@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lineagec.backends.staging import staged
+from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.findings import has_errors
 from lineagec.errors import UsageError
 from lineagec.importing.documents import documents_of
@@ -46,7 +47,8 @@ class Destination:
         self._project = compile_project(
             self._location, Options(output=relative_to(self._location.root, self.folder))
         )
-        if has_errors(self._project.findings):
+        # The folder is left out on purpose here, so that is no error whatever `rules` says.
+        if has_errors(each for each in self._project.findings if each.code != Code.SKIPPED_FILE):
             raise UsageError(
                 "the project has errors, so names cannot be resolved in it; see `lineagec check`"
             )

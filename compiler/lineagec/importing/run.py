@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from lineagec.diagnostics.findings import Finding, has_errors
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.findings import Finding, has_errors, to_findings
+from lineagec.diagnostics.problems import Problems
 from lineagec.importing.destination import Destination, Sources
 from lineagec.inputs.sink import Input
 from lineagec.project.discovery import is_source_name
@@ -14,8 +16,6 @@ class Outcome(NamedTuple):
     findings: Sequence[Finding]
     written: Sequence[Path] = ()
     """Empty if a finding is an error."""
-    left: Sequence[str] = ()
-    """The other sources in the folder, if files were overwritten."""
     summary: str = ""
 
 
@@ -36,5 +36,14 @@ def write_sources(
     if has_errors(findings):
         return Outcome(findings)
     paths = destination.write(sources, force=force)
-    others = sorted(path.name for path in set(destination.folder.iterdir()) - set(paths)) if force else []
-    return Outcome(findings, paths, list(filter(is_source_name, others)))
+    return Outcome([*findings, *(_leftovers(destination.folder, paths) if force else ())], paths)
+
+
+def _leftovers(folder: Path, written: Sequence[Path]) -> list[Finding]:
+    problems = Problems()
+    for path in sorted(set(folder.iterdir()).difference(written)):
+        if is_source_name(path.name):
+            start = problems.sources.add(path.name, path.as_posix(), "").start
+            message = f"`{path.name}` was left as it was, and its lineage will still be built"
+            problems.add(Code.LEFTOVER_FILE, start, message, hint="delete it if an earlier import wrote it")
+    return to_findings(problems, problems.sources, {})

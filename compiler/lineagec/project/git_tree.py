@@ -162,6 +162,10 @@ class GitTree:
         found = (normpath(f"{folder or '.'}/{path}") for path in visible)
         return [path for path in found if path not in self._links or self._follow(path) not in self._folders]
 
+    def linked_folders(self) -> list[str]:
+        visible = (path for path in sorted(self._links) if "/." not in f"/{path}")
+        return list(filter(self.is_folder, visible))
+
     def exists(self, path: str) -> bool:
         real = self._follow(path)
         return normpath(path) in self._links or real in self._blobs or real in self._folders

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile, SourceMap
 from lineagec.errors import UsageError
-from lineagec.project.discovery import find_sources, require_sources
+from lineagec.project.discovery import discover, report_skipped, require_sources
 from lineagec.project.location import ProjectLocation
 from lineagec.project.reader import FileReader
 from lineagec.project.settings import Settings, read_settings
@@ -59,10 +59,10 @@ def load_project(
         if re.search("[\ud800-\udfff]", value):
             raise UsageError(f"the value of the variable `{name}` is not text in this locale's encoding")
     variables = settings.variables_in(options.environment) | dict(options.variables)
-    paths = find_sources(location, settings, problems, options.output)
+    paths, skipped = discover(location, settings, problems, options.output)
     entries = settings.written.get("inputs") or ()
     if not problems and not entries:
-        require_sources(location, paths)
+        require_sources(location, paths, skipped)
     documents = {file: parse(file, problems) for file in map(reader.text, paths) if file}
     named = settings.connection.text if settings.connection else location.root.name
     connection = named if options.connection is None else options.connection
@@ -71,8 +71,10 @@ def load_project(
     project = Project(
         location, reader.sources, connection, settings, templates, variables, documents, complete, inputs
     )
-    if not problems:
+    if not problems.has_errors():
         _refuse_idle_arguments(project, options)
+    of_inputs = [file.path for entry in inputs for file in entry.found.files]
+    report_skipped(location, settings, skipped, of_inputs, problems)
     return project
 
 

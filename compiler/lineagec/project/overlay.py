@@ -23,6 +23,9 @@ class OverlayTree:
         own = (path for path in self._files if is_within(path, folder) and not path.startswith("../"))
         return list(dict.fromkeys([*below, *own]))
 
+    def linked_folders(self) -> list[str]:
+        return self._base.linked_folders() if self._base else []
+
     def exists(self, path: str) -> bool:
         return any(is_within(own, path) for own in self._files) or bool(
             self._base and self._base.exists(path)

@@ -20,6 +20,9 @@ class SourceTree(Protocol):
     def files(self, folder: str = "") -> list[str]:
         """Every file in and below the folder, hidden folders aside."""
 
+    def linked_folders(self) -> list[str]:
+        """The links to folders that `files` has met so far, and has not followed."""
+
     def exists(self, path: str) -> bool: ...
 
     def is_folder(self, path: str) -> bool: ...
@@ -42,6 +45,7 @@ class DiskTree:
         self._root = root
         self._named = named
         """Files that the user named outright, which may be links to anywhere."""
+        self._linked_folders: set[str] = set()
 
     def files(self, folder: str = "") -> list[str]:
         """What a killed command left half replaced is put back first, so that it is never read."""
@@ -53,7 +57,12 @@ class DiskTree:
             folders[:] = [name for name in folders if not name.startswith(".")]
             relative = Path(folder, Path(directory).relative_to(top))
             found += [(relative / name).as_posix() for name in names]
+            links = (name for name in folders if Path(directory, name).is_symlink())
+            self._linked_folders.update((relative / name).as_posix() for name in links)
         return found
+
+    def linked_folders(self) -> list[str]:
+        return sorted(filter(self.exists, self._linked_folders))
 
     def exists(self, path: str) -> bool:
         # Reading it will be refused alike whether it is there or not, so nothing is learnt about the machine.

@@ -10,6 +10,7 @@ from lineagec.syntax.document import Annotation, CanvasDeclaration, Document, Te
 from lineagec.syntax.fields import details_of, pairs_at, texts_at
 from lineagec.syntax.schemas import validate
 from lineagec.syntax.values import Map, Reading, Seq
+from lineagec.syntax.yaml.nulls import report_plain_nulls
 from lineagec.syntax.yaml.reader import read_yaml
 
 
@@ -25,6 +26,8 @@ def parse_source(file: SourceFile, problems: Problems) -> Document:
     for value, _ in parts:
         _parse_flows_written_as_text(value, reading)
     valid = [value for value, origin in parts if validate(value, origin, "source", reading) and value]
+    if not file.is_grammar:
+        report_plain_nulls(valid, reading)
     return Document(
         layers=[pair for part in valid for pair in pairs_at(part, "layers")],
         resources=[resource_declaration(*entry, problems) for entry in _entries(valid, "resources")],

@@ -13,7 +13,7 @@ from lineagec.diagnostics.sources import SourceMap
 from lineagec.errors import UsageError
 from lineagec.model.graph import Graph
 from lineagec.pipeline import Compilation, compile_project
-from lineagec.project.discovery import find_sources
+from lineagec.project.discovery import discover
 from lineagec.project.git_tree import GitTree, Repository
 from lineagec.project.history import project_at
 from lineagec.project.load import Options, Project, load_project
@@ -87,7 +87,7 @@ def _from_git(ref: str, repository: Repository, head: Project, options: Options)
 def _compile(name: str, location: ProjectLocation, options: Options) -> Baseline:
     nothing = Build(Graph(), Project(location, SourceMap()))
     try:
-        if not location.has_settings and not find_sources(location, Settings(), Problems()):
+        if not location.has_settings and not discover(location, Settings(), Problems()).sources:
             return Baseline(name, nothing, is_absent=True)
         compilation, faults = _compile_with_known_options(location, options)
     except UsageError as error:

@@ -64,13 +64,11 @@ def run(input: Input, output: Path, syntax: str, force: bool, project: str | Non
 
 
 def report(outcome: Outcome, folder: Path) -> None:
-    findings, written, left, summary = outcome
+    findings, written, summary = outcome
     print_findings(findings)
     if not written:
         echo(f"Nothing was written: {verdict(findings)}")
         raise SystemExit(1)
     echo(f"Wrote {counted(len(written), 'file')} to {printable(str(folder))}: {verdict(findings)}")
-    if left:
-        echo(printable(f"Left as they were: {listing(left)}. Delete any that an earlier import wrote."))
     if summary:
         echo(summary)

@@ -9,7 +9,7 @@ from lineagec.diagnostics.sources import SourceFile
 from lineagec.editing.edits import CannotEditError, save, with_text
 from lineagec.editing.format.spacing import format_grammar, format_yaml
 from lineagec.errors import UsageError
-from lineagec.project.discovery import find_sources, require_sources
+from lineagec.project.discovery import discover, require_sources
 from lineagec.project.location import ProjectLocation, is_within
 from lineagec.project.reader import FileReader
 from lineagec.project.settings import read_settings
@@ -49,14 +49,14 @@ def formatted(file: SourceFile, problems: Problems) -> str | None:
     """Return the file's tidy text. If it cannot be read whole, report that and return None."""
     own = Problems()
     document = parse_source(file, own)
-    if own:
+    if own.has_errors():
         problems.extend(own)
         return None
     tidy = with_text(file, format_grammar(file.text) if file.is_grammar else format_yaml(file.text))
     if tidy.text != file.text:
         again = parse_source(tidy, own)
         # The values are compared as text, since maps that differ only in their order are equal.
-        same = not own and repr(document_values(again)) == repr(document_values(document))
+        same = not own.has_errors() and repr(document_values(again)) == repr(document_values(document))
         if not same or _comments(tidy) != _comments(file):
             raise CannotEditError(f"{file.shown_as} is left as it is: formatting would change what it says")
     return tidy.text
@@ -70,10 +70,10 @@ def _comments(file: SourceFile) -> list[str]:
 def _sources(location: ProjectLocation, reader: FileReader) -> list[SourceFile]:
     if (settings := read_settings(reader)) is None:
         return []
-    every = find_sources(location, settings, reader.problems)
+    every, skipped = discover(location, settings, reader.problems)
     if strangers := sorted(location.named_files.difference(every)):
         raise UsageError(f"{location.tree.shown_as(strangers[0])} is not a source of its project")
     chosen = [path for path in every if any(is_within(path, given) for given in location.paths)]
     if not reader.problems:
-        require_sources(location, chosen)
+        require_sources(location, chosen, skipped)
     return [file for file in map(reader.text, chosen) if file]

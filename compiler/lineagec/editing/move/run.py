@@ -175,7 +175,7 @@ def _repaired(file: SourceFile, by_number: Mapping[int, Repair]) -> str:
     """The file is read again, so that additions go to flows whose paths are the new ones."""
     problems = Problems()
     flows = parse_source(file, problems).flows
-    if problems:
+    if problems.has_errors():
         return file.text  # Compiling it will say what is wrong.
     editor = editor_of(file)
     edits: list[Edit] = []
