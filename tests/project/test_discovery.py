@@ -157,10 +157,16 @@ def test_what_other_programs_leave_is_passed_over_quietly(workspace, name):
 
 
 def test_a_near_miss_that_is_read_or_lies_outside_sources_is_no_warning(workspace):
-    settings = "sources: [m.lineage, a, a/A.Lineage]\ninputs: [{datahub: a/lineage.yml}]"
+    settings = "sources: [m.lineage, a/*.*, a/A.Lineage]\ninputs: [{datahub: a/lineage.yml}]"
     entity = "{name: d.s.%s, type: dataset, env: PROD, platform: postgres}"
     datahub = f"version: 1\nlineage: [{{entity: {entity % 'a'}, upstream: [{{entity: {entity % 'b'}}}]}}]"
-    files = {"lineagec.yaml": settings, "a/A.Lineage": "", "a/lineage.yml": datahub, "b/lineage.yml": ""}
+    files = {
+        "lineagec.yaml": settings,
+        "a/A.Lineage": "",
+        "a/b.lineage": "",
+        "a/lineage.yml": datahub,
+        "b/lineage.yml": "",
+    }
     assert warnings(workspace.write(files)) == []
 
 
