@@ -75,7 +75,7 @@ def test_a_closed_pipe_ends_quietly(last_good, command, workspace):
 def test_ctrl_c_ends_quietly(workspace):
     os.mkfifo("slow.lineage")
     process = subprocess.Popen(
-        [*LINEAGEC, "build"],
+        [*LINEAGEC, "build", "slow.lineage"],
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(
             signal.SIGINT, signal.SIG_DFL
