@@ -24,17 +24,19 @@ from lineagec.inputs.dbt.warehouse import (
 from lineagec.inputs.definitions import Definitions
 from lineagec.inputs.sink import Sink, facts
 from lineagec.inputs.sql.catalogue import Table
+from lineagec.inputs.sql.changes import Alteration, Drop
 from lineagec.inputs.sql.cursor import QualifiedName
-from lineagec.inputs.sql.ddl import Definition, Parsed
+from lineagec.inputs.sql.ddl import Remark
 from lineagec.inputs.sql.definitions import fill
 from lineagec.inputs.sql.dialects import DIALECTS, Dialect, dialect_named
 from lineagec.inputs.sql.expressions import Evaluator
+from lineagec.inputs.sql.loads import Store
 from lineagec.inputs.sql.parsing import parse_tokens
 from lineagec.inputs.sql.queries import relation_of
 from lineagec.inputs.sql.reporting import Reporter, UnreadableError
 from lineagec.inputs.sql.scope import Scope
 from lineagec.inputs.sql.script import split
-from lineagec.inputs.sql.statements import read_statement
+from lineagec.inputs.sql.statements import Switch, read_statement
 from lineagec.inputs.sql.tokens import tokens_from
 from lineagec.inputs.sql.values import Relation
 from lineagec.inputs.texts import read_each, read_text
@@ -45,6 +47,7 @@ from lineagec.queries.ordering import needs_first
 
 _EPHEMERAL_PREFIX = "__dbt__cte__"
 _EPHEMERAL_CTE = re.compile(rf"{_EPHEMERAL_PREFIX}\w+\W?\s+as\s*\(", re.IGNORECASE)
+_HARMLESS = (Remark, Switch, Alteration, Drop, Store)
 _GENERATE = (
     "`dbt docs generate` writes the compiled SQL, and catalog.json with every table's columns; "
     "dbt 2.0 writes the catalog only with `--write-catalog`"
@@ -276,7 +279,7 @@ def writing_hooks(project: DbtProject, dialect: Dialect) -> Iterator[tuple[str, 
 
 def _may_write(hook: str, dialect: Dialect) -> bool:
     try:
-        contents = [read_statement(tokens, dialect) for tokens in split(hook, dialect)]
+        contents = [each for tokens in split(hook, dialect) for each in read_statement(tokens, dialect)]
     except (UnreadableError, RecursionError):  # Such as the call of a macro.
         return True
-    return any(isinstance(each, Definition | Parsed) for each in contents)
+    return any(not isinstance(each, _HARMLESS) for each in contents)

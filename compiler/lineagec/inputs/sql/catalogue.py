@@ -1,6 +1,7 @@
 """The stored tables, found by the names that SQL gives them, and the edges into them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import copy
 from itertools import islice
 
 from lineagec.diagnostics.codes import Code
@@ -12,6 +13,7 @@ from lineagec.inputs.sql.parsing import declared_shape
 from lineagec.inputs.sql.reporting import Reporter, UnreadableError
 from lineagec.inputs.sql.stored_structs import StructColumns
 from lineagec.inputs.sql.values import Column, Relation, Unlisted, Value, distinct
+from lineagec.model.details import overridden
 from lineagec.model.graph import Node
 from lineagec.model.origin import NOWHERE, Origin
 from lineagec.model.template import EdgeType
@@ -24,6 +26,11 @@ class Table:
         self.complete = False
         """Whether all of its columns are known. If not, each is added when a statement names it."""
         self.defined_at: Origin | None = None
+        self.definitions = 0
+        self.last_name: Callable[[Name], Name | None] | None = None
+        """If later statements rename or drop columns, this tells what becomes of one that is added now."""
+        self._earlier_names: dict[Node, str] = {}
+        self._spellings: dict[str, str] = {}
         self._declared: dict[str, Node] = {}
         """The columns that sources list for a table which this input defines."""
         self.structs = StructColumns(node, catalogue.dialect, flatten=catalogue.flatten)
@@ -51,15 +58,13 @@ class Table:
             }
             self.columns, self.complete = {}, False
         self.defined_at = origin
+        self.definitions += 1
 
     def end_definition(self) -> None:
         if self.complete and self.defined_at:
             self._sink.open_tables.discard(self.node)
-            if not self._sink.importing:
-                self._sink.defined[self.node] = (
-                    self.stored_columns() if self._catalogue.flatten else self.columns.values(),
-                    self.defined_at,
-                )
+            if not self._sink.importing and self.node not in self._catalogue.dropped:
+                self._sink.defined[self.node] = self.stored_columns(), self.defined_at
 
     def column(
         self,
@@ -72,41 +77,74 @@ class Table:
     ) -> Node:
         """A new column with no data type has the fields of `like`, if that is a struct."""
         origin = origin or self._catalogue.reporter.start
-        known, dialect = self.columns.get(name.key), self._catalogue.dialect
+        known = self.columns.get(name.key)
         if known and self.structs.is_spread(known):
             return known
-        shape = declared_shape(datatype, dialect) if datatype else like
-        if not known and not self.complete and name.key not in self._declared:
+        shape = declared_shape(datatype, self._catalogue.dialect) if datatype else like
+        if known:
+            node = known
+            self._sink.describe(node, facts(origin, datatype=datatype, description=description))
+        else:
+            node = self.columns[name.key] = self._new_column(name, datatype, description, origin, shape)
+        if shape and not self.structs.is_spread(node):
+            self.structs.hold(node, shape)
+        if not known and self.defining_query and (value := self.defining_query.value_of(name)):
+            self.feed(node, value.filtered(self.defining_query.filters))
+        return node
+
+    def _new_column(
+        self, name: Name, datatype: str | None, description: str | None, origin: Origin, shape: Value | None
+    ) -> Node:
+        last, dialect = self.last_name(name) if self.last_name else name, self._catalogue.dialect
+        if last is None:
+            return self._catalogue.dropped_node(self.node, name, origin, leaf=True)
+        if not self.complete and last.key not in self._declared:
             self._sink.open_tables.add(self.node)
-        if shape and not known and self.structs.spreads(shape):
+        if shape and self.structs.spreads(shape):
             node = self.structs.spread(
-                name.text,
+                last.text,
                 shape,
                 lambda path, kind: self._leaf(dialect.stored(path), kind, description, origin),
             )
         else:
-            node = self._leaf(Name(known.name, name.key) if known else name, datatype, description, origin)
-            if shape:
-                self.structs.hold(node, shape)
-        self.columns[name.key] = node
-        if not known and self.defining_query and (value := self.defining_query.value_of(name)):
-            self.feed(node, value.filtered(self.defining_query.filters))
+            node = self._leaf(last, datatype, description, origin)
+        if self.last_name:
+            self._earlier_names[node] = name.text
         return node
 
     def _leaf(self, name: Name, datatype: str | None, description: str | None, origin: Origin) -> Node:
         if declared := self._declared.pop(name.key, None):
             self._sink.restate(declared, origin)
+        # A snapshot may have made the column already, and spelled it in another case.
+        text = self._spellings.setdefault(name.key, declared.name if declared else name.text)
         details = facts(origin, datatype=datatype, description=description)
-        return self._sink.node(
-            self.node, declared.name if declared else name.text, origin, leaf=True, details=details
-        )
+        return self._sink.node(self.node, text, origin, leaf=True, details=details)
 
     def stored_columns(self) -> list[Node]:
         """The nodes of its columns, among which a spread struct has one for each field."""
         return [each for column in self.columns.values() for each in self.structs.stored(column)]
 
     def names(self) -> list[Name]:
-        return [Name(node.name, key) for key, node in self.columns.items()]
+        return [Name(self._earlier_names.get(node, node.name), key) for key, node in self.columns.items()]
+
+    def rename(self, old: Name, new: Name) -> None:
+        """Its node has had its last name from the start."""
+        self._earlier_names[self.columns[old.key]] = new.text
+        self.columns = {new.key if key == old.key else key: node for key, node in self.columns.items()}
+
+    def restate(self, node: Node, datatype: str | None, description: str | None, origin: Origin) -> None:
+        """Say something of the table or a column, in place of what the input has said before."""
+        details = facts(origin, datatype=datatype, description=description)
+        if self._sink.is_declared(node):
+            self._sink.describe(node, details)
+        else:
+            node.details = overridden(node.details, details)
+
+    def snapshot(self) -> "Table":
+        """Return the table as it is now, for the statements that come before its next change."""
+        earlier = copy(self)
+        earlier.columns, earlier._earlier_names = dict(self.columns), dict(self._earlier_names)
+        return earlier
 
     def describe(self, description: str | None, *, is_view: bool = False) -> None:
         kind = "View" if is_view and "View" in self.node.resource.template.node_types else None
@@ -142,6 +180,13 @@ class Table:
         for source in value.filters:
             self._sink.edge(source, column, reporter.conditions.get(source, reporter.start), EdgeType.FILTER)
 
+    def filter_rows(self, filters: Sequence[Node]) -> None:
+        """These columns decide which rows are removed. That bears on columns which are only named later."""
+        reporter = self._catalogue.reporter
+        self._catalogue.removals += [
+            (self, each, reporter.conditions.get(each, reporter.start)) for each in filters
+        ]
+
     def feed_whole(self, tables: Sequence[Node]) -> None:
         for source in tables:
             if source is not self.node:
@@ -160,6 +205,9 @@ class Catalogue:
         """What to call a database or a schema, by the key of the name that SQL gives it."""
         self.reporter = Reporter(sink.problems, root.origin, {})
         """That of the statement being read, which is the origin of whatever has no place of its own."""
+        self.dropped: set[Node] = set()
+        """Tables and columns that the scripts drop. They carry lineage, but are no part of the graph."""
+        self.removals: list[tuple[Table, Node, Origin]] = []
         self._tables: dict[Node, Table] = {}
         self._completed: dict[tuple[Name, ...], Table] = {}
         self._children: dict[Node, dict[str, Node]] = {}
@@ -198,9 +246,8 @@ class Catalogue:
     def tables_like(self, path: Sequence[Name]) -> list[Table]:
         """Return the tables that a wildcard such as `events_*` reads. It reads no views."""
         *above, pattern = path
-        schema = self._root
-        for name in self._renamed(path)[:-1]:
-            schema = self._child(schema, name)
+        if (schema := self._find(self._renamed(path)[:-1], path)) is None:
+            return []
         views = {each.name for each in schema.children.values() if each.type_written and each.type == "View"}
         names = {
             (name := self.dialect.stored(each.name)).key: name
@@ -219,18 +266,50 @@ class Catalogue:
     def table(self, path: Sequence[Name]) -> Table:
         node = self._root
         for name in self._renamed(path):
-            node = self._child(node, name)
+            node = self._known_child(node, name, path) or self.sink.node(node, name.text, self.reporter.start)
+        return self.table_of(node)
+
+    def exists(self, path: Sequence[Name]) -> bool:
+        return self._find(self._renamed(path), path) is not None
+
+    def _find(self, names: Sequence[Name], path: Sequence[Name]) -> Node | None:
+        node: Node | None = self._root
+        for name in names:
+            node = node and self._known_child(node, name, path)
+        return node
+
+    def dropped_table(self, path: Sequence[Name]) -> Table:
+        return Table(self.dropped_node(self._root, path[-1], self.reporter.start), self)
+
+    def dropped_node(self, parent: Node, name: Name, origin: Origin, *, leaf: bool = False) -> Node:
+        node = Node(name.text, parent, parent.resource, origin, leaf)
+        self.dropped.add(node)
+        return node
+
+    def finish(self) -> None:
+        for table, source, origin in self.removals:
+            columns = table.stored_columns() if table.complete else table.node.leaves()
+            for target in columns or [table.node]:
+                if source.table is not table.node or (target.leaf and source is not target):
+                    self.sink.edge(source, target, origin, EdgeType.FILTER)
+
+    def table_of(self, node: Node) -> Table:
         if node not in self._tables:
             self._tables[node] = Table(node, self)
         return self._tables[node]
 
-    def _child(self, parent: Node, name: Name) -> Node:
+    def _known_child(self, parent: Node, name: Name, path: Sequence[Name]) -> Node | None:
         known = self._children.setdefault(parent, {})
         for child in islice(
             reversed(parent.children.values()), len(parent.children) - self._indexed.get(parent, 0)
         ):
             known.setdefault(self.dialect.stored(child.name).key, child)
         self._indexed[parent] = len(parent.children)
-        if name.key not in known:
-            known[name.key] = self.sink.node(parent, name.text, self.reporter.start)
-        return known[name.key]
+        if name.key in known or name is path[-1]:
+            return known.get(name.key)
+        # The project may spell a database or a schema as SQL does, which the database then folds.
+        alike = (node for node in known.values() if self._folded(node.name) == self._folded(name.text))
+        return next(filter(self.sink.is_declared, alike), None)
+
+    def _folded(self, text: str) -> str:
+        return self.dialect.name(text, quoted=False).key

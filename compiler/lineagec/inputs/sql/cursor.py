@@ -1,5 +1,6 @@
 """Reading names, lists and strings from a statement's tokens."""
 
+import re
 from collections.abc import Sequence
 
 from lineagec.inputs.sql.dialects import Dialect, Name
@@ -21,13 +22,32 @@ class Cursor:
 
     def word(self, ahead: int = 0) -> str:
         index = self.index + ahead
-        return self.tokens[index].word if index < len(self.tokens) else ""
+        return self.tokens[index].word if 0 <= index < len(self.tokens) else ""
 
     def take(self, phrase: str) -> bool:
         words = phrase.split()
         found = all(self.word(ahead) == word for ahead, word in enumerate(words))
         self.index += len(words) * found
         return found
+
+    def take_any(self, *phrases: str) -> str:
+        """Return the first of these that comes next, or else an empty text."""
+        return next(filter(self.take, phrases), "")
+
+    def skip_past(self, *words: str, outside_brackets: bool = False) -> None:
+        while not self.take_any(*words):
+            if outside_brackets and self:
+                self.skip()
+            else:
+                self.next()
+
+    @property
+    def position(self) -> int:
+        """Where the next token starts in the file, or else the last."""
+        return self.tokens[min(self.index, len(self.tokens) - 1)].start if self.tokens else 0
+
+    def is_at_name(self) -> bool:
+        return bool(self) and self.tokens[self.index].kind in (Kind.WORD, Kind.QUOTED)
 
     def next(self) -> Token:
         if not self:
@@ -89,6 +109,17 @@ class Cursor:
         token = self.next()
         marked = token._replace(text=token.text.replace("\n", "\u2028"))
         return parse_tokens([marked], self.dialect).name.replace("\u2028", "\n").strip()
+
+    def path(self) -> str:
+        """A file's name: a string, or else all that comes before the next space."""
+        first = self.next()
+        if first.kind in (Kind.STRING, Kind.QUOTED):
+            # Escapes are left alone, since a backslash here separates folders.
+            return re.sub(r"""\A[A-Za-z]?(['"`]|\$\w*\$)(.*)\1\Z""", r"\2", first.text).replace("''", "'")
+        text = first.text
+        while self and self.position == first.start + len(text) and self.word() not in (")", ",", "("):
+            text += self.next().text
+        return text
 
     def items(self, tokens: Sequence[Token]) -> list["Cursor"]:
         """One for each part between commas. Those in `STRUCT<a INT, b INT>` do not count."""

@@ -1,4 +1,4 @@
-"""CREATE, ALTER and COMMENT.
+"""CREATE and COMMENT.
 
 These are read from tokens: a dump surrounds them with storage clauses that no parser knows all of, and data
 types are wanted as they were typed.
@@ -7,13 +7,15 @@ types are wanted as they were typed.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from itertools import pairwise
 from typing import NamedTuple
 
 from sqlglot import exp
 
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName
-from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.dialects import Dialect, Name
+from lineagec.inputs.sql.locations import Location, table_locations
 from lineagec.inputs.sql.parsing import parse_tokens
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.script import opening
@@ -29,21 +31,13 @@ _INDEX_WORDS = {
     "clickhouse": ("INDEX", "PROJECTION"),
 }
 """In other dialects, these are names that a column may have."""
-NOT_RENAMED = "renaming and dropping are not followed, so the table stays as it was made"
-_CHANGES_COLUMNS = re.compile(
-    r"CHANGE |SWAP |RENAME (?!CONSTRAINT|INDEX|KEY)"
-    r"|DROP (?!(?:IF EXISTS )?(?:CONSTRAINT|PRIMARY|FOREIGN|UNIQUE|CHECK|INDEX|KEY|PARTITION|CLUSTERING) )"
-)
-_NOT_A_COLUMN = re.compile(
-    r"(?:DEFAULT|PARTITION|SUBPARTITION|IF NOT EXISTS PARTITION|ROW ACCESS|SEARCH OPTIMIZATION|OVERFLOW) "
-)
 _ENDS_TYPE = {
     *("NOT", "NULL", "DEFAULT", "PRIMARY", "UNIQUE", "CHECK", "REFERENCES"),
     *("CONSTRAINT", "COLLATE", "COMMENT", "GENERATED", "AS", "IDENTITY"),
     *("AUTO_INCREMENT", "AUTOINCREMENT", "OPTIONS", "ENCODE", "ON", "FOREIGN"),
     *("DISTKEY", "SORTKEY", "ROWGUIDCOL", "SPARSE", "MASKED", "MASKING", "CHARSET"),
     *("FIRST", "AFTER", "FORMAT", "COMPRESS", "CODEC", "MATERIALIZED", "ENABLE"),
-    *("INVISIBLE", "TITLE", "CASESPECIFIC"),
+    *("INVISIBLE", "TITLE", "CASESPECIFIC", "USING"),
 }
 _AFTER_QUERY = re.compile(
     r"WITH (?:(?:NO )?DATA|READ ONLY|(?:LOCAL |CASCADED )?CHECK OPTION|NO SCHEMA BINDING) |DISTRIBUTED? \w+ "
@@ -77,12 +71,16 @@ class Definition:
     query: Parsed | None = None
     clone_of: QualifiedName | None = None
     description: str | None = None
-
-
-class Addition(NamedTuple):
-    name: QualifiedName
-    columns: list[ColumnDefinition]
-    at_end: bool
+    replaces: bool = False
+    if_absent: bool = False
+    is_filled: bool = False
+    """It gets rows as it is made."""
+    signature: str = ""
+    """Equal for two that give the same columns and query, however they are laid out."""
+    files: Sequence[Location] = ()
+    """Where an external table's rows are."""
+    writes_to: QualifiedName | None = None
+    """The table that a materialized view of ClickHouse's fills."""
 
 
 class Remark(NamedTuple):
@@ -95,22 +93,44 @@ def read_create(cursor: Cursor) -> Definition:
     modifiers = set()
     while (word := cursor.next().word) not in ("TABLE", "VIEW"):
         modifiers.add(word)
-    cursor.take("IF NOT EXISTS")
+    if_absent = cursor.take("IF NOT EXISTS")
+    cursor.take("IF EXISTS")
     name = cursor.qualified_name()
     temporary = bool(modifiers & {"TEMP", "TEMPORARY", "VOLATILE"}) and "GLOBAL" not in modifiers
-    definition = Definition(name, word == "VIEW", temporary)
+    definition = Definition(name, word == "VIEW", temporary or is_temporary(name), if_absent=if_absent)
+    definition.replaces = bool(modifiers & {"REPLACE", "ALTER", "REFRESH"})
     has_list, after_name = False, cursor.index
+    options: list[Token] = []
+    query: Sequence[Token] = ()
     while cursor:
+        start = cursor.index
         if cursor.word() in ("SELECT", "SEL") or _is_at_query(cursor):
-            definition.query = _query(cursor)
+            definition.query, query = _query(cursor), cursor.tokens[start:]
         elif not has_list and _is_at_column_list(cursor, after_name):
-            definition.columns += _column_list(cursor)
+            definition.columns += read_column_list(cursor)
             has_list = True
         else:
             _read_option(cursor, definition)
-    if not (definition.query or (not definition.is_view and (has_list or definition.columns))):
+            options += cursor.tokens[start : cursor.index]
+    definition.files = table_locations(Cursor(options, cursor.dialect))
+    if not (query or (not definition.is_view and (has_list or definition.columns or definition.files))):
         raise UnreadableError("it has neither columns nor a query")
+    definition.is_filled = bool(query or definition.clone_of)
+    definition.signature = signature(definition.columns, query)
     return definition
+
+
+def is_temporary(name: QualifiedName) -> bool:
+    return name[-1] is not None and name[-1].text.startswith("#")
+
+
+def signature(columns: Sequence[ColumnDefinition | QualifiedName], query: Sequence[Token]) -> str:
+    listed = [
+        f"{each.name.key} {each.datatype}" if isinstance(each, ColumnDefinition) else str(each)
+        for each in columns
+    ]
+    words = [*listed, *(token.word or token.text for token in query)]
+    return sha256("".join("".join(words).casefold().split()).encode(errors="replace")).hexdigest()
 
 
 def read_table_variable(cursor: Cursor) -> Definition:
@@ -119,7 +139,7 @@ def read_table_variable(cursor: Cursor) -> Definition:
     name = cursor.qualified_name()
     cursor.take("AS")
     cursor.take("TABLE")
-    return Definition(name, temporary=True, columns=_column_list(cursor))
+    return Definition(name, temporary=True, columns=read_column_list(cursor))
 
 
 def _is_at_column_list(cursor: Cursor, after_name: int) -> bool:
@@ -130,7 +150,7 @@ def _is_at_column_list(cursor: Cursor, after_name: int) -> bool:
         not before
         or (among("teradata") and before[0] == ",")
         or (among("snowflake") and before[-1] in (")", "GRANTS", ""))
-        or (among("clickhouse") and before[-3:-1] == ["ON", "CLUSTER"])
+        or (among("clickhouse") and (before[-3:-1] == ["ON", "CLUSTER"] or "TO" in before[-4:]))
     )
 
 
@@ -147,11 +167,11 @@ def _query(cursor: Cursor) -> Parsed:
     cursor.take("AS")
     tokens = cursor.rest()
     ends = (i for i, _ in outermost(tokens) if i and _AFTER_QUERY.match(opening(tokens[i : i + 4])))
-    return _parsed(tokens[: next(ends, len(tokens))], cursor)
+    return parsed(tokens[: next(ends, len(tokens))], cursor.dialect)
 
 
-def _parsed(tokens: Sequence[Token], cursor: Cursor) -> Parsed:
-    return Parsed(parse_tokens(tokens, cursor.dialect), tokens[0].start)
+def parsed(tokens: Sequence[Token], dialect: Dialect) -> Parsed:
+    return Parsed(parse_tokens(tokens, dialect), tokens[0].start)
 
 
 def _read_option(cursor: Cursor, definition: Definition) -> None:
@@ -162,13 +182,15 @@ def _read_option(cursor: Cursor, definition: Definition) -> None:
     elif cursor.take("CLONE") or cursor.take("AS TABLE"):
         definition.clone_of = cursor.qualified_name()
         definition.columns.append(definition.clone_of)
+    elif cursor.dialect.among("clickhouse") and cursor.word(2) != "(" and cursor.take("AS"):
+        definition.columns.append(cursor.qualified_name())
     elif cursor.take("INHERITS"):
         definition.columns[:0] = [item.qualified_name() for item in cursor.items(cursor.bracketed())]
     elif cursor.take("PARTITIONED BY") and cursor.word() == "(":
         typed = [item for item in cursor.items(cursor.bracketed()) if item.word(1) not in ("", "(")]
-        definition.columns += map(_column, typed)
+        definition.columns += map(read_column, typed)
     elif definition.is_view and cursor.take("TO"):
-        raise UnreadableError("a view that writes into another table is not followed")
+        definition.writes_to = cursor.qualified_name()
     elif cursor.word() in ("COMMENT", "OPTIONS"):
         definition.description = _description(cursor) or definition.description
     else:
@@ -182,22 +204,21 @@ def _description(cursor: Cursor) -> str | None:
     return next((option.string() for option in options if option.take("DESCRIPTION")), None)
 
 
-def _column_list(cursor: Cursor) -> list[ColumnDefinition | QualifiedName]:
+def read_column_list(cursor: Cursor) -> list[ColumnDefinition | QualifiedName]:
     return [
-        item.qualified_name() if item.take("LIKE") else _column(item)
+        item.qualified_name() if item.take("LIKE") else read_column(item)
         for item in cursor.items(cursor.bracketed())
-        if not _is_at_constraint(item)
+        if not is_at_constraint(item)
     ]
 
 
-def _is_at_constraint(cursor: Cursor) -> bool:
+def is_at_constraint(cursor: Cursor) -> bool:
     is_index = cursor.word() in _INDEX_WORDS.get(cursor.dialect.grammar, ())
     return is_index or bool(_CONSTRAINT.match(opening(cursor.tokens[cursor.index :])))
 
 
-def _column(cursor: Cursor) -> ColumnDefinition:
-    offset = cursor.tokens[min(cursor.index, len(cursor.tokens) - 1)].start if cursor.tokens else 0
-    column = ColumnDefinition(offset, cursor.name(), _datatype(cursor))
+def read_column(cursor: Cursor) -> ColumnDefinition:
+    column = ColumnDefinition(cursor.position, cursor.name(), read_type(cursor))
     while cursor:
         if cursor.word() in ("COMMENT", "OPTIONS"):
             column = column._replace(description=_description(cursor) or column.description)
@@ -207,7 +228,7 @@ def _column(cursor: Cursor) -> ColumnDefinition:
             is_tsql = cursor.dialect.among("tsql")
             tokens = cursor.bracketed() if cursor.word() == "(" and not is_tsql else _before_storage(cursor)
             skipped = cursor.dialect.among("tsql", "sqlite", "duckdb", "snowflake")
-            column = column._replace(formula=_parsed(tokens, cursor), automatic=skipped)
+            column = column._replace(formula=parsed(tokens, cursor.dialect), automatic=skipped)
         else:
             cursor.skip()
     return column
@@ -220,7 +241,7 @@ def _before_storage(cursor: Cursor) -> Sequence[Token]:
     return cursor.tokens[start : cursor.index]
 
 
-def _datatype(cursor: Cursor) -> str | None:
+def read_type(cursor: Cursor) -> str | None:
     start, angles = cursor.index, 0
     while cursor and (angles or not _ends_type(cursor)):
         angles += (cursor.word() == "<") - (cursor.word() == ">")
@@ -237,30 +258,6 @@ def _ends_type(cursor: Cursor) -> bool:
     return word in _ENDS_TYPE or is_option or (word, after) == ("CHARACTER", "SET")
 
 
-def read_alter_table(cursor: Cursor) -> Addition | None:
-    """None if it leaves the columns as they are."""
-    for phrase in ("ALTER TABLE", "IF EXISTS", "ONLY"):
-        cursor.take(phrase)
-    name = cursor.qualified_name()
-    columns: list[ColumnDefinition] = []
-    adding, at_end = False, True
-    for action in cursor.items(cursor.rest()):
-        if _CHANGES_COLUMNS.match(opening(action.tokens)):
-            raise UnreadableError(NOT_RENAMED)
-        lists_on = adding and cursor.dialect.among("tsql", "snowflake")
-        adding = action.take("ADD") or lists_on
-        words = opening(action.tokens[action.index :])
-        if not adding or _is_at_constraint(action) or _NOT_A_COLUMN.match(words):
-            adding = False
-            continue
-        for phrase in ("COLUMNS", "COLUMN", "IF NOT EXISTS"):
-            action.take(phrase)
-        at_end &= not any(token.word in ("FIRST", "AFTER") for token in action.tokens[action.index + 1 :])
-        added = _column_list(action) if action.word() == "(" else [_column(action)]
-        columns += [each for each in added if isinstance(each, ColumnDefinition)]
-    return Addition(name, columns, at_end) if columns else None
-
-
 def read_comment(cursor: Cursor) -> Remark:
     while (word := cursor.next().word) not in ("TABLE", "VIEW", "COLUMN"):
         pass
@@ -275,17 +272,23 @@ def read_comment(cursor: Cursor) -> Remark:
 
 def read_extended_property(cursor: Cursor) -> Remark | None:
     """SQL Server's way to comment."""
-    while "SP_ADDEXTENDEDPROPERTY" not in cursor.next().text.upper():
-        pass
     order = ["@NAME", "@VALUE", *(f"@LEVEL{level}{part}" for level in "012" for part in ("TYPE", "NAME"))]
-    given: dict[str, str] = {}
-    for parameter, item in zip(order, cursor.items(cursor.rest()), strict=False):
-        key = item.next().word if item.word(1) == "=" else parameter
-        text = item.string()
-        given[key] = item.name().text if text is None else text
+    given = read_arguments(cursor, "SP_ADDEXTENDEDPROPERTY", order)
     kinds = [given.get(f"@LEVEL{level}TYPE", "NULL").upper() for level in "12"]
     is_ours = kinds[0] in ("TABLE", "VIEW") and kinds[1] in ("COLUMN", "NULL")
     if given.get("@NAME") != "MS_Description" or not is_ours:
         return None
     schema, table, column = (cursor.dialect.stored(given.get(f"@LEVEL{n}NAME") or "NULL") for n in "012")
     return Remark((schema, table), column if kinds[1] == "COLUMN" else None, given.get("@VALUE"))
+
+
+def read_arguments(cursor: Cursor, procedure: str, parameters: Sequence[str]) -> dict[str, str]:
+    """Those of a call in T-SQL, which gives them by position or by name."""
+    while procedure not in cursor.next().text.upper():
+        pass
+    given: dict[str, str] = {}
+    for parameter, item in zip(parameters, cursor.items(cursor.rest()), strict=False):
+        key = item.next().word if item.word(1) == "=" else parameter
+        text = item.string()
+        given[key] = item.name().text if text is None else text
+    return given

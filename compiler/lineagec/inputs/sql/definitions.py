@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from lineagec.diagnostics.wording import counted
 from lineagec.inputs.sql.catalogue import Table
-from lineagec.inputs.sql.ddl import ColumnDefinition, Definition
+from lineagec.inputs.sql.ddl import ColumnDefinition, Definition, Remark
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.expressions import Evaluator
 from lineagec.inputs.sql.reporting import Reporter
 from lineagec.inputs.sql.scope import DECLARE_IT, Scope
 from lineagec.inputs.sql.values import Relation
+from lineagec.inputs.sql.writes import Writer
 from lineagec.model.details import Field, field_values
 from lineagec.model.origin import Origin
 
@@ -18,8 +19,9 @@ from lineagec.model.origin import Origin
 def define(table: Table, definition: Definition, evaluator: Evaluator, file_start: Origin) -> None:
     table.describe(definition.description, is_view=definition.is_view)
     before = set(table.columns) if table.complete else None
+    is_declared = table.definitions == 1  # A second definition in the input has been reported.
     listed = [each for each in definition.columns if isinstance(each, ColumnDefinition)]
-    keys, complete = [], True
+    keys, complete = [], bool(definition.columns) or not definition.files
     for item in definition.columns:
         if isinstance(item, ColumnDefinition):
             table.column(item.name, item.datatype, item.description, file_start + item.offset)
@@ -43,14 +45,14 @@ def define(table: Table, definition: Definition, evaluator: Evaluator, file_star
             if definition.clone_of:
                 table.feed(column, model.structs.value(source))
     if definition.query:
-        inside = _at(evaluator, file_start + definition.query.offset)
-        rows = inside.relation(definition.query.tree, Scope())
+        inside = evaluator_at(evaluator, file_start + definition.query.offset)
+        rows = Writer(inside).rows(definition.query.tree)
         by_name = evaluator.dialect.among("mysql") and not definition.is_view
         names = [] if by_name else [each.name for each in listed]
         keys += [name.key for name in fill(table, rows, names, inside.reporter)]
         complete = not rows.unlisted or (bool(names) and definition.is_view)
     table.complete = complete
-    if before is not None and before != set(keys):
+    if before is not None and before != set(keys) and is_declared:
         message = f"`{table.node.name}` is defined elsewhere with other columns; it gets those of both"
         evaluator.reporter.unresolved(message)
     if before is None or before == set(keys):
@@ -60,19 +62,30 @@ def define(table: Table, definition: Definition, evaluator: Evaluator, file_star
     compute_columns(table, listed, evaluator, file_start)
 
 
+def remark(table: Table, said: Remark, reporter: Reporter) -> None:
+    if said.column is None:
+        table.restate(table.node, None, said.text, reporter.start)
+    elif table.complete and said.column.key not in table.columns:
+        reporter.unresolved(f"`{table.node.name}` has no column `{said.column.text}`")
+    else:
+        table.restate(table.column(said.column), None, said.text, reporter.start)
+
+
 def compute_columns(
     table: Table, columns: Sequence[ColumnDefinition], evaluator: Evaluator, file_start: Origin
 ) -> None:
     for column in columns:
+        if not (column.automatic or column.formula):
+            continue
         node = table.column(column.name)
         if column.automatic:
             table.automatic.add(node)
         if column.formula:
-            inside = _at(evaluator, file_start + column.formula.offset)
+            inside = evaluator_at(evaluator, file_start + column.formula.offset)
             table.feed(node, inside.value(column.formula.tree, Scope(row=table.relation())))
 
 
-def _at(evaluator: Evaluator, start: Origin) -> Evaluator:
+def evaluator_at(evaluator: Evaluator, start: Origin) -> Evaluator:
     return replace(evaluator, reporter=evaluator.reporter._replace(start=start))
 
 

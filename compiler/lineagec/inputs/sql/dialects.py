@@ -31,6 +31,11 @@ class Dialect(NamedTuple):
     def stored(self, text: str) -> Name:
         return Name(text, text.casefold() if self.ignores_case else text)
 
+    @property
+    def has_databases(self) -> bool:
+        """Elsewhere, DATABASE is another word for SCHEMA."""
+        return self.among("tsql", "snowflake", "postgres", "redshift")
+
     def among(self, *grammars: str) -> bool:
         return self.grammar in grammars
 

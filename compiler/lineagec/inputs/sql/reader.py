@@ -1,12 +1,12 @@
 """Running the statements of all files: definitions first, in the order of their needs, and then writes."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from posixpath import basename
 from typing import NamedTuple
-
-from sqlglot import exp
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
@@ -16,26 +16,32 @@ from lineagec.errors import UsageError
 from lineagec.inputs.definitions import Definitions
 from lineagec.inputs.sink import EmptyInputError, Sink
 from lineagec.inputs.sql.catalogue import Catalogue, Table
+from lineagec.inputs.sql.changes import Alteration, Rename, Transfer
 from lineagec.inputs.sql.cursor import QualifiedName
-from lineagec.inputs.sql.ddl import Addition, ColumnDefinition, Definition, Parsed, Remark
-from lineagec.inputs.sql.definitions import compute_columns, define
-from lineagec.inputs.sql.dialects import Dialect, Name
+from lineagec.inputs.sql.ddl import Definition, Parsed, Remark
+from lineagec.inputs.sql.definitions import compute_columns, define, remark
+from lineagec.inputs.sql.dialects import Dialect
 from lineagec.inputs.sql.expressions import Evaluator
 from lineagec.inputs.sql.extents import last_lines
+from lineagec.inputs.sql.history import History, Life
 from lineagec.inputs.sql.home import catalogue_at
-from lineagec.inputs.sql.parsing import PLACEHOLDER_MARK, placeholder_name
+from lineagec.inputs.sql.loads import Export, Files, Load, Store, Upload
+from lineagec.inputs.sql.moves import Mover
+from lineagec.inputs.sql.parsing import placeholder_name
 from lineagec.inputs.sql.queries import relation_of
-from lineagec.inputs.sql.relations import table_name
 from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.inputs.sql.schema import Schema
 from lineagec.inputs.sql.script import split
-from lineagec.inputs.sql.statements import Switch, read_statement
-from lineagec.inputs.sql.tokens import Kind
+from lineagec.inputs.sql.sessions import Names, Session, Statement
+from lineagec.inputs.sql.statements import Content, Switch, read_statement, schema_elements, tables_in
+from lineagec.inputs.sql.tokens import Kind, Token
 from lineagec.inputs.sql.writes import Writer
 from lineagec.inputs.texts import read_text
 from lineagec.model.origin import Origin
 from lineagec.project.input_files import InputFile
 
-_Key = tuple[str, ...]
+_UNDO = re.compile(r"U\d[\d._]*__.*|(?:.*[._])?down\.sql|.*\.(?:undo|rollback)\.(?:.*\.)?sql", re.DOTALL)
+_WRITES = (Remark, Parsed, Transfer, Load, Export, Upload)
 
 
 class SqlOptions(NamedTuple):
@@ -46,14 +52,39 @@ class SqlOptions(NamedTuple):
 
 
 def read_sql(given: Sequence[InputFile], options: SqlOptions, sink: Sink) -> None:
-    files = [_text(file, options.encoding, sink) for file in given]
+    ordered = sorted(given, key=lambda file: _natural_order(file.path))
+    wanted = [file for file in ordered if file.named or not _is_undo(file)]
+    if not wanted:
+        raise EmptyInputError("there are only undo migrations, which are read only when they are named")
+    files = [_text(file, options.encoding, sink) for file in wanted]
     for file in files:
         file.find_statement_ends = partial(last_lines, file, options.dialect)
     home = catalogue_at(sink, options.dialect, sink.segments(options.into), files[0].start)
     home.flatten = options.flatten
     reader = SqlReader(home, sink.problems)
     reader.declare(files)
-    sink.connect_later(lambda: _summary(reader.connect(), sink))
+    sink.connect_later(lambda: _summary(reader.connect(), sink, len(given) - len(wanted)))
+
+
+def _natural_order(path: str) -> list[tuple[object, ...]]:
+    """Numbers count by their value, so V2 is before V10. Flyway runs its repeatable migrations last."""
+    *folders, name = path.split("/")
+    return [*(_numbered(each) for each in folders), _numbered(re.sub("^R__", "\U0010ffff", name))]
+
+
+def _numbered(name: str) -> tuple[object, ...]:
+    version = re.match(r"V(\d+(?:[._]\d+)*)__", name)
+    # V1 is before V1.1, and V1_1 is the same version as that.
+    text = f"v{version[1].replace('_', '.')}\0{name[version.end() :]}" if version else name
+    parts = re.split(r"([0-9]{1,30})", re.sub(r"\.(?=[a-z]\w*$)", "\0", text.casefold()))
+    return ([int(part) if index % 2 else part for index, part in enumerate(parts)], name)
+
+
+def _is_undo(file: InputFile) -> bool:
+    name = basename(file.path)
+    if name.endswith("_down.sql"):  # Alone, it may be such a name as `drill_down.sql`.
+        return file.beside(name.removesuffix("down.sql") + "up.sql") is not None
+    return bool(_UNDO.fullmatch(name))
 
 
 def _text(file: InputFile, encoding: str | None, sink: Sink) -> SourceFile:
@@ -72,205 +103,210 @@ def _text(file: InputFile, encoding: str | None, sink: Sink) -> SourceFile:
         return empty
 
 
-def _summary(tally: "Tally", sink: Sink) -> str:
+def _summary(tally: "Tally", sink: Sink, undoing: int) -> str:
     if not tally.read and sink.importing:
         raise EmptyInputError("no statement that defines or writes a table could be read")
     read = counted(tally.read, "statement")
-    return f"{read} read, {tally.irrelevant:,} with no lineage, {tally.unreadable:,} left out"
+    skipped = f"; {counted(undoing, 'undo migration')} skipped" if undoing else ""
+    return f"{read} read, {tally.irrelevant:,} with no lineage, {tally.unreadable:,} left out{skipped}"
 
 
 @dataclass
 class Tally:
-    """Statements."""
+    """Each statement is counted once, by where it starts."""
 
-    read: int = 0
-    irrelevant: int = 0
-    unreadable: int = 0
+    found: set[Origin] = field(default_factory=set)
+    applied: set[Origin] = field(default_factory=set)
+    failed: set[Origin] = field(default_factory=set)
 
+    @property
+    def read(self) -> int:
+        return len(self.applied - self.failed)
 
-class _Session(NamedTuple):
-    """What earlier statements of a file have set."""
+    @property
+    def irrelevant(self) -> int:
+        return len(self.found - self.applied - self.failed)
 
-    home: tuple[Name, ...]
-    switched_at: Origin | None = None
-    temporaries: Mapping[str, Name] = {}
-
-
-class _Statement(NamedTuple):
-    content: Definition | Addition | Remark | Parsed
-    file: SourceFile
-    start: Origin
-    session: _Session
+    @property
+    def unreadable(self) -> int:
+        return len(self.failed)
 
 
-@dataclass
 class SqlReader:
-    catalogue: Catalogue
-    problems: Problems
-    tally: Tally = field(default_factory=Tally)
-    _placeholders: set[str] = field(default_factory=set)
-    _temporaries: dict[str, int] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self._definitions = Definitions(self.catalogue.sink)
-        self._writes: list[_Statement] = []
+    def __init__(self, catalogue: Catalogue, problems: Problems) -> None:
+        self.catalogue, self.problems, self.tally = catalogue, problems, Tally()
+        self.names = Names(catalogue)
+        self._history = History(self.names, catalogue.dialect, problems)
+        self._definitions = Definitions(catalogue.sink)
+        self._files = Files(catalogue)
+        self._statements: list[Statement] = []
 
     def declare(self, files: Sequence[SourceFile]) -> None:
-        statements = self._settle_homes([each for file in files for each in self._read(file)])
-        self._writes = [each for each in statements if isinstance(each.content, Remark | Parsed)]
-        self._promise([each for each in statements if isinstance(each.content, Definition | Addition)])
+        """Find out which tables the files leave, and promise them."""
+        for file in files:
+            self._read(file)
+        statements, self._statements = self.names.settle_homes(self._statements), []
+        for statement in statements:
+            with self.reporting(statement.file, statement.start):
+                self._follow(statement)
+        self._schema = Schema(self.catalogue, self._history, self._history.finish())
+        for life, path in self._schema.paths.items():
+            is_forgotten = life.is_view and not path and not life.readers
+            if (life.named_by or life.alterations) and not is_forgotten:
+                needs = [need for each in life.definitions for need in self._needs(each)]
+                full_path = self.catalogue.full_path(path) if path else None
+                self._definitions.add(life, full_path, needs, partial(self._define, life))
 
     def connect(self) -> Tally:
+        """Work out the lineage."""
         self._definitions.run_all()
-        self._run(self._writes)
+        for statement in self._statements:
+            if isinstance(statement.content, _WRITES):
+                with self._running(statement) as evaluator:
+                    self._write(statement, evaluator)
+        for life, path in self._schema.paths.items():
+            for statement in life.definitions if path or life.readers else ():
+                self._link(life, statement)
+        self.catalogue.finish()
+        self._schema.bypass_dropped()
         return self.tally
 
-    def _run(self, statements: Sequence[_Statement]) -> None:
-        for statement in statements:
-            with self._reporting(statement.file, statement.start):
-                self._apply(statement)
-                self.tally.read += 1
-
     @contextmanager
-    def _reporting(self, file: SourceFile, start: Origin) -> Iterator[None]:
+    def reporting(self, file: SourceFile, start: Origin) -> Iterator[None]:
+        """Turn an UnreadableError into a warning, and go on after the block."""
         try:
             yield
         except (UnreadableError, RecursionError) as error:
             known = UnreadableError.of(error)
             origin = start if known.offset is None else file.start + known.offset
             self.problems.add(Code.UNREADABLE_INPUT, origin, f"this statement is left out: {known}")
-            self.tally.unreadable += 1
+            self.tally.failed.add(start)
 
-    def _read(self, file: SourceFile) -> Iterator[_Statement]:
-        session = _Session(self.catalogue.home)
+    def table(self, name: QualifiedName, session: Session, statement: Statement | None = None) -> Table:
+        """Return the table as that statement sees it, or without one, as the scripts leave it."""
+        path = self.names.path(name, session)
+        life = self._history.meant(path, statement) if statement else self._history.last(path)
+        if life is None:
+            return self.catalogue.completed_table(path)
+        return self._schema.table_at(life, statement) if statement else self._schema.table(life)
+
+    def _read(self, file: SourceFile) -> None:
+        session = Session(self.catalogue.home)
         for tokens in split(file.text, self.catalogue.dialect):
-            start = file.start + tokens[0].start
-            with self._reporting(file, start):
-                content = read_statement(tokens, self.catalogue.dialect)
-                if isinstance(content, Switch):
-                    session = session._replace(home=self._switched(session.home, content), switched_at=start)
-                if content is None or isinstance(content, Switch):
-                    self.tally.irrelevant += 1
-                    continue
-                if isinstance(content, Definition):
-                    session = self._with_temporary(session, content)
-                self._placeholders |= {placeholder_name(t) for t in tokens if t.kind is Kind.PLACEHOLDER}
-                yield _Statement(content, file, start, session)
+            schema: QualifiedName = ()
+            elements = [tokens]
+            with self.reporting(file, file.start + tokens[0].start):
+                schema, elements = schema_elements(tokens, self.catalogue.dialect) or (schema, elements)
+            for element in elements:
+                start = file.start + element[0].start
+                self.tally.found.add(start)
+                with self.reporting(file, start):
+                    for content in self._contents(element):
+                        session = self._add(content, file, start, session, schema)
+            session = session._replace(elements={}) if schema else session
 
-    def _switched(self, home: tuple[Name, ...], switch: Switch) -> tuple[Name, ...]:
-        if not switch.name:
-            return (*home[:-1], *self.catalogue.home[-1:])
-        name = (*switch.name, None) if switch.is_database and len(home) > 1 else switch.name
-        return self.catalogue.path((*name, Name("", "")), home)[:-1]
+    def _contents(self, tokens: Sequence[Token]) -> list[Content]:
+        contents = read_statement(tokens, self.catalogue.dialect)
+        if contents and not isinstance(contents[0], Switch):
+            self.names.placeholders |= {placeholder_name(t) for t in tokens if t.kind is Kind.PLACEHOLDER}
+        return contents
 
-    def _with_temporary(self, session: _Session, definition: Definition) -> _Session:
-        """Temporary tables that share a name are numbered, or lineage would cross between scripts."""
-        name = definition.name[-1]
-        if name is None or not (definition.temporary or name.text.startswith("#")):
-            return session
-        count = self._temporaries[name.key] = self._temporaries.get(name.key, 0) + 1
-        own = name if count == 1 else self.catalogue.dialect.stored(f"{name.text} ({count})")
-        return session._replace(temporaries={**session.temporaries, name.key: own})
+    def _add(
+        self, content: Content, file: SourceFile, start: Origin, session: Session, schema: QualifiedName
+    ) -> Session:
+        """Keep a statement, and return the session after it. `schema` is that of CREATE SCHEMA."""
+        before, session = session, self.names.after(content, session, start)
+        if isinstance(content, Definition):
+            if schema and len(content.name) == 1 and (name := content.name[0]):
+                session = session._replace(elements={**session.elements, name.key: (*schema, name)})
+            before = session
+        if not isinstance(content, Switch):
+            tables = tables_in(content, self.catalogue.dialect)
+            self._statements.append(Statement(content, file, start, before, len(self._statements), tables))
+        return session
 
-    def _settle_homes(self, statements: list[_Statement]) -> list[_Statement]:
-        """Where all statements run in one schema, `--into` names it, whatever the script calls it."""
-        home = self.catalogue.home
-        if len({each.session.home for each in statements}) != 1:
-            return statements
-        session = statements[0].session
-        for theirs, ours in zip(session.home, home, strict=True):
-            if theirs.text.casefold() != ours.text.casefold() and session.switched_at is not None:
-                message = f"the script works in `{theirs.text}`, but --into puts its tables in `{ours.text}`"
-                hint = f"names that are qualified with `{theirs.text}` are taken for other tables"
-                self.problems.add(Code.UNRESOLVED_LINEAGE, session.switched_at, message, hint=hint)
-        return [each._replace(session=each.session._replace(home=home)) for each in statements]
+    def _follow(self, statement: Statement) -> None:
+        content = statement.content
+        if isinstance(content, Store):
+            self._files.stores[content.name.key] = content.url
+        of_column = content.or_column if isinstance(content, Rename) else None
+        if of_column and self._history.has_column_named(
+            (*of_column.name, of_column.changes[0].old), statement
+        ):
+            statement = statement._replace(content=of_column)
+        self._history.add(statement)
+        self._statements.append(statement)
+        if isinstance(statement.content, Rename):
+            self.tally.applied.add(statement.start)
 
-    def _path(self, name: QualifiedName, session: _Session) -> tuple[Name, ...]:
-        if len(name) == 1 and name[0]:
-            name = (session.temporaries.get(name[0].key, name[0]),)
-        return self.catalogue.path(tuple(map(self._filled, name)), session.home)
+    def _needs(self, statement: Statement) -> Iterator[Life | None]:
+        for name in statement.tables:
+            try:
+                path = self.names.path(name, statement.session)
+            except UnreadableError:  # It is reported when the statement is run.
+                continue
+            yield self._history.meant(path, statement)
+            yield from self._history.shards(path)
 
-    def _filled(self, part: Name | None) -> Name | None:
-        """A sole placeholder stands for what `--into` says; of several, each is a schema of its own name."""
-        if part is None or part.text not in self._placeholders:
-            return part
-        if len(self._placeholders) == 1:
-            return None
-        return self.catalogue.dialect.stored(part.text.replace(PLACEHOLDER_MARK, ""))
-
-    def _key(self, name: QualifiedName, session: _Session) -> _Key:
-        return tuple(part.key for part in self._path(name, session))
-
-    def _promise(self, statements: Sequence[_Statement]) -> None:
-        by_table: dict[_Key, list[_Statement]] = {}
-        for statement in statements:
-            with self._reporting(statement.file, statement.start):
-                assert isinstance(statement.content, Definition | Addition)
-                group = by_table.setdefault(self._key(statement.content.name, statement.session), [])
-                if isinstance(statement.content, Definition) and statement.content.is_view:
-                    # Dumps make a stand-in for a view first, and replace it further down.
-                    kept = [each for each in group if each.file is not statement.file]
-                    self.tally.irrelevant += len(group) - len(kept)
-                    group[:] = kept
-                group.append(statement)
-        for key, group in by_table.items():
-            first = group[0]
-            assert isinstance(first.content, Definition | Addition)
-            path = self.catalogue.full_path(self._path(first.content.name, first.session))
-            needs = [need for each in group for need in self._needs(each)]
-            needs += [
-                other
-                for need in needs
-                if need[-1].endswith("*")
-                for other in by_table
-                if other != key and other[:-1] == need[:-1] and other[-1].startswith(need[-1][:-1])
-            ]
-            group.sort(key=lambda each: isinstance(each.content, Addition))
-            self._definitions.add(key, path, needs, partial(self._run, group))
-
-    def _needs(self, statement: _Statement) -> Iterator[_Key]:
-        definition = statement.content
-        if not isinstance(definition, Definition):
-            return
-        for item in [
-            *definition.columns,
-            *(definition.query.tree.find_all(exp.Table) if definition.query else ()),
-        ]:
-            with suppress(UnreadableError):  # It is reported when the statement is run.
-                if isinstance(item, exp.Table):
-                    yield self._key(table_name(item, self.catalogue.dialect), statement.session)
-                elif not isinstance(item, ColumnDefinition):
-                    yield self._key(item, statement.session)
-
-    def _apply(self, statement: _Statement) -> None:
-        def find_table(name: QualifiedName) -> Table:
-            return self.catalogue.completed_table(self._path(name, statement.session))
+    @contextmanager
+    def _running(self, statement: Statement) -> Iterator[Evaluator]:
+        content, catalogue = statement.content, self.catalogue
+        start = statement.file.start + content.offset if isinstance(content, Parsed) else statement.start
+        find_table = partial(self.table, session=statement.session, statement=statement)
 
         def tables_like(name: QualifiedName) -> list[Table]:
-            return self.catalogue.tables_like(self._path(name, statement.session))
+            return catalogue.tables_like(self.names.path(name, statement.session))
 
-        content = statement.content
-        start = statement.file.start + content.offset if isinstance(content, Parsed) else statement.start
-        reporter = self.catalogue.begin_statement(start)
-        evaluator = Evaluator(self.catalogue.dialect, reporter, find_table, relation_of, tables_like)
-        if isinstance(content, Parsed):
-            Writer(evaluator).write(content.tree)
-            return
-        table = find_table(content.name)
-        if isinstance(content, Definition):
-            table.begin_definition(start)
-            define(table, content, evaluator, statement.file.start)
-            table.end_definition()
-        elif isinstance(content, Addition):
-            for column in content.columns:
-                table.column(
-                    column.name, column.datatype, column.description, statement.file.start + column.offset
+        with self.reporting(statement.file, statement.start):
+            reporter = catalogue.begin_statement(start)
+            yield Evaluator(catalogue.dialect, reporter, find_table, relation_of, tables_like)
+            self.tally.applied.add(statement.start)
+
+    def _define(self, life: Life) -> None:
+        for statement in life.definitions:
+            assert isinstance(statement.content, Definition)
+            with self._running(statement) as evaluator:
+                table = self._schema.table(life)
+                table.begin_definition(statement.start)
+                define(table, statement.content, evaluator, statement.file.start)
+                table.end_definition()
+        for statement in life.alterations:
+            assert isinstance(statement.content, Alteration)
+            columns = [each.new for each in statement.content.changes if each.new]
+            with self._running(statement) as evaluator:
+                compute = partial(
+                    compute_columns, columns=columns, evaluator=evaluator, file_start=statement.file.start
                 )
-            table.ordered &= content.at_end
-            compute_columns(table, content.columns, evaluator, statement.file.start)
-        elif content.column is None:
-            table.describe(content.text)
-        elif table.complete and content.column.key not in table.columns:
-            reporter.unresolved(f"`{table.node.name}` has no column `{content.column.text}`")
-        else:
-            table.column(content.column, description=content.text)
+                self._schema.alter(life, statement, compute)
+        if not life.definitions and life.named_by:
+            self.catalogue.begin_statement(life.named_by.start)
+            self._schema.table(life)
+
+    def _write(self, statement: Statement, evaluator: Evaluator) -> None:
+        content = statement.content
+        mover = Mover(evaluator, self._files, statement.file.start)
+        match content:
+            case Parsed():
+                Writer(evaluator, mover.export_to).write(content.tree)
+            case Remark():
+                remark(evaluator.find_table(content.name), content, evaluator.reporter)
+            case Transfer():
+                mover.transfer(evaluator.find_table(content.source), evaluator.find_table(content.target))
+                aside = self._history.meant(self.names.path(content.source, statement.session), statement)
+                if (
+                    content.exchanges and aside and not aside.is_written
+                ):  # Then it is there to get the old rows.
+                    mover.transfer(evaluator.find_table(content.target), evaluator.find_table(content.source))
+            case Load() | Export() | Upload():
+                mover.copy(content)
+
+    def _link(self, life: Life, statement: Statement) -> None:
+        """Join an external table to its files, and a view of ClickHouse's to the table that it fills."""
+        definition = statement.content
+        assert isinstance(definition, Definition)
+        if definition.files or (definition.writes_to and not life.ended_by):
+            with self._running(statement) as evaluator:
+                mover, table = Mover(evaluator, self._files, statement.file.start), self._schema.table(life)
+                mover.keep_in(table, definition.files, is_written=life.is_written)
+                if definition.writes_to:
+                    mover.transfer(table, evaluator.find_table(definition.writes_to))

@@ -64,7 +64,7 @@ def _are_one_table(rows: Sequence[Relation], name: Name) -> bool:
 class Resolver:
     """Looks up one reference to a column, and reports if it cannot."""
 
-    def __init__(self, reporter: Reporter, at: exp.Expr) -> None:
+    def __init__(self, reporter: Reporter, at: exp.Expr | None) -> None:
         self._reporter, self._at = reporter, at
 
     def resolve(self, parts: Sequence[Name], scope: Scope, *, has_structs: bool) -> Value:

@@ -33,7 +33,11 @@ def routine_kind(tokens: Sequence[Token]) -> str | None:
 def split(text: str, dialect: Dialect) -> Iterator[list[Token]]:
     """The tokens of each statement, and of each line that is a command to the client."""
     for tokens in _Splitter(text, dialect).parts():
-        if dialect.among("tsql") and not routine_kind(tokens):
+        if dialect.among("tsql") and opening(tokens).startswith("CREATE SCHEMA "):
+            end = next((index for index, token in enumerate(tokens) if token.word == ";"), len(tokens))
+            yield tokens[:end]
+            yield from statements_in_batch(tokens[end:])
+        elif dialect.among("tsql") and not routine_kind(tokens):
             yield from statements_in_batch(tokens)
         elif tokens:
             yield tokens
@@ -170,6 +174,8 @@ def _continues(seen: Sequence[str], before: str, word: str, after: str) -> bool:
             return word in ("SELECT", "EXEC", "EXECUTE")
         case ["UPDATE"] if word == "SET":
             return True
+    if seen[:1] == ["DROP"] and before == "SCHEMA":
+        return word == "IF"
     if seen[:1] == ["ALTER"]:
         return after in ("COLUMN", "CONSTRAINT") or (before == "ON" and word in _WRITES)
     return False

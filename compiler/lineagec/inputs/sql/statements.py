@@ -1,20 +1,22 @@
 """Telling what a statement is: one that bears on lineage, one that does not, or one that cannot be read."""
 
 import re
-from collections.abc import Sequence
-from itertools import dropwhile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
 from sqlglot import exp
 
-from lineagec.inputs.sql import ddl
+from lineagec.inputs.sql import changes, ddl, loads
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName
-from lineagec.inputs.sql.dialects import Dialect
+from lineagec.inputs.sql.dialects import DIALECTS, Dialect
 from lineagec.inputs.sql.parsing import parse_tokens
 from lineagec.inputs.sql.relations import table_name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.script import opening, routine_kind
-from lineagec.inputs.sql.tokens import Kind, Token
+from lineagec.inputs.sql.tokens import Kind, Token, outermost
+from lineagec.inputs.sql.writes import CHANGES
 
 _CREATE = re.compile(
     r"(?:CREATE|REPLACE(?= VIEW)) (?:(?!(?:INDEX|TYPE|SCHEMA|AS|ON|FOR|STREAM) )\S+ ){0,14}?(?:TABLE|VIEW) "
@@ -30,24 +32,24 @@ _USE = re.compile(
 _SET_SCHEMA = re.compile(
     r"(?:ALTER SESSION )?SET (?:SEARCH_PATH|CURRENT_SCHEMA|(?:CURRENT )?SCHEMA) (?:TO |= )?|DATABASE "
 )
-_WRITE = re.compile(r"(?:INSERT|REPLACE|UPDATE|MERGE|WITH|SELECT|FROM|INS|UPD|\() ")
-_LOAD = re.compile(r"(?:\\ )?COPY |LOAD DATA |BULK INSERT |\. IMPORT ")
+_WRITE = re.compile(r"(?:INSERT|REPLACE|UPDATE|DELETE|MERGE|WITH|SELECT|FROM|INS|UPD|\() ")
 _RUNS_CODE = re.compile(
     r"(?:CALL|EXEC|EXECUTE|DO|CREATE (?:OR REPLACE )?ALERT) |\\ (?:I|IR|INCLUDE) |@|SOURCE |: R |\. READ "
 )
 _NO_LINEAGE = re.compile(
-    r"(?:CREATE|ALTER|DROP|SET|RESET|GRANT|REVOKE|DENY|COMMENT|DELETE|TRUNCATE|BEGIN|START|END|COMMIT|ROLLBACK"
+    r"(?:CREATE|ALTER|DROP|SET|RESET|GRANT|REVOKE|DENY|COMMENT|TRUNCATE|BEGIN|START|END|COMMIT|ROLLBACK"
     r"|SAVEPOINT|LOCK|UNLOCK|ANALYZE|VACUUM|PRAGMA|PRINT|RAISERROR|THROW|RETURN|DECLARE|USE|SHOW|EXPLAIN|REFRESH"
     r"|FLUSH|OPTIMIZE|REINDEX|CLUSTER|COLLECT|CHECKPOINT|DBCC|MSCK|UPDATE STATISTICS|PROMPT|REM|REMARK|SPOOL"
     r"|WHENEVER|CONN|CONNECT|DEFINE|EXIT|QUIT|[\\.:]) "
 )
-_MOVES_TABLES = re.compile(
-    r"RENAME |ALTER (?:(?:MATERIALIZED |DYNAMIC |FOREIGN )?(?:VIEW|TABLE)|SCHEMA|DATABASE) "
-    r"(?:IF EXISTS |ONLY )*\S+ (?:\. \S+ )*"
-    r"(?:RENAME (?!CONSTRAINT |INDEX |KEY )|SWAP WITH |SET SCHEMA |TRANSFER )"
-)
+_DROP = re.compile(f"DROP {changes.TABLE_OR_VIEW}(?!FUNCTION |LOG ON )")
+_ALTER = re.compile(f"ALTER {changes.TABLE_OR_VIEW}(?!LOG ON )")
+_SCHEMA_CHANGE = re.compile(r"(?:DROP|ALTER|RENAME) (?:SCHEMA|DATABASE) (?!LINK )")
+_RENAME = re.compile(r"RENAME (?!(?:USER|INDEX|DICTIONARY) (?!TO ))|EXCHANGE TABLES ")
+_ALTER_VIEW = re.compile(r"ALTER (?:(?:ALGORITHM|DEFINER|SQL) (?:\S+ )*?)?VIEW ")
+_PIPE = re.compile(r"CREATE (?:OR REPLACE )?PIPE ")
 _MOVES_ROWS = re.compile(
-    r"ALTER TABLE (?:ONLY )?\S+ (?:\. \S+ )*(?:SWITCH|EXCHANGE|ATTACH PARTITION|APPEND FROM|UPDATE) "
+    r"ALTER TABLE (?:ONLY )?\S+ (?:\. \S+ )*(?:ON CLUSTER \S+ )?(?:UPDATE|DELETE .*SELECT|MODIFY QUERY) "
     r"|EXPLAIN .*\bANALY[SZ]E .*\b(?:INSERT|UPDATE|MERGE|CREATE) "
     r"|CREATE (?:OR REPLACE )?(?:TRANSIENT )?(?:SCHEMA|DATABASE) .*\bCLONE "
 )
@@ -61,34 +63,127 @@ class Switch(NamedTuple):
     is_database: bool
 
 
-Content = ddl.Definition | ddl.Addition | ddl.Remark | ddl.Parsed | Switch
+Content = (
+    ddl.Definition
+    | ddl.Remark
+    | ddl.Parsed
+    | Switch
+    | changes.Change
+    | loads.Load
+    | loads.Export
+    | loads.Upload
+    | loads.Store
+)
 
 
-def read_statement(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
-    """None if it has no bearing on lineage."""
+def read_statement(tokens: Sequence[Token], dialect: Dialect) -> list[Content]:
+    """Return what it does. That is nothing if it has no bearing on lineage, and seldom several things."""
     if tokens[0].word == "BEGIN" and not dialect.among("oracle") and len(tokens) > 1:
         inner = opening(tokens[1:])
-        tokens = tokens[1:] if _WRITE.match(inner) or _CREATE.match(inner) else tokens
+        is_statement = any(each.match(inner) for each in (_WRITE, _CREATE, _DROP, _ALTER, loads.LOAD))
+        tokens = tokens[1:] if is_statement else tokens
+    if _PIPE.match(opening(tokens)):
+        tokens = list(dropwhile(lambda token: token.word != "COPY", tokens)) or tokens
     words, cursor = opening(tokens), Cursor(tokens, dialect)
+    if _calls(tokens, "SP_RENAME"):
+        arguments = ddl.read_arguments(cursor, "SP_RENAME", ["@OBJNAME", "@NEWNAME", "@OBJTYPE"])
+        return [*changes.read_sp_rename(arguments, cursor)]
     _refuse_what_hides_lineage(tokens, words, dialect)
     _refuse_unfollowed_moves(tokens, words)
-    if _CREATE.match(words) or (words.startswith("ALTER VIEW ") and _has(tokens, "SELECT")):
+    if _DROP.match(words):
+        return [changes.read_drop(cursor)]
+    if _SCHEMA_CHANGE.match(words):
+        return [*changes.read_schema_change(cursor)]
+    if _RENAME.match(words):
+        return [*changes.read_rename(cursor)]
+    if _ALTER.match(words) and not _redefines_view(tokens, words):
+        return [*changes.read_alter(cursor)]
+    content = _read_other(cursor, words)
+    return [] if content is None else [content]
+
+
+def _redefines_view(tokens: Sequence[Token], words: str) -> bool:
+    return bool(_ALTER_VIEW.match(words)) and _has(tokens, "SELECT")
+
+
+def _read_other(cursor: Cursor, words: str) -> Content | None:
+    tokens, dialect = cursor.tokens, cursor.dialect
+    if found := loads.STORE.match(words):
+        return loads.read_store(cursor, found[0])
+    if _CREATE.match(words) or _redefines_view(tokens, words):
         return ddl.read_create(cursor)
     if _TABLE_VARIABLE.match(words):
         return ddl.read_table_variable(cursor)
-    if words.startswith("ALTER TABLE "):
-        return ddl.read_alter_table(cursor)
+    if loads.LOAD.match(words):
+        return loads.read_load(cursor)
     if _COMMENT.match(words):
         return ddl.read_comment(cursor)
-    if _is_extended_property(tokens):
+    if _calls(tokens, "SP_ADDEXTENDEDPROPERTY"):
         return ddl.read_extended_property(cursor)
     if found := _USE.match(words) or _SET_SCHEMA.match(words):
         return _switch(cursor, found[0])
     if _NO_LINEAGE.match(words) or (dialect.among("tsql") and _TSQL_CONTROL.match(words)):
         return None
     if _WRITE.match(words):
-        return _write(tokens, dialect)
+        return loads.read_file_clause(cursor) or _write(tokens, dialect)
     raise UnreadableError(f"no statement that is known starts with `{tokens[0].text[:40]}`")
+
+
+def schema_elements(tokens: list[Token], dialect: Dialect) -> tuple[QualifiedName, list[list[Token]]] | None:
+    """For a CREATE SCHEMA that holds other statements, return its name and those."""
+    cursor = Cursor(tokens, dialect)
+    if not cursor.take("CREATE SCHEMA"):
+        return None
+    starts = [
+        index
+        for index, token in outermost(tokens)
+        if token.word in ("CREATE", "GRANT")
+        and index
+        and tokens[index - 1].word not in ("GRANT", "WITH", ",")
+    ]
+    cursor.take("IF NOT EXISTS")
+    cursor.take("AUTHORIZATION")
+    elements = [tokens[start:end] for start, end in pairwise([*starts, len(tokens)])]
+    return (cursor.qualified_name(), elements) if elements else None
+
+
+def tables_in(content: Content, dialect: Dialect) -> list[QualifiedName]:
+    """Return those that its query names, and those that it takes columns or rows from."""
+    parts: list[object] = [content] if isinstance(content, ddl.Parsed) else []
+    if isinstance(content, ddl.Definition):
+        parts = [*content.columns, content.query]
+    elif isinstance(content, loads.Export):
+        parts = [content.rows]
+    names: list[QualifiedName] = []
+    for part in parts:
+        if isinstance(part, ddl.Parsed):
+            names += _tables_in_tree(part.tree, dialect)
+        elif isinstance(part, tuple) and not isinstance(part, ddl.ColumnDefinition):
+            names.append(part)
+    return list(dict.fromkeys(names))
+
+
+def _tables_in_tree(tree: exp.Expr, dialect: Dialect) -> Iterator[QualifiedName]:
+    for table in tree.find_all(exp.Table):
+        if not _names_a_cte(table):
+            with suppress(UnreadableError):  # It is reported when the statement is run.
+                yield table_name(table, dialect)
+
+
+def _names_a_cte(table: exp.Table) -> bool:
+    """Within a CTE its own name, and that of a later one, may well be a table's."""
+    node: exp.Expr = table
+    while node.parent and not table.db:
+        holder = node.parent
+        clause = holder.args.get("with_")
+        if isinstance(holder, exp.With):
+            earlier = holder.expressions[: node.index]
+        else:
+            earlier = clause.expressions if clause and clause is not node else []
+        if any(cte.alias == table.name for cte in earlier) and table.arg_key == "this":
+            return isinstance(table.parent, exp.From | exp.Join)
+        node = holder
+    return False
 
 
 def _refuse_what_hides_lineage(tokens: Sequence[Token], words: str, dialect: Dialect) -> None:
@@ -100,7 +195,7 @@ def _refuse_what_hides_lineage(tokens: Sequence[Token], words: str, dialect: Dia
         raise UnreadableError("the code of a block is not read")
     if found := _NOT_FOLLOWED.match(words):
         raise UnreadableError(f"a {found[1].lower()} is not followed to its tables")
-    if _RUNS_CODE.match(words) and not _is_extended_property(tokens):
+    if _RUNS_CODE.match(words) and not _calls(tokens, "SP_ADDEXTENDEDPROPERTY"):
         raise UnreadableError("the code that it runs is not read")
     if _NO_LINEAGE.match(words) and tokens[0].word not in ("GRANT", "REVOKE", "DENY", "PROMPT", "REM"):
         inner = (i for i in range(1, len(tokens)) if tokens[i].word in ("CREATE", "INSERT"))
@@ -112,16 +207,10 @@ def _refuse_what_hides_lineage(tokens: Sequence[Token], words: str, dialect: Dia
 
 
 def _refuse_unfollowed_moves(tokens: Sequence[Token], words: str) -> None:
-    if _MOVES_TABLES.match(words):
-        raise UnreadableError(ddl.NOT_RENAMED)
     if _MOVES_ROWS.match(words):
         raise UnreadableError("the rows that it moves, copies or changes are not followed")
-    if words.startswith("DELETE ") and _has(tokens, "OUTPUT") and _has(tokens, "INTO"):
-        raise UnreadableError("what OUTPUT writes is not followed")
     if words.startswith("LOCK ") and _has(tokens, "SET"):  # Teradata's prefix to an UPDATE or a MERGE.
         raise UnreadableError("what follows the lock is not read")
-    if _LOAD.match(words):
-        raise UnreadableError("it copies to or from a file, whose columns are not known")
 
 
 def _has(tokens: Sequence[Token], *words: str) -> bool:
@@ -134,8 +223,9 @@ def _has_variable(tokens: Sequence[Token]) -> bool:
     return any(token.word.startswith("@") for token in rows)
 
 
-def _is_extended_property(tokens: Sequence[Token]) -> bool:
-    return any(token.text.upper().strip("[]") == "SP_ADDEXTENDEDPROPERTY" for token in tokens[:6])
+def _calls(tokens: Sequence[Token], procedure: str) -> bool:
+    is_call = tokens[0].word in ("EXEC", "EXECUTE", "SYS", "", procedure)
+    return is_call and any(token.text.upper().strip("[]") == procedure for token in tokens[:8])
 
 
 def _switch(cursor: Cursor, phrase: str) -> Switch | None:
@@ -143,9 +233,10 @@ def _switch(cursor: Cursor, phrase: str) -> Switch | None:
     if cursor.word() == "DEFAULT" or (cursor and cursor.tokens[cursor.index].text in ("''", '"$user"')):
         return Switch((), is_database=False)
     name = cursor.qualified_name()
-    has_schemas = cursor.dialect.among("tsql", "snowflake", "postgres", "redshift")
     is_use = phrase.startswith(("USE", "\\")) and "SCHEMA" not in phrase
-    return Switch(name, len(name) == 1 and is_use and (has_schemas or phrase == "USE CATALOG "))
+    return Switch(
+        name, len(name) == 1 and is_use and (cursor.dialect.has_databases or phrase == "USE CATALOG ")
+    )
 
 
 def _write(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
@@ -157,15 +248,19 @@ def _write(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
         return None  # The bulk of a dump, and not worth parsing.
     if first == "SELECT" and not _has(tokens, "INTO", "CREATE", "INSERT"):
         return None
-    parsed = ddl.Parsed(parse_tokens(plainly(tokens), dialect), tokens[0].start)
+    if first == "DELETE" and not _may_involve_others(tokens):
+        return None
+    parsed = ddl.Parsed(parse_write(tokens, dialect), tokens[0].start)
     tree = parsed.tree
-    if isinstance(tree, exp.Insert | exp.Update | exp.Merge | exp.MultitableInserts):
+    if isinstance(tree, (*CHANGES, exp.MultitableInserts)):
         return parsed
     if (into := tree.find(exp.Into)) and isinstance(into.this, exp.Table) and not into.find(exp.Parameter):
         name = table_name(into.pop().this, dialect)
-        return ddl.Definition(name, temporary=bool(into.args.get("temporary")), query=parsed)
-    if isinstance(tree, exp.Query | exp.Delete) and not tree.find(exp.Insert, exp.Update, exp.Merge):
-        return None
+        temporary = bool(into.args.get("temporary")) or ddl.is_temporary(name)
+        signature = ddl.signature((), tokens)
+        return ddl.Definition(name, temporary=temporary, query=parsed, is_filled=True, signature=signature)
+    if isinstance(tree, exp.Query):
+        return parsed if tree.find(*CHANGES) else None
     raise UnreadableError("the parser does not know this form of it")
 
 
@@ -179,6 +274,20 @@ def plainly(tokens: Sequence[Token]) -> list[Token]:
         token, words = tokens[index], opening(tokens[index : index + 4])
         if found := _NO_BEARING.match(words):
             index += len(found[0].split())
+        elif (
+            plain and plain[-1].word in ("DELETE", "UPDATE", "INSERT", "MERGE") and words.startswith("TOP ( ")
+        ):
+            top = Cursor(tokens[index + 1 :], DIALECTS["tsql"])
+            top.bracketed()
+            top.take("PERCENT")
+            index += 1 + top.index
+        elif words.startswith("$ ACTION "):
+            plain.append(token._replace(text="'verb' "))
+            index += 2
+        elif (
+            token.word == "FROM" and plain and plain[-1].word == "DELETE" and _has_second_from(tokens, index)
+        ):
+            index += 1
         elif words.startswith("+ = "):
             plain += [token._replace(text="="), *_last_name(plain), tokens[index + 1]._replace(text="+")]
             index += 2
@@ -186,6 +295,41 @@ def plainly(tokens: Sequence[Token]) -> list[Token]:
             plain.append(token._replace(text="INSERT ") if not index and token.word == "REPLACE" else token)
             index += 1
     return plain
+
+
+def _has_second_from(tokens: Sequence[Token], index: int) -> bool:
+    """As in T-SQL's `DELETE FROM t FROM t JOIN u`."""
+    cursor = Cursor(tokens[index + 1 :], DIALECTS["tsql"])
+    cursor.qualified_name()
+    if cursor.word() == "OUTPUT":
+        return any(token.word == "FROM" for _, token in outermost(cursor.rest()))
+    return cursor.word() == "FROM"
+
+
+def _may_involve_others(delete: Sequence[Token]) -> bool:
+    froms = sum(token.word == "FROM" for token in delete)
+    return froms > 1 or _has(delete, "SELECT", "USING", "JOIN", "INTO", ",")
+
+
+def parse_write(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
+    """sqlglot knows little of T-SQL's OUTPUT ... INTO, so that is parsed apart, as a query."""
+    plain = plainly(tokens)
+    words = {index: token.word for index, token in outermost(plain)} if dialect.among("tsql") else {}
+    start = next((index for index, word in words.items() if word == "OUTPUT"), len(plain))
+    into = next((index for index, word in words.items() if word == "INTO" and index > start), None)
+    if into is None:
+        return parse_tokens(plain, dialect)
+    cursor = Cursor(plain[into + 1 :], dialect)
+    cursor.qualified_name()
+    query = [plain[0]._replace(text=""), plain[start]._replace(text="SELECT"), *plain[start + 1 : into]]
+    query += [plain[into]._replace(text="FROM"), *cursor.tokens[: cursor.index]]
+    output = parse_tokens(query, dialect)
+    names = [item.name() for item in cursor.items(cursor.bracketed())] if cursor.word() == "(" else []
+    columns = [exp.to_identifier(name.text, quoted=True) for name in names]
+    tree = parse_tokens([*plain[:start], *cursor.rest()], dialect)
+    target = exp.Schema(this=output.args["from_"].this, expressions=columns)
+    tree.set("returning", exp.Returning(expressions=output.expressions, into=target))
+    return tree
 
 
 def _last_name(tokens: Sequence[Token]) -> Sequence[Token]:

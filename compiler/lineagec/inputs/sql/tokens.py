@@ -102,7 +102,11 @@ def _pattern(dialect: Dialect) -> re.Pattern[str]:
             r"\[(?:[^\]\n]|\]\])*+\]": among("tsql", "sqlite"),
         },
         Kind.PLACEHOLDER: {_PLACEHOLDER: True},
-        Kind.WORD: {r"[\w@#][\w@#$]*": not among("mysql"), r"@*\w+(?:\$\w+)*": True},
+        Kind.WORD: {
+            r"file://[^\s;]+": among("snowflake"),
+            r"[\w@#][\w@#$]*": not among("mysql"),
+            r"@*\w+(?:\$\w+)*": True,
+        },
         Kind.UNCLOSED: {"['\"`]": True},
         Kind.MARK: {".": True},
     }

@@ -1,6 +1,6 @@
-"""INSERT, UPDATE and MERGE."""
+"""INSERT, UPDATE, DELETE and MERGE."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from sqlglot import exp
@@ -11,30 +11,107 @@ from lineagec.inputs.sql.catalogue import Table
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.expressions import Evaluator
 from lineagec.inputs.sql.queries import with_ctes
-from lineagec.inputs.sql.relations import FromClause, table_name
+from lineagec.inputs.sql.relations import FromClause, renamed, table_name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.scope import DECLARE_IT, Scope
 from lineagec.inputs.sql.values import LOST, Column, Relation, Value, distinct
 from lineagec.model.graph import Node
 
+CHANGES = (exp.Insert, exp.Update, exp.Delete, exp.Merge)
+
+
+def written_tables(statement: exp.Expr) -> Iterator[exp.Expr]:
+    """Yield the tables that get rows from it."""
+    for each in statement.find_all(exp.Insert, exp.Update, exp.Merge, exp.Returning):
+        target = each.args.get("into" if isinstance(each, exp.Returning) else "this")
+        if isinstance(target, exp.Table | exp.Schema):
+            yield target.this if isinstance(target, exp.Schema) else target
+
 
 class Writer:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self._evaluator = evaluator
+    def __init__(self, evaluator: Evaluator, export: Callable[[str, Relation], None] | None = None) -> None:
+        """`export` writes rows to the folder of that name."""
+        self._evaluator, self._export = evaluator, export
         self._report = evaluator.reporter.unresolved
 
-    def write(self, statement: exp.Expr) -> None:
-        scope = with_ctes(self._evaluator, statement, Scope()).inner()
-        if (output := statement.args.get("returning")) and output.args.get("into"):
-            self._report("what OUTPUT writes is not followed", output)
-        if isinstance(statement, exp.Insert):
-            self._insert(statement, scope)
-        elif isinstance(statement, exp.Update):
-            self._update(statement, scope)
-        elif isinstance(statement, exp.Merge):
-            self._merge(statement, scope)
-        else:
+    def write(self, statement: exp.Expr, outer: Scope | None = None) -> None:
+        scope = self._with_ctes(statement, outer or Scope()).inner()
+        if isinstance(statement, exp.MultitableInserts):
             self._insert_into_several(statement, scope)
+        elif isinstance(statement, CHANGES):
+            self._change(statement, scope)
+
+    def rows(self, query: exp.Expr, outer: Scope | None = None) -> Relation:
+        """Return the rows of a query, or those that a change returns. Either may change tables in WITH."""
+        scope = outer or Scope()
+        if isinstance(query, CHANGES):
+            return self._change(query, self._with_ctes(query, scope).inner(), is_read=True)
+        if _changes_in_with(query):
+            scope, query = self._with_ctes(query, scope), query.copy()
+            query.set("with_", None)
+        return self._evaluator.relation(query, scope)
+
+    def _with_ctes(self, statement: exp.Expr, scope: Scope) -> Scope:
+        evaluator = self._evaluator
+        if not _changes_in_with(statement):
+            return with_ctes(evaluator, statement, scope)
+        clause = statement.args["with_"]
+        for cte in clause.expressions:
+            if isinstance(cte.this, CHANGES):
+                alias = cte.args["alias"]
+                names = [evaluator.name(each) for each in alias.columns]
+                rows = renamed(self.rows(cte.this, scope), names, evaluator, cte)
+                scope = Scope(scope, {**scope.ctes, evaluator.name(alias).key: rows})
+            else:
+                alone = exp.With(expressions=[cte.copy()], recursive=clause.args.get("recursive"))
+                scope = with_ctes(evaluator, exp.Select(with_=alone), scope)
+        return scope
+
+    def _change(self, statement: exp.Expr, scope: Scope, *, is_read: bool = False) -> Relation:
+        """Each kind leaves in the scope what RETURNING can read, and returns the table that it changes."""
+        if isinstance(statement, exp.Insert):
+            table = self._insert(statement, scope)
+        elif isinstance(statement, exp.Update):
+            table = self._update(statement, scope)
+        elif isinstance(statement, exp.Delete):
+            table = self._delete(statement, scope)
+        else:
+            table = self._merge(statement, scope)
+        output = statement.args.get("returning")
+        into = output and output.args.get("into")
+        if not table or not output or not (into or is_read):
+            return Relation()
+        if not is_read and not isinstance(into, exp.Schema):
+            self._report("what RETURNING writes is not followed", output)
+            return Relation()
+        rows = self._returned(statement, table, scope)
+        if isinstance(into, exp.Schema):
+            names = [self._evaluator.name(each) for each in into.expressions]
+            self._put(self._table(into.this, Scope()), names, rows, output)
+        return rows
+
+    def _returned(self, statement: exp.Expr, table: Table, scope: Scope) -> Relation:
+        evaluator, own = self._evaluator, table.relation()
+        if isinstance(statement, exp.Insert):
+            target = statement.this.this if isinstance(statement.this, exp.Schema) else statement.this
+            scope = scope.inner()
+            scope.row = own
+            scope.ranges.append(((evaluator.name(target.args.get("alias") or target.this).key,), own))
+        for word in ("inserted", "deleted", "old", "new"):
+            if not scope.ranges_named([name := evaluator.dialect.name(word, quoted=False)]):
+                scope.ranges.append(((name.key,), own))
+        parts = [
+            scope.row
+            if isinstance(each, exp.Star)
+            else evaluator.relation(exp.Select(expressions=[each.copy()]), scope)
+            for each in statement.args["returning"].expressions
+        ]
+        return Relation(
+            [column for part in parts for column in part.columns],
+            [each for part in parts for each in part.unlisted],
+            scope.row.filters,
+            (table.node,),
+        )
 
     def _table(self, target: exp.Expr, scope: Scope) -> Table:
         name = table_name(target, self._evaluator.dialect)
@@ -47,8 +124,11 @@ class Writer:
             raise UnreadableError("it writes through a CTE")
         return self._evaluator.find_table(name)
 
-    def _insert(self, insert: exp.Expr, scope: Scope, rows: Relation | None = None) -> None:
+    def _insert(self, insert: exp.Expr, scope: Scope, rows: Relation | None = None) -> Table | None:
         evaluator, target = self._evaluator, insert.this
+        if isinstance(target, exp.Directory) and self._export and insert.expression:
+            self._export(target.name, evaluator.relation(insert.expression, scope))
+            return None
         listed = target.expressions if isinstance(target, exp.Schema) else []
         target = target.this if isinstance(target, exp.Schema) else target
         alias = target.args.get("alias")
@@ -56,9 +136,9 @@ class Writer:
         table = self._table(target, scope)
         if rows is None and not insert.expression:
             if insert.args.get("default"):
-                return
+                return table
             raise UnreadableError("it has no query")
-        rows = rows or evaluator.relation(insert.expression, scope)
+        rows = rows or self.rows(insert.expression, scope)
         rows = replace(rows, filters=distinct(rows.filters, scope.row.filters))
         if insert.args.get("by_name"):
             names = [column.name for column in rows.columns if column.name]
@@ -76,6 +156,7 @@ class Writer:
         inserted = self._put(table, names, rows, insert)
         if (conflict := insert.args.get("conflict")) and conflict.expressions:
             self._upsert(table, target, conflict, inserted, scope)
+        return table
 
     def _upsert(
         self, table: Table, target: exp.Expr, conflict: exp.Expr, new: Relation, outer: Scope
@@ -106,8 +187,14 @@ class Writer:
 
     def _insert_into_several(self, statement: exp.Expr, scope: Scope) -> None:
         source = statement.args["source"]
-        if not isinstance(source, exp.Query) or not statement.args.get("kind"):
-            raise UnreadableError("FROM before INSERT is not followed")
+        if not statement.args.get("kind"):  # Hive's FROM, which serves each SELECT after it.
+            for insert in statement.expressions:
+                if not isinstance(insert.expression, exp.Select) or insert.expression.args.get("from_"):
+                    raise UnreadableError("the parser does not know this form of it")
+                branch = insert.copy()
+                branch.expression.set("from_", exp.From(this=source.copy()))
+                self._insert(branch, scope)
+            return
         rows = self._evaluator.relation(source, scope)
         conditions = [
             self._evaluator.influences(each.expression, Scope(row=rows)) for each in statement.expressions
@@ -116,7 +203,26 @@ class Writer:
         for branch in statement.expressions:
             self._insert(branch.this, scope, None if branch.this.expression else rows)
 
-    def _update(self, update: exp.Expr, scope: Scope) -> None:
+    def _delete(self, delete: exp.Expr, scope: Scope) -> Table:
+        """MySQL and T-SQL name the tables to delete from, and then join them with the others."""
+        evaluator, named = self._evaluator, delete.args.get("tables") or []
+        items = [*filter(None, [delete.this]), *(delete.args.get("using") or ())]
+        if not named and evaluator.dialect.among("mysql") and len(items) > 1:
+            named, items = _joined(items[0]), items[1:]
+        joined = [each for item in items for each in _joined(item)]
+        targets = [self._namesake(each, joined) or each for each in named] or items[:1]
+        apart = [each for each in targets if not any(each is other for other in joined)]
+        for item in [*apart, *items]:
+            FromClause(evaluator, scope).add(item)
+        filters = distinct(scope.row.filters, evaluator.influences(delete.args.get("where"), scope))
+        scope.row = replace(scope.row, filters=filters)
+        tables = [self._table(each, scope) for each in targets]
+        for table in tables:
+            if any(each.table is not table.node for each in filters):
+                table.filter_rows(filters)
+        return tables[0]
+
+    def _update(self, update: exp.Expr, scope: Scope) -> Table:
         evaluator, target = self._evaluator, update.this
         clause = update.args.get("from_")
         twin = self._twin_in_from(target, clause) if clause else None
@@ -128,21 +234,28 @@ class Writer:
         candidates = [twin or target, *(join.this for join in target.args.get("joins") or ())]
         for assignment in update.expressions:
             self._assign(self._assigned_table(assignment, candidates, scope), [assignment], scope, filters)
+        scope.row = replace(scope.row, filters=filters)
+        return self._table(candidates[0], scope)
 
     def _twin_in_from(self, target: exp.Expr, clause: exp.Expr) -> exp.Expr | None:
         """T-SQL names the updated table in FROM again, and may call it by that alias."""
         evaluator = self._evaluator
         if not evaluator.dialect.among("tsql", "teradata", "redshift") or target.alias:
             return None
+        return self._namesake(target, _joined(clause.this))
+
+    def _namesake(self, target: exp.Expr, items: Sequence[exp.Expr]) -> exp.Expr | None:
+        evaluator = self._evaluator
         key = evaluator.name(target.this).key
-        items: list[exp.Expr] = [clause.this, *(join.this for join in clause.this.args.get("joins") or ())]
         for item in items:
             if not target.text("db") and item.alias and evaluator.name(item.args["alias"]).key == key:
                 return item
         tables = [
             item for item in items if isinstance(item, exp.Table) and evaluator.name(item.this).key == key
         ]
-        same = [item for item in tables if self._table(item, Scope()) is self._table(target, Scope())]
+        same = [
+            item for item in tables if self._table(item, Scope()).node is self._table(target, Scope()).node
+        ]
         return next((item for item in same if not item.alias or len(same) == 1), None)
 
     def _assigned_table(self, assignment: exp.Expr, candidates: Sequence[exp.Expr], scope: Scope) -> Table:
@@ -164,7 +277,7 @@ class Writer:
             raise UnreadableError(f"which table's `{column.name}` it sets is not known")
         return self._table(candidates[0], scope)
 
-    def _merge(self, merge: exp.Expr, scope: Scope) -> None:
+    def _merge(self, merge: exp.Expr, scope: Scope) -> Table:
         evaluator, table = self._evaluator, self._table(merge.this, scope)
         incoming = scope.inner()
         incoming.outer = None
@@ -193,6 +306,10 @@ class Writer:
             if isinstance(action, exp.Insert | exp.Update):
                 deciding = distinct(filters, evaluator.influences(action.args.get("where"), visible))
                 self._merge_action(table, action, visible, replace(incoming.row, filters=deciding))
+            elif action.name.upper() == "DELETE":
+                table.filter_rows(filters)
+        scope.row = replace(scope.row, filters=filters)
+        return table
 
     def _merge_action(self, table: Table, action: exp.Expr, scope: Scope, source: Relation) -> None:
         if isinstance(action, exp.Update) and action.expressions and not action.expressions[0].is_star:
@@ -257,3 +374,12 @@ class Writer:
             self._report(f"`{table.node.name}` has no column `{name.text}`", at, hint)
         else:
             table.feed(table.column(name, origin=value.origin), value)
+
+
+def _changes_in_with(statement: exp.Expr) -> bool:
+    clause = statement.args.get("with_")
+    return bool(clause and any(isinstance(cte.this, CHANGES) for cte in clause.expressions))
+
+
+def _joined(item: exp.Expr) -> list[exp.Expr]:
+    return [item, *(join.this for join in item.args.get("joins") or ())]

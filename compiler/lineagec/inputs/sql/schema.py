@@ -1,0 +1,129 @@
+"""The tables that the scripts leave, each with the columns that it had at every statement."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from lineagec.diagnostics.codes import Code
+from lineagec.inputs.sql.catalogue import Catalogue, Table
+from lineagec.inputs.sql.changes import Alteration, ColumnChange
+from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.dropped import bypassed
+from lineagec.inputs.sql.history import History, Life
+from lineagec.inputs.sql.sessions import Path, Statement
+from lineagec.model.graph import Node
+
+
+class Schema:
+    def __init__(self, catalogue: Catalogue, history: History, lives: Sequence[Life]) -> None:
+        self._catalogue, self._history = catalogue, history
+        self.paths = {life: self._place(life) for life in lives}
+        """Where each is in the graph. None for one that is dropped, and so is left out."""
+        self._tables: dict[Life, Table] = {}
+        self._earlier: dict[Life, list[tuple[int, Table]]] = {}
+        """Each table as it was before each ALTER, with the time of that."""
+
+    def _place(self, life: Life) -> Path | None:
+        exists, is_free = self._catalogue.exists, self._history.last(life.path) is None
+        if life.definitions and life.ended_by:
+            # A staging table that something else fills is where the routes through it start.
+            is_start = not life.is_written and life.ended_by.file is life.definitions[0].file
+            is_read = any(each is None or (each.is_written and not each.ended_by) for each in life.readers)
+            return life.path if is_free and ((is_start and is_read) or exists(life.path)) else None
+        if life.definitions or life.named_by is None:
+            return life.path
+        is_vacated = self._history.last(life.first_path) is None
+        if life.ended_by:
+            return life.first_path if is_vacated else None
+        if is_vacated and exists(life.first_path) and not exists(life.path):
+            message = f"the project declares `{life.first_path[-1].text}`, so it keeps that name"
+            hint = "rename it there with `lineagec mv`"
+            self._catalogue.sink.problems.add(
+                Code.UNRESOLVED_LINEAGE, life.named_by.start, message, hint=hint
+            )
+            return life.first_path
+        return life.path
+
+    def table(self, life: Life) -> Table:
+        """Return the table in its latest state."""
+        if life not in self._tables:
+            catalogue, path = self._catalogue, self.paths[life]
+            table = catalogue.completed_table(path) if path else catalogue.dropped_table(life.path)
+            if not life.definitions and not table.columns and catalogue.exists(life.first_path):
+                model = catalogue.table(life.first_path)
+                for name in model.names() if model.complete else ():
+                    table.column(name)
+                table.complete = model.complete
+            if changes := _changes(life.alterations):
+                table.last_name = partial(_last_name, changes)
+            self._tables[life] = table
+        return self._tables[life]
+
+    def table_at(self, life: Life, statement: Statement) -> Table:
+        """A statement that comes before the table has its name sees the last state."""
+        table, earlier = self.table(life), self._earlier.get(life)
+        if not earlier or (life.definitions and statement.time < life.definitions[0].time):
+            return table
+        index = bisect_left(earlier, statement.time, key=lambda each: each[0])
+        return earlier[index][1] if index < len(earlier) else table
+
+    def alter(self, life: Life, statement: Statement, compute: Callable[[Table], None]) -> None:
+        """The alterations of one table must come in their order, after its definitions."""
+        assert isinstance(statement.content, Alteration)
+        table, changes = self.table(life), statement.content.changes
+        self._earlier.setdefault(life, []).append((statement.time, table.snapshot()))
+        later = _changes(life.alterations[life.alterations.index(statement) + 1 :])
+        for index, change in enumerate(changes, 1):
+            table.last_name = partial(_last_name, [*changes[index:], *later])
+            self._change(table, change, statement)
+        compute(table)
+        table.end_definition()
+
+    def _change(self, table: Table, change: ColumnChange, statement: Statement) -> None:
+        old, new, moves = change
+        table.ordered &= not moves
+        node = table.columns.get(old.key) if old else None
+        is_moved = old and (new is None or new.name.key != old.key)
+        if old and node and is_moved and not table.defined_at and self._catalogue.sink.is_declared(node):
+            message = f"the project declares `{old.text}` of `{table.node.name}`, so it stays as it is there"
+            self._catalogue.reporter.unresolved(message)
+        if old and new is None:
+            table.columns.pop(old.key, None)
+        elif old and new and node:
+            table.rename(old, new.name)
+        elif old and new and table.complete and new.name.key not in table.columns:
+            self._catalogue.reporter.unresolved(f"`{table.node.name}` has no column `{old.text}`")
+            return
+        if new:
+            origin = statement.file.start + new.offset
+            table.restate(table.column(new.name, origin=origin), new.datatype, new.description, origin)
+
+    def bypass_dropped(self) -> None:
+        """Take what is not in the graph out of the flows."""
+        catalogue = self._catalogue
+        if not catalogue.dropped:
+            return
+        heirs: dict[Node, Node] = {}
+        for life, table in self._tables.items():
+            later = self._history.last(life.first_path) or life.successor
+            if self.paths[life] is None and later and (heir := self._tables.get(later)):
+                heirs[table.node] = heir.node
+                for name in table.names():
+                    if name.key in heir.columns:
+                        heirs[table.columns[name.key]] = heir.columns[name.key]
+        dropped = {node for each in catalogue.dropped for node in each.walk()}
+        catalogue.sink.flows[:] = bypassed(catalogue.sink.flows, dropped, heirs)
+
+
+def _changes(alterations: Sequence[Statement]) -> list[ColumnChange]:
+    contents = (each.content for each in alterations)
+    return [change for each in contents if isinstance(each, Alteration) for change in each.changes]
+
+
+def _last_name(changes: Sequence[ColumnChange], name: Name) -> Name | None:
+    for old, new, _ in changes:
+        if old and old.key == name.key:
+            if new is None:
+                return None
+            name = new.name
+    return name

@@ -1,0 +1,111 @@
+"""What the names in a statement mean, given `--into` and the statements before it in its file."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.sources import SourceFile
+from lineagec.inputs.sql.catalogue import Catalogue
+from lineagec.inputs.sql.changes import Drop, SchemaChange
+from lineagec.inputs.sql.cursor import QualifiedName
+from lineagec.inputs.sql.ddl import Definition
+from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.loads import Store
+from lineagec.inputs.sql.parsing import PLACEHOLDER_MARK
+from lineagec.inputs.sql.statements import Content, Switch
+from lineagec.model.origin import Origin
+
+Path = tuple[Name, ...]
+"""From below the resource down to a table."""
+_ANYWHERE = (Drop, SchemaChange, Store)
+"""Scripts often have these before they choose a schema."""
+
+
+class Session(NamedTuple):
+    """What earlier statements of a file have set."""
+
+    home: Path
+    switched_at: Origin | None = None
+    temporaries: Mapping[str, Name] = {}
+    elements: Mapping[str, QualifiedName] = {}
+    """Within CREATE SCHEMA, the full name of each table and view that it holds."""
+
+
+class Statement(NamedTuple):
+    content: Content
+    file: SourceFile
+    start: Origin
+    session: Session
+    time: int
+    """Its place among the statements of all files."""
+    tables: Sequence[QualifiedName] = ()
+    """Those that its query reads or writes, or that it takes columns from."""
+
+
+class Names:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue, self._dialect = catalogue, catalogue.dialect
+        self.placeholders: set[str] = set()
+        self._temporaries: dict[str, int] = {}
+
+    def path(self, name: QualifiedName, session: Session) -> Path:
+        if len(name) == 1 and name[0]:
+            name = session.elements.get(name[0].key) or (session.temporaries.get(name[0].key, name[0]),)
+        return self._spelled_as_home(self._catalogue.path(tuple(map(self._filled, name)), session.home))
+
+    def container(self, name: QualifiedName, session: Session, *, is_database: bool) -> Path:
+        """The path of a schema, or of a database."""
+        below = (None,) if is_database and len(session.home) > 1 else ()
+        return self.path((*name, *below, Name("", "")), session)[: -1 - len(below)]
+
+    def _filled(self, part: Name | None) -> Name | None:
+        """A sole placeholder stands for what `--into` says; of several, each is a schema of its own name."""
+        if part is None or part.text not in self.placeholders:
+            return part
+        if len(self.placeholders) == 1:
+            return None
+        return self._dialect.stored(part.text.replace(PLACEHOLDER_MARK, ""))
+
+    def _spelled_as_home(self, path: Path) -> Path:
+        """A segment of `--into` may be typed as in SQL, where the database would fold its case."""
+        home, shared = self._catalogue.home, 0
+        for ours, theirs in zip(home, path, strict=False):
+            if theirs.key != ours.key and theirs.key != self._dialect.name(ours.text, quoted=False).key:
+                break
+            shared += 1
+        return (*home[:shared], *path[shared:])
+
+    def after(self, content: Content, session: Session, start: Origin) -> Session:
+        """Return the session as this statement leaves it."""
+        if isinstance(content, Switch):
+            return session._replace(home=self._switched(session, content), switched_at=start)
+        if isinstance(content, Definition) and content.temporary and (name := content.name[-1]):
+            # Temporary tables that share a name are numbered, or lineage would cross between scripts.
+            count = self._temporaries[name.key] = self._temporaries.get(name.key, 0) + 1
+            own = name if count == 1 else self._dialect.stored(f"{name.text} ({count})")
+            return session._replace(temporaries={**session.temporaries, name.key: own})
+        if isinstance(content, Drop) and session.temporaries:
+            gone = {name[0].key for name in content.names if len(name) == 1 and name[0]}
+            left = {key: own for key, own in session.temporaries.items() if key not in gone}
+            return session._replace(temporaries=left)
+        return session
+
+    def _switched(self, session: Session, switch: Switch) -> Path:
+        if not switch.name:
+            return (*session.home[:-1], *self._catalogue.home[-1:])
+        name = (*switch.name, None) if switch.is_database and len(session.home) > 1 else switch.name
+        return self._spelled_as_home(self._catalogue.path((*name, Name("", "")), session.home))[:-1]
+
+    def settle_homes(self, statements: list[Statement]) -> list[Statement]:
+        """Where all statements run in one schema, `--into` names it, whatever the script calls it."""
+        home = self._catalogue.home
+        working = [each.session for each in statements if not isinstance(each.content, _ANYWHERE)]
+        if len({each.home for each in working}) != 1 or (session := working[0]).home == home:
+            return statements
+        for theirs, ours in zip(session.home, home, strict=True):
+            if theirs.text.casefold() != ours.text.casefold() and session.switched_at is not None:
+                message = f"the script works in `{theirs.text}`, but --into puts its tables in `{ours.text}`"
+                hint = f"names that are qualified with `{theirs.text}` are taken for other tables"
+                problems = self._catalogue.sink.problems
+                problems.add(Code.UNRESOLVED_LINEAGE, session.switched_at, message, hint=hint)
+        return [each._replace(session=each.session._replace(home=home)) for each in statements]
