@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from lineagec.model.details import Field
+from lineagec.model.details import Field, attributes
 from lineagec.pipeline import compile_project
 from lineagec.project.location import find_project
 from tests.support.memory import edge_lines
@@ -159,3 +159,54 @@ def test_a_hook_that_may_write_is_reported_once(hook, warns, workspace):
 def test_a_parent_that_only_a_macro_reads_is_reported(workspace):
     result = run(workspace, RAW | node("m", "-- depends_on: d.s.raw\nselect 'a' as k", FROM_RAW))
     assert "`m` depends on `raw`, which its compiled SQL does not read" in result.output
+
+
+def test_meta_tags_and_owners_become_attributes(workspace):
+    meta = {"pii": True, "sla": {"hours": 4}, "teams": ["a", "b"], "none": None, "mapsTo": "B64:x", "": "x"}
+    columns = {"id": {"meta": {"class": "key"}, "config": {"tags": ["pk"]}}}
+    config = {"meta": {"pii": False}, "tags": "daily", "group": "money"}
+    model = node(
+        "m", "select id from d.s.raw", FROM_RAW, config=config, meta=meta, tags=["core"], columns=columns
+    )
+    groups = {"group.p.money": {"name": "money", "owner": {"name": "Ada", "email": "ada@example.com"}}}
+    source = node("s", kind="source", source_meta={"owner": "Bo", "tier": 1}, meta={"tier": 2})
+    exposures = {"exposure.p.kpi": {"name": "kpi", "owner": {"name": None, "email": "bi@example.com"}}}
+    result = run(workspace, model | RAW, groups=groups, sources=source, exposures=exposures)
+    assert "no findings" in result.stdout
+    found = {each.name: attributes(each.details) for each in graph().nodes() if attributes(each.details)}
+    assert found == {
+        "m": {
+            "group": ("money",),
+            "owner": ("Ada",),
+            "owner.email": ("ada@example.com",),
+            "pii": ("false",),
+            "sla.hours": ("4",),
+            "teams": ("a", "b"),
+            "meta.mapsTo": ('"B64:x"',),
+            "tags": ("core", "daily"),
+        },
+        "id": {"class": ("key",), "tags": ("pk",)},
+        "s": {"owner": ("Bo",), "tier": ("2",)},
+        "kpi": {"owner": ("bi@example.com",), "owner.email": ("bi@example.com",)},
+    }
+
+
+@pytest.mark.parametrize("has_catalog", [True, False])
+def test_flatten_makes_columns_of_the_fields_that_dbt_lists(has_catalog, workspace):
+    fields = {"dims.h": {"description": "Height", "data_type": "INT64"}, "dims.w": {}}
+    raw = node(
+        "raw", kind="seed", relation_name="d.s.raw", columns={"dims": {"description": "Size"}} | fields
+    )
+    model = node("m", "select dims, dims.h as height from d.s.raw", FROM_RAW, relation_name="d.s.m")
+    if has_catalog:
+        columns = {"dims": {"type": "STRUCT<`h` INT64, `w` INT64>"}, "dims.h": {"type": "INT64"}}
+        workspace.write({"catalog.json": json.dumps({"nodes": {"seed.p.raw": {"columns": columns}}})})
+    metadata = {"adapter_type": "bigquery", "project_name": "p"}
+    assert "no findings" in run(workspace, raw | model, "--flatten", metadata=metadata).stdout
+    assert sorted(line.replace("/BigQuery/p/d/s/", "") for line in edges()) == [
+        "raw/dims.h -> m/dims.h",
+        "raw/dims.h -> m/height",
+        "raw/dims.w -> m/dims.w",
+    ]
+    leaves = next(each for each in graph().nodes() if each.name == "raw").leaves()
+    assert [fact(each.details, Field.DESCRIPTION) for each in leaves] == ["Height", "Size"]

@@ -1,8 +1,12 @@
-"""DuckDB is the judge: a target column that changes when a source column does must be linked to it."""
+"""DuckDB is the judge: a target column that changes when a source column does must be linked to it.
+
+On random queries it judges the other way too: a source must change its target.
+"""
 
 import duckdb
 import pytest
 
+from tests.support import random_queries
 from tests.support.sql_imports import Imported
 
 TABLES = {"a": ("id", "x", "y"), "b": ("id", "aid", "v"), "c": ("id", "w", "spare")}
@@ -118,3 +122,41 @@ def test_every_column_that_changes_is_linked(script, database):
                 changes |= {(f"{table}.{column}", name) for name in before if after[name] != before[name]}
     assert changes
     assert changes <= {(source, target) for source, target, _ in imported.edges}
+
+
+@pytest.fixture(scope="module")
+def altered():
+    """A database with the usual rows, under None, and one for each column that has other values."""
+    with duckdb.connect(config={"threads": 1}) as connection:
+        cursors = {}
+        for number, column in enumerate([None, *random_queries.KEYS, *random_queries.VALUES]):
+            cursors[column] = connection.cursor().execute(
+                f"CREATE SCHEMA s{number}; USE s{number}; {random_queries.SCHEMA} {random_queries.rows(column)}"
+            )
+        yield cursors
+
+
+def results(cursor, query):
+    rows = cursor.execute(query).fetchall()
+    return {f"t.{each[0]}": sorted(repr(row[i]) for row in rows) for i, each in enumerate(cursor.description)}
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_random_query_has_no_missed_source_and_no_false_one(seed, altered):
+    query = random_queries.query(seed)
+    outcomes = {column: results(cursor, query) for column, cursor in altered.items()}
+    usual = outcomes.pop(None)
+    changes = {
+        (column, name) for column, each in outcomes.items() for name in usual if each[name] != usual[name]
+    }
+    for flatten in (True, False):
+        imported = Imported("duckdb", random_queries.SCHEMA, f"CREATE TABLE t AS {query}", flatten=flatten)
+        assert imported.messages() == []
+        assert [f"t.{name}" for name in imported.tables()["t"].split()] == list(usual)
+        wanted = {
+            (source if flatten else ".".join(source.split(".")[:2]), target) for source, target in changes
+        }
+        direct = {(source, target) for source, target, kind in imported.edges if kind == "DIRECT"}
+        assert direct <= wanted, query
+        assert {each for each in wanted if each[0] not in random_queries.KEYS} <= direct, query
+        assert wanted <= {(source, target) for source, target, _ in imported.edges}, query

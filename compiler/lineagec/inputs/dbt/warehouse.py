@@ -14,7 +14,9 @@ from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.home import catalogue_at, stated_template
 from lineagec.inputs.sql.parsing import declared_shape
 from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.inputs.sql.stored_structs import shape_of_names
 from lineagec.inputs.sql.tokens import tokens_from
+from lineagec.inputs.sql.values import Value
 from lineagec.model.details import Details, Fact
 from lineagec.model.origin import Origin
 from lineagec.model.template import levels_above_tables
@@ -100,9 +102,11 @@ def add_documentation(node: DbtNode, table: Table, catalogue: Catalogue) -> None
             name = dialect.name(bare, quoted=column.quoted or bare != column.name)
         if name:
             table.listed.append(name)
-            described.append(
-                (column, table.structs.stored(table.column(name, column.datatype, column.description)))
+            like = _documented_struct(bare, node, dialect) if catalogue.flatten else None
+            stored = table.column(
+                name, None if like else column.datatype, None if like else column.description, like=like
             )
+            described.append((column, table.structs.stored(stored)))
     if catalogue.flatten:
         fields = [each for each in [*node.catalogued, *node.documented] if "." in each.name]
         for column in sorted(fields, key=lambda each: len(each.name)):
@@ -111,6 +115,8 @@ def add_documentation(node: DbtNode, table: Table, catalogue: Catalogue) -> None
                 each for each in table.stored_columns() if f"{each.name}.".casefold().startswith(prefix)
             ]
             described.append((column, inside))
+            if [each.name.casefold() for each in inside] == [prefix[:-1]]:
+                catalogue.sink.describe(inside[0], facts(origin, datatype=column.datatype))
     # What is said first stands, so a field's own words come before those of the structs around it.
     for column, leaves in reversed(described):
         details = {
@@ -119,6 +125,13 @@ def add_documentation(node: DbtNode, table: Table, catalogue: Catalogue) -> None
         }
         for leaf in leaves:
             catalogue.sink.describe(leaf, details)
+
+
+def _documented_struct(name: str, node: DbtNode, dialect: Dialect) -> Value | None:
+    """The struct whose fields are documented beside it, for a table that no catalog describes."""
+    paths = [each.name.split(".") for each in node.documented if _is_nested(each, dialect)]
+    fields = [rest for first, *rest in paths if first.casefold() == name.casefold()]
+    return shape_of_names(fields, dialect) if fields else None
 
 
 def attribute_details(attributes: Attributes, origin: Origin) -> Details:

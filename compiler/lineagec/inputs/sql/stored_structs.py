@@ -54,7 +54,7 @@ class StructColumns:
         return [group.get(name) or self._spread_over(name, group) for name, group in groups.items()]
 
     def _spread_over(self, name: str, leaves: Mapping[str, Node]) -> Node:
-        shape = _shape_of_names([each.split(".")[1:] for each in leaves], self._dialect)
+        shape = shape_of_names([each.split(".")[1:] for each in leaves], self._dialect)
         return self.spread(name, shape, lambda path, _: leaves[path])
 
     def value(self, column: Node) -> Value:
@@ -101,12 +101,12 @@ def innermost(value: Value, path: str, datatype: str | None = None) -> Iterator[
         yield from innermost(value.element, path)
 
 
-def _shape_of_names(paths: Sequence[Sequence[str]], dialect: Dialect) -> Value:
+def shape_of_names(paths: Sequence[Sequence[str]], dialect: Dialect) -> Value:
     """Return the struct that has these fields, each given as the parts of its dotted name."""
     groups: dict[Name, list[Sequence[str]]] = {}
     for first, *rest in filter(None, paths):
         groups.setdefault(dialect.stored(first), []).append(rest)
-    fields = [Column(name, _shape_of_names(rests, dialect)) for name, rests in groups.items()]
+    fields = [Column(name, shape_of_names(rests, dialect)) for name, rests in groups.items()]
     return Value(
         shape=Struct(fields, by_name=dialect.among("duckdb", "snowflake"), may_be_array=True)
         if fields
