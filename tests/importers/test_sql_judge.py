@@ -130,9 +130,8 @@ def altered():
     with duckdb.connect(config={"threads": 1}) as connection:
         cursors = {}
         for number, column in enumerate([None, *random_queries.KEYS, *random_queries.VALUES]):
-            cursors[column] = connection.cursor().execute(
-                f"CREATE SCHEMA s{number}; USE s{number}; {random_queries.SCHEMA} {random_queries.rows(column)}"
-            )
+            cursors[column] = connection.cursor().execute(f"CREATE SCHEMA s{number}; USE s{number}")
+            cursors[column].execute(random_queries.SCHEMA + random_queries.rows(column))
         yield cursors
 
 

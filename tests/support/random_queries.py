@@ -32,9 +32,10 @@ def rows(changed=None):
         return f"i * i + {VALUES.index(name) + (1000 if name == changed else 1)}"
 
     number, group, x, y, j, p, q, e, f = map(cell, (*KEYS[:2], *VALUES[:7]))
-    of_a = f"{number}, {group}, {x}, {y}, {{'k': {j}}}, ({p}, {{'q': {q}}}), [({e}, {f}), ({e} + 1, {f} + 1)]"
-    return f"""DELETE FROM a; INSERT INTO a SELECT {of_a} FROM range(5) r (i);
-        DELETE FROM b; INSERT INTO b SELECT {cell("b.aid")}, {cell("b.v")}, {cell("b.w")} FROM range(4) r (i)"""
+    items = f"[({e}, {f}), ({e} + 1, {f} + 1)]"
+    of_a = f"{number}, {group}, {x}, {y}, {{'k': {j}}}, ({p}, {{'q': {q}}}), {items}"
+    return f"""INSERT INTO a SELECT {of_a} FROM range(5) r (i);
+        INSERT INTO b SELECT {cell("b.aid")}, {cell("b.v")}, {cell("b.w")} FROM range(4) r (i)"""
 
 
 def _number(pick, atoms, depth=2):

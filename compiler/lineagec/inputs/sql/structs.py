@@ -4,18 +4,23 @@ The evaluator first finds everything that an expression reads. Only where that i
 second pass work out which of those sources belong to which field.
 """
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sqlglot import exp
 
 from lineagec.inputs.sql.dialects import Dialect, Name
-from lineagec.inputs.sql.parsing import field_name, function_name, shape_of
-from lineagec.inputs.sql.values import Column, Struct, Value, computed, either, reshaped
+from lineagec.inputs.sql.parsing import declared_shape, field_name, function_name, shape_of
+from lineagec.inputs.sql.values import Column, Struct, Value, array_of, computed, either, reshaped
 
 _BUILDS_OBJECT = ("JSON_BUILD_OBJECT", "JSONB_BUILD_OBJECT", "JSON_OBJECT", "NAMED_STRUCT")
+_ROW_AS_JSON = ("TO_JSON", "TO_JSONB", "ROW_TO_JSON")
+_IS_TYPE = re.compile(r"\s*(?:STRUCT|ARRAY|MAP)\s*<", re.IGNORECASE)
 _BUILDERS = {"ROW", "LIST_ZIP", "ARRAY_ZIP", *_BUILDS_OBJECT}
-MAY_BUILD = frozenset({exp.Struct, exp.Tuple, exp.JSONObject, exp.ArraysZip, exp.Anonymous, exp.DataType})
+MAY_BUILD = frozenset(
+    {exp.Struct, exp.Tuple, exp.JSONObject, exp.ArraysZip, exp.FromJson, exp.Anonymous, exp.DataType}
+)
 """The classes for which `builds_struct` can be true."""
 
 _OWN = ("this",)
@@ -88,7 +93,8 @@ class StructPass:
                 choosers.append(self.value(operand.this))
                 results.append(self.value(operand.args["true"]))
             elif isinstance(operand, exp.Lambda):
-                choosers.append(self._applied(operand, [results[0].element] * len(operand.expressions)))
+                element = results[0].element
+                choosers.append(self._applied(operand.this, _bound(operand, element, element)))
             else:
                 (results if operand.arg_key in _PASSED_ON[type(node)] else choosers).append(
                     self.value(operand)
@@ -110,7 +116,8 @@ class StructPass:
         keys, indexes = self._path(node)
         if keys is None:
             return None
-        holder, choosers = self.value(node.this), [self.value(each) for each in indexes]
+        operand = node.expressions[0] if isinstance(node, exp.Anonymous) else node.this
+        holder, choosers = self.value(operand), [self.value(each) for each in indexes]
         if holder.shape is None:
             return self._whole(node, [holder, *choosers])
         if isinstance(holder.shape, Struct) and keys == [None] and not holder.element.shape:
@@ -121,8 +128,12 @@ class StructPass:
         """The steps that an expression takes into its first operand, and the expressions that choose them."""
         if isinstance(node, exp.Explode | exp.Inline) and not isinstance(node, exp.Posexplode):
             return [None], node.expressions
-        if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier):
+        if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier | exp.Literal):
             return [field_name(node.expression, self.dialect)], ()
+        if function_name(node) == "TUPLEELEMENT" and [type(each) for each in node.expressions[1:]] == [
+            exp.Literal
+        ]:
+            return [field_name(node.expressions[1], self.dialect)], ()
         if isinstance(node, exp.Bracket | exp.StructExtract | exp.GetExtract):
             keys = node.expressions or [node.expression]
             if keys[0].is_string:
@@ -153,6 +164,14 @@ class StructPass:
             inner = self.value(node.this)
             return self._whole(node, [inner], inner.shape)
         name = function_name(node)
+        if isinstance(node, exp.FromJson) and node.expression.is_string:
+            schema, text = node.expression.name, self._whole(node, [self.value(node.this)])
+            return reshaped(
+                text, declared_shape(schema if _IS_TYPE.match(schema) else f"STRUCT<{schema}>", self.dialect)
+            )
+        if isinstance(node, exp.StarMap) or (name in _ROW_AS_JSON and len(node.expressions) == 1):
+            row = self.value(next(node.iter_expressions()))
+            return self._struct(node, row.fields) if row.fields else self._whole(node, [row])
         if isinstance(node, exp.ArraysZip) or name in ("LIST_ZIP", "ARRAY_ZIP"):
             arrays = list(self._fields(list(node.iter_expressions())))
             row = self._struct(node, [each._replace(value=each.value.element) for each in arrays])
@@ -163,14 +182,17 @@ class StructPass:
             pairs = zip(node.expressions[::2], node.expressions[1::2], strict=True)
             return self._struct(node, [self._entry(key, value) for key, value in pairs])
         if name in ("STRUCT_INSERT", "STRUCT_UPDATE") and node.expressions:
-            old, new = self.value(node.expressions[0]), list(self._fields(node.expressions[1:]))
-            if not isinstance(old.shape, Struct):
-                return self._whole(node, [old, *(each.value for each in new)])
-            fields = {
-                each.name.key if each.name else at: each for at, each in enumerate([*old.shape.fields, *new])
-            }
-            return self._struct(node, list(fields.values()))
+            return self._extended(node, node.expressions[0], list(self._fields(node.expressions[1:])))
+        if isinstance(node, exp.ObjectInsert):
+            return self._extended(node, node.this, [self._entry(node.args["key"], node.args["value"])])
         return None
+
+    def _extended(self, node: exp.Expr, struct: exp.Expr, added: Sequence[Column]) -> Value:
+        old = self.value(struct)
+        if not old.fields:
+            return self._whole(node, [old, *(each.value for each in added)])
+        fields = {each.name.key if each.name else at: each for at, each in enumerate([*old.fields, *added])}
+        return self._struct(node, list(fields.values()))
 
     def _struct(self, node: exp.Expr, fields: Sequence[Column]) -> Value:
         is_json = isinstance(node, exp.JSONObject) or "JSON" in function_name(node)
@@ -202,6 +224,8 @@ class StructPass:
                 last = each.args.get("alias") or each.args.get("expression") or each.this
                 name = field_name(last, self.dialect) if isinstance(last, exp.Identifier) else None
                 yield Column(name, self.value(each))
+            elif self.dialect.among("hive", "spark", "databricks"):
+                yield Column(self.dialect.stored(f"col{number}"), self.value(each))
             else:
                 yield Column(None, self.value(each))
 
@@ -211,22 +235,37 @@ class StructPass:
         return Column(None, computed([self.value(key), self.value(value)], self.logic(value)))
 
     def _mapped(self, node: exp.Expr) -> Value | None:
-        """An array whose elements a lambda makes from those of another."""
-        if isinstance(node, exp.Transform) and isinstance(node.expression, exp.Lambda):
+        """An array whose elements a lambda or a comprehension makes from those of another."""
+        if isinstance(node, exp.Comprehension):
+            array = self.value(node.args["iterator"])
+            bound = {node.expression.name: array.element}
+            parts = [self._applied(each, bound) for each in (node.this, node.args.get("condition")) if each]
+            element = self._whole(node, parts)._replace(shape=parts[0].shape)
+        elif isinstance(node, exp.Transform) and isinstance(node.expression, exp.Lambda):
             array = self.value(node.this)
-            element = self._applied(node.expression, [array.element])
-            if set(array.sources).isdisjoint(element.sources):  # Its length is all that is left of the array.
-                return self._whole(node, [array, element], element if element.shape else None)
-            return self._whole(node, [element], element if element.shape else None)
-        return None
+            element = self._applied(node.expression.this, _bound(node.expression, array.element))
+        else:
+            return None
+        # An array that no element is made from still gives the length.
+        whole = self._whole(
+            node, [element, array] if set(array.sources).isdisjoint(element.sources) else [element]
+        )
+        return whole._replace(
+            shape=element.shape if isinstance(node, exp.Comprehension) else array_of(element).shape
+        )
 
-    def _applied(self, function: exp.Expr, arguments: Sequence[Value]) -> Value:
+    def _applied(self, body: exp.Expr, arguments: dict[str, Value]) -> Value:
         outer = self._parameters
-        names = [each.name for each in function.expressions]
-        self._parameters = outer | dict.fromkeys(names, Value()) | dict(zip(names, arguments, strict=False))
-        result = self.value(function.this)
+        self._parameters = outer | arguments
+        result = self.value(body)
         self._parameters = outer
         return result
+
+
+def _bound(function: exp.Expr, *arguments: Value) -> dict[str, Value]:
+    """A parameter that gets no argument is a position, which reads nothing."""
+    names = [each.name for each in function.expressions]
+    return dict.fromkeys(names, Value()) | dict(zip(names, arguments, strict=False))
 
 
 def _numbered(struct: Struct, indexes: Sequence[exp.Expr]) -> Value | None:

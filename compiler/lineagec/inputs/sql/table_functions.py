@@ -76,7 +76,7 @@ class TableFunction:
             names = [] if element.fields else [self._evaluator.name(self._item.args["alias"])]
         columns = self._columns(call, names, whole, element)
         has_more = not columns or label.upper().startswith("JSON")
-        if self._dialect.among("bigquery") and not element.fields:
+        if self._dialect.among("bigquery", "redshift") and not element.fields:
             has_more = True
         columns += self._position(call, whole)
         # An array's length decides how many rows there are.
@@ -109,6 +109,9 @@ class TableFunction:
         if isinstance(call, exp.Stack) and names and not len(call.expressions) % len(names):
             cells = [self._evaluator.value(each, self._scope) for each in call.expressions]
             return [Column(name, either(cells[at :: len(names)])) for at, name in enumerate(names)]
+        if isinstance(call, exp.Explode) and isinstance(call.this, exp.VarMap) and len(names) == 2:
+            halves = (self._evaluator.value(call.this.args[key], self._scope) for key in ("keys", "values"))
+            return list(map(Column, names, halves))
         spreads = self._dialect.among(*_SPREADS_ROWS) and (len(names) != 1 or len(fields) == 1)
         if fields and (spreads or isinstance(call, exp.Inline)):
             renamed = [each._replace(name=name) for each, name in zip(fields, names, strict=False)]

@@ -87,6 +87,10 @@ class Value(NamedTuple):
         if isinstance(self.shape, Value):
             return array_of(self.shape.part(path, logic))  # In Spark, `items.sku` is the array of each `sku`.
         found = [each.value for each in self.fields if step and each.name and each.name.key == step.key]
+        if (
+            step and not found and step.text.isdecimal() and (number := int(step.text))
+        ):  # ClickHouse's `pair.1`.
+            found = [each.value for each in self.fields[number - 1 : number]]
         return either(found).part(rest, logic) if found else computed([self], logic())
 
     def with_each_field(self, change: Callable[["Value"], "Value"]) -> "Value":
