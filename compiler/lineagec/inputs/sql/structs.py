@@ -70,18 +70,17 @@ class StructPass:
         self.unused = dict(self.inputs)
 
     def value(self, node: exp.Expr) -> Value:
-        if (known := self.inputs.get(id(node))) is not None:
-            self.unused.pop(id(node), None)
-            if not isinstance(node, exp.Anonymous):
-                return known
-            return self._whole(node, [known, *map(self.value, node.expressions)])
+        self.unused.pop(id(node), None)
+        known = self.inputs.get(id(node))
+        if known and not isinstance(node, exp.Anonymous):
+            return known
         if isinstance(node, exp.Identifier):
             return self._parameters.get(node.name, Value())
         if type(node) in _PASSED_ON:
             return self._passed_on(node)
         if (value := self._picked(node) or self._built(node) or self._mapped(node)) is not None:
             return value
-        return self._whole(node, [self.value(each) for each in _operands(node)])
+        return self._whole(node, [*map(self.value, _operands(node)), known or Value()])
 
     def _whole(self, node: exp.Expr, parts: Sequence[Value], shape: Struct | Value | None = None) -> Value:
         return computed(parts, self.logic(node))._replace(shape=shape)

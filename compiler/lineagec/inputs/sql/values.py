@@ -1,5 +1,6 @@
 """What a query yields: columns, and for each the stored columns that it comes from."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,6 +12,8 @@ from lineagec.model.graph import Node
 from lineagec.model.origin import NOWHERE, Origin
 
 _T = TypeVar("_T")
+_NUMBERED = re.compile(r"(?:col)?([1-9][0-9]{0,4})")
+"""ClickHouse calls the first field of a struct `1`, and Hive `col1`."""
 _MOST_FIELDS = 15_000
 """As in BigQuery. A struct that holds another twice doubles in size at every step."""
 
@@ -87,10 +90,8 @@ class Value(NamedTuple):
         if isinstance(self.shape, Value):
             return array_of(self.shape.part(path, logic))  # In Spark, `items.sku` is the array of each `sku`.
         found = [each.value for each in self.fields if step and each.name and each.name.key == step.key]
-        if (
-            step and not found and step.text.isdecimal() and (number := int(step.text))
-        ):  # ClickHouse's `pair.1`.
-            found = [each.value for each in self.fields[number - 1 : number]]
+        if step and not found and (number := _NUMBERED.fullmatch(step.text)):
+            found = [each.value for each in self.fields[int(number[1]) - 1 : int(number[1])]]
         return either(found).part(rest, logic) if found else computed([self], logic())
 
     def with_each_field(self, change: Callable[["Value"], "Value"]) -> "Value":
