@@ -42,6 +42,10 @@ class Code(StrEnum):
     EXTERNAL_ATTRIBUTES = "external-attributes"
     BROKEN_FLOW = "broken-flow"
     STALE_EDGE = "stale-edge"
+    NOT_IN_EVIDENCE = "not-in-evidence"
+    UNDECLARED_COLUMN = "undeclared-column"
+    DATATYPE_DIFFERS = "datatype-differs"
+    LINEAGE_DIFFERS = "lineage-differs"
     UNMAPPED_SERVER = "unmapped-server"
 
     NO_TEMPLATE = "no-template"

@@ -44,6 +44,8 @@ class Sink(ABC):
         self.flows: list[InputFlow] = []
         self.defined: dict[Node, tuple[Collection[Node], Origin]] = {}
         """The tables that have just these columns, with the place that says so. No source may add one."""
+        self.whole_schemas: dict[Node, Collection[str]] = {}
+        """The schemas whose catalogue was read, each with the names of all its tables and routines."""
 
     @abstractmethod
     def is_declared(self, node: Node) -> bool:
@@ -171,6 +173,8 @@ class Input(NamedTuple):
     """If not, it finds the tables that it mentions by their names, so it runs after all that make tables."""
     homes: Sequence[str] = ()
     """The paths under which it may add tables."""
+    dialect: str | None = None
+    """The name of its SQL dialect, which `drift` compares names and types by."""
 
 
 class EmptyInputError(UsageError):

@@ -1,6 +1,6 @@
 """The order of the passes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
@@ -20,7 +20,7 @@ from lineagec.lowering.flows.expansion import Expansion
 from lineagec.lowering.flows.job_leaves import mark_external_job_leaves
 from lineagec.lowering.inputs import InputReaders
 from lineagec.lowering.references import References
-from lineagec.model.graph import Graph, Owner
+from lineagec.model.graph import Graph, Node, Owner
 from lineagec.project.load import Project
 
 
@@ -32,6 +32,8 @@ class Lowered(NamedTuple):
     summaries: Mapping[str, str] = {}
     """What the readers of inputs say of their work, by the name of the input."""
     input_flows: Sequence[InputFlow] = ()
+    open_tables: Set[Node] = frozenset()
+    """Of these, the inputs know only the columns that they mention."""
 
 
 def lower(project: Project, problems: Problems, imported: Input | None = None) -> Lowered:
@@ -66,7 +68,13 @@ def lower(project: Project, problems: Problems, imported: Input | None = None) -
         empty = Builder({}, recovery, problems)
         return Lowered(empty.graph.frozen(), [], References(empty, ()), recovery)
     return Lowered(
-        builder.graph.frozen(), expanded.expansions, references, recovery, readers.summaries, readers.flows
+        builder.graph.frozen(),
+        expanded.expansions,
+        references,
+        recovery,
+        readers.summaries,
+        readers.flows,
+        readers.open_tables,
     )
 
 

@@ -1,1 +1,1 @@
-"""`drift`: compares a project's graph with that of a later export of Manta's repository."""
+"""`drift`: compares a project's graph with an export of Manta's repository, or with other evidence."""

@@ -1,18 +1,22 @@
-"""The steps of `drift`: compile, read the export, update if asked, and compare the two graphs."""
+"""The steps of `drift`: compile, read the evidence, update if asked, and compare the two graphs."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from lineagec.analysis.drift.evidence import Evidence
 from lineagec.analysis.drift.externals import ExternalsCheck
+from lineagec.analysis.drift.lineage import LineageCheck
+from lineagec.analysis.drift.tables import check_tables
 from lineagec.backends.ome_files import csv_edges
 from lineagec.diagnostics.codes import Code
-from lineagec.diagnostics.findings import Finding, to_findings
+from lineagec.diagnostics.findings import Finding, has_errors, to_findings
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.wording import counted
 from lineagec.importing.manta.export import Export, read_export, row_findings
 from lineagec.importing.manta.pulled_files import pulled_files
 from lineagec.importing.manta.run import update_pulls
+from lineagec.inputs.sink import Input
 from lineagec.model.graph import Edge, Graph, Node
 from lineagec.pipeline import compile_project
 from lineagec.project.load import Options
@@ -42,6 +46,21 @@ def find_drift(export_path: Path, project_path: str, options: Options, *, updati
     externals.run()
     check_stale_edges(graph, export, externals.counterparts, problems)
     return Drift(to_findings(problems, project.sources, project.settings.rules), True, updated)
+
+
+def find_drift_from(input: Input, project_path: str, options: Options) -> Drift:
+    """The findings include the reader's warnings, since what it could not read was not compared."""
+    compilation = compile_project(find_project([project_path]), options)
+    project, graph = compilation.project, compilation.graph
+    if errors := [each for each in compilation.findings if each.is_error]:
+        return Drift(errors, False, None)
+    evidence = Evidence(input, project, graph)
+    if has_errors(findings := to_findings(evidence.problems, project.sources, {})):
+        return Drift(findings, False, None)
+    evidence.require_common_ground()
+    missing = check_tables(graph, compilation.lowered.open_tables, evidence)
+    LineageCheck(graph, evidence, missing).run()
+    return Drift(to_findings(evidence.problems, project.sources, project.settings.rules), True, None)
 
 
 def check_stale_edges(

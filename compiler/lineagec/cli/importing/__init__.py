@@ -4,7 +4,7 @@ import click
 
 from lineagec.cli.lazy_group import LazyGroup
 
-FORMATS = ("manta", "sql", "dbt", "sheet", "openlineage", "datahub")
+FORMATS = ("manta", "sql", "dbt", "database", "sheet", "openlineage", "datahub")
 
 
 @click.group(

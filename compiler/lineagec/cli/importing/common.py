@@ -1,7 +1,8 @@
 """The options and the printing that all importers share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -42,6 +43,42 @@ def destination_options(command: F) -> F:
     )
     force = click.option("--force", is_flag=True, help="Overwrite files of the same names.")
     return output(syntax(force(command)))
+
+
+class HidingPasswords(click.Command):
+    """Click repeats an argument that it has no use for, and that may be a URL with a password."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            before, is_url, _ = error.format_message().partition("://")
+            if is_url:
+                raise click.UsageError(f"{before}://...", ctx) from None
+            raise
+
+
+class Importer(HidingPasswords):
+    """A command whose function turns one argument and some options into an Input.
+
+    `import` writes that as sources, and `drift` compares it, so each option is declared once for both.
+    """
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._argument, *self.reading_options = self.params
+        destination_options(project(self))
+
+    def invoke(self, ctx: click.Context) -> None:
+        destination = {name: ctx.params.pop(name) for name in ("output", "syntax", "force", "project")}
+        run(super().invoke(ctx), **destination)
+
+    def input_from(self, argument: str, options: Mapping[str, Any]) -> Input:
+        assert self.callback is not None
+        ctx, wanted = click.get_current_context(), self._argument
+        value = wanted.type_cast_value(ctx, argument if wanted.nargs == 1 else [argument])
+        input: Input = self.callback(**{str(wanted.name): value}, **options)
+        return input
 
 
 def files(paths: Sequence[Path], format: str) -> Sequence[InputFile]:

@@ -11,7 +11,9 @@ from lineagec.extras import require_extra
 from lineagec.inputs.sink import Input
 
 
-@click.command("dbt", epilog="Example: lineagec import dbt target/manifest.json -o lineage")
+@click.command(
+    "dbt", cls=common.Importer, epilog="Example: lineagec import dbt target/manifest.json -o lineage"
+)
 @click.argument("manifest", type=click.Path(path_type=Path))
 @click.option(
     "--into", metavar="PATH", help="The resource and server of the warehouse.  [default: /TECHNOLOGY/PROJECT]"
@@ -23,19 +25,7 @@ from lineagec.inputs.sink import Input
     help="Give a database or a schema another name; may be repeated.",
 )
 @common.flatten
-@common.destination_options
-@common.project
-def command(
-    *,
-    manifest: Path,
-    into: str | None,
-    rename: tuple[str, ...],
-    flatten: bool,
-    output: Path,
-    syntax: str,
-    force: bool,
-    project: str | None,
-) -> None:
+def command(*, manifest: Path, into: str | None, rename: tuple[str, ...], flatten: bool) -> Input:
     """Import a dbt project from its manifest.
 
     Run `dbt docs generate` first: it writes the compiled SQL into target/manifest.json, and every table's
@@ -48,13 +38,6 @@ def command(
     renames = {old: new for old, _, new in (each.partition("=") for each in rename)}
     if not all(renames.values()):
         raise UsageError("--rename takes OLD=NEW, as in --rename dev=prod")
-    common.run(
-        Input(
-            "dbt",
-            partial(read_dbt, common.files([manifest], "dbt"), DbtOptions(into, renames, flatten=flatten)),
-        ),
-        output,
-        syntax,
-        force,
-        project,
+    return Input(
+        "dbt", partial(read_dbt, common.files([manifest], "dbt"), DbtOptions(into, renames, flatten=flatten))
     )

@@ -10,19 +10,13 @@ from lineagec.inputs.openlineage.reader import read_openlineage
 from lineagec.inputs.sink import Input
 
 
-@click.command("openlineage", epilog="Example: lineagec import openlineage events.jsonl -o lineage")
+@click.command(
+    "openlineage", cls=common.Importer, epilog="Example: lineagec import openlineage events.jsonl -o lineage"
+)
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@common.destination_options
-@common.project
-def command(files: tuple[Path, ...], output: Path, syntax: str, force: bool, project: str | None) -> None:
+def command(files: tuple[Path, ...]) -> Input:
     """Import OpenLineage events.
 
     Each FILE holds one event, an array, or JSON Lines. A folder stands for the JSON files in it.
     """
-    common.run(
-        Input("openlineage", partial(read_openlineage, common.files(files, "openlineage"))),
-        output,
-        syntax,
-        force,
-        project,
-    )
+    return Input("openlineage", partial(read_openlineage, common.files(files, "openlineage")))

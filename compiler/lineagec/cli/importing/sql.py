@@ -13,6 +13,7 @@ from lineagec.inputs.sql.dialects import DIALECTS, required_dialect
 
 @click.command(
     "sql",
+    cls=common.Importer,
     epilog="Example: lineagec import sql dwh.sql --dialect oracle --into /Oracle/DWH/SALES -o lineage",
 )
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
@@ -26,20 +27,9 @@ from lineagec.inputs.sql.dialects import DIALECTS, required_dialect
 )
 @click.option("--encoding", metavar="NAME", help="Of files that are not Unicode, such as cp1252.")
 @common.flatten
-@common.destination_options
-@common.project
 def command(
-    *,
-    files: tuple[Path, ...],
-    dialect: str,
-    into: str,
-    encoding: str | None,
-    flatten: bool,
-    output: Path,
-    syntax: str,
-    force: bool,
-    project: str | None,
-) -> None:
+    *, files: tuple[Path, ...], dialect: str, into: str, encoding: str | None, flatten: bool
+) -> Input:
     """Import tables and column lineage from SQL scripts.
 
     Files and statements may come in any order. A statement that cannot be read, such as a procedure, is a
@@ -48,16 +38,5 @@ def command(
     require_extra("sql")
     from lineagec.inputs.sql.reader import SqlOptions, read_sql
 
-    spoken = required_dialect(dialect)
-    common.run(
-        Input(
-            "sql",
-            partial(
-                read_sql, common.files(files, "sql"), SqlOptions(spoken, into, encoding, flatten=flatten)
-            ),
-        ),
-        output,
-        syntax,
-        force,
-        project,
-    )
+    options = SqlOptions(required_dialect(dialect), into, encoding, flatten=flatten)
+    return Input("sql", partial(read_sql, common.files(files, "sql"), options), dialect=dialect)
