@@ -47,6 +47,7 @@ class Graph {
     this.targets = edges.target;
     this.edgeType = fromPool(edges.type);
     this.edgeStyle = fromPool({ ...edges.type, pool: edges.type.pool.map((type) => EDGE_STYLES[type]) });
+    this.externalEdges = new Set(edges.external);
     this.edgeFacts = fromPool(edges.facts);
     this.edgePlaces = fromPool(edges.places);
     const direction = (near, ends) => {

@@ -11,14 +11,15 @@ function routeStatus(first, second) {
 function routesFrom(graph, source, { filters, isFolded, trace }) {
   const routes = [];
   const passed = new Set();
-  const pending = [{ target: source, style: "direct", lit: trace !== null }];
+  const pending = [{ target: source, style: "direct", external: true, lit: trace !== null }];
   for (const before of pending) {
     for (const edge of graph.downstream.edgesAt(before.target)) {
       const target = graph.targets[edge];
       const style = graph.edgeStyle(edge) === "direct" ? before.style : graph.edgeStyle(edge);
       const status = routeStatus(before.status, graph.edgeStatus(edge));
       if (status === null || (style === "filter" && !filters)) continue;
-      const route = { target, style, status, lit: before.lit && trace.litEdges[edge] === 1 };
+      const external = before.external && graph.externalEdges.has(edge);
+      const route = { target, style, status, external, lit: before.lit && trace.litEdges[edge] === 1 };
       if (!isFolded(target)) {
         routes.push(route);
       } else if (!passed.has(JSON.stringify(route))) {
@@ -37,11 +38,11 @@ function linksBetween(graph, cards, options) {
   const links = new Map();
   for (const card of cards.keys()) {
     for (const source of [card, ...graph.leaves(card)]) {
-      for (const { target, style, status, lit } of routesFrom(graph, source, options)) {
+      for (const { target, style, status, external, lit } of routesFrom(graph, source, options)) {
         const [from, to] = [anchor(source), anchor(target)];
         if (!cards.has(graph.cardOf(target)) || (from === to && source !== target)) continue;
-        const key = `${from} ${to} ${style} ${status}`;
-        if (!links.get(key)?.lit) links.set(key, { from, to, style, status, lit });
+        const key = `${from} ${to} ${style} ${status} ${external}`;
+        if (!links.get(key)?.lit) links.set(key, { from, to, style, status, external, lit });
       }
     }
   }

@@ -26,11 +26,11 @@ function arrowheads() {
 /** Links that share an end overlap there, so the one that matters most is drawn last. */
 const prominence = ({ lit, status, style }) => 4 * lit + 2 * Boolean(status) + (style === "direct");
 
-function linkElements({ path, label: [x, y], style, status, lit }) {
+function linkElements({ path, label: [x, y], style, status, external, lit }) {
   const arrowhead = `url(#${style}-${status ?? (lit ? "lit" : "plain")})`;
   const line = svg("path", {
     d: path,
-    class: classes("link", style, status, lit && "lit"),
+    class: classes("link", style, status, external && "external", lit && "lit"),
     "marker-end": arrowhead,
   });
   if (!status) return [line];

@@ -40,7 +40,7 @@ class Stage {
     );
     this.#links.show(
       scene.links.toSorted((a, b) => prominence(a) - prominence(b)),
-      (link) => `${link.path} ${link.style} ${link.status} ${link.lit}`,
+      (link) => `${link.path} ${link.style} ${link.status} ${link.external} ${link.lit}`,
       linkElements,
     );
     const after = this.#boxes.get(anchor);

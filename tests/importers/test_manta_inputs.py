@@ -158,7 +158,7 @@ def test_a_header_with_the_target_first_is_refused(kind, rows, workspace):
 def test_inside_a_project_the_rows_join_its_nodes_and_change_none(workspace):
     ours = "resources: {Oracle: {nodes: {ORCL/HR/A: {columns: [ID]}}}}"
     workspace.write(ome_files(warehouse()) | {"ours/a.lineage.yaml": ours})
-    reader = Input("manta", partial(read_manta, read_files(files_at([Path("in")], "manta"))))
+    reader = Input("manta", partial(read_manta, read_files(files_at([Path("in")], "manta")).files))
 
     imported = Destination(Path("out"), "yaml", "ours").read(reader)
 

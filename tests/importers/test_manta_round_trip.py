@@ -1,6 +1,7 @@
 """OME to source to OME gives back what there was."""
 
 import random
+import re
 
 import pytest
 
@@ -140,22 +141,42 @@ def test_a_fault_in_writing_is_caught_before_anything_is_written(workspace, monk
     assert not (workspace.root / "out").exists()
 
 
+@both_syntaxes
 @pytest.mark.parametrize(
-    ("kind", "row", "words"),
+    ("rows", "words"),
     [
-        ("layer", ["2", "Second", "Physical"], "both of the type Physical"),
-        ("edge", ["9", "a1", "b1", "MAPS_TO", "o"], "from a Physical layer to a Physical layer"),
-        ("edge", ["9", "db", "db", "DIRECT", "o"], "cannot have an edge to itself"),
+        (
+            {"layer": [["2", "Second", "Physical"]], "resource": [["t", "Hive", "Hive", "", "2"]]},
+            "both of the type Physical",
+        ),
+        ({"edge": [["9", "a1", "b1", "MAPS_TO", "o"]]}, "from a Physical layer to a Physical layer"),
+        ({"edge": [["9", "a", "b", "PERSPECTIVE", "o"]]}, "it ends in a Physical layer"),
+        ({"edge": [["9", "db", "db", "DIRECT", "o"]]}, "no strategy joins a node to itself"),
+        ({"edge": [["9", "a", "a", "FILTER", "o"]]}, "no strategy joins a node to itself"),
     ],
 )
-def test_a_row_that_no_source_can_say_is_refused(kind, row, words, workspace):
+def test_a_row_against_the_rules_survives_because_the_source_opts_in(rows, words, syntax, workspace):
+    tables = {kind: own + rows.get(kind, []) for kind, own in warehouse().items()}
+
+    result = workspace.write(ome_files(tables)).run("import", "manta", "in", "-o", "out", "--syntax", syntax)
+
+    assert result.exit_code == 0, result.output
+    assert meaning(built_tables(workspace, "out")) == meaning(tables)
+    for path in (workspace.root / "out").iterdir():
+        path.write_text(re.sub(r"(unchecked\W+)true", r"\1false", path.read_text()))
+    result = workspace.run("check", "out")
+    assert result.exit_code == 1
+    assert words in result.output
+
+
+def test_a_row_that_no_source_can_say_is_refused(workspace):
     tables = warehouse()
-    tables[kind].append(row)
+    tables["layer"].append(["2", "Old (2019)", "Logical"])
 
     result = workspace.write(ome_files(tables)).run("import", "manta", "in", "-o", "out")
 
     assert (result.exit_code, result.output.count("error[lossy-import]")) == (1, 1)
-    assert words in result.output
+    assert "cannot name a layer" in result.output
 
 
 def test_the_last_value_of_an_edge_attribute_stays_the_last(workspace):

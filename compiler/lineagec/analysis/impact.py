@@ -83,6 +83,8 @@ def _parts(impact: Impact, hop: Hop, *, goes_on: bool) -> Iterator[str]:
     yield printable(node.path)
     if edge.type in FILTER_TYPES:
         yield style("(filter)", fg="yellow")
+    if edge.external:
+        yield style("(external)", fg="magenta")
     if (near := edge.target if impact.upstream else edge.source) is not hop.start:
         yield printable(f"(by way of {near.path})")
     if logic := impact.logic.of_hop(edge):
@@ -117,8 +119,15 @@ def format_json(impact: Impact) -> str:
         for hop in impact.hops
         if hop.first
     ]
-    edges = [dict(zip(_EDGE_FIELDS, _edge(impact, hop, paths), strict=True)) for hop in impact.hops]
+    edges = [
+        dict(zip(_EDGE_FIELDS, _edge(impact, hop, paths), strict=True)) | _marks(hop.edge)
+        for hop in impact.hops
+    ]
     return inert_json({"nodes": nodes, "edges": edges})
+
+
+def _marks(edge: Edge) -> dict[str, bool]:
+    return {"external": True} if edge.external else {}
 
 
 def format_csv(impact: Impact) -> str:
@@ -126,10 +135,12 @@ def format_csv(impact: Impact) -> str:
     text, paths = io.StringIO(), NodePaths()
     # Every field is quoted: a spreadsheet that splits at `;` would otherwise start a cell inside a name.
     writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
-    writer.writerow(_EDGE_FIELDS)
+    has_external = any(hop.edge.external for hop in impact.hops)
+    writer.writerow([*_EDGE_FIELDS, *["external"] * has_external])
     for hop in impact.hops:
         values = ("; ".join(each) if isinstance(each, list) else each for each in _edge(impact, hop, paths))
-        writer.writerow(cell(printable(str(value))) for value in values)
+        marks = [str(hop.edge.external).lower()] * has_external
+        writer.writerow(cell(printable(str(value))) for value in (*values, *marks))
     return text.getvalue().removesuffix("\n")
 
 
@@ -209,4 +220,4 @@ def _nodes(impact: Impact, edges: Sequence[Edge]) -> list[Node]:
 
 
 def _captions(impact: Impact, edge: Edge) -> list[str]:
-    return [*impact.logic.of_hop(edge), "{}:{}".format(*impact.sources.place(edge.origin))]
+    return [*_marks(edge), *impact.logic.of_hop(edge), "{}:{}".format(*impact.sources.place(edge.origin))]

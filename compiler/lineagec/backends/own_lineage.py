@@ -55,11 +55,11 @@ class _OwnLineage:
             nodes[column].generated = False
 
         resources = [self._resource(each) for each in whole.resources if each.root in nodes]
-        unused = {each.layer for each in whole.resources} - {each.layer for each in resources}
+        used = {resource.layer for resource in resources}
         copies: dict[Edge, Edge] = {edge: self._copy_edge(edge) for edge in edges}
         return replace(
             whole,
-            layers=[layer for layer in whole.layers if layer not in unused],
+            layers=[layer for layer in whole.layers if layer in used or not self._others_files],
             resources=resources,
             edges=list(copies.values()),
             canvases=[

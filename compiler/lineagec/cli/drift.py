@@ -95,7 +95,9 @@ def command(
 
 
 def _report(drift: Drift, evidence: str, format_name: str) -> None:
-    findings, compared, updated = drift
+    findings, compared, updated, summary = drift
+    if summary:
+        echo(summary, err=True)
     for each in updated or ():
         echo(f"{'Rewrote' if each.exists() else 'Removed'} {printable(str(each))}", err=True)
     if updated == []:

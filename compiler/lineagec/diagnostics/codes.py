@@ -40,6 +40,7 @@ class Code(StrEnum):
     EXTERNAL_RECASED = "external-recased"
     EXTERNAL_CHILDREN = "external-children"
     EXTERNAL_ATTRIBUTES = "external-attributes"
+    EXTERNAL_EDGES = "external-edges"
     BROKEN_FLOW = "broken-flow"
     STALE_EDGE = "stale-edge"
     NOT_IN_EVIDENCE = "not-in-evidence"
@@ -59,6 +60,7 @@ class Code(StrEnum):
     PLAIN_NULL = "plain-null"
     SKIPPED_FILE = "skipped-file"
     LEFTOVER_FILE = "leftover-file"
+    WRONG_ROLE = "wrong-role"
     DROPPED_DATA = "dropped-data"
     UNREADABLE_INPUT = "unreadable-input"
     UNRESOLVED_LINEAGE = "unresolved-lineage"
@@ -90,6 +92,7 @@ WARNINGS = frozenset(
         Code.PLAIN_NULL,
         Code.SKIPPED_FILE,
         Code.LEFTOVER_FILE,
+        Code.WRONG_ROLE,
         Code.DROPPED_DATA,
         Code.UNREADABLE_INPUT,
         Code.UNRESOLVED_LINEAGE,

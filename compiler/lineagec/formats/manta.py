@@ -1,8 +1,8 @@
-"""Manta's rules: the names of its attributes, and the edges that `links.csv` can carry."""
+"""Manta's rules: the names of its attributes and node types, and the edges that `links.csv` can carry."""
 
 from lineagec.model.details import Details, Field
 from lineagec.model.graph import Edge, Node
-from lineagec.model.template import DIRECT_TYPES
+from lineagec.model.template import DIRECT_TYPES, Role, Template
 
 RESERVED_ON_NODES = frozenset({"mapsTo", "sourceLocation"})
 RESERVED_ON_EDGES = frozenset(
@@ -15,6 +15,24 @@ MANTA_NAMES = {
     Field.DATATYPE: "DATA_TYPE",
     Field.LOGIC: "TRANSFORMATION_LOGIC",
 }
+_TYPES_BY_ROLE = {
+    Role.SYSTEM: ("Server",),
+    Role.DATABASE: ("Database",),
+    Role.SCHEMA: ("Schema",),
+    Role.DATASET: ("Table", "View", "Materialized View", "Synonym", "File"),
+    Role.FIELD: ("Column", "Pseudocolumn"),
+    Role.JOB: ("Procedure", "Function", "Trigger", "PLSQL Cursor"),
+    Role.JOB_FIELD: ("PLSQL Variable",),
+}
+"""These mean the same in every technology that has them."""
+_ROLE_OF_TYPE = {name: role for role, names in _TYPES_BY_ROLE.items() for name in names}
+
+
+def known_role(type_name: str, usual: Template | None) -> Role | None:
+    """Return the role of a scanner's node type. `usual` is the template of its technology."""
+    if usual and type_name in usual.node_types:
+        return usual.node_types[type_name].role
+    return _ROLE_OF_TYPE.get(type_name)
 
 
 def written_details(node: Node) -> Details:

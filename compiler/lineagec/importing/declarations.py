@@ -59,7 +59,7 @@ class Declarer:
 
     def _header(self, resource: Resource) -> ResourceDeclaration:
         template, layer = resource.template, resource.layer
-        by_default = layer.type == template.default_layer
+        by_default = layer.type == template.default_layer and len(self._imported.layers_like(layer)) == 1
         return ResourceDeclaration(
             Text(segment_text(resource.root)),
             type=Text(resource.type)
@@ -69,6 +69,9 @@ class Declarer:
             template=Text("none") if template.form is Form.FREE else None,
             levels=[Text(level) for level in template.levels],
             holds=Text(_HOLDS[resource.holds]) if resource.holds in _HOLDS else None,
+            roles=[(Text(name), Text(kind.role.value)) for name, kind in template.node_types.items()]
+            if template.form is Form.FREE
+            else (),
             external=Text("true") if resource.external else None,
             description=Text(resource.description) if resource.description else None,
         )

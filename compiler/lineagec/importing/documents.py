@@ -8,7 +8,7 @@ from lineagec.importing.imported import Imported
 from lineagec.importing.naming import Namer, Numbering, full_path, slug
 from lineagec.model.graph import Node, Placement
 from lineagec.model.template import ABSTRACT_TO_CONCRETE, PERSPECTIVE_LAYER, Form, Role
-from lineagec.syntax.document import CanvasDeclaration, Document, FlowDeclaration, Text
+from lineagec.syntax.document import CanvasDeclaration, Document, FlowDeclaration, LayerDeclaration, Text
 
 _USUAL_LAYERS = (*ABSTRACT_TO_CONCRETE, PERSPECTIVE_LAYER)
 
@@ -16,7 +16,9 @@ _USUAL_LAYERS = (*ABSTRACT_TO_CONCRETE, PERSPECTIVE_LAYER)
 def documents_of(imported: Imported, taken_aliases: Iterable[str] = ()) -> dict[str, Document]:
     """By file name, without a suffix."""
     roots = imported.graph.roots
-    namer = Namer([*taken_aliases, *(root.name for root in roots)])
+    # A pull lies among the user's own files, where an alias could take on a second meaning at any update.
+    is_pull = any(edge.external for edge in imported.edges)
+    namer = Namer([*taken_aliases, *(root.name for root in roots)], with_aliases=not is_pull)
     homes = dict.fromkeys(home for root in roots for home in _homes_in(root, imported))
     flows: dict[Node, list[FlowDeclaration]] = {}
     for subject, flow in fold(imported, namer):
@@ -77,11 +79,19 @@ def _with_project_wide_parts(
     new = [resource for resource in imported.graph.resources if not imported.is_declared(resource.root)]
     known = {resource.layer for resource in imported.graph.resources if resource not in new}
     on_demand = {
-        resource.layer for resource in new if resource.layer.name == resource.layer.type in _USUAL_LAYERS
+        layer
+        for layer in (resource.layer for resource in new)
+        if layer.name == layer.type in _USUAL_LAYERS and len(imported.layers_like(layer)) == 1
     }
     layers = dict.fromkeys([*imported.graph.layers, *(resource.layer for resource in new)])
     parts = Document(
-        layers=[(Text(layer.name), Text(layer.type)) for layer in layers if layer not in known | on_demand],
+        layers=[
+            LayerDeclaration(
+                Text(layer.name), Text(layer.type), unchecked=layer != imported.layers_like(layer)[0]
+            )
+            for layer in layers
+            if layer not in known | on_demand
+        ],
         aliases=[
             (Text(alias), Text(f"/{full_path(node)}"))
             for node, alias in namer.aliases.items()

@@ -12,6 +12,7 @@ from lineagec.model.details import NO_DETAILS, Details, Field
 from lineagec.model.graph import Node
 from lineagec.model.paths import format_segment
 from lineagec.model.template import EdgeType
+from lineagec.rules.edges import edges_against_the_rules
 from lineagec.syntax.document import ColumnEntry, FlowDeclaration, FlowOptions, Text
 
 _FLOW_FIELDS = (Field.DESCRIPTION, Field.LOGIC)
@@ -23,6 +24,14 @@ class _Feed(NamedTuple):
     details: Details
 
 
+class _Group(NamedTuple):
+    """What the edges of one flow must have in common."""
+
+    job: Node | None
+    external: bool = False
+    unchecked: bool = False
+
+
 _Incoming = dict[Node, dict[Hashable, _Feed]]
 """For each target, its sources, grouped by what their edges say."""
 
@@ -30,11 +39,12 @@ _Incoming = dict[Node, dict[Hashable, _Feed]]
 def fold(imported: Imported, namer: Namer) -> Iterator[tuple[Node, FlowDeclaration]]:
     """Yield each flow, with the job that it runs through or else the table that it writes."""
     graph, leaves = imported.graph, imported.job_leaves
-    by_job: dict[Node | None, dict[Node, dict[EdgeType, _Incoming]]] = {job: {} for job in imported.jobs}
+    against_the_rules = edges_against_the_rules(edge for edge in imported.edges if edge.flow.unchecked)
+    groups: dict[_Group, dict[Node, dict[EdgeType, _Incoming]]] = {_Group(job): {} for job in imported.jobs}
 
-    def feeds_of(job: Node | None, column: Node, kind: EdgeType) -> dict[Hashable, _Feed]:
+    def feeds_of(group: _Group, column: Node, kind: EdgeType) -> dict[Hashable, _Feed]:
         return (
-            by_job.setdefault(job, {})
+            groups.setdefault(group, {})
             .setdefault(column.table, {})
             .setdefault(kind, {})
             .setdefault(column, {})
@@ -44,16 +54,18 @@ def fold(imported: Imported, namer: Namer) -> Iterator[tuple[Node, FlowDeclarati
         job = edge.flow.job
         if not job or edge.target in leaves:
             details = graph.via_details.get(edge, NO_DETAILS) if job else edge.details
-            feeds = feeds_of(job, leaves[edge.target] if job else edge.target, edge.type)
+            group = _Group(job, edge.external, edge in against_the_rules)
+            feeds = feeds_of(group, leaves[edge.target] if job else edge.target, edge.type)
             if (key := _sameness(details)) not in feeds:
                 feeds[key] = _Feed([], details)
             feeds[key].sources.append(edge.source)
     for column, flow, origin, details in graph.generations:
         if imported.is_in_input(origin):
-            feeds_of(flow.job, column, EdgeType.DIRECT)["generated"] = _Feed([], details)
-    for job, tables in by_job.items():
+            feeds_of(_Group(flow.job), column, EdgeType.DIRECT)["generated"] = _Feed([], details)
+    for group, tables in groups.items():
         for table, by_type in tables.items():
-            yield from ((job or table, flow) for flow in _TableFolder(table, by_type, job, namer).flows())
+            flows = _TableFolder(table, by_type, group, namer).flows()
+            yield from ((group.job or table, flow) for flow in flows)
 
 
 def _sameness(details: Details) -> Hashable:
@@ -62,11 +74,10 @@ def _sameness(details: Details) -> Hashable:
 
 
 class _TableFolder:
-    def __init__(
-        self, table: Node, by_type: dict[EdgeType, _Incoming], job: Node | None, namer: Namer
-    ) -> None:
+    def __init__(self, table: Node, by_type: dict[EdgeType, _Incoming], group: _Group, namer: Namer) -> None:
         self._table, self._by_type, self._namer = table, by_type, namer
-        self._via = Text(namer.reference(job)) if job else None
+        self._group = group
+        self._via = Text(namer.reference(group.job)) if group.job else None
 
     def flows(self) -> Iterator[FlowDeclaration]:
         for kind in EdgeType:  # DIRECT is first, and takes the FILTER edges that `filter` can say.
@@ -85,7 +96,12 @@ class _TableFolder:
             0,
             ends[0],
             ends[1],
-            options._replace(via=self._via, details=representable(options.details, _FLOW_FIELDS)),
+            options._replace(
+                via=self._via,
+                external=self._group.external,
+                unchecked=options.unchecked or self._group.unchecked,
+                details=representable(options.details, _FLOW_FIELDS),
+            ),
         )
 
     def _whole(self, kind: EdgeType, incoming: _Incoming) -> Iterator[FlowDeclaration]:
@@ -93,7 +109,11 @@ class _TableFolder:
         for target, feeds in incoming.items():
             for key, (sources, details) in list(feeds.items()):
                 if whole := [source for source in sources if not source.leaf or not target.leaf]:
-                    yield self._flow(whole, [target], FlowOptions(kind, Strategy.WHOLE, details=details))
+                    options = FlowOptions(kind, Strategy.WHOLE, details=details)
+                    if others := [source for source in whole if source is not target]:
+                        yield self._flow(others, [target], options)
+                    if len(others) < len(whole):
+                        yield self._flow([target], [target], options._replace(unchecked=True))
                     sources[:] = [source for source in sources if source.leaf and target.leaf]
                     if not sources:
                         del feeds[key]

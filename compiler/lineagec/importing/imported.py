@@ -9,7 +9,7 @@ from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceMap
 from lineagec.inputs.sink import EmptyInputError, Input
 from lineagec.lowering.lower import lower
-from lineagec.model.graph import Edge, Node
+from lineagec.model.graph import Edge, Layer, Node
 from lineagec.model.origin import Origin, file_id
 from lineagec.project.load import Project
 from lineagec.project.location import ProjectLocation
@@ -46,6 +46,10 @@ class Imported:
     def is_declared(self, node: Node) -> bool:
         """Return True for a node of the project, which is referred to and never declared again."""
         return not self.is_in_input(node.origin)
+
+    def layers_like(self, layer: Layer) -> list[Layer]:
+        """Return the layers of its type. The first is the default."""
+        return [each for each in dict.fromkeys([*self.graph.layers, layer]) if each.type == layer.type]
 
     @cached_property
     def edges(self) -> Sequence[Edge]:

@@ -49,12 +49,15 @@ class Numbering:
 class Namer:
     """The parent of a table gets an alias when a flow first needs it, if its path has more than two steps."""
 
-    def __init__(self, taken: Iterable[str]) -> None:
+    def __init__(self, taken: Iterable[str], *, with_aliases: bool = True) -> None:
+        self._with_aliases = with_aliases
         self.aliases: dict[Node, str] = {}
         self._numbering = Numbering("_", taken)
 
     def reference(self, node: Node) -> str:
         table, parent = node.table, node.table.parent
+        if not self._with_aliases:
+            return f"/{full_path(node)}"
         if parent is None or parent.parent is None or parent.parent.parent is None:
             return ("/" if parent is None else "") + full_path(node)
         if parent not in self.aliases:

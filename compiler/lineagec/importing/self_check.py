@@ -23,9 +23,12 @@ def check_nothing_lost(imported: Imported, built: Graph) -> None:
 def _changes(imported: Imported, built: Graph, start: Origin) -> Iterator[tuple[Origin, str]]:
     """Details are compared as Manta's attributes, since a source may have to spell a field as one."""
     read = imported.graph
-    nodes, edges, _ = compare(read, built, facts=manta_attributes)
+    nodes, edges, kept = compare(read, built, facts=manta_attributes)
     added, removed = compare_layers(read, built)
     yield from ((start, f"change the layer `{layer.name}`") for layer in (*added, *removed))
+    for node, written in kept.items():
+        if node.role is not written.role and not imported.is_declared(node):
+            yield node.origin, f"give {_described(node)} the role {written.role}, not {node.role}"
     for changes in (nodes, edges):
         # A `copy` or a `like` of the project rightly takes in what the import adds.
         made_up = (each for each in changes.added if imported.is_in_input(each.origin))

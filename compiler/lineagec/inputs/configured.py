@@ -44,10 +44,15 @@ def _encoding(entry: InputEntry) -> str | None:
 
 
 def _manta(entry: InputEntry) -> Reader:
-    from lineagec.inputs.manta.files import read_files
-    from lineagec.inputs.manta.read import read_manta
+    from lineagec.inputs.manta.read import read_input
 
-    return lambda sink: read_manta(read_files(entry.found), sink)
+    written = entry.written
+    if (keys := written.keys() & {"select", "edges"}) and not truth(written.get("external") or ""):
+        raise UsageError(f"`{min(keys)}` chooses what `external: true` takes from an export; give both")
+    selected = [each.text for each in texts_at(written, "select")]
+    return partial(
+        read_input, entry.found._replace(others=()), selected, truth(written.get("edges") or "true")
+    )
 
 
 def _sql(entry: InputEntry) -> Reader:

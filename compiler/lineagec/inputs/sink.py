@@ -25,6 +25,7 @@ class InputFlow(NamedTuple):
     origin: Origin
     job: Node | None = None
     external: bool = False
+    unchecked: bool = False
 
 
 class Sink(ABC):
@@ -85,6 +86,10 @@ class Sink(ABC):
         external: bool = False,
     ) -> Resource:
         """Without `layer`, the resource is in its template's default layer."""
+
+    @abstractmethod
+    def remove(self, nodes: Collection[Node]) -> None:
+        """Take back nodes that this reader made, and the resources of the roots among them."""
 
     @abstractmethod
     def add_canvas(self, canvas: Canvas) -> None: ...

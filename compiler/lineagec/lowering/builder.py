@@ -79,6 +79,15 @@ class Builder:
             root.namesakes = roots
         return resource
 
+    def remove_resource(self, resource: Resource) -> None:
+        self.resources.remove(resource)
+        roots = self.roots[resource.name]
+        roots.remove(resource.root)
+        if len(roots) == 1:
+            roots[0].namesakes = None
+        elif not roots:
+            del self.roots[resource.name]
+
     def count_nodes(self, number: int, origin: Origin) -> None:
         """Called before they are made."""
         self.node_count += number

@@ -189,9 +189,7 @@ class InputReaders:
 
 def _without_loops(flows: list[InputFlow], problems: Problems) -> list[InputFlow]:
     """No flow joins a whole table to itself. Through a job, each half of the way becomes a flow."""
-    looped = {
-        (each.target, each.job) for each in flows if each.source is each.target and not each.target.leaf
-    }
+    looped = {(each.target, each.job) for each in flows if _is_forbidden_loop(each)}
     if not looped:
         return flows
     kept = []
@@ -199,13 +197,17 @@ def _without_loops(flows: list[InputFlow], problems: Problems) -> list[InputFlow
         if flow.job and flow.source and (flow.target, flow.job) in looped:
             kept.append(flow._replace(target=flow.job, job=None))
             kept.append(InputFlow(flow.job, flow.target, EdgeType.DIRECT, NO_DETAILS, flow.origin))
-        elif flow.source is flow.target and not flow.target.leaf:
+        elif _is_forbidden_loop(flow):
             message = f"the edge from `{flow.target.path}` to itself is left out"
             hint = "a flow can join a column to itself, but not a whole table"
             problems.add(Code.DROPPED_DATA, flow.origin, message, hint=hint)
         else:
             kept.append(flow)
     return kept
+
+
+def _is_forbidden_loop(flow: InputFlow) -> bool:
+    return flow.source is flow.target and not flow.target.leaf and not flow.unchecked
 
 
 def _merged(flows: Sequence[InputFlow]) -> list[InputFlow]:
@@ -245,7 +247,7 @@ class _GraphSink(Sink):
             places.append(origin)
 
     def add_layer(self, layer: Layer, origin: Origin) -> None:
-        self._readers.layers.declare(layer, origin)
+        self._readers.layers.add_from_input(layer, origin)
 
     def add_resource(
         self,
@@ -258,6 +260,12 @@ class _GraphSink(Sink):
     ) -> Resource:
         layer = layer or self._readers.layers.of_resource(None, template, origin)
         return self._builder.add_resource(Resource(name, template, layer, origin, external=external))
+
+    def remove(self, nodes: Collection[Node]) -> None:
+        for parent in {node.parent for node in nodes if node.parent and node.parent not in nodes}:
+            parent.keep_children([child for child in parent.children.values() if child not in nodes])
+        for root in [root for root in self.graph.roots if root in nodes]:
+            self._builder.remove_resource(root.resource)
 
     def add_canvas(self, canvas: Canvas) -> None:
         if self.importing:  # Another project's drawings would replace this one's default canvases.

@@ -11,7 +11,16 @@ from typing import NamedTuple
 from lineagec.model.details import NO_DETAILS, Details
 from lineagec.model.origin import FileId, Origin, file_id
 from lineagec.model.paths import format_name, format_type, quote
-from lineagec.model.template import LEAF_ROLE_IN, UNTYPED, EdgeType, Form, NodeType, Role, Template
+from lineagec.model.template import (
+    LEAF_ROLE_IN,
+    LEAF_ROLES,
+    UNTYPED,
+    EdgeType,
+    Form,
+    NodeType,
+    Role,
+    Template,
+)
 
 _NO_CHILDREN: dict[Hashable, Node] = {}
 _is_leaf = attrgetter("leaf")
@@ -64,13 +73,22 @@ class Node:
 
     def add_child(self, name: str, origin: Origin, *, leaf: bool = False) -> Node:
         assert not self.resource.frozen
-        child = Node(name, self, self.resource, origin, leaf)
+        return self._adopt(Node(name, self, self.resource, origin, leaf))
+
+    def keep_children(self, kept: Sequence[Node]) -> None:
+        assert not self.resource.frozen
+        self.children = _NO_CHILDREN
+        for child in kept:
+            child.namesakes = None
+            self._adopt(child)
+
+    def _adopt(self, child: Node) -> Node:
         if self.children is _NO_CHILDREN:
             self.children = {}
-        first = self.children.setdefault(name, child)
+        first = self.children.setdefault(child.name, child)
         if first is not child:
             first.namesakes = child.namesakes = first.namesakes or [first]
-            self.children[name, len(child.namesakes)] = child
+            self.children[child.name, len(child.namesakes)] = child
             child.namesakes.append(child)
         return child
 
@@ -137,16 +155,26 @@ class Node:
     @property
     def role(self) -> Role:
         resource = self.resource
-        if resource.template.form is Form.TEMPLATE:
+        form = resource.template.form
+        if form is Form.TEMPLATE:
             return self.kind.role
         table = self.table
         if table in resource.jobs:
             role = Role.JOB
+        elif form is Form.FREE and (stated := self._stated_role()):
+            return stated
         elif self.leaf or self.kind.role is Role.DATASET or self.is_table:
             role = resource.holds
         else:
             return Role.CONTAINER
         return LEAF_ROLE_IN[role] if self.leaf else role
+
+    def _stated_role(self) -> Role | None:
+        """Return what its resource's `roles` say of its type or, for a leaf, of its table's type."""
+        own, above = self.kind.role, self.table.kind.role
+        if not self.leaf:
+            return None if own is Role.CONTAINER else own
+        return next((role for role in (own, above) if role in LEAF_ROLES), LEAF_ROLE_IN.get(above))
 
     @property
     def segment(self) -> str:
@@ -178,7 +206,9 @@ class Resource:
         self.external = external
         self.description = ""
         self.holds = Role.DATASET
-        """The role of its tables, where no template gives one."""
+        """The role of its tables, where neither a template nor `roles` gives one."""
+        self.placed_by_manta: set[Node] = set()
+        """If it is declared, the nodes that a `manta` input gives it. They need no place in its template."""
         self.jobs: set[Node] = set()
         """The nodes that a `via` names."""
         self.generated: set[Node] = set()
@@ -198,14 +228,18 @@ class Flow:
     Its identity is the object. Several flows may have one origin, as when YAML repeats one through an alias.
     """
 
-    __slots__ = ("external", "job", "origin")
+    __slots__ = ("external", "job", "origin", "unchecked")
 
-    def __init__(self, origin: Origin, job: Node | None = None, external: bool = False) -> None:
+    def __init__(
+        self, origin: Origin, job: Node | None = None, external: bool = False, unchecked: bool = False
+    ) -> None:
         self.origin = origin
         self.job = job
         """What its `via` names."""
         self.external = external
         """Someone else loads its edges into the catalogues."""
+        self.unchecked = unchecked
+        """Its edges need not keep the rules of layers and templates."""
 
 
 class Edge:

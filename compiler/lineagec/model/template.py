@@ -131,6 +131,12 @@ def levels_above_tables(template: Template) -> list[str]:
     return levels[: roles.index(Role.DATASET)] if Role.DATASET in roles else []
 
 
+def free_template(type_name: str, roles: Mapping[str, Role]) -> Template:
+    """The template of a free-form resource. It knows the roles of some types, and allows anything."""
+    node_types = {name: NodeType(name, role) for name, role in roles.items()}
+    return Template(type_name, Form.FREE, node_types=node_types)
+
+
 def template_from_levels(type_name: str, levels: Sequence[str]) -> Template:
     """The template that `levels: [Server, Folder*, Job, Field]` stands for."""
     names = [level.removesuffix("*") for level in levels]

@@ -38,6 +38,9 @@ ENDINGS = {
 """How the names of each format's files end. Inputs are read in this order: the later formats only mention
 tables, and find them among those that the earlier ones define."""
 
+_BY_CONTENT = ("manta",)
+"""The readers of these formats are given every file of a folder, and tell which are theirs."""
+
 _OPTIONS = {
     "manta": ("select", "edges"),
     "sql": ("dialect", "into", "encoding", "flatten"),
@@ -99,10 +102,9 @@ def files_at(paths: Iterable[Path], format: str) -> InputFiles:
             files[str(path)] = _on_disk(path)
             continue
         inside = [path / name for name in sorted(DiskTree(path).files()) if not is_hidden(name)]
-        others += [str(each) for each in inside if not _fits(each.name, format)]
-        files |= {
-            str(each): _on_disk(each)._replace(named=False) for each in inside if _fits(each.name, format)
-        }
+        wanted = dict.fromkeys(each for each in inside if format in _BY_CONTENT or _fits(each.name, format))
+        others += [str(each) for each in inside if each not in wanted]
+        files |= {str(each): _on_disk(each)._replace(named=False) for each in wanted}
     return InputFiles(list(files.values()), others)
 
 
@@ -126,6 +128,10 @@ def _read(tree: SourceTree, path: str, shown_as: str) -> bytes:
 def _fits(name: str, format: str) -> bool:
     is_ours = is_source_name(basename(name)) or basename(name) == SETTINGS_FILE
     return name.lower().endswith(ENDINGS[format]) and not is_ours
+
+
+def _has_no_suffix(path: str, format: str) -> bool:
+    return format in _BY_CONTENT and not splitext(path)[1]
 
 
 def is_hidden(path: str) -> bool:
@@ -199,7 +205,13 @@ class _Finder:
         files: dict[str, InputFile] = {}
         others: set[str] = set()
         for pattern, found in matches.items():
-            wanted = {path: named for path, named in found.items() if named or _fits(path, format)}
+            wanted = {
+                path: named
+                for path, named in found.items()
+                if named
+                or _fits(path, format)
+                or (format in _BY_CONTENT and self._may_read(trees[path], path))
+            }
             others.update(found.keys() - wanted)
             self._check(pattern, format, wanted, trees)
             files |= {path: self._file(trees[path], path, named) for path, named in wanted.items()}
@@ -228,7 +240,7 @@ class _Finder:
             each: {
                 path: named
                 for path, named in self._match(self._disk, each, format).items()
-                if path not in known and (named or _fits(path, format))
+                if path not in known and (named or _fits(path, format) or _has_no_suffix(path, format))
             }
             for each in patterns
         }

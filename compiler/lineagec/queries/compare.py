@@ -153,7 +153,12 @@ def compare_edges(
         new = unmatched.pop((kept.get(old.source), kept.get(old.target), old.type), None)
         if new is None:
             removed.append(old)
-        elif (old.details or new.details) and (found := _differences(old, new, facts)):
+            continue
+        found = _differences(old, new, facts) if old.details or new.details else []
+        if old.external != new.external:
+            was, now = ((str(each.external).lower(),) for each in (old, new))
+            found.insert(0, Difference("external", False, was, now, new.flow.origin))
+        if found:
             changed.append(Changed(old, new, found))
     return Changes(list(unmatched.values()), removed, changed)
 

@@ -71,7 +71,8 @@ class Jobs:
                 if each not in self._of_tables:
                     outer = self._of_tables[each.parent]
                     self._of_tables[each] = outer or (each if each.role in JOB_ROLES else None)
-        return self._of_tables[table]
+        # The variable of a package is in no routine, and lineage still only passes through it.
+        return self._of_tables[table] or (table if node.kind.role is Role.JOB_FIELD else None)
 
 
 _Step = tuple[Edge, bool]

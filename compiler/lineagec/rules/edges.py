@@ -1,5 +1,6 @@
 """`invalid-edge`: an edge that a template or the layers do not allow. One finding a flow."""
 
+from collections.abc import Iterable
 from itertools import combinations
 
 from lineagec.diagnostics.codes import Code
@@ -13,28 +14,46 @@ _BETWEEN_LAYERS = frozenset({EdgeType.MAPS_TO, EdgeType.PERSPECTIVE})
 
 
 def check_edges(graph: Graph, recovery: ErrorRecovery, problems: Problems) -> None:
-    suspects = [
-        edge
-        for edge in graph.edges
-        if (kind := edge.type) in _BETWEEN_LAYERS
-        or kind not in edge.source.kind.starts
-        or kind not in edge.target.kind.ends
-    ]
     in_doubt = recovery.unknown_template | recovery.wrong_layer
     perspective_parents: dict[tuple[Node, Layer], Edge] = {}
-    for edge in suspects:
+    for edge in _suspects(graph.edges):
         resources = (edge.source.resource, edge.target.resource)
-        if problems.has(Code.INVALID_EDGE, edge.flow.origin) or not in_doubt.isdisjoint(resources):
+        is_excused = edge.flow.unchecked or not in_doubt.isdisjoint(resources)
+        if is_excused or problems.has(Code.INVALID_EDGE, edge.flow.origin):
             continue
         if fault := _layer_fault(edge) or _type_fault(edge):
             message = (
                 f"no {edge.type} edge can go from `{edge.source.path}` to `{edge.target.path}`: {fault[0]}"
             )
             problems.add(Code.INVALID_EDGE, edge.flow.origin, message, hint=fault[1], once=True)
-        elif edge.type is EdgeType.PERSPECTIVE:
-            first = perspective_parents.setdefault((edge.source, edge.target.resource.layer), edge)
-            if first is not edge:
-                _report_second_parent(first, edge, problems)
+        elif (first := _first_parent(edge, perspective_parents)) is not edge:
+            _report_second_parent(first, edge, problems)
+
+
+def edges_against_the_rules(edges: Iterable[Edge]) -> set[Edge]:
+    """Return the edges that only an `unchecked` flow can state."""
+    perspective_parents: dict[tuple[Node, Layer], Edge] = {}
+    return {
+        edge
+        for edge in _suspects(edges)
+        if _layer_fault(edge) or _type_fault(edge) or _first_parent(edge, perspective_parents) is not edge
+    }
+
+
+def _suspects(edges: Iterable[Edge]) -> list[Edge]:
+    return [
+        edge
+        for edge in edges
+        if (kind := edge.type) in _BETWEEN_LAYERS
+        or kind not in edge.source.kind.starts
+        or kind not in edge.target.kind.ends
+    ]
+
+
+def _first_parent(edge: Edge, seen: dict[tuple[Node, Layer], Edge]) -> Edge:
+    if edge.type is not EdgeType.PERSPECTIVE:
+        return edge
+    return seen.setdefault((edge.source, edge.target.resource.layer), edge)
 
 
 def _layer_fault(edge: Edge) -> tuple[str, str] | None:

@@ -34,6 +34,8 @@ def _needs_no_place(node: Node, parent: Node) -> bool:
     template = node.resource.template
     if template.form is Form.FREE:
         return node.kind is not UNTYPED
+    if node in node.resource.placed_by_manta:
+        return True
     return node.resource is not parent.resource and node.type in template.node_types
 
 

@@ -7,7 +7,12 @@ from lineagec.rules.attributes import check_attributes
 from lineagec.rules.canvases import check_canvases
 from lineagec.rules.edges import check_edges
 from lineagec.rules.hierarchy import check_hierarchy
-from lineagec.rules.warnings import check_guessed_types, check_similar_names, check_unmapped_columns
+from lineagec.rules.warnings import (
+    check_guessed_types,
+    check_similar_names,
+    check_tables_held_as_jobs,
+    check_unmapped_columns,
+)
 
 RULES = (
     check_hierarchy,
@@ -17,6 +22,7 @@ RULES = (
     check_similar_names,
     check_unmapped_columns,
     check_guessed_types,
+    check_tables_held_as_jobs,
 )
 
 

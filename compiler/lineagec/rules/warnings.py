@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note, Problems
-from lineagec.diagnostics.wording import listing
-from lineagec.formats.manta import is_link
+from lineagec.diagnostics.wording import counted, listing
+from lineagec.formats.manta import is_link, known_role
 from lineagec.lowering.error_recovery import ErrorRecovery
 from lineagec.model.graph import Edge, Graph, Node
 from lineagec.model.origin import file_id
-from lineagec.model.template import DIRECT_TYPES, UNTYPED
+from lineagec.model.template import DIRECT_TYPES, UNTYPED, Form, Role
+from lineagec.project.templates import Templates
 
 
 def check_guessed_types(graph: Graph, recovery: ErrorRecovery, problems: Problems) -> None:
@@ -35,6 +36,33 @@ def check_guessed_types(graph: Graph, recovery: ErrorRecovery, problems: Problem
             note = Note(edge.origin, "links.csv cannot carry this edge")
             hint = f"write the type that Manta shows, such as `{table.name}[{table.type}]`"
             problems.add(Code.GUESSED_TYPE, table.origin, message, hint=hint, note=note, focus=table.name)
+
+
+def check_tables_held_as_jobs(graph: Graph, recovery: ErrorRecovery, problems: Problems) -> None:
+    """Report `holds: jobs` over a database's tables, which an earlier `import manta` wrote."""
+    for resource in graph.resources:
+        if resource.holds is not Role.JOB or resource.template.form is not Form.FREE:
+            continue
+        usual = Templates().get(resource.type)
+        tables = [
+            node
+            for node in resource.root.walk()
+            if node.parent
+            and known_role(node.type, usual) is Role.DATASET
+            and node.resource is resource
+            and node.type not in resource.template.node_types
+            and node.role is Role.JOB
+            and node not in resource.jobs
+            and (usual or known_role(node.parent.type, usual) in (Role.DATABASE, Role.SCHEMA))
+        ]
+        if tables:
+            message = (
+                f"`holds: jobs` makes jobs of {counted(len(tables), 'table')} in `{resource.name}`, such as "
+                f"`{tables[0].path}`, so diffs, policies and catalogues pass over their columns"
+            )
+            roles = ", ".join(f"{name}: dataset" for name in dict.fromkeys(node.type for node in tables))
+            hint = f"import the export again into an empty folder, or give the resource `roles: {{{roles}}}`"
+            problems.add(Code.WRONG_ROLE, resource.root.origin, message, hint=hint)
 
 
 def check_similar_names(graph: Graph, recovery: ErrorRecovery, problems: Problems) -> None:

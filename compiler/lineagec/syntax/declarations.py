@@ -1,5 +1,6 @@
 """The declarations of a Document, which are resources, nodes and flows, from plain values."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -15,19 +16,29 @@ from lineagec.syntax.document import (
     Columns,
     FlowDeclaration,
     FlowOptions,
+    LayerDeclaration,
     Like,
     NodeBody,
     NodeDeclaration,
     ResourceDeclaration,
     Text,
 )
-from lineagec.syntax.fields import details_of, is_damaged, text_at, texts_at, truth_at
+from lineagec.syntax.fields import details_of, is_damaged, pairs_at, text_at, texts_at, truth_at
 from lineagec.syntax.values import Map, Seq, open_brackets, texts, truth
 
 _BARE = NodeBody()
 _BASIC_KEYS = {"from", "to", "type", "map"}
 _JOINED_WHOLE = (EdgeType.PERSPECTIVE, EdgeType.APPLICATION_DIRECT, EdgeType.APPLICATION_FILTER)
 _MATCH_KEYS = {Strategy.NAME: NAME_KEYS, Strategy.WISE: NAME_KEYS, Strategy.COPY: COPY_KEYS}
+
+
+def layer_declarations(source: Map) -> Iterator[LayerDeclaration]:
+    layers: Map | None = source.get("layers")
+    for name, value, origin, value_origin in layers.entries() if layers else ():
+        if not isinstance(value, Map):
+            yield LayerDeclaration(Text(name, origin), Text(value, value_origin))
+        elif type_name := text_at(value, "type"):
+            yield LayerDeclaration(Text(name, origin), type_name, truth(value.get("unchecked") or ""))
 
 
 def resource_declaration(name: Text, value: Map | None, problems: Problems) -> ResourceDeclaration:
@@ -40,6 +51,7 @@ def resource_declaration(name: Text, value: Map | None, problems: Problems) -> R
         template=text_at(value, "template"),
         levels=texts_at(value, "levels"),
         holds=text_at(value, "holds"),
+        roles=pairs_at(value, "roles"),
         external=truth_at(value, "external"),
         description=text_at(value, "description"),
         nodes=_nodes(value.get("nodes"), problems),
@@ -146,6 +158,7 @@ def _flow_options(value: Map, problems: Problems) -> FlowOptions:
         filters=texts_at(value, "filter"),
         via=text_at(value, "via"),
         external=truth(value.get("external") or ""),
+        unchecked=truth(value.get("unchecked") or ""),
         details=details_of(value),
     )
     damaged = is_damaged(value, "match", "match_tables", "columns") or bool(

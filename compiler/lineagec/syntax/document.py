@@ -51,6 +51,13 @@ class NodeDeclaration(NamedTuple):
     body: NodeBody = NodeBody()
 
 
+class LayerDeclaration(NamedTuple):
+    name: Text
+    type: Text
+    unchecked: bool = False
+    """It may share its type with another layer."""
+
+
 class ResourceDeclaration(NamedTuple):
     name: Text
     type: Text | None = None
@@ -58,6 +65,8 @@ class ResourceDeclaration(NamedTuple):
     template: Text | None = None
     levels: Sequence[Text] = ()
     holds: Text | None = None
+    roles: Sequence[tuple[Text, Text]] = ()
+    """A node type, and its role."""
     external: Text | None = None
     description: Text | None = None
     nodes: Sequence[NodeDeclaration] = ()
@@ -83,6 +92,7 @@ class FlowOptions(NamedTuple):
     filters: Sequence[Text] = ()
     via: Text | None = None
     external: bool = False
+    unchecked: bool = False
     details: Details = NO_DETAILS
     damaged: bool = False
 
@@ -108,8 +118,7 @@ class Annotation(NamedTuple):
 
 
 class Document(NamedTuple):
-    layers: Sequence[tuple[Text, Text]] = ()
-    """Name and type."""
+    layers: Sequence[LayerDeclaration] = ()
     resources: Sequence[ResourceDeclaration] = ()
     aliases: Sequence[tuple[Text, Text]] = ()
     """Name and path."""

@@ -5,7 +5,7 @@ from typing import Any
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.model.details import NO_DETAILS
-from lineagec.syntax.declarations import flow_declaration, resource_declaration
+from lineagec.syntax.declarations import flow_declaration, layer_declarations, resource_declaration
 from lineagec.syntax.document import Annotation, CanvasDeclaration, Document, Text
 from lineagec.syntax.fields import details_of, pairs_at, texts_at
 from lineagec.syntax.schemas import validate
@@ -29,7 +29,7 @@ def parse_source(file: SourceFile, problems: Problems) -> Document:
     if not file.is_grammar:
         report_plain_nulls(valid, reading)
     return Document(
-        layers=[pair for part in valid for pair in pairs_at(part, "layers")],
+        layers=[layer for part in valid for layer in layer_declarations(part)],
         resources=[resource_declaration(*entry, problems) for entry in _entries(valid, "resources")],
         aliases=[pair for part in valid for pair in pairs_at(part, "aliases")],
         flows=[flow_declaration(flow, problems) for part in valid for flow in part.get("flows") or ()],

@@ -37,7 +37,10 @@ def document_values(document: Document) -> list[Values]:
         Block()
     ]
     main = _given(
-        layers={name.text: kind.text for name, kind in document.layers},
+        layers={
+            name.text: {"type": kind.text, "unchecked": "true"} if unchecked else kind.text
+            for name, kind, unchecked in document.layers
+        },
         resources=first,
         aliases=Block((name.text, path.text) for name, path in document.aliases),
         flows=[_flow(flow) for flow in document.flows],
@@ -90,6 +93,7 @@ def _resource(resource: ResourceDeclaration) -> Values:
         template=resource.template,
         levels=_texts(resource.levels),
         holds=resource.holds,
+        roles={name.text: role.text for name, role in resource.roles},
         external=resource.external,
         description=resource.description,
         nodes=_nodes(resource.nodes),
@@ -129,6 +133,7 @@ def _flow(flow: FlowDeclaration) -> Values:
         via=options.via,
         map=options.strategy and options.strategy.value,
         external="true" if options.external else None,
+        unchecked="true" if options.unchecked else None,
         match=_match(options.match),
         **{"except": _texts(options.excepted)},
         match_tables=_match(options.match_tables),

@@ -40,9 +40,15 @@ class ExternalsCheck:
         self._graph, self._export, self._problems = graph, export, problems
         self._pulled_files = {each.file.id for each in pulled}
         self._scanned = {key: value for each in pulled for key, value in each.scanned.items()}
-        tops = {top for paths in {each.selected for each in pulled} for top in still_selected(export, paths)}
+        tops = {
+            top for paths in {each.pull.selected for each in pulled} for top in still_selected(export, paths)
+        }
         self._selected = {node for top in tops for node in top.walk()}
         """The export's nodes whose every child was pulled."""
+        self._job_leaves = {
+            edge.source for edge in graph.edges if edge.external and edge.flow.job is edge.source.parent
+        }
+        """An external flow's `via` sums up a scanner's work, in leaves that the scanner does not have."""
         self._faults: dict[Node, tuple[Node, str]] = {}
         """For each node whose edges would miss, the node at fault and what has become of it."""
         self.counterparts = dict(counterparts(graph.roots, export.roots, _match))
@@ -66,7 +72,7 @@ class ExternalsCheck:
         own_names = {node.name.casefold() for node in unpaired if not node.external}
         added = [each for each in theirs if each not in paired and each.name.casefold() not in own_names]
         removed = []
-        for node in unpaired:
+        for node in filterfalse(self._job_leaves.__contains__, unpaired):
             if node.external and node.leaf:
                 removed.append(node)
                 self._break(node, "is gone")
@@ -143,6 +149,8 @@ class ExternalsCheck:
     def _report_broken_flows(self) -> None:
         by_flow: dict[Origin, dict[Node, str]] = {}
         for edge in self._graph.edges if self._faults else ():
+            if file_id(edge.flow.origin) in self._pulled_files:  # It goes with its node at the next update.
+                continue
             for node, change in filter(None, map(self._faults.get, (edge.source, edge.target))):
                 by_flow.setdefault(edge.flow.origin, {})[node] = change
         for flow, causes in by_flow.items():

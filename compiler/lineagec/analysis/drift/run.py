@@ -8,6 +8,7 @@ from lineagec.analysis.drift.evidence import Evidence
 from lineagec.analysis.drift.externals import ExternalsCheck
 from lineagec.analysis.drift.lineage import LineageCheck
 from lineagec.analysis.drift.tables import check_tables
+from lineagec.analysis.drift.pulled_edges import check_pulled_edges
 from lineagec.backends.ome_files import csv_edges
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.findings import Finding, has_errors, to_findings
@@ -30,6 +31,7 @@ class Drift(NamedTuple):
     compared: bool
     updated: list[Path] | None
     """The files that were rewritten or removed. It is None if no update was tried."""
+    summary: str = ""
 
 
 def find_drift(export_path: Path, project_path: str, options: Options, *, updating: bool) -> Drift:
@@ -42,10 +44,14 @@ def find_drift(export_path: Path, project_path: str, options: Options, *, updati
     if errors := errors or [each for each in compilation.findings if each.is_error]:
         return Drift(errors, False, updated)
     project, graph, problems = compilation.project, compilation.graph, Problems()
-    externals = ExternalsCheck(graph, export.graph, pulled_files(project), problems)
+    pulled = pulled_files(project)
+    externals = ExternalsCheck(graph, export.graph, pulled, problems)
     externals.run()
+    check_pulled_edges(graph, export.graph, pulled, externals.counterparts, problems)
     check_stale_edges(graph, export, externals.counterparts, problems)
-    return Drift(to_findings(problems, project.sources, project.settings.rules), True, updated)
+    return Drift(
+        to_findings(problems, project.sources, project.settings.rules), True, updated, export.summary
+    )
 
 
 def find_drift_from(input: Input, project_path: str, options: Options) -> Drift:

@@ -59,6 +59,7 @@ def payload(head: Build, since: tuple[Build, Comparison] | None = None) -> dict[
             "source": [number[edge.source] for edge in edges],
             "target": [number[edge.target] for edge in edges],
             "type": _pooled(edge.type for edge in edges),
+            "external": [index for index, edge in enumerate(edges) if edge.external],
             "facts": _pooled(edge_facts, _FACTS),
             "places": _pooled(edge_places),
         },

@@ -8,6 +8,7 @@ import click
 from lineagec.cli.importing.common import destination_options, report
 from lineagec.errors import UsageError
 from lineagec.importing.destination import Destination
+from lineagec.importing.manta.pulled_files import Pull
 from lineagec.importing.manta.run import import_externals, import_lineage
 
 
@@ -26,12 +27,19 @@ class _SelectingMany(click.Command):
 @click.command("manta", cls=_SelectingMany, epilog="Example: lineagec import manta export.zip -o lineage")
 @click.argument("paths", metavar="INPUT...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @destination_options
-@click.option("--external", is_flag=True, help="Pull nodes that Manta's scanners own, and no edges.")
+@click.option("--external", is_flag=True, help="Pull nodes that Manta's scanners own.")
+@click.option("--edges", is_flag=True, help="With --external: pull the edges among those nodes too.")
 @click.option(
     "--select", "selected", metavar="PATH...", multiple=True, help="With --external: only these subtrees."
 )
 def command(
-    paths: tuple[Path, ...], output: Path, syntax: str, force: bool, external: bool, selected: tuple[str, ...]
+    paths: tuple[Path, ...],
+    output: Path,
+    syntax: str,
+    force: bool,
+    external: bool,
+    edges: bool,
+    selected: tuple[str, ...],
 ) -> None:
     """From OME files, links or a repository export.
 
@@ -40,8 +48,10 @@ def command(
     """
     if selected and not external:
         raise UsageError("--select chooses the nodes that --external pulls; give both")
+    if edges and not external:
+        raise UsageError("--edges adds to what --external pulls; give both, or neither to import everything")
     destination = Destination(output, syntax)
     if external:
-        report(import_externals(paths, selected, destination, force=force), output)
+        report(import_externals(paths, Pull(selected, edges), destination, force=force), output)
     else:
         report(import_lineage(paths, destination, force=force), output)

@@ -8,21 +8,19 @@ from typing import NamedTuple
 from lineagec.diagnostics.codes import Code, Severity
 from lineagec.diagnostics.findings import Finding, has_errors, to_findings
 from lineagec.diagnostics.problems import Problems
-from lineagec.diagnostics.wording import counted
+from lineagec.diagnostics.wording import counted, listing, printable
 from lineagec.errors import UsageError
 from lineagec.importing.destination import Destination, Sources
 from lineagec.importing.imported import Imported
-from lineagec.inputs.manta.files import MantaFile, read_files
+from lineagec.inputs.manta.files import NO_CSV, MantaFiles, read_files
 from lineagec.inputs.manta.merge import EdgeKey
 from lineagec.inputs.manta.read import read_manta, read_verbatim
 from lineagec.inputs.sink import Input, Sink
-from lineagec.lowering.error_recovery import ErrorRecovery
 from lineagec.model.graph import Graph, Resource
 from lineagec.project.input_files import files_at
-from lineagec.rules.edges import check_edges
 
 _SHOWN_ERRORS = 1000
-_RULES_OF_THE_LANGUAGE = (Code.INVALID_LAYER, Code.CONFLICTING_DECLARATION, Code.INVALID_EDGE)
+_RULES_OF_THE_LANGUAGE = (Code.INVALID_LAYER, Code.CONFLICTING_DECLARATION)
 """A row may break these and be right for Manta, so they count only when it is to become source."""
 
 
@@ -32,45 +30,43 @@ class Export(NamedTuple):
     graph: Graph
     problems: Problems
     edge_resources: Mapping[EdgeKey, Resource]
+    summary: str = ""
+    """A line that names the files which were passed over."""
 
 
-def _files(paths: Sequence[Path]) -> list[MantaFile]:
-    found = files_at(paths, "manta")
-    # A build's folder holds one lineage three times, so the files in a folder are those of OME alone.
-    if files := [file for file in found.files if file.named or file.suffix == ".csv"]:
-        return read_files(found._replace(files=files))
-    raise UsageError(
-        f"{paths[0]} holds no CSV file; expected layer.csv, resource.csv and node.csv, or links.csv"
-    )
+def _files(paths: Sequence[Path]) -> MantaFiles:
+    found = read_files(files_at(paths, "manta"))
+    if not found.files:
+        raise UsageError(f"{paths[0]} {NO_CSV}")
+    return found
+
+
+def _passed_over(others: Sequence[str]) -> str:
+    return printable(f"Passed over, as they are none of Manta's files: {listing(others)}.") if others else ""
 
 
 def read_export(paths: Sequence[Path], *, edges: bool = True) -> Export:
     """Without `edges`, their rows are checked and then left out."""
+    files, others = _files(paths)
     edge_resources: dict[EdgeKey, Resource] = {}
 
     def read(sink: Sink) -> None:
-        edge_resources.update(read_verbatim(_files(paths), sink))
+        edge_resources.update(read_verbatim(files, sink))
         if not edges:
             sink.flows.clear()
             edge_resources.clear()
 
     imported = Imported(Input("manta", read))
-    return Export(imported.graph, imported.problems, edge_resources)
+    return Export(imported.graph, imported.problems, edge_resources, _passed_over(others))
 
 
 def read_lineage(paths: Sequence[Path]) -> Imported:
     """Read the files in the shape that sources would give them."""
 
-    def read(sink: Sink) -> None:
-        read_manta(_files(paths), sink)
-        # Lowering would leave such an edge out with a warning, and this import must lose nothing.
-        if loops := [flow for flow in sink.flows if flow.source is flow.target and not flow.target.leaf]:
-            sink.flows[:] = [flow for flow in sink.flows if flow.source is not flow.target]
-        for loop in loops:
-            message = (
-                f"`{loop.target.path}` is at the top of its resource, so it cannot have an edge to itself"
-            )
-            sink.problems.add(Code.INVALID_EDGE, loop.origin, message)
+    def read(sink: Sink) -> str:
+        files, others = _files(paths)
+        read_manta(files, sink)
+        return _passed_over(others)
 
     return Imported(Input("manta", read))
 
@@ -79,7 +75,6 @@ def to_sources(imported: Imported, destination: Destination, header: str = "") -
     """Return None if a row is wrong or no source can say it. The problems then say which."""
     problems = imported.problems
     if not has_errors(row_findings(problems)):
-        check_edges(imported.graph, ErrorRecovery((), files_missing=False), problems)
         problems.extend(
             each._replace(code=Code.LOSSY_IMPORT, message=f"no source can say this row: {each.message}")
             for each in list(problems)

@@ -19,13 +19,18 @@ Attributes: TypeAlias = Mapping[str, Sequence[str]]
 _FIRST_LINE = (
     "# Made by `lineagec import manta --external`. `lineagec drift --update` rewrites it: do not edit it."
 )
-_COMMENT = re.compile(r"^# (select|scanned): (.*)$", re.MULTILINE)
+_COMMENT = re.compile(r"^# (select|edges|scanned): (.*)$", re.MULTILINE)
+
+
+class Pull(NamedTuple):
+    selected: tuple[str, ...] = ()
+    """The paths that `--select` gave. There are none if the pull took everything."""
+    edges: bool = False
 
 
 class PulledFile(NamedTuple):
     file: SourceFile
-    selected: tuple[str, ...]
-    """The paths that `--select` gave. There are none if the pull took everything."""
+    pull: Pull
     scanned: dict[str, Attributes]
     """The scanners' attributes, by the `identity` of their node."""
 
@@ -35,8 +40,9 @@ def identity(node: Node) -> str:
     return "".join(f"/{format_name(each.name)}[{each.type}]" for each in node.ancestry())
 
 
-def header(selected: Sequence[str]) -> str:
-    return "".join([f"{_FIRST_LINE}\n", *(f"# select: {json.dumps(path)}\n" for path in selected), "\n"])
+def header(pull: Pull) -> str:
+    lines = [_FIRST_LINE, *(f"# select: {json.dumps(path)}" for path in pull.selected)]
+    return "\n".join([*lines, *["# edges: true"] * pull.edges, "\n"])
 
 
 def footer(scanned: Iterable[tuple[Node, Attributes]]) -> str:
@@ -64,4 +70,5 @@ def _read_comments(file: SourceFile) -> PulledFile:
         raise UsageError(
             f"the comments of {file.shown_as} are damaged; pull it again with --force"
         ) from error
-    return PulledFile(file, tuple(str(value) for key, value in comments if key == "select"), scanned)
+    selected = tuple(str(value) for key, value in comments if key == "select")
+    return PulledFile(file, Pull(selected, ("edges", True) in comments), scanned)

@@ -10,7 +10,7 @@ from lineagec.errors import UsageError
 from lineagec.importing.destination import Destination
 from lineagec.importing.manta.export import Export, read_export, read_lineage, row_findings, to_sources
 from lineagec.importing.manta.pull import find_selected, pull, still_selected
-from lineagec.importing.manta.pulled_files import pulled_files
+from lineagec.importing.manta.pulled_files import Pull, pulled_files
 from lineagec.importing.run import Outcome, write_sources
 from lineagec.project.load import Project
 from lineagec.project.replacement import replace_files
@@ -21,34 +21,36 @@ def import_lineage(paths: Sequence[Path], destination: Destination, *, force: bo
     imported = read_lineage(paths)
     sources = to_sources(imported, destination)
     findings = row_findings(imported.problems)
-    return write_sources(sources, findings, destination, force=force) if sources else Outcome(findings)
+    outcome = write_sources(sources, findings, destination, force=force) if sources else Outcome(findings)
+    return outcome._replace(summary=imported.summary)
 
 
 def import_externals(
-    paths: Sequence[Path], selected: Sequence[str], destination: Destination, *, force: bool
+    paths: Sequence[Path], request: Pull, destination: Destination, *, force: bool
 ) -> Outcome:
-    export = read_export(paths, edges=False)
+    export = read_export(paths, edges=request.edges)
     if has_errors(findings := row_findings(export.problems)):
         return Outcome(findings)
-    tops = [find_selected(export.graph, path) for path in selected] or export.graph.roots
-    sources, findings = pull(export, tops, selected, destination)
-    return write_sources(sources, findings, destination, force=force) if sources else Outcome(findings)
+    tops = [find_selected(export.graph, path) for path in request.selected] or export.graph.roots
+    sources, findings = pull(export, tops, request, destination)
+    outcome = write_sources(sources, findings, destination, force=force) if sources else Outcome(findings)
+    return outcome._replace(summary=export.summary)
 
 
 def update_pulls(project: Project, export: Export) -> list[Path]:
     """Return the files that were rewritten or removed. A pull of which nothing is left is not touched."""
-    pulls: dict[tuple[Path, str, tuple[str, ...]], set[Path]] = {}
-    for file, selected, _ in pulled_files(project):
-        _refuse_if_added_to(project, file)
+    pulls: dict[tuple[Path, str, Pull], set[Path]] = {}
+    for file, request, _ in pulled_files(project):
+        _refuse_if_added_to(project, file, request)
         path = Path(os.path.relpath(project.location.root / file.path))
         syntax = "grammar" if file.is_grammar else "yaml"
-        pulls.setdefault((path.parent, syntax, selected), set()).add(path)
+        pulls.setdefault((path.parent, syntax, request), set()).add(path)
 
     contents: dict[Path, bytes | None] = {}
-    for (folder, syntax, selected), paths in pulls.items():
-        if tops := still_selected(export.graph, selected):
+    for (folder, syntax, request), paths in pulls.items():
+        if tops := still_selected(export.graph, request.selected):
             destination = Destination(folder, syntax)
-            sources, findings = pull(export, tops, selected, destination)
+            sources, findings = pull(export, tops, request, destination)
             findings = [*findings, *(sources.compilation.findings if sources else ())]
             if fault := next((each for each in findings if each.is_error), None):
                 raise UsageError(f"the export cannot be pulled, so nothing was written: {fault.message}")
@@ -65,10 +67,11 @@ def update_pulls(project: Project, export: Export) -> list[Path]:
     return list(contents)
 
 
-def _refuse_if_added_to(project: Project, file: SourceFile) -> None:
+def _refuse_if_added_to(project: Project, file: SourceFile, request: Pull) -> None:
     document = project.documents[file]
     aliased = any(any(aliases_in(resource.nodes)) for resource in document.resources)
-    if aliased or document.aliases or document.flows or document.canvases or document.annotations:
+    flows = [flow for flow in document.flows if not (request.edges and flow.options.external)]
+    if aliased or document.aliases or flows or document.canvases or document.annotations:
         raise UsageError(
             f"{file.shown_as} has been given annotations, aliases, flows or canvases, "
             "which --update would lose; move them to another file"

@@ -1,19 +1,27 @@
 """Gets the bytes of Manta's files, from inside a ZIP too. Nothing is unpacked to disk."""
 
 import io
+import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo, is_zipfile
 
 from lineagec.errors import UsageError
+from lineagec.inputs.manta.batches import COLUMNS, kind_by_name
 from lineagec.model.limits import FILE_BYTES
-from lineagec.project.input_files import InputFile, InputFiles
+from lineagec.project.input_files import ENDINGS, InputFile, InputFiles
 
 PACKING_RATIO = 200
 """Manta's files pack to a tenth or a fiftieth of their size. What packs far better holds no lineage."""
 
+NO_CSV = "holds no CSV file; expected layer.csv, resource.csv and node.csv, or links.csv"
+
+_BUILT = (".omd.json", ".zip", ".input.zip")
+"""What the targets `omd`, `ome` and `manta` write, the fullest first."""
+_OMD_MARK = b'"lineagec-omd/'
+_EXPORT_START = re.compile(rf'(?:\xef\xbb\xbf)?\s*(?:sep=.\s+)?"?(?:{"|".join(COLUMNS)})"?[,;\t]'.encode())
 _ANY_RATIO_BYTES = 4 * 2**20
 _LIMIT = f"{FILE_BYTES // 2**20} MB"
 
@@ -26,8 +34,55 @@ class MantaFile(NamedTuple):
     """It was given outright, so it is read whatever its name."""
 
 
-def read_files(found: InputFiles) -> list[MantaFile]:
-    return [file for each in found.files for file in _unpacked(each)]
+class MantaFiles(NamedTuple):
+    files: Sequence[MantaFile]
+    others: Sequence[str]
+    """What the folders hold besides, as it is shown."""
+
+
+def read_files(found: InputFiles) -> MantaFiles:
+    """A file that was only found in a folder is read if its name or its first row shows it to be Manta's."""
+    builds = _builds(found.files)
+    files, others = [], list(found.others)
+    for file in found.files:
+        stem = next((each for each in builds if not file.named and file.path.startswith(f"{each}.")), None)
+        if stem is None or file is builds[stem]:
+            own = (
+                _unpacked(file)
+                if file.named or file.path.lower().endswith(ENDINGS["manta"])
+                else _by_content(file)
+            )
+        elif file.path.removeprefix(stem) in _BUILT:
+            continue
+        else:
+            own = _by_content(file)
+        files += own
+        if not own:
+            others.append(file.shown_as)
+    return MantaFiles(files, others)
+
+
+def _builds(files: Sequence[InputFile]) -> dict[str, InputFile]:
+    """A build writes one lineage up to three times. Return the fullest file of each, by its path's stem."""
+    by_path = {file.path: file for file in files if not file.named}
+    builds = {}
+    for stem in {path.removesuffix(end) for path in by_path for end in _BUILT[::2] if path.endswith(end)}:
+        written = [by_path[stem + end] for end in _BUILT if stem + end in by_path]
+        # A project's own template may give the JSON any shape.
+        if ours := [each for each in written if each.suffix == ".zip" or _OMD_MARK in each.read()]:
+            builds[stem] = ours[0]
+    return builds
+
+
+def _by_content(file: InputFile) -> list[MantaFile]:
+    try:
+        data = file.read()
+    except UsageError:  # It is too large, and is named among the others.
+        return []
+    is_ome = file.suffix in ("", ".txt") and kind_by_name(PurePosixPath(file.path))
+    if is_ome or _EXPORT_START.match(data) or (data.lstrip().startswith(b"{") and _OMD_MARK in data[:100]):
+        return [MantaFile(PurePosixPath(file.shown_as), data, named=True)]
+    return _unpacked(file) if not file.suffix and is_zipfile(io.BytesIO(data)) else []
 
 
 def _unpacked(file: InputFile) -> list[MantaFile]:
@@ -38,10 +93,8 @@ def _unpacked(file: InputFile) -> list[MantaFile]:
         files = list(_from_zip(path, data))
     except (OSError, BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise UsageError(f"{path} cannot be read as a ZIP file: {error}") from error
-    if not files:
-        raise UsageError(
-            f"{path} holds no CSV file; expected layer.csv, resource.csv and node.csv, or links.csv"
-        )
+    if not files and file.named:
+        raise UsageError(f"{path} {NO_CSV}")
     return files
 
 

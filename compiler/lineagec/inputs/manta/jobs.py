@@ -74,7 +74,10 @@ def _find_passages(sink: Sink) -> dict[Node, _Passage]:
 
 
 def _may_be_job(node: Node) -> bool:
-    by_template = node.resource.template.form is Form.TEMPLATE
+    template = node.resource.template
+    by_template = template.form is Form.TEMPLATE or (
+        template.form is Form.FREE and node.kind.role is not Role.CONTAINER
+    )
     return not node.leaf and (not by_template or node.role in (Role.JOB, Role.STEP))
 
 

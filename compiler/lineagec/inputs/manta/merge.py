@@ -12,7 +12,8 @@ from lineagec.diagnostics.wording import listing
 from lineagec.formats.manta import MANTA_NAMES, RESERVED_ON_EDGES, RESERVED_ON_NODES, SERIALISED_PREFIX
 from lineagec.inputs.manta.batches import COLUMNS, Batch
 from lineagec.inputs.manta.csv_rows import CsvRow
-from lineagec.inputs.sink import Sink
+from lineagec.inputs.manta.selection import find_top, subtrees
+from lineagec.inputs.sink import InputFlow, Sink
 from lineagec.model.details import NO_DETAILS, Details, Fact, FactKey, Field
 from lineagec.model.graph import Canvas, Layer, Node, Placement, Resource
 from lineagec.model.limits import PATH_SEGMENTS
@@ -54,7 +55,8 @@ class Merger:
         self.reserved: list[CsvRow] = []
         """The attribute rows that were left out."""
 
-    def merge(self, batches: Sequence[Batch]) -> None:
+    def merge(self, batches: Sequence[Batch], selected: Sequence[str] = (), *, edges: bool = True) -> None:
+        """Every row is checked. Then only the `selected` subtrees are kept, if any are named."""
         for batch in batches:
             self._merge_resources(batch)
             self._merge_nodes(batch)
@@ -63,28 +65,42 @@ class Merger:
         on_nodes: dict[Node, list[CsvRow]] = {}
         on_edges: dict[EdgeKey, list[CsvRow]] = {}
         for batch in batches:
-            edges = self._read_edges(batch, stated)
+            by_id = self._read_edges(batch, stated)
             for row in self._attribute_rows(batch.rows["node_attribute"], RESERVED_ON_NODES):
                 if node := self._node(batch, row.fields[0], row.origin):
                     on_nodes.setdefault(node, []).append(row)
             for row in self._attribute_rows(batch.rows["edge_attribute"], RESERVED_ON_EDGES):
-                if edge := self._with_id(batch, edges, "edge", row.fields[0], row.origin):
+                if edge := self._with_id(batch, by_id, "edge", row.fields[0], row.origin):
                     on_edges.setdefault(edge, []).append(row)
-            for origin, name, *lists in batch.canvases:
-                found = ([self._node(batch, key, origin) for key in keys] for keys in lists)
-                placed, hidden = ([Placement(node, origin) for node in each if node] for each in found)
-                self._sink.add_canvas(Canvas(name, placed, hidden))
+            self._add_canvases(batch)
         for origin, paths in (row for batch in batches for row in batch.rows["links"]):
             source, target = (self._link_end(path, origin) for path in paths)
             if source and target:
                 stated.setdefault((source, target, EdgeType.DIRECT), origin)
 
+        if selected:
+            kept = self._keep_subtrees(selected)
+            on_nodes = {node: rows for node, rows in on_nodes.items() if node in kept}
+            stated = {edge: origin for edge, origin in stated.items() if kept.issuperset(edge[:2])}
         self.described = list(on_nodes)
         for node, rows in on_nodes.items():
             self._sink.describe(node, _details(rows, _EXTERNAL_FIELDS if node.external else _FIELDS))
-        for edge, origin in stated.items():
+        for edge, origin in stated.items() if edges else ():
             details = _edge_details(on_edges[edge]) if edge in on_edges else NO_DETAILS
-            self._sink.edge(edge[0], edge[1], origin, edge[2], details)
+            self._sink.flows.append(InputFlow(*edge, details, origin, unchecked=True))
+
+    def _add_canvases(self, batch: Batch) -> None:
+        for origin, name, *lists in batch.canvases:
+            found = ([self._node(batch, key, origin) for key in keys] for keys in lists)
+            placed, hidden = ([Placement(node, origin) for node in each if node] for each in found)
+            self._sink.add_canvas(Canvas(name, placed, hidden))
+
+    def _keep_subtrees(self, paths: Sequence[str]) -> set[Node]:
+        sink = self._sink
+        kept = subtrees([find_top(sink.graph, sink.segments(path)) for path in paths])
+        kept.update([node.resource.root for node in kept])
+        sink.remove({node for node in sink.graph.walk() if node not in kept and not sink.is_declared(node)})
+        return kept
 
     def _merge_resources(self, batch: Batch) -> None:
         layers = {}
@@ -147,12 +163,17 @@ class Merger:
             self._problems.add(Code.LIMIT_EXCEEDED, origin, message)
             return False
         for node in parent.children_named(name):
+            if not node.type_written and not node.namesakes:  # Only a declaration can be untyped here.
+                self._sink.describe(node, NO_DETAILS, type_name)
             if node.type == type_name:
                 break
         else:
             node = parent.add_child(name, origin)
             node.resource, node.external = resource, ("node", key) in batch.external
             node.kind, node.type_written = _free_type(type_name), True
+        if self._sink.is_declared(node):
+            self._sink.restate(node, origin)
+            node.resource.placed_by_manta.add(node)
         if node.resource is not resource:
             message = f"`{node.path}` stays in the resource `{node.resource.name}`, not `{resource.name}`"
             self._problems.add(Code.DROPPED_DATA, origin, message, note=Note(node.origin, "first given here"))

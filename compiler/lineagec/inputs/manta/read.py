@@ -7,22 +7,35 @@ from lineagec.diagnostics.codes import Code, Severity
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import counted, listing
+from lineagec.errors import UsageError
 from lineagec.inputs.manta.batches import Batch, kind_by_name, read_ome, read_other
 from lineagec.inputs.manta.csv_rows import CsvRow, with_plain_line_ends
-from lineagec.inputs.manta.files import MantaFile
+from lineagec.inputs.manta.files import MantaFile, read_files
 from lineagec.inputs.manta.jobs import restore_flows
 from lineagec.inputs.manta.merge import EdgeKey, Merger
 from lineagec.inputs.manta.omd_json import read_omd
 from lineagec.inputs.manta.shape import shape
 from lineagec.inputs.sink import Sink
 from lineagec.model.graph import Resource
+from lineagec.project.input_files import InputFiles
 from lineagec.project.reader import decoded
 
 
-def read_manta(files: Sequence[MantaFile], sink: Sink) -> None:
+def read_input(found: InputFiles, selected: Sequence[str], edges: bool, sink: Sink) -> str:
+    """Read a `manta` input of the settings. Return a line that names the files which are not Manta's."""
+    files, others = read_files(found)
+    if not files:
+        raise UsageError(f"none of this input's files is one of Manta's: {listing(others)}")
+    read_manta(files, sink, selected, edges=edges)
+    return f"passed over, as they are none of Manta's files: {listing(others)}" if others else ""
+
+
+def read_manta(
+    files: Sequence[MantaFile], sink: Sink, selected: Sequence[str] = (), *, edges: bool = True
+) -> None:
     """Give the sink the files' lineage, with templates, columns and jobs as a source would have them."""
     batches, merger = _read_batches(files, sink.problems), Merger(sink)
-    merger.merge(batches)
+    merger.merge(batches, selected, edges=edges)
     if all(problem.code.severity is not Severity.ERROR for problem in sink.problems):
         _report_dropped([row for each in batches for row in each.rows["source_code"]], merger.reserved, sink)
     shape(sink, merger.roles, merger.only_linked)
@@ -33,8 +46,6 @@ def read_verbatim(files: Sequence[MantaFile], sink: Sink) -> dict[EdgeKey, Resou
     """Give the sink just what the rows say. Return the resource of each edge whose row names one."""
     merger = Merger(sink)
     merger.merge(_read_batches(files, sink.problems))
-    for flow in sink.flows:
-        flow.target.leaf |= flow.source is flow.target  # Lowering keeps such an edge only on a leaf.
     return merger.edge_resources
 
 

@@ -1,62 +1,68 @@
 """Decides what Manta's files do not say: which template a resource follows, and which nodes are columns."""
 
-import re
 from collections.abc import Container, Mapping, Sequence
 from itertools import filterfalse
 
+from lineagec.inputs.manta.roles import roles_by_type, what_it_holds
 from lineagec.inputs.sink import InputFlow, Sink
 from lineagec.model.graph import Node, Resource
-from lineagec.model.template import LEAF_ROLES, Form, NodeType, Role, Template, template_from_levels
+from lineagec.model.template import (
+    LEAF_ROLE_IN,
+    LEAF_ROLES,
+    Form,
+    NodeType,
+    Role,
+    Template,
+    free_template,
+    template_from_levels,
+)
 
 _UNKNOWN_LEVELS = ("Container*", "Table", "Column")
 """Nodes that only links name get these types, where no template gives any."""
 
-_JOBS = re.compile(
-    r"scripts?\b|\b(?:etl|ddl|ssis|datastage|informatica|ifpc|talend|odi|pig|sqoop|bteq|pentaho|jobs?)\b",
-    re.I,
-)
-_REPORTS = re.compile(r"\b(?:reports?|ssrs|cognos|obiee|tableau|power ?bi|qlik|microstrategy)\b", re.I)
+_ABOVE_TABLES = (Role.SYSTEM, Role.DATABASE, Role.SCHEMA, Role.FOLDER)
 
 
-def shape(sink: Sink, roles: Mapping[Node, Role], only_linked: Container[Resource] = ()) -> None:
-    """Give each new resource the template that its nodes and edges fit, and mark the new columns as leaves.
+def shape(sink: Sink, stated: Mapping[Node, Role], only_linked: Container[Resource] = ()) -> None:
+    """Give each new resource the template that its nodes and edges fit, and each new node its role.
 
-    Until now those resources are free-form. `roles` are the ones that the files state.
+    Until now those resources are free-form. `stated` are the roles that the files give.
     """
     members: dict[Resource, list[Node]] = {resource: [] for resource in sink.graph.resources}
     for node in filterfalse(sink.is_declared, sink.graph.nodes()):
         members[node.resource].append(node)
-    loops = {flow.target for flow in sink.flows if flow.source is flow.target}
-    bundled = {each: sink.templates.get(each.type) for each in members if not sink.is_declared(each.root)}
+    new = {each: sink.templates.get(each.type) for each in members if not sink.is_declared(each.root)}
     fitting = {
         resource: kinds
-        for resource, template in bundled.items()
+        for resource, template in new.items()
         if template and resource.layer.type in template.layers
-        if (kinds := _kinds(template, members[resource], loops)) is not None
+        if (kinds := _kinds(template, members[resource])) is not None
     }
     for resource in _refusing_their_edges(sink.flows, fitting):
         del fitting[resource]
+    for resource in new.keys() - fitting.keys():
+        if resource not in only_linked:
+            resource.holds = what_it_holds(resource, members[resource], new[resource], stated)
 
     ends = {end for flow in sink.flows for end in flow[:2]} if len(fitting) < len(members) else set()
     for resource, nodes in members.items():
-        template, kinds = bundled.get(resource), fitting.get(resource)
+        template, kinds = sink.templates.get(resource.type), fitting.get(resource)
         if kinds is None and resource in only_linked:
             template = template_from_levels(resource.type, _UNKNOWN_LEVELS)
-            kinds = _kinds(template, nodes, loops)
+            kinds = _kinds(template, nodes)
         if template and kinds is not None:
             _follow_template(resource, template, kinds)
-            continue
-        if resource in bundled:
-            resource.holds = _holds(resource, nodes, roles)
-        else:  # The project's own resource has its template already.
+        elif resource in new:
+            roles = _roles_and_leaves(resource, nodes, template, stated, ends)
+            resource.template = free_template(resource.type, _beyond_holds(roles, nodes))
             for node in nodes:
-                if node.type_written and node.type in resource.template.node_types:
-                    node.set_type(node.type)
-        _find_leaves(nodes, bundled.get(resource) or resource.template, roles, ends, loops)
+                node.kind = resource.template.node_types.get(node.type, node.kind)
+        else:
+            _join_declared_resource(resource, nodes, template, stated, ends)
 
 
-def _kinds(template: Template, nodes: Sequence[Node], loops: set[Node]) -> dict[Node, NodeType] | None:
-    """Return None if a node has no place in the template. Only a column can have an edge to itself."""
+def _kinds(template: Template, nodes: Sequence[Node]) -> dict[Node, NodeType] | None:
+    """Return None if a node has no place in the template."""
     kinds: dict[Node, NodeType] = {}
     for node in nodes:
         parent = node.parent
@@ -69,8 +75,6 @@ def _kinds(template: Template, nodes: Sequence[Node], loops: set[Node]) -> dict[
         if name not in allowed:
             return None
         kinds[node] = template.node_types[name]
-    if any(node.children or kinds[node].role not in LEAF_ROLES for node in loops if node in kinds):
-        return None
     return kinds
 
 
@@ -105,34 +109,73 @@ def _follow_template(resource: Resource, template: Template, kinds: dict[Node, N
             node.kind = kind
 
 
-def _holds(resource: Resource, nodes: Sequence[Node], roles: Mapping[Node, Role]) -> Role:
-    stated = {roles[node] for node in nodes if node in roles}
-    if stated:
-        return next((role for role in (Role.DATASET, Role.JOB, Role.REPORT) if role in stated), Role.DATASET)
-    lodges = any(node.parent and node.parent.resource is not resource for node in nodes)
-    if _JOBS.search(resource.type) or lodges:
-        return Role.JOB
-    return Role.REPORT if _REPORTS.search(resource.type) else Role.DATASET
-
-
-def _find_leaves(
+def _join_declared_resource(
+    resource: Resource,
     nodes: Sequence[Node],
-    usual: Template,
-    roles: Mapping[Node, Role],
+    usual: Template | None,
+    stated: Mapping[Node, Role],
     ends: Container[object],
-    loops: set[Node],
 ) -> None:
-    """A childless node is a column, unless its type shows it to be a table or a folder that is empty."""
-    known = usual.node_types if usual.form is Form.TEMPLATE else {}
+    """The project's template stays as it is, and Manta's nodes need no place in it."""
+    template = resource.template
+    if template.form is not Form.FREE:
+        for node in nodes:
+            node.leaf = not node.type and not node.children  # Lowering infers the types of a link's nodes.
+        nodes = [node for node in nodes if node.type]
+    roles = _roles_and_leaves(resource, nodes, usual, stated, ends)
+    unknown = free_template(resource.type, roles).node_types
+    for node in nodes:
+        if kind := template.node_types.get(node.type):
+            node.leaf = not node.children and kind.role in LEAF_ROLES
+        elif node.type not in unknown and template.form is Form.TEMPLATE and node.leaf:
+            kind = NodeType(node.type, LEAF_ROLE_IN.get(node.table.kind.role, Role.FIELD))
+        node.kind = kind or unknown.get(node.type, node.kind)
+    for node in nodes if template.form is Form.TEMPLATE else ():
+        if node.type not in template.node_types and node.kind.role is Role.CONTAINER and node.is_table:
+            node.kind = NodeType(node.type, Role.DATASET)
+    resource.placed_by_manta.update(nodes)
+
+
+def _roles_and_leaves(
+    resource: Resource,
+    nodes: Sequence[Node],
+    usual: Template | None,
+    stated: Mapping[Node, Role],
+    ends: Container[object],
+) -> dict[str, Role]:
+    """Mark the leaves, and return the role of each type that has one.
+
+    A childless node is a column, unless its type or its place shows it to be an empty table or folder.
+    """
     for node in nodes:
         if not node.type:
             node.set_type(_type_like_its_siblings(node))
+    roles = roles_by_type(nodes, usual, resource.holds, stated)
     parent_types = {node.type for node in nodes if node.children}
     for node in nodes:
-        role = roles.get(node) or (known[node.type].role if node.type in known else None)
-        is_column = role in LEAF_ROLES if role else node.type not in parent_types or node in ends
-        is_at_top = node.parent is node.resource.root
-        node.leaf = not is_at_top and (node in loops or (is_column and not node.children))
+        assert node.parent is not None
+        if role := roles.get(node.type) or stated.get(node):
+            is_column = role in LEAF_ROLES
+        elif roles.get(node.parent.type, node.parent.kind.role) in _ABOVE_TABLES:
+            is_column = False
+        else:
+            is_column = node.type not in parent_types or node in ends
+        node.leaf = is_column and not node.children and node.parent is not resource.root
+    return roles
+
+
+def _beyond_holds(roles: Mapping[str, Role], nodes: Sequence[Node]) -> dict[str, Role]:
+    """Leave out the types whose nodes have their role anyway, by `holds` or by the table that they are in."""
+    needed = set()
+    for node in nodes:
+        role = roles.get(node.type)
+        if node.leaf and (of_table := roles.get(node.table.type)) and node.table.resource is node.resource:
+            is_implied = role is LEAF_ROLE_IN.get(of_table)
+        else:
+            is_implied = role is node.role
+        if not is_implied:
+            needed.add(node.type)
+    return {name: role for name, role in roles.items() if name in needed}
 
 
 def _type_like_its_siblings(node: Node) -> str:

@@ -11,7 +11,7 @@ from lineagec.lowering.declare.layers import Layers
 from lineagec.model.graph import Resource
 from lineagec.model.origin import Origin
 from lineagec.model.paths import Typed, name_and_type
-from lineagec.model.template import Form, Role, Template, template_from_levels
+from lineagec.model.template import Form, Role, free_template, template_from_levels
 from lineagec.project.templates import Templates
 from lineagec.syntax.document import Document, NodeDeclaration, ResourceDeclaration, Text, aliases_in
 
@@ -66,7 +66,8 @@ def _resource(
     free, holds, description = agreed("template"), agreed("holds"), agreed("description")
     levels = _agreed_levels(builder, name, declarations)
     found = template_from_levels(type_name, levels) if levels else None if free else templates.get(type_name)
-    template = found or Template(type_name, Form.FREE)
+    roles = [pair for declaration in declarations for pair in declaration.roles]
+    template = found or free_template(type_name, _agreed_roles(builder, name, roles))
     layer_name = agreed("layer")
     layer = layers.of_resource(layer_name, template, origin)
     external = agreed("external")
@@ -87,6 +88,9 @@ def _resource(
     if holds and template.form is Form.TEMPLATE:
         message = f"`holds` has no meaning here: the template for `{type_name}` gives each node its role"
         builder.problems.add(Code.INVALID_VALUE, holds.origin, message)
+    if roles and found:
+        message = f"`roles` is for a free-form resource, and `{name}` has a template or `levels`"
+        builder.problems.add(Code.INVALID_VALUE, roles[0][0].origin, message, hint="say `template: none`")
     if any(each.damaged for each in declarations) or (not found and builder.recovery.may_be_declared(name)):
         builder.recovery.unknown_template.add(resource)
     elif not found and not free:
@@ -96,6 +100,15 @@ def _resource(
             Code.NO_TEMPLATE, origin, message, hint=Nearest(type_name, templates.all, otherwise)
         )
     return resource
+
+
+def _agreed_roles(builder: Builder, name: str, pairs: Sequence[tuple[Text, Text]]) -> dict[str, Role]:
+    written: dict[str, list[Text]] = {}
+    for type_name, role in pairs:
+        written.setdefault(type_name.text, []).append(role)
+    for key, roles in written.items():
+        builder.agreed(roles, f"roles: {key}", name)
+    return {key: Role(roles[0].text) for key, roles in written.items()}
 
 
 def _agreed_levels(builder: Builder, name: str, declarations: Iterable[ResourceDeclaration]) -> list[str]:

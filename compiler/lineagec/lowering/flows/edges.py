@@ -103,7 +103,7 @@ def make_edges(builder: Builder, expanded: Expanded, of_inputs: Sequence[InputFl
                 (node, node.details) for node in _described_by(expansions, input_flows, expanded.job_leaves)
             )
         for declared, pairings, job, _ in expansions:
-            flow = Flow(declared.origin, job, external)
+            flow = Flow(declared.origin, job, external, declared.options.unchecked)
             for pairing in pairings:
                 if job is None:
                     _join_directly(builder, edges, flow, declared.options, pairing)
@@ -196,8 +196,8 @@ def _join_inputs(
     builder: Builder, edges: EdgeSet, given: Sequence[InputFlow], leaves: Mapping[Node, Mapping[Node, Node]]
 ) -> None:
     flow_at = cache(Flow)
-    for source, column, kind, details, origin, job, external in given:
-        flow, target = flow_at(origin, job, external), leaves[job].get(column) if job else column
+    for source, column, kind, details, origin, job, external, unchecked in given:
+        flow, target = flow_at(origin, job, external, unchecked), leaves[job].get(column) if job else column
         if target is None:  # The job has no room for leaves, which has been reported.
             continue
         if source is None:

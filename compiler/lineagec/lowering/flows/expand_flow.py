@@ -20,6 +20,7 @@ from lineagec.macroedges.matching import Strategy
 from lineagec.model import limits
 from lineagec.model.graph import Node
 from lineagec.model.template import DIRECT_TYPES
+from lineagec.syntax.declarations import strategy_of
 from lineagec.syntax.document import FlowDeclaration, FlowOptions, Text
 
 _NO_OPTIONS = FlowOptions()
@@ -38,13 +39,18 @@ def expand_flow(
 def _one_edge(
     flow: FlowDeclaration, sources: list[Node | None], targets: list[Node | None]
 ) -> Expansion | None:
-    """A column to a column, with no options: there is nothing to match, and nothing that can go wrong."""
-    if flow.options == _NO_OPTIONS and len(sources) == len(targets) == 1:
-        source, target = sources[0], targets[0]
-        if source and target and source.leaf and target.leaf and source is not target:
+    """A column to a column with no options, or an unchecked loop: there is nothing to match or go wrong."""
+    if len(sources) == len(targets) == 1 and (source := sources[0]) and (target := targets[0]):
+        is_plain = flow.options == _NO_OPTIONS and source.leaf and target.leaf
+        if _allows_a_loop(flow.options) if source is target else is_plain:
             pair = Pairs((source,), (target,))
             return Expansion(flow, (Pairing(pair.sources, target, pair),))
     return None
+
+
+def _allows_a_loop(options: FlowOptions) -> bool:
+    names_more = options.via or options.columns or options.filters or options.excepted or options.damaged
+    return options.unchecked and strategy_of(options) is Strategy.WHOLE and not names_more
 
 
 def _expanded(
