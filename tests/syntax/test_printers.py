@@ -17,6 +17,7 @@ from lineagec.syntax.document import (
     Document,
     FlowDeclaration,
     FlowOptions,
+    LayerDeclaration,
     Like,
     NodeBody,
     NodeDeclaration,
@@ -97,6 +98,7 @@ resource = builds(
     name=path | st.just(Text("twice")),
     layer=maybe(name),
     levels=st.sampled_from([[], [Text("A b*"), Text("C")]]),
+    roles=few(st.tuples(name, st.just(Text("job_field")))),
     external=truth,
     description=maybe(texts.map(Text)),
     nodes=few(node(few(node(st.just([]))))),
@@ -114,6 +116,8 @@ options = builds(
     columns=few(entry, unique_by=lambda each: each.target),
     filters=few(path),
     via=maybe(path),
+    external=st.booleans(),
+    unchecked=st.booleans(),
     details=details(Field.DESCRIPTION, Field.LOGIC),
 )
 flow = builds(FlowDeclaration, st.just(0), few(path, min_size=1), few(path, min_size=1), options)
@@ -122,7 +126,7 @@ documents = st.one_of(
     builds(Document, flows=few(flow)),
     builds(
         Document,
-        layers=few(st.tuples(name, name)),
+        layers=few(builds(LayerDeclaration, name, name, st.booleans())),
         aliases=few(st.tuples(name, path)),
         canvases=few(builds(CanvasDeclaration, name, few(path), few(path))),
     ),
