@@ -212,7 +212,7 @@ def _attributes(fields: Fields, groups: Mapping[str, Fields]) -> Attributes:
             found |= _spelled_out("", meta)
     found["tags"] = [*found.get("tags", ()), *fields.texts("tags"), *config.texts("tags")]
     kept = {key: list(dict.fromkeys(filter(None, map(str.strip, values)))) for key, values in found.items()}
-    return {key: values for key, values in kept.items() if key and values}
+    return {key: values for key, values in sorted(kept.items()) if key and values}
 
 
 def _spelled_out(name: str, value: Any) -> dict[str, list[str]]:

@@ -152,9 +152,10 @@ class _Select:
         if not evaluator.dialect.among(*_NO_ALIASES_IN_SELECT):
             scope.aliases = results
         parts = []
+        groups_by_all = (group := select.args.get("group")) and group.args.get("all")
         for expression in select.expressions:
             parts.append(part := self._projection(expression))
-            if not expression.find(exp.AggFunc, exp.Window):
+            if groups_by_all and not expression.find(exp.AggFunc, exp.Window):
                 self._ungrouped += part.columns
             if isinstance(expression, exp.Alias) and not self._reads_own_name(expression):
                 results[evaluator.name(expression.args["alias"]).key] = part.columns[0].value
@@ -181,7 +182,7 @@ class _Select:
         scope = replace(scope, aliases=results, trusts_aliases=True)
         if group := clauses.get("group"):
             yield _keys(evaluator, list(group.iter_expressions()), result, scope)
-            yield Relation(self._ungrouped).influences if group.args.get("all") else ()
+            yield Relation(self._ungrouped).influences
         for key in ("having", "qualify"):
             yield evaluator.influences(clauses.get(key), scope)
         unique = clauses.get("distinct")
