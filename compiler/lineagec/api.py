@@ -1,7 +1,7 @@
 """`check` and `build`, for programs. The command line calls these too."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from lineagec.diagnostics.findings import Finding, Location, has_errors
 from lineagec.errors import UsageError
 from lineagec.pipeline import Compilation, compile_project, without_garbage_collection, write_targets
 from lineagec.project.discovery import DEFAULT_OUTPUT
-from lineagec.project.load import Options
+from lineagec.project.load import Options, Project
 from lineagec.project.location import ProjectLocation, find_project, is_within, relative_to
 from lineagec.project.settings import FILE_NAME_RULE, is_file_name
 
@@ -73,17 +73,16 @@ def build(
     Raises UsageError if the request is wrong or a file cannot be read or written.
     """
     location = find_project(paths)
-    folder = _default_output(location) if output is None else Path(output)
-    options = Options(env, variables or {}, relative_to(location.root, folder), connection)
+    own_folder = _default_output(location) if output is None else Path(output)
+    options = Options(env, variables or {}, relative_to(location.root, own_folder), connection)
+    outputs = []
     with without_garbage_collection():
         compilation = compile_project(location, options, targets or None)
         ok = not has_errors(compilation.findings, strict=strict)
-        if ok and not is_file_name(name := compilation.project.connection):
-            raise UsageError(
-                f"`{name}` cannot name a connection: {FILE_NAME_RULE}. Choose one with --connection."
-            )
-        written = write_targets(compilation, compilation.targets, folder) if ok else {}
-    outputs = [Output(path=folder / name, counts=counts) for name, counts in written.items()]
+        folders = [_folder_for(each.build.project, output) for each in compilation.planned] if ok else []
+        for planned, folder in zip(compilation.planned, folders, strict=False):
+            written = write_targets(planned, folder)
+            outputs += [Output(path=folder / name, counts=counts) for name, counts in written.items()]
     return Result(
         ok=ok,
         findings=compilation.findings,
@@ -93,6 +92,14 @@ def build(
     )
 
 
+def _folder_for(project: Project, output: StrPath | None) -> Path:
+    if not is_file_name(name := project.connection):
+        raise UsageError(
+            f"`{name}` cannot name a connection: {FILE_NAME_RULE}. Choose one with --connection."
+        )
+    return _default_output(project.location) if output is None else Path(output)
+
+
 def _default_output(location: ProjectLocation) -> Path:
     folder = Path(os.path.relpath(location.root / DEFAULT_OUTPUT))
     if folder.is_symlink():  # A pull request could point it anywhere.
@@ -100,20 +107,23 @@ def _default_output(location: ProjectLocation) -> Path:
     return folder
 
 
+def _files(compilation: Compilation) -> Iterator[tuple[str, str]]:
+    """Yield the path and the shown name of each source and input file, of the members that were asked for."""
+    for project in compilation.project.focus or [compilation.project]:
+        yield from ((file.path, file.shown_as) for file in project.documents)
+        yield from ((file.path, file.shown_as) for entry in project.inputs for file in entry.found.files)
+
+
 def _sources(compilation: Compilation) -> list[str]:
-    project = compilation.project
-    of_inputs = [file.shown_as for entry in project.inputs for file in entry.found.files]
-    return [*(file.shown_as for file in project.documents), *of_inputs]
+    return [shown_as for _, shown_as in _files(compilation)]
 
 
 def _within_paths(compilation: Compilation) -> list[Finding]:
     """A finding in the settings or a template bears on every path, so it is always kept."""
-    project = compilation.project
-    files = [(file.path, file.shown_as) for file in project.documents]
-    files += [(file.path, file.shown_as) for entry in project.inputs for file in entry.found.files]
+    paths, members = compilation.project.location.paths, compilation.project.focus
+    if members and set(paths) <= {"", *(member.location.folder for member in members)}:
+        return compilation.findings  # A member's inputs may lie outside its folder.
     elsewhere = {
-        shown_as
-        for own, shown_as in files
-        if not any(is_within(own, path) for path in project.location.paths)
+        shown for own, shown in _files(compilation) if not any(is_within(own, path) for path in paths)
     }
     return [finding for finding in compilation.findings if finding.location.file not in elsewhere]

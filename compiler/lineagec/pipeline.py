@@ -10,10 +10,11 @@ from lineagec.activity import announce
 from lineagec.backends.staging import staged
 from lineagec.backends.target import DEFAULT_TARGETS, Build, Counts, load_target
 from lineagec.diagnostics.codes import Code
-from lineagec.diagnostics.findings import Finding, to_findings
+from lineagec.diagnostics.findings import Finding
 from lineagec.diagnostics.problems import Problems
 from lineagec.errors import UsageError
 from lineagec.lowering.lower import Lowered, lower
+from lineagec.members import Members
 from lineagec.model.graph import Graph
 from lineagec.project.load import Options, Parser, Project, load_project
 from lineagec.project.location import ProjectLocation
@@ -21,14 +22,22 @@ from lineagec.rules.run import run_rules
 from lineagec.syntax.parse import parse_source
 
 
+class PlannedBuild(NamedTuple):
+    build: Build
+    """As the targets' checks left it."""
+    targets: Sequence[str]
+
+
 class Compilation(NamedTuple):
     project: Project
     lowered: Lowered
     findings: list[Finding]
-    targets: Sequence[str]
-    """Those whose checks have run."""
     build: Build
-    """As those checks left it."""
+    """Of the whole project or workspace."""
+    planned: Sequence[PlannedBuild]
+    """What to write: the project's targets, or those of each member that the PATHs lead to."""
+    elsewhere: Sequence[Finding] = ()
+    """The errors of a workspace's other members, which do not stop these."""
 
     @property
     def graph(self) -> Graph:
@@ -47,28 +56,39 @@ def compile_project(
         return _compile_commit(location, options.at, options._replace(at=None), targets)
     problems = Problems()
     project = load_project(location, options, problems, parse)
-    backends = {
-        name: load_target(name) for name in (_default_targets(project) if targets is None else targets)
-    }
+    for name in targets or ():
+        load_target(name)  # A misspelt one is refused before the work starts.
     announce("Expanding flows")
     lowered = lower(project, problems)
     announce("Checking")
     run_rules(lowered.graph, lowered.recovery, problems)
-    if project.settings.rules.get(Code.LOGIC_MISMATCH, "off") != "off":
+    every = (project, *(member for member in project.members if member.settings is not project.settings))
+    if any(each.settings.rules.get(Code.LOGIC_MISMATCH, "off") != "off" for each in every):
         from lineagec.rules.logic import check_logic
 
         check_logic(lowered.graph, lowered.expansions, problems)
+    members = Members(project, lowered)
+    stopping = members.errors_that_stop(problems)
     # An error of a policy or of a target leaves the graph whole, so it must hide no other target's findings.
-    whole = not problems.has_errors()
-    build = Build(lowered.graph, project, whole)
-    if project.settings.written.get("policies"):
-        from lineagec.policies.checks import check_policies
+    whole = not stopping
+    for each in every:
+        if each.settings.written.get("policies"):
+            from lineagec.policies.checks import check_policies
 
-        check_policies(lowered, project, problems)
-    for name, backend in backends.items():
-        backend.check(build.for_target(name), problems)
-    findings = to_findings(problems, project.sources, project.settings.rules)
-    return Compilation(project, lowered, findings, list(backends), build)
+            check_policies(lowered, each, problems)
+    planned = [
+        PlannedBuild(
+            Build(lowered.graph, each, whole), _default_targets(each) if targets is None else targets
+        )
+        for each in (project.focus if project.members else [project])
+    ]
+    of_targets = Problems(project.sources)
+    for build, names in planned:
+        for name in names:
+            load_target(name).check(build.for_target(name), of_targets)
+    problems.extend(of_targets)
+    findings, elsewhere = members.findings(problems, also=[*stopping, *of_targets])
+    return Compilation(project, lowered, findings, Build(lowered.graph, project, whole), planned, elsewhere)
 
 
 def _compile_commit(
@@ -94,13 +114,13 @@ def _default_targets(project: Project) -> Sequence[str]:
     return project.settings.written.get("targets") or DEFAULT_TARGETS
 
 
-def write_targets(compilation: Compilation, targets: Sequence[str], folder: Path) -> Mapping[str, Counts]:
+def write_targets(planned: PlannedBuild, folder: Path) -> Mapping[str, Counts]:
     """All of them or none. Returns the name of each file, with what it holds."""
     written: dict[str, Counts] = {}
     with staged(folder) as stage:
-        for name in targets:
+        for name in planned.targets:
             announce(f"Writing the target {name}")
-            written |= load_target(name).emit(compilation.build.for_target(name), stage)
+            written |= load_target(name).emit(planned.build.for_target(name), stage)
     return written
 
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lineagec.model.details import Fact
-from lineagec.pipeline import write_targets
+from lineagec.pipeline import PlannedBuild, write_targets
 from lineagec.syntax.document import Columns, Document, NodeBody, NodeDeclaration, ResourceDeclaration, Text
 from lineagec.syntax.grammar.printer import print_grammar
 from lineagec.syntax.yaml.printer import print_yaml
@@ -110,7 +110,7 @@ def test_any_name_survives_from_either_syntax_to_csv_and_back(tmp_path_factory, 
     written = []
     for name, printer in {"p.lineage.yaml": print_yaml, "p.lineage": print_grammar}.items():
         folder = tmp_path_factory.mktemp("out")
-        write_targets(compile_files({name: printer(document).encode()}), ["ome"], folder)
+        write_targets(PlannedBuild(compile_files({name: printer(document).encode()}).build, ["ome"]), folder)
         files = read_zip(folder / "project.zip")
         assert [row[2] for row in files["node.csv"]] == ["t", *columns]
         assert len({row[0] for row in files["node.csv"]}) == len(columns) + 1

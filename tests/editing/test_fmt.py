@@ -10,7 +10,7 @@ from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceMap
 from lineagec.editing.format import run as formatting
 from lineagec.editing.format.run import formatted
-from lineagec.pipeline import write_targets
+from lineagec.pipeline import PlannedBuild, write_targets
 from lineagec.syntax.parse import parse_source
 from lineagec.syntax.printers import SYNTAXES
 from tests.support.memory import compile_files
@@ -36,7 +36,7 @@ def built(files):
     compilation = compile_files({name: text.encode() for name, text in files.items()})
     assert compilation.findings == []
     with TemporaryDirectory() as folder:
-        names = write_targets(compilation, ["manta", "ome", "omd"], Path(folder))
+        names = write_targets(PlannedBuild(compilation.build, ["manta", "ome", "omd"]), Path(folder))
         return {name: Path(folder, name).read_bytes() for name in names}
 
 

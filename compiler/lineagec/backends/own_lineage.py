@@ -43,7 +43,7 @@ class _OwnLineage:
         canvases = self._canvases_showing(flows)
         self._copy_nodes(
             [
-                *(node for node in whole.walk() if self._is_ours(node.origin) or self._details(node)),
+                *(node for node in whole.walk() if self._owns(node) or self._details(node)),
                 *(end for edge in edges for end in (edge.source, edge.target)),
                 *(each.column for each in generations),
                 *(flow.job for flow in flows if flow.job),
@@ -73,10 +73,14 @@ class _OwnLineage:
             restated={},
             missed_tables=frozenset(),
             own_details={},
+            shared={},
         ).frozen()
 
     def _is_ours(self, origin: Origin) -> bool:
         return file_id(origin) not in self._others_files
+
+    def _owns(self, node: Node) -> bool:
+        return self._is_ours(node.origin) or any(map(self._is_ours, self._whole.shared.get(node, ())))
 
     def _is_our_flow(self, flow: Flow) -> bool:
         return not flow.external and self._is_ours(flow.origin)
@@ -110,7 +114,7 @@ class _OwnLineage:
             twin.resource = self._resource(node.resource)
             twin.namesakes = node.namesakes and [nodes[each] for each in node.namesakes]
             twin.details = self._details(node)
-            twin.external = node.external or not self._is_ours(node.origin)
+            twin.external = node.external or not self._owns(node)
             if node.children:
                 twin.children = {key: nodes[child] for key, child in node.children.items() if child in kept}
 
@@ -119,7 +123,7 @@ class _OwnLineage:
         twin.root = nodes[resource.root]
         twin.jobs = {nodes[job] for job in resource.jobs if job in nodes}
         twin.generated = {nodes[column] for column in resource.generated if column in nodes}
-        if not self._is_ours(resource.root.origin):
+        if not self._owns(resource.root):
             twin.external, twin.description = True, ""
         return twin
 

@@ -38,7 +38,7 @@ def nodes_at(path: Text, build: Build, problems: Problems) -> Sequence[Node]:
     nodes, rest = look_up(build.graph.roots, segments)
     if not rest:
         return nodes
-    if build.with_external and not look_up(build.with_external.roots, segments).rest:
+    if build.only_own and not look_up(build.compiled.roots, segments).rest:
         return ()
     choices = [child for node in nodes for child in node.children.values()] if nodes else build.graph.roots
     hint = Nearest(rest[0], lambda: [node.name for node in choices])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
@@ -25,12 +26,13 @@ DEFAULT_TARGETS = ("ome", "manta", "omd")
 
 @dataclass(frozen=True)
 class Build:
-    graph: Graph
+    compiled: Graph
+    """All the lineage, whoever loads it."""
     project: Project
     whole: bool = True
     """False if the sources or settings have errors. What a target made of them could then mislead."""
-    with_external: Graph | None = None
-    """If `graph` leaves external lineage out, this one has it."""
+    only_own: bool = False
+    """`graph` leaves out external lineage, and that of a workspace's other members."""
     _made: dict[object, object] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def once(self, make: "Callable[[Build], T]") -> T:
@@ -41,11 +43,20 @@ class Build:
 
     def for_target(self, name: str) -> "Build":
         """Return what a target is given. A catalogue gets external lineage from whoever owns it."""
-        return self.once(Build._for_catalogues) if name in CATALOGUE_TARGETS else self
+        only_own = name in CATALOGUE_TARGETS or (self.project.location.in_workspace and name != "html")
+        return self.once(Build._own_part) if only_own else self
 
-    def _for_catalogues(self) -> "Build":
-        own = own_lineage(self.graph, lambda owner: not owner.external)
-        return replace(self, graph=own, with_external=self.graph)
+    def _own_part(self) -> "Build":
+        return replace(self, only_own=True)
+
+    @cached_property
+    def graph(self) -> Graph:
+        """It is worked out on first use, since most targets' checks read only their settings."""
+        if not self.only_own:
+            return self.compiled
+        return own_lineage(
+            self.compiled, lambda owner: owner.project == self.connection and not owner.external
+        )
 
     @property
     def connection(self) -> str:

@@ -50,7 +50,7 @@ class Index:
         files = compilation.project.sources.files
         self.settings_file = next((file for file in files if file.path == SETTINGS_FILE), None)
         self.references = compilation.lowered.references.reporting_to(Problems())
-        self._paths = PathReader(compilation.project.variables, Problems())
+        self._paths = PathReader.of(compilation.project, Problems())
         self._mentions: dict[SourceFile, list[Mention]] = {}
         self._spellings: dict[SourceFile, Spelling] = {}
         self._declared: dict[Slot, list[Node]] = {}

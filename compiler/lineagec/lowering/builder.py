@@ -11,6 +11,7 @@ from lineagec.model import limits
 from lineagec.model.details import Details, describe_key, disagreements, overridden
 from lineagec.model.graph import Canvas, Edge, Generation, Graph, Layer, Node, Owner, Resource
 from lineagec.model.origin import FileId, Origin
+from lineagec.project.load import Project
 from lineagec.syntax.document import Like, Text
 
 
@@ -29,7 +30,7 @@ class Duplicate(NamedTuple):
 
 
 class Builder:
-    def __init__(self, variables: Mapping[str, str], recovery: ErrorRecovery, problems: Problems) -> None:
+    def __init__(self, project: Project, recovery: ErrorRecovery, problems: Problems) -> None:
         self.layers: list[Layer] = []
         self.resources: list[Resource] = []
         self.edges: list[Edge] = []
@@ -39,6 +40,7 @@ class Builder:
         self.via_details: dict[Edge, Details] = {}
         self.generations: list[Generation] = []
         self.owners: dict[FileId, Owner] = {}
+        self.shared: dict[Node, list[Origin]] = {}
         self.own_details: dict[Node, Details] = {}
         self.graph = Graph(
             self.layers,
@@ -51,12 +53,14 @@ class Builder:
             self.generations,
             self.owners,
             self.own_details,
+            shared=self.shared,
         )
         """A read-only view of all the above, which grows as they do."""
         self.reading_order = problems.sources.reading_order
         self.problems = problems
         self.recovery = recovery
-        self.paths = PathReader(variables, problems)
+        self.paths = PathReader.of(project, problems)
+        self.project = project
         self.roots: dict[str, list[Node]] = {}
         """The roots of resources, by name."""
         self.node_aliases: list[tuple[Text, Node]] = []

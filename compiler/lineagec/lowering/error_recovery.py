@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from lineagec.model.graph import Node, Resource
+from lineagec.model.origin import Origin
 
 _WORD = re.compile(r"\w+")
 
@@ -13,6 +14,8 @@ class ErrorRecovery:
         self._unread_words: set[str] = set()
         self.set_aside(unread)
         self.files_missing = files_missing
+        self.excused: set[Origin] = set()
+        """The references and flows that failed, whether or not a finding of their own says so."""
         self.incomplete: set[Node] = set()
         """These may lack children, at any depth."""
         self.failed_flow_targets: set[Node] = set()

@@ -90,7 +90,12 @@ class InputReaders:
         self._report_rival_definitions()
         recovery, problems = self.builder.recovery, self.builder.problems
         failed = any(problem.code.severity is Severity.ERROR for problem in problems)
-        if failed and not sink and (recovery.incomplete or recovery.files_missing):
+        if (
+            failed
+            and not sink
+            and not self.project.members
+            and (recovery.incomplete or recovery.files_missing)
+        ):
             # A reader cannot tell which tables lack their columns only because of an error elsewhere.
             problems.withdraw(Code.UNRESOLVED_LINEAGE)
 
@@ -222,10 +227,10 @@ def _merged(flows: Sequence[InputFlow]) -> list[InputFlow]:
 
 class _GraphSink(Sink):
     def __init__(self, readers: InputReaders, input: Input, *, importing: bool) -> None:
-        builder, project = readers.builder, readers.project
+        builder, project = readers.builder, readers.project.member_at(input.origin)
         super().__init__(builder.graph, project.templates, builder.problems, readers.open_tables, importing)
         self._readers, self._builder = readers, builder
-        self.input = input
+        self.input, self._variables = input, project.variables
         self.owner = Owner(project.connection, input.name, input.external)
         self.postponed: Callable[[], str | None] | None = None
         self.summary = ""
@@ -274,7 +279,7 @@ class _GraphSink(Sink):
     def segments(self, path: str) -> list[str]:
         unset = {name: f"${{{name}}}" for name in variables_in(path)} if self.importing else {}
         problems = Problems()
-        reader = PathReader({**unset, **self._readers.project.variables}, problems)
+        reader = PathReader({**unset, **self._variables}, problems)
         if segments := reader.segments(Text(path.rstrip("/") or path, NOWHERE)):
             return segments
         raise UsageError(next(iter(problems)).message)

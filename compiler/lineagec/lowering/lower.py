@@ -19,6 +19,7 @@ from lineagec.lowering.flows.expand_flows import expand_flows
 from lineagec.lowering.flows.expansion import Expansion
 from lineagec.lowering.flows.job_leaves import mark_external_job_leaves
 from lineagec.lowering.inputs import InputReaders
+from lineagec.lowering.ownership import Ownership
 from lineagec.lowering.references import References
 from lineagec.model.graph import Graph, Node, Owner
 from lineagec.project.load import Project
@@ -42,15 +43,20 @@ def lower(project: Project, problems: Problems, imported: Input | None = None) -
     recovery = ErrorRecovery(
         (text for each in documents for text in each.unread), files_missing=not project.complete
     )
-    builder = Builder(project.variables, recovery, problems)
-    builder.owners.update((file.id, Owner(project.connection)) for file in project.documents)
+    builder = Builder(project, recovery, problems)
+    builder.owners.update(
+        (file.id, Owner(project.member_at(file.start).connection)) for file in project.documents
+    )
+    ownership = Ownership(builder) if project.members else None
     layers = Layers(builder, [layer for each in documents for layer in each.layers])
     inputs = _configured_inputs(project, problems)
     recovery.files_missing |= len(inputs) < len(project.inputs)
     builder.awaits_resources = bool(inputs)
     readers = InputReaders(builder, layers, project, inputs, imported)
     try:
-        declare_nodes(builder, declare_resources(builder, documents, project.templates, layers))
+        declare_nodes(
+            builder, declare_resources(builder, documents, project.templates, layers, ownership), ownership
+        )
         infer_types(builder)
         readers.declare()
         references = References(builder, [alias for each in documents for alias in each.aliases])
@@ -59,13 +65,16 @@ def lower(project: Project, problems: Problems, imported: Input | None = None) -
         )
         references.check_aliases()
         make_edges(builder, expanded, readers.flows)
+        if ownership:
+            ownership.settle(expanded.expansions)
         readers.mark_external_nodes()
         mark_external_job_leaves(builder)
         apply_annotations(builder, references, [entry for each in documents for entry in each.annotations])
-        declare_canvases(builder, references, project.documents, {each.name for each in inputs})
+        for member in project.members or [project]:
+            declare_canvases(builder, references, member)
     except LimitError as error:
         problems.add(Code.LIMIT_EXCEEDED, error.origin, error.message)
-        empty = Builder({}, recovery, problems)
+        empty = Builder(project, recovery, problems)
         return Lowered(empty.graph.frozen(), [], References(empty, ()), recovery)
     return Lowered(
         builder.graph.frozen(),

@@ -11,7 +11,7 @@ from lineagec.diagnostics.wording import listing
 from lineagec.lowering.builder import Builder
 from lineagec.model import limits
 from lineagec.model.graph import Node
-from lineagec.model.origin import Origin, file_id
+from lineagec.model.origin import NOWHERE, Origin, file_id
 from lineagec.model.paths import Typed, name_and_type
 from lineagec.queries.lookup import fitting, look_below
 from lineagec.syntax.document import Text
@@ -83,12 +83,15 @@ class References:
             if child is not None and child.namesakes is None:
                 return child
         reach = self.reach(reference)
-        if reach is not None and reach.rest:
-            self._report_dead_end(reference, reach)
+        if reach is None or reach.rest:
+            if self._problems is self._builder.problems:
+                self._builder.recovery.excused.add(origin)
+            if reach:
+                self._report_dead_end(reference, reach)
             return None
-        if reach is not None and is_plain and head and reach.node.parent:
+        if is_plain and head and reach.node.parent:
             self._parents[key] = reach.node.parent
-        return reach and reach.node
+        return reach.node
 
     def reach(self, reference: Text) -> Reach | None:
         segments = self._paths.segments(reference)
@@ -131,7 +134,10 @@ class References:
         segments = self._quiet_paths.segments(name)
         if not segments:
             return False
-        return segments[0] in self._aliases or name_and_type(segments[0])[0] in self._builder.roots
+        return (
+            bool(self._visible_aliases(segments[0], name.origin))
+            or name_and_type(segments[0])[0] in self._builder.roots
+        )
 
     def check_aliases(self) -> None:
         """An alias whose path leads nowhere is reported where it is declared, whether or not it is used."""
@@ -142,7 +148,7 @@ class References:
 
     def _declare(self, alias: _Alias) -> None:
         name, origin = alias.name
-        if name in self._builder.roots:
+        if self._is_resource_beside(name, origin):
             message = f"the alias `{name}` is also the name of a resource"
             note = Note(self._builder.roots[name][0].origin, "the resource is declared here")
             self._problems.add(Code.DUPLICATE_ALIAS, origin, message, hint="choose another alias", note=note)
@@ -161,7 +167,7 @@ class References:
 
     def _start(self, head: str, reference: Text) -> Reach | None:
         text, origin = reference
-        by_file = None if text.startswith("/") else self._aliases.get(head)
+        by_file = None if text.startswith("/") else self._visible_aliases(head, origin)
         if by_file is None:
             return self._resource(head, reference)
         if (own := by_file.get(file_id(origin))) is not None:
@@ -176,6 +182,20 @@ class References:
             self._problems.add(Code.AMBIGUOUS_NODE, origin, message, hint=hint, note=note, focus=head)
             return None
         return next(iter(distinct), None)
+
+    def _visible_aliases(self, name: str, origin: Origin) -> dict[int, _Alias] | None:
+        """A member of a workspace sees only its own. The root's settings and the command line see all."""
+        by_file, project = self._aliases.get(name), self._builder.project
+        if not by_file or (member := project.member_at(origin)) is project:
+            return by_file
+        own = {file: alias for file, alias in by_file.items() if project.homes[file] is member}
+        return own or (by_file if origin == NOWHERE and name not in self._builder.roots else None)
+
+    def _is_resource_beside(self, name: str, origin: Origin) -> bool:
+        """Another member's resource must not take away an alias. A leading `/` still reaches it."""
+        graph, member_at = self._builder.graph, self._builder.project.member_at
+        places = (place for root in self._builder.roots.get(name, ()) for place in graph.places(root))
+        return any(member_at(place) is member_at(origin) for place in places)
 
     def _follow(self, alias: _Alias) -> Reach | None:
         if alias not in self._reached or (self._builder.awaits_resources and alias in self._led_nowhere):

@@ -317,6 +317,8 @@ class Graph:
     owners: Mapping[FileId, Owner] = field(default_factory=dict)
     own_details: Mapping[Node, Details] = field(default_factory=dict)
     """External flows add to the details of these nodes. This is what each says without them."""
+    shared: Mapping[Node, Sequence[Origin]] = field(default_factory=dict)
+    """Where further members of a workspace declare a schema or a folder as their own too."""
 
     def frozen(self) -> Graph:
         """The same graph, to which nothing can be added."""
@@ -333,6 +335,7 @@ class Graph:
             tuple(self.generations),
             MappingProxyType(self.owners),
             MappingProxyType(self.own_details),
+            shared=MappingProxyType(self.shared),
         )
 
     @property

@@ -18,7 +18,7 @@ from lineagec.project.discovery import is_source_name, path_pattern
 from lineagec.project.git_tree import GitTree, Repository, work_tree_above
 from lineagec.project.location import ProjectLocation, is_within, relative_to
 from lineagec.project.settings import SETTINGS_FILE
-from lineagec.project.tree import DiskTree, SourceTree, TooLargeError
+from lineagec.project.tree import DiskTree, SourceTree, TooLargeError, folder_above
 from lineagec.syntax.document import Text
 from lineagec.syntax.fields import texts_at
 from lineagec.syntax.values import Map
@@ -83,10 +83,13 @@ class InputEntry(NamedTuple):
     """A commit is being read, and git ignores files of this input, so those come from the disk."""
     from_base: bool = False
     """They are the earlier ones that `base` names."""
+    folder: str = ""
+    """That of its member, in a workspace."""
 
     @property
     def name(self) -> str:
-        return f"{self.format}: {', '.join(each.text for each in texts_at(self.written, self.format))}"
+        paths = (join(self.folder, each.text) for each in texts_at(self.written, self.format))
+        return f"{self.format}: {', '.join(paths)}"
 
     @property
     def origin(self) -> Origin:
@@ -174,24 +177,25 @@ def _has_right_keys(written: Map, problems: Problems) -> bool:
 
 
 class _Finder:
-    """Paths here are relative to the top: the git work tree, or else the project's root."""
+    """Paths here are relative to the top: the git work tree, or else the workspace or the project."""
 
     def __init__(self, location: ProjectLocation, problems: Problems) -> None:
         self._location, self._problems = location, problems
         root = Path(os.path.realpath(location.root))
         work_tree = work_tree_above(root)
         self._repository = Repository(work_tree) if work_tree else None
-        self._home = relative_to(work_tree or root, root)
+        top = work_tree or folder_above(root, location.folder)
+        self._home = relative_to(top, root)
         self._tree = location.tree.widened(self._home)
-        self._disk = DiskTree(work_tree or root)
-        self._is_commit = isinstance(location.tree, GitTree)
+        self._disk = DiskTree(top)
+        self._is_commit = isinstance(self._tree, GitTree)
 
     def entry(self, written: Map) -> InputEntry | None:
         format = next(name for name in ENDINGS if name in written)
         patterns, reported = texts_at(written, format), len(self._problems)
         matches = {each: self._match(self._tree, each, format) for each in patterns}
         trees = {path: self._tree for found in matches.values() for path in found}
-        entry = InputEntry(format, written, InputFiles(()))
+        entry = InputEntry(format, written, InputFiles(()), folder=self._location.folder)
         if self._is_commit:
             ignored = self._unversioned(patterns, format, trees)
             bases = {each: self._match(self._disk, each, format) for each in texts_at(written, "base")}
@@ -271,7 +275,9 @@ class _Finder:
         text, origin = pattern
         if not wanted:
             limit = (
-                "git work tree" if self._repository else "project's folder, since there is no git work tree"
+                "git work tree"
+                if self._repository
+                else "workspace or the project, since there is no git work tree"
             )
             hint = (
                 f"a folder gives the files that end in {listing(ENDINGS[format], 'or', most=4)}. "
@@ -312,7 +318,13 @@ class _Finder:
 
         own = self._from_home(path)
         shown_as = self._location.tree.shown_as(own)
-        return InputFile(own, shown_as, partial(_read, tree, path, shown_as), beside, named)
+        return InputFile(
+            normpath(join(self._location.folder, own)),
+            shown_as,
+            partial(_read, tree, path, shown_as),
+            beside,
+            named,
+        )
 
     def _from_home(self, path: str) -> str:
         return relpath(f"/{path}", f"/{self._home}")

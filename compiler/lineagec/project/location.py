@@ -20,6 +20,9 @@ class ProjectLocation(NamedTuple):
     """The PATHs, relative to the root, which is itself the empty path."""
     named_files: frozenset[str] = frozenset()
     """Those of `paths` that are files."""
+    in_workspace: bool = False
+    folder: str = ""
+    """In a workspace, the member's folder from the workspace's root. The paths of its files start with it."""
     commit: str | None = None
     """The commit that `tree` reads, if it does not read the disk."""
 

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Container
+from posixpath import join
 
 from lineagec.activity import announce
 from lineagec.diagnostics.codes import Code
@@ -37,26 +38,28 @@ def decoded(
 
 
 class FileReader:
-    def __init__(self, tree: SourceTree, problems: Problems) -> None:
+    def __init__(self, tree: SourceTree, problems: Problems, folder: str = "") -> None:
         self.tree = tree
+        self._folder = folder
+        """A workspace knows a member's files by their paths from its own root."""
         self.sources = problems.sources
         self.problems = problems
 
     def text(self, path: str) -> SourceFile | None:
         """None, with a finding, if it is too large or not UTF-8."""
-        shown_as = self.tree.shown_as(path)
+        shown_as, known_as = self.tree.shown_as(path), join(self._folder, path)
         announce(f"Reading {shown_as}")
         try:
             data = self.tree.read(path)
         except TooLargeError:
             message = f"this file is larger than {limits.FILE_BYTES // 2**20} MB"
-            start = self.sources.add(path, shown_as, "").start
+            start = self.sources.add(known_as, shown_as, "").start
             self.problems.add(
                 Code.LIMIT_EXCEEDED, start, message, hint="split it: all sources form one graph"
             )
             return None
-        text = decoded(data, path, shown_as, self.sources, self.problems)
-        return None if text is None else self.sources.add(path, shown_as, text)
+        text = decoded(data, known_as, shown_as, self.sources, self.problems)
+        return None if text is None else self.sources.add(known_as, shown_as, text)
 
     def checked_yaml(self, path: str, schema: str, dispensable: Container[str] = ()) -> Map | None:
         """The one map that a settings or template file holds.

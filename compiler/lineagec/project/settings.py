@@ -53,7 +53,7 @@ def is_file_name(text: str) -> bool:
     return _FILE_NAME.fullmatch(text) is not None
 
 
-def read_settings(reader: FileReader) -> Settings | None:
+def read_settings(reader: FileReader, inherited: Settings | None = None) -> Settings | None:
     """None if the file has a mistake that leaves it unknown what the sources are and mean."""
     if not reader.tree.exists(SETTINGS_FILE):
         return Settings()
@@ -71,8 +71,23 @@ def read_settings(reader: FileReader) -> Settings | None:
         rules=written.get("rules") or {},
         written=written,
     )
+    if inherited:
+        settings = _inheriting(settings, inherited)
     _check_names(settings, reader.problems)
     return settings
+
+
+def _inheriting(own: Settings, root: Settings) -> Settings:
+    """A member adds to its workspace's variables, environments and rules, and may override them."""
+    environments = {
+        name: {**(root.environments.get(name) or {}), **(own.environments.get(name) or {})}
+        for name in {**root.environments, **own.environments}
+    }
+    return own._replace(
+        variables={**root.variables, **own.variables},
+        environments=environments,
+        rules={**root.rules, **own.rules},
+    )
 
 
 def _check_names(settings: Settings, problems: Problems) -> None:

@@ -1,7 +1,7 @@
 """Pass: resolve the declared canvases, or give each file that has flows one."""
 
 from collections import Counter
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Sequence
 from posixpath import basename
 
 from lineagec.diagnostics.sources import SourceFile
@@ -9,17 +9,15 @@ from lineagec.lowering.builder import Builder
 from lineagec.lowering.references import References
 from lineagec.model.graph import Canvas, Placement
 from lineagec.model.origin import FileId
-from lineagec.syntax.document import Document, Text
+from lineagec.project.load import Project
+from lineagec.syntax.document import Text
 
 _SUFFIXES = (".yaml", ".yml", ".lineage")
 
 
-def declare_canvases(
-    builder: Builder,
-    references: References,
-    documents: Mapping[SourceFile, Document],
-    input_names: Container[str],
-) -> None:
+def declare_canvases(builder: Builder, references: References, project: Project) -> None:
+    documents = project.documents
+
     def placements(names: Sequence[Text]) -> list[Placement]:
         return [Placement(node, name.origin) for name in names if (node := references.resolve(name))]
 
@@ -38,7 +36,11 @@ def declare_canvases(
         hidden[title] = [each for each in hidden[title] if not cards.isdisjoint(each.node.ancestry())]
     canvases = [Canvas(title, tuple(placed[title]), tuple(hidden[title])) for title in placed]
     with_flows = [file for file, document in documents.items() if document.flows]
-    builder.canvases += canvases or _with_inputs(_default_canvases(with_flows), builder, input_names)
+    builder.canvases += canvases or _with_inputs(
+        _default_canvases(with_flows, project.location.folder),
+        builder,
+        {each.name for each in project.inputs},
+    )
 
 
 def _with_inputs(canvases: list[Canvas], builder: Builder, input_names: Container[str]) -> list[Canvas]:
@@ -50,11 +52,11 @@ def _with_inputs(canvases: list[Canvas], builder: Builder, input_names: Containe
     return [*canvases, *(Canvas(name, (), (), tuple(files)) for name, files in by_format.items())]
 
 
-def _default_canvases(files: Sequence[SourceFile]) -> list[Canvas]:
+def _default_canvases(files: Sequence[SourceFile], folder: str) -> list[Canvas]:
     """Two files that differ in their suffixes alone share a canvas, so that no suffix reaches the output."""
     by_stem: dict[str, list[FileId]] = {}
     for file in files:
-        by_stem.setdefault(_without_suffixes(file.path), []).append(file.id)
+        by_stem.setdefault(_without_suffixes(file.path.removeprefix(f"{folder}/")), []).append(file.id)
     uses = Counter(map(basename, by_stem))
     return [
         Canvas(stem if uses[basename(stem)] > 1 else basename(stem), (), (), tuple(ids))

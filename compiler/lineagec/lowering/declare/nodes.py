@@ -11,6 +11,7 @@ from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest
 from lineagec.lowering.builder import Builder, Duplicate
 from lineagec.lowering.declare.resources import group_by_type, resource_segment, written_type
+from lineagec.lowering.ownership import Ownership
 from lineagec.model.graph import Node, Resource
 from lineagec.model.origin import Origin
 from lineagec.model.paths import name_and_type
@@ -34,16 +35,20 @@ class _Mention(NamedTuple):
         return len(self.segments) == 1
 
 
-def declare_nodes(builder: Builder, declared: Mapping[Resource, Sequence[NodeDeclaration]]) -> None:
+def declare_nodes(
+    builder: Builder, declared: Mapping[Resource, Sequence[NodeDeclaration]], ownership: Ownership | None
+) -> None:
     for resource, declarations in declared.items():
         if resource in builder.recovery.unknown_template:
             builder.recovery.untyped.add(resource.root)
         _declare_children(
-            builder, resource.root, [_Mention([resource.name], 0, NodeBody(nodes=declarations))], 1
+            builder, resource.root, [_Mention([resource.name], 0, NodeBody(nodes=declarations))], 1, ownership
         )
 
 
-def _declare_children(builder: Builder, parent: Node, mentions: Sequence[_Mention], depth: int) -> None:
+def _declare_children(
+    builder: Builder, parent: Node, mentions: Sequence[_Mention], depth: int, ownership: Ownership | None
+) -> None:
     first = mentions[0].body
     if len(mentions) == 1 and mentions[0].ends_here and not first.nodes and not first.columns.bodies:
         # Names alone, listed once: there is nothing to merge.
@@ -63,7 +68,9 @@ def _declare_children(builder: Builder, parent: Node, mentions: Sequence[_Mentio
             builder.recovery.incomplete.add(parent)
             return
         for type_name, own in group_by_type(name, namesakes, builder.problems).items():
-            _declare_children(builder, _declare(builder, parent, name, type_name, own), own, depth + 1)
+            node = _declare(builder, parent, name, type_name, own)
+            _set_external(builder, node, own, ownership)
+            _declare_children(builder, node, own, depth + 1, ownership)
 
 
 def _mentions_below(builder: Builder, parent: Node, mentions: Sequence[_Mention]) -> Iterable[_Mention]:
@@ -96,11 +103,20 @@ def _declare(
         _move_to_resource(builder, node, other, typed=type_name is not None)
     if type_name:
         node.set_type(type_name)
-    if external := builder.agreed((body.external for body in bodies), "external", node):
-        node.external = external.text == "true"
     for body in bodies:
         _apply(builder, node, body)
     return node
+
+
+def _set_external(
+    builder: Builder, node: Node, mentions: list[_Mention], ownership: Ownership | None
+) -> None:
+    said = [(each.origin, each.body.external if each.ends_here else None) for each in mentions]
+    if ownership:
+        is_moved = node.parent is not None and node.resource is not node.parent.resource
+        ownership.declare(node, node.resource.root if is_moved else node.parent, said)
+    elif external := builder.agreed((text for _, text in said), "external", node):
+        node.external = external.text == "true"
 
 
 def _apply(builder: Builder, node: Node, body: NodeBody) -> None:

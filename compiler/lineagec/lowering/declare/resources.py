@@ -8,6 +8,7 @@ from lineagec.diagnostics.problems import Nearest, Problems
 from lineagec.diagnostics.wording import listing
 from lineagec.lowering.builder import Builder
 from lineagec.lowering.declare.layers import Layers
+from lineagec.lowering.ownership import Ownership
 from lineagec.model.graph import Resource
 from lineagec.model.origin import Origin
 from lineagec.model.paths import Typed, name_and_type
@@ -19,7 +20,11 @@ _HOLDS = {"datasets": Role.DATASET, "jobs": Role.JOB, "reports": Role.REPORT}
 
 
 def declare_resources(
-    builder: Builder, documents: Sequence[Document], templates: Templates, layers: Layers
+    builder: Builder,
+    documents: Sequence[Document],
+    templates: Templates,
+    layers: Layers,
+    ownership: Ownership | None,
 ) -> dict[Resource, list[NodeDeclaration]]:
     """Each resource, with the nodes that all its declarations list."""
     by_name: dict[str, list[tuple[str | None, Origin, ResourceDeclaration]]] = {}
@@ -38,6 +43,11 @@ def declare_resources(
             resource = _resource(builder, name, type_name or name, declarations, templates, layers)
             declared[resource] = [node for declaration in declarations for node in declaration.nodes]
             builder.add_resource(resource)
+            if ownership:
+                ownership.declare(
+                    resource.root, None, [(each.name.origin, each.external) for each in declarations]
+                )
+                resource.external = resource.root.external
     return declared
 
 
@@ -70,7 +80,7 @@ def _resource(
     template = found or free_template(type_name, _agreed_roles(builder, name, roles))
     layer_name = agreed("layer")
     layer = layers.of_resource(layer_name, template, origin)
-    external = agreed("external")
+    external = None if builder.project.members else agreed("external")
     resource = Resource(
         name, template, layer, origin, external=external is not None and external.text == "true"
     )

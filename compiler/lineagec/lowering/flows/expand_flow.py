@@ -178,6 +178,7 @@ def _excuse_intended_targets(scope: FlowScope, targets: Sequence[Text]) -> None:
 def _record_failure(scope: FlowScope, sources: list[Node], targets: list[Node], job: Node | None) -> None:
     recovery = scope.builder.recovery
     if scope.failed or (recovery.incomplete and any(map(recovery.is_incomplete, sources))):
+        recovery.excused.add(scope.origin)
         recovery.failed_flow_targets.update(target.table for target in targets)
         # A damaged flow may have been meant as a copy.
         recovery.incomplete.update(

@@ -1,0 +1,95 @@
+"""Which of a workspace's problems concern the members that a command was run for.
+
+In a project that is no workspace, all of them do.
+"""
+
+from collections.abc import Iterable
+
+from lineagec.diagnostics.codes import Severity
+from lineagec.diagnostics.findings import Finding, to_findings
+from lineagec.diagnostics.problems import Problem
+from lineagec.lowering.lower import Lowered
+from lineagec.model.graph import Node
+from lineagec.model.origin import Origin, file_id
+from lineagec.project.load import Project
+
+
+class Members:
+    def __init__(self, workspace: Project, lowered: Lowered) -> None:
+        self._workspace, self._lowered = workspace, lowered
+        self._by_connection = {member.connection: member for member in workspace.members}
+        self._in_focus = {member.location.folder for member in workspace.focus}
+
+    def at(self, origin: Origin) -> Project:
+        """Return the member whose file this is, or the workspace for its own settings and templates."""
+        if home := self._workspace.homes.get(file_id(origin)):
+            return home
+        owner = self._lowered.graph.owners.get(file_id(origin))
+        return self._by_connection.get(owner.project, self._workspace) if owner else self._workspace
+
+    def errors_that_stop(self, problems: Iterable[Problem]) -> list[Problem]:
+        """An error in another member counts only if the focus needs what failed."""
+        errors = [problem for problem in problems if problem.code.severity is Severity.ERROR]
+        return list(filter(self._concerns_focus, errors)) or self._needed(errors)
+
+    def findings(
+        self, problems: Iterable[Problem], also: Iterable[Problem]
+    ) -> tuple[list[Finding], list[Finding]]:
+        """Return the findings to report, under their members' rules, and the errors that are elsewhere."""
+        project, kept = self._workspace, set(map(id, also))
+        if not project.members:
+            return to_findings(problems, project.sources, project.settings.rules), []
+        by_member: dict[int, list[Problem]] = {id(each): [] for each in (project, *project.members)}
+        others = []
+        for problem in problems:
+            if id(problem) in kept or self._concerns_focus(problem):
+                by_member[id(self.at(problem.origin))].append(problem)
+            elif problem.code.severity is Severity.ERROR:
+                others.append(problem)
+        findings = [
+            finding
+            for each in (project, *project.members)
+            for finding in to_findings(by_member[id(each)], project.sources, each.settings.rules)
+        ]
+        return findings, to_findings(others, project.sources, {})
+
+    def _concerns_focus(self, problem: Problem) -> bool:
+        """A clash concerns the members at both of its places."""
+        if self.at(problem.origin) is self._workspace or self._is_in_focus(problem.origin):
+            return True
+        return bool(problem.note and self._is_in_focus(problem.note.origin))
+
+    def _needed(self, errors: list[Problem]) -> list[Problem]:
+        if not errors:
+            return []
+        graph, recovery = self._lowered.graph, self._lowered.recovery
+        touched = {
+            end.table
+            for edge in graph.edges
+            if self._is_in_focus(edge.origin)
+            for end in (edge.source, edge.target)
+        }
+        if (
+            not graph.resources
+            or any(map(self._is_in_focus, recovery.excused))
+            or any(self._is_in_focus(node.origin) for node in recovery.incomplete)
+            or any(self._may_be_wrong(table) for table in touched)
+        ):
+            return errors
+        places = {
+            place
+            for table in touched
+            for node in (*table.ancestry(), *table.leaves())
+            for place in graph.places(node)
+        }
+        return [problem for problem in errors if problem.origin in places]
+
+    def _may_be_wrong(self, table: Node) -> bool:
+        """An input makes up any table that it does not find, so its tables may be another member's."""
+        graph, recovery = self._lowered.graph, self._lowered.recovery
+        is_own_declaration = self._is_in_focus(table.origin) and not graph.owner(table).input
+        return not is_own_declaration and (recovery.may_lack_children(table) or table in recovery.untyped)
+
+    def _is_in_focus(self, origin: Origin) -> bool:
+        member = self.at(origin)
+        return member is not self._workspace and member.location.folder in self._in_focus
