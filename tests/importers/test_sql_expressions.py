@@ -179,6 +179,15 @@ def test_a_flattened_struct_is_one_column_to_the_statements_that_write_it():
     assert fact(imported.nodes["w.s.y"].details, Field.DATATYPE) == "STRING"
 
 
+@pytest.mark.parametrize(("flatten", "wanted"), [(False, "x= s=a,b"), (True, "x= s.x=a s.y=b s.z=")])
+def test_an_update_may_set_one_field_of_a_struct(flatten, wanted):
+    script = f"""{PLAIN} create table v (x int64);
+        alter table v add column s struct<x int64, y int64, z int64>;
+        update v w set s.x = a, w.s.y = b from t where true"""
+    imported = Imported("bigquery", script, flatten=flatten)
+    assert (imported.messages(), lineage(imported)) == ([], wanted)
+
+
 def test_a_project_of_flattened_columns_is_read_as_structs(workspace):
     inputs = "inputs: [{sql: t.sql, dialect: bigquery, into: /BigQuery/h/d/s, flatten: true}]"
     workspace.write(

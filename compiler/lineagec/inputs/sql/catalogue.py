@@ -11,7 +11,7 @@ from lineagec.inputs.sql.cursor import QualifiedName
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.parsing import declared_shape
 from lineagec.inputs.sql.reporting import Reporter, UnreadableError
-from lineagec.inputs.sql.stored_structs import StructColumns
+from lineagec.inputs.sql.stored_structs import StructColumns, shares
 from lineagec.inputs.sql.values import Column, Relation, Unlisted, Value, distinct
 from lineagec.model.details import overridden
 from lineagec.model.graph import Node
@@ -160,7 +160,7 @@ class Table:
 
     def feed(self, column: Node, value: Value) -> None:
         if self.structs.is_spread(column):
-            for field, share in self.structs.shares(column, value):
+            for field, share in shares(self.structs.value(column), value):
                 self.feed(field, share)
             return
         reporter, is_generated = self._catalogue.reporter, not value.sources and not value.lost

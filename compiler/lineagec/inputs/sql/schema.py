@@ -96,7 +96,9 @@ class Schema:
             return
         if new:
             origin = statement.file.start + new.offset
-            table.restate(table.column(new.name, origin=origin), new.datatype, new.description, origin)
+            table.restate(
+                table.column(new.name, new.datatype, origin=origin), new.datatype, new.description, origin
+            )
 
     def bypass_dropped(self) -> None:
         """Take what is not in the graph out of the flows."""

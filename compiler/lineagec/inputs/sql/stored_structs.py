@@ -69,12 +69,13 @@ class StructColumns:
         """The nodes in the graph that hold a column."""
         return self._spread[column].sources if column in self._spread else (column,)
 
-    def shares(self, column: Node, value: Value) -> Iterator[tuple[Node, Value]]:
-        """Pair each field of a spread struct with its part of the value that is written to the struct."""
-        stored = self._spread[column]
-        parts = innermost(reshaped(value, stored), "")
-        for (_, target), (_, part) in zip(innermost(stored, ""), parts, strict=True):
-            yield target.value.sources[0], part.value._replace(origin=value.origin)
+
+def shares(stored: Value, value: Value) -> Iterator[tuple[Node, Value]]:
+    """Pair the column of each field of a stored struct with its part of the value that is written to it."""
+    parts = innermost(reshaped(value, stored), "")
+    for (_, target), (_, part) in zip(innermost(stored, ""), parts, strict=True):
+        for column in target.value.sources:
+            yield column, part.value._replace(origin=value.origin)
 
 
 def can_spread(shape: Value) -> bool:

@@ -14,6 +14,7 @@ from lineagec.inputs.sql.queries import with_ctes
 from lineagec.inputs.sql.relations import FromClause, renamed, table_name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.scope import DECLARE_IT, Scope
+from lineagec.inputs.sql.stored_structs import shares
 from lineagec.inputs.sql.values import LOST, Column, Relation, Value, distinct
 from lineagec.model.graph import Node
 
@@ -335,6 +336,10 @@ class Writer:
             if not isinstance(assignment, exp.EQ):
                 raise UnreadableError("SET holds something that is not an assignment")
             left, right = assignment.this, assignment.expression
+            if field := self._assigned_field(table, left, scope):
+                for column, share in shares(field, evaluator.value(right, scope).filtered(filters)):
+                    table.feed(column, share)
+                continue
             if not isinstance(left, exp.Tuple):
                 self._feed(table, evaluator.name(left), evaluator.value(right, scope).filtered(filters), left)
                 continue
@@ -344,6 +349,16 @@ class Writer:
                 row = Relation([Column(None, evaluator.value(each, scope)) for each in right.expressions])
             names = [evaluator.name(each) for each in left.expressions]
             self._put(table, names, replace(row, filters=distinct(row.filters, filters)), left)
+
+    def _assigned_field(self, table: Table, target: exp.Expr, scope: Scope) -> Value | None:
+        """Return the field of a stored struct that `SET dims.h = ...` names."""
+        names = (
+            [self._evaluator.name(each) for each in target.parts] if isinstance(target, exp.Column) else []
+        )
+        if len(names) > 1 and scope.ranges_named(names[:1]):
+            del names[0]
+        column = table.columns.get(names[0].key) if len(names) > 1 else None
+        return table.structs.value(column).part(names[1:], lambda: None) if column else None
 
     def _put(self, table: Table, names: Sequence[Name], rows: Relation, at: exp.Expr) -> Relation:
         """Feeds columns by position, and returns what each was given."""
