@@ -47,6 +47,9 @@ SAVED = {
     "excel": lambda tables: ome_files(
         tables, delimiter=";", doublequote=True, quoting=csv.QUOTE_MINIMAL, lineterminator="\r\n"
     ),
+    "spaces after commas": lambda tables: {
+        name: data.replace(b",", b", ") for name, data in ome_files(tables, quoting=csv.QUOTE_MINIMAL).items()
+    },
     "children first": lambda tables: ome_files(tables | {"node": tables["node"][::-1]}),
     "padded export": lambda tables: {
         "in/x.csv": csv_bytes([(r + [""] * 3)[:6] for r in export_rows(tables)])

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from lineagec.analysis.drift.evidence import Evidence
 from lineagec.analysis.drift.externals import ExternalsCheck
 from lineagec.analysis.drift.lineage import LineageCheck
-from lineagec.analysis.drift.tables import check_tables
 from lineagec.analysis.drift.pulled_edges import check_pulled_edges
+from lineagec.analysis.drift.tables import check_tables
 from lineagec.backends.ome_files import csv_edges
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.findings import Finding, has_errors, to_findings

@@ -13,7 +13,7 @@ from lineagec.diagnostics.sources import SourceFile
 from lineagec.model.limits import FILE_BYTES
 from lineagec.model.origin import Origin
 
-_SEPARATOR = re.compile(r'\s*(?:"(?:[^"\\]|\\.|"")*+"|[^,;\t"]*+)([,;\t])( +")?', re.DOTALL)
+_SEPARATOR = re.compile(r'\s*(?:"(?:[^"\\]|\\.|"")*+"|[^,;\t"]*+)([,;\t])( )?', re.DOTALL)
 _BACKSLASH = re.compile(r'\\["\\]?')
 
 
