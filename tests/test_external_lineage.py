@@ -217,3 +217,14 @@ def test_the_build_of_another_project_is_an_input(targets, workspace):
     graph = graph_of(workspace.root / "p")
     assert len(graph.edges) == 3
     assert edges(graph) == {("b", "load", True), ("load", "c", True), ("a", "b", True)}
+
+
+def test_our_annotation_is_written_on_a_column_that_an_external_flow_generates(workspace):
+    marks = "annotate: {s/b/z: {attributes: {Owner: finance}}}"
+    workspace.write(
+        {"m.lineage": OURS + THEIRS, "marks.lineage.yaml": marks, "lineagec.yaml": "connection: c"}
+    )
+
+    written = built(workspace, "omd")[1]["c.omd.json"]
+
+    assert (b"finance" in written, b"secret" in written) == (True, False)

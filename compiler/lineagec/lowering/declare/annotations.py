@@ -45,3 +45,5 @@ def apply_annotations(builder: Builder, references: References, annotations: Seq
             annotated[duplicate] = overridden(annotated[original], own)
     for node, details in annotated.items():
         node.details = overridden(node.details, details)
+        if node in builder.own_details:
+            builder.own_details[node] = overridden(builder.own_details[node], details)
