@@ -9,6 +9,7 @@ import pytest
         ("sqlglot", "sql", "import sql in.sql --dialect postgres --into /PostgreSQL/h/d/s -o out"),
         ("sqlglot", "sql", "import dbt in.sql -o out"),
         ("python_calamine", "sheets", "import sheet in.xlsx -o out"),
+        ("sqlalchemy", "database", "import database env:URL --into /a/b -o out"),
         ("httpx", "publish", "publish manta"),
         ("pygls", "lsp", "lsp"),
     ],

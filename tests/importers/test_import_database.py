@@ -7,9 +7,12 @@ import tempfile
 import threading
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from sqlalchemy import Inspector
 
+from lineagec.inputs.database.catalogue import Column, Relation, Routine, Schema
 from lineagec.model.details import Field, field_values
 from lineagec.pipeline import compile_project
 from lineagec.project.location import find_project
@@ -30,6 +33,7 @@ create view big as
 select o.id, upper(c.name) as name, o.net * 2 as twice
 from orders o join customer c on c.id = o.customer where o.net > 100;
 create view names as select * from big;
+create view unnamed as select id, net + 1 from archive;
 """
 SCHEMAS = {
     "postgres": COMMON
@@ -243,6 +247,20 @@ def test_a_server_that_fails_gives_an_error_in_time(workspace, url, socket_name,
     assert ("no answer came in 1 s" in message) == (fault == "hangs")
 
 
+def test_a_connection_that_is_lost_halfway_writes_nothing(workspace, postgresql, monkeypatch):
+    postgresql.run(COMMON)
+    ask = Inspector.get_view_definition
+
+    def ask_once_cut_off(*arguments):
+        postgresql.run("""select pg_terminate_backend(pid, 10000) from pg_stat_activity
+            where datname = current_database() and pid <> pg_backend_pid()""")
+        return ask(*arguments)
+
+    monkeypatch.setattr(Inspector, "get_view_definition", ask_once_cut_off)
+
+    assert "connection" in refused_import(workspace, postgresql.url)
+
+
 @pytest.mark.parametrize(
     ("address", "message"),
     [
@@ -300,3 +318,48 @@ def test_an_emptied_database_lacks_every_table(workspace):
         "not-in-evidence: a is not",
         "not-in-evidence: v is not",
     ]
+
+
+def stand_in(monkeypatch, product, *schemas):
+    """We have no SQL Server and no Oracle, so these tests start from what their catalogues should give."""
+    database = SimpleNamespace(product=product, name="dwh", read=lambda _: list(schemas))
+    monkeypatch.setattr("lineagec.inputs.database.connection.Database", lambda *_: database)
+
+
+def relation(name, column, definition=None, *, is_view=False):
+    columns = [Column(column, "INTEGER", None, None, False)]
+    return Relation(name, columns, None, is_view or bool(definition), definition)
+
+
+def test_a_view_of_sql_server_looks_in_its_own_schema_first(workspace, monkeypatch):
+    view = "-- Renamed since.\nCREATE VIEW was WITH SCHEMABINDING AS SELECT x + y FROM a JOIN [b] ON 1 = 1;"
+    mart = [relation("a", "x"), relation("v", "z", view), relation("sealed", "x", is_view=True)]
+    dbo = Schema("dbo", [relation("a", "x"), relation("b", "y")], [Routine("PROCEDURE", "secret", None)])
+    stand_in(monkeypatch, "mssql", dbo, Schema("mart", mart, []))
+
+    nodes, lineage, printed = imported(workspace, "any", "--into", "/MSSQL/h/dwh/dbo")
+    edges = compile_project(find_project(["p"])).graph.edges
+
+    assert lineage == {"a/x -> v/z", "b/y -> v/z"}
+    assert {edge.source.path for edge in edges} == {"/MSSQL/h/dwh/mart/a/x", "/MSSQL/h/dwh/dbo/b/y"}
+    assert "sealed/x" in nodes
+    assert printed.count("the database does not give the definition") == 2
+
+
+def test_a_view_of_oracle_reads_its_owners_tables(workspace, monkeypatch):
+    hr = [relation("A", "X"), relation("V", "Y", "select x from a with read only")]
+    stand_in(monkeypatch, "oracle", Schema("SALES", [relation("A", "X")], []), Schema("HR", hr, []))
+
+    imported(workspace, "any", "--into", "/Oracle/DWH/SALES")
+    (edge,) = compile_project(find_project(["p"])).graph.edges
+
+    assert (edge.source.path, edge.target.path) == ("/Oracle/DWH/HR/A/X", "/Oracle/DWH/HR/V/Y")
+
+
+def test_a_view_that_cannot_be_read_keeps_its_columns(workspace, monkeypatch):
+    stand_in(monkeypatch, "oracle", Schema("HR", [relation("V", "Y", "select x from a where")], []))
+
+    nodes, lineage, printed = imported(workspace, "any", "--into", "/Oracle/DWH/HR")
+
+    assert ("V/Y" in nodes, lineage) == (True, set())
+    assert "--> dwh#HR.V:4:" in printed

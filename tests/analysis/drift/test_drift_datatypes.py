@@ -12,6 +12,7 @@ from lineagec.analysis.drift.datatypes import is_same_datatype
         ("PostgreSQL", "timestamptz(3)", "timestamp(3) with time zone"),
         ("PostgreSQL", "float(10)", "float4"),
         ("PostgreSQL", "rating", 'public."rating"'),
+        ("MySQL", "VARCHAR(40) BINARY", "varchar(40)"),
         ("MySQL", "bool", "tinyint(1)"),
         ("MySQL", "int unsigned", "int(10) unsigned zerofill"),
         ("MSSQL", "float(53)", "double precision"),

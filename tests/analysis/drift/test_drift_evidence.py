@@ -68,7 +68,7 @@ def test_each_kind_of_difference_is_reported_once(from_sql, mark):
             id="another job fills the table too",
         ),
         pytest.param(
-            project("s/a -> s/v"), f"{TABLES} create view v as select x from from a", id="unreadable view"
+            project("s/a -> s/v"), f"{TABLES} create view v as select x from a where", id="unreadable view"
         ),
         pytest.param(
             project("s/a -> s/v\ns/b -> s/v"),
@@ -82,7 +82,7 @@ def test_what_is_no_difference(from_sql, source, sql):
 
 
 def test_a_warning_excuses_only_its_own_statement(from_sql):
-    sql = f"{VIEW} create view w as select from from v;"
+    sql = f"{VIEW} create view w as select x from v where;"
 
     assert from_sql(project("s/a -> s/v\ns/b -> s/v"), sql) == ["lineage-differs: v/x is not fed by b/x"]
 
@@ -177,6 +177,17 @@ def test_dbt_covers_the_schemas_that_it_builds(workspace):
     ]
 
 
+def test_the_manifest_of_another_target_is_refused_though_it_has_the_same_sources(workspace):
+    source = project("", "b (x)") + "resource PostgreSQL {\nh/d/raw/a (x)\n}\n"
+    workspace.write({"m.lineage": source, "manifest.json": manifest("select x from d.raw.a")})
+    options = ("--as", "dbt", "--into", "/PostgreSQL/h", "--rename", "public=dev")
+
+    result = workspace.run("drift", "manifest.json", *options)
+
+    assert result.exit_code == 2
+    assert "tables in `/PostgreSQL/h/d/dev`; give the project's names" in result.stderr
+
+
 def event(output_facets):
     def dataset(name, facets):
         return {"namespace": "postgres://h:5432", "name": f"d.public.{name}", "facets": facets}
@@ -213,3 +224,29 @@ def test_events_are_compared_as_far_as_they_go(workspace, resource, facets, expe
     workspace.write({"m.lineage": source.replace("PostgreSQL", resource), "run.json": event(facets)})
 
     assert drift(workspace, "run.json", "--as", "openlineage") == expected
+
+
+MIGRATIONS = """
+create table a (x int, y int, z int);
+create table old as select x, y from a;
+create table first (x int, w int);
+insert into first select x, y from old;
+drop table old;
+alter table a drop column z;
+alter table first rename to b;
+alter table b rename column w to y;
+alter table b alter column y type bigint;
+"""
+
+
+def test_migrations_count_by_their_last_state(workspace):
+    settings = f"inputs: [{{sql: steps.sql, dialect: postgres, into: {INTO}}}]"
+    dump = "create table a (x int, y int); create table b (x int, y bigint);"
+    workspace.write({"p/lineagec.yaml": settings, "p/steps.sql": MIGRATIONS, "dump.sql": dump})
+    workspace.write({"q/m.lineage": project("s/a -> s/b", "a (x, y, z)\nb (x, y: bigint)\nold (x, y)")})
+
+    assert drift(workspace, "dump.sql", "p", *AS_SQL) == []
+    assert drift(workspace, "p/steps.sql", "q", *AS_SQL) == [
+        "not-in-evidence: a/z is not",
+        "not-in-evidence: old is not",
+    ]

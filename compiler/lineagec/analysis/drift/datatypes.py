@@ -58,7 +58,9 @@ _IN_ENGINES = """
 _SIZE = re.compile(r"\((.*)\)", re.DOTALL)
 _NOT_THE_SIZE = re.compile(r"('[^']*')|\s+(?:(?:byte|char)\b)?")
 _ARRAY = re.compile(r"(?:\s*\[\d*\]|\s+array\b)+$")
-_NOT_THE_TYPE = re.compile(r"""\A(?:[\w"]+\.)+|["`]|\s+(?:signed|zerofill|(?:collate|character set)\s.*)""")
+_NOT_THE_TYPE = re.compile(
+    r"""\A(?:[\w"]+\.)+|["`]|\s+(?:signed|zerofill|binary$|(?:collate|character set)\s.*)"""
+)
 
 
 class _Datatype(NamedTuple):

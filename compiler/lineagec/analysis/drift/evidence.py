@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from lineagec.diagnostics.codes import Code
@@ -29,6 +29,11 @@ _SHAPED = re.compile(
     rf"\A(?:CREATE\b[^(]*?|ALTER\s+(?=.*\b(?:ADD|DROP|RENAME|MODIFY|CHANGE|TYPE)\b))\b(?:TABLE|VIEW){_NAME}",
     re.IGNORECASE | re.DOTALL,
 )
+_TO_MATCH_PATHS = {
+    **dict.fromkeys(("sql", "database"), "; give the project's path with --into"),
+    "dbt": "; give the project's names with --into or --rename",
+    "openlineage": "",
+}
 
 
 class Evidence:
@@ -52,17 +57,17 @@ class Evidence:
         moved = self._by_dataset_name(ours) if self.format == "openlineage" else None
         self.theirs = dict(counterparts(ours.roots, self.graph.roots, match, moved))
         """The evidence's node for each of the project's that it has."""
+        self.theirs.update(list(_unnamed_columns(self.theirs)))
         self.ours = {theirs: ours for ours, theirs in self.theirs.items()}
 
     def require_common_ground(self) -> None:
-        """A mistyped `--into` would otherwise pass every check."""
-        if not self.schemas and not any(map(_is_table, self.theirs)):
-            paths = listing(dict.fromkeys(each.parent.path for each in tables_of(self.graph) if each.parent))
-            where = f"has its tables in {paths}" if paths else "has no table"
-            advice = "" if self.format == "openlineage" else "; --into gives the path that the project uses"
-            raise UsageError(
-                f"nothing was compared: the evidence {where}, and the project has none of them{advice}"
-            )
+        """A mistyped `--into` would otherwise pass every check, as would another dbt target's manifest."""
+        if self.schemas or (self.format != "dbt" and any(map(_is_table, self.theirs))):
+            return
+        holders = (each.parent for each in tables_of(self.graph) if each not in self.ours)
+        paths = listing(dict.fromkeys(each.path for each in holders if each))
+        found = f"the project has none of the evidence's tables in {paths}" if paths else "there is no table"
+        raise UsageError(f"nothing was compared: {found}{_TO_MATCH_PATHS[self.format]}")
 
     def _folds_to(self, ours: Node, theirs: Node) -> bool:
         """The project's name may be written as in SQL without quotes. The two differ at most in case."""
@@ -181,6 +186,15 @@ def tables_of(graph: Graph) -> Iterator[Node]:
 
 def _is_table(node: Node) -> bool:
     return not node.leaf and node.role is Role.DATASET
+
+
+def _unnamed_columns(paired: Mapping[Node, Node]) -> Iterator[tuple[Node, Node]]:
+    """Where a query gives a column no name, the SQL reader and the database each make one up."""
+    taken = set(paired.values())
+    for table, theirs in paired.items():
+        for number, (one, other) in enumerate(zip(table.leaves(), theirs.leaves(), strict=False), 1):
+            if one not in paired and other not in taken and f"_col{number}" in (one.name, other.name):
+                yield one, other
 
 
 def _is_same_kind(ours: Node, theirs: Node) -> bool:
