@@ -192,3 +192,16 @@ def test_each_node_and_edge_has_the_line_of_its_expression():
         ("FILTER", "id"): 11,
         ("FILTER", "gross"): 11,
     }
+
+
+def test_an_import_joins_a_resource_that_only_an_input_makes(workspace):
+    workspace.write(
+        {
+            "p/lineagec.yaml": "inputs: [{sql: a.sql, dialect: sqlite, into: /W/h/d/s}]",
+            "p/a.sql": "create table a (x int);",
+            "v.sql": "create view v as select x from a;",
+        }
+    )
+    options = ["--dialect", "sqlite", "--into", "/W/h/d/s", "--project", "p", "-o", "p/made"]
+    assert workspace.run("import", "sql", "v.sql", *options).exit_code == 0
+    assert "/W/h/d/s/v/x" in workspace.run("impact", "W/h/d/s/a/x", "p").stdout

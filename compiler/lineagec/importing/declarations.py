@@ -54,7 +54,12 @@ class Declarer:
         else:
             nodes = self._node(home, [self._step(node) for node in above[:-1]])
         if self._imported.is_declared(root):
-            return ResourceDeclaration(Text(segment_text(root)), nodes=nodes) if nodes else None
+            # Sources are declared before any input is read, so they cannot lean on an input's resource.
+            of_input = self._imported.graph.owner(root).input
+            header = (
+                self._header(root.resource) if of_input else ResourceDeclaration(Text(segment_text(root)))
+            )
+            return header._replace(nodes=nodes) if nodes else None
         return self._header(root.resource)._replace(nodes=nodes) if nodes or not root.children else None
 
     def _header(self, resource: Resource) -> ResourceDeclaration:
