@@ -53,15 +53,31 @@ def test_lineage_follows_a_table_to_its_last_name(dialect, statement, name):
     ("dialect", "statement", "columns"),
     [
         ("postgres", "ALTER TABLE t RENAME p TO r, DROP COLUMN IF EXISTS q CASCADE", "r"),
-        ("postgres", "ALTER TABLE t RENAME p TO z; ALTER TABLE t RENAME q TO p; ALTER TABLE t RENAME z TO r", "r p"),
+        (
+            "postgres",
+            "ALTER TABLE t RENAME p TO z; ALTER TABLE t RENAME q TO p; ALTER TABLE t RENAME z TO r",
+            "r p",
+        ),
         ("postgres", "ALTER TABLE t RENAME p TO r; ALTER TABLE t DROP q, ADD q int, ADD p int", "r q p"),
-        ("mysql", "ALTER TABLE t CHANGE COLUMN P r bigint NOT NULL, DROP q, DROP PRIMARY KEY, DROP KEY k", "r"),
+        (
+            "mysql",
+            "ALTER TABLE t CHANGE COLUMN P r bigint NOT NULL, DROP q, DROP PRIMARY KEY, DROP KEY k",
+            "r",
+        ),
         ("oracle", "ALTER TABLE t RENAME COLUMN p TO r; ALTER TABLE t DROP (q)", "r"),
         ("oracle", "ALTER TABLE t RENAME COLUMN p TO r; ALTER TABLE t SET UNUSED COLUMN q", "r"),
-        ("tsql", "EXEC sp_rename 's.t.p', 'r', 'COLUMN' ALTER TABLE t ADD z int ALTER TABLE t DROP COLUMN q, z", "r"),
+        (
+            "tsql",
+            "EXEC sp_rename 's.t.p', 'r', 'COLUMN' ALTER TABLE t ADD z int ALTER TABLE t DROP COLUMN q, z",
+            "r",
+        ),
         ("tsql", "EXEC sp_rename 't.p', 'r'; EXEC sp_rename 't.i', 'j', 'INDEX'", "r q"),
         ("snowflake", "ALTER TABLE t RENAME COLUMN p TO r; ALTER TABLE t DROP CLUSTERING KEY", "r q"),
-        ("hive", "ALTER TABLE t CHANGE p r int COMMENT 'c'; ALTER TABLE t DROP IF EXISTS PARTITION (d=1)", "r q"),
+        (
+            "hive",
+            "ALTER TABLE t CHANGE p r int COMMENT 'c'; ALTER TABLE t DROP IF EXISTS PARTITION (d=1)",
+            "r q",
+        ),
     ],
 )
 def test_earlier_statements_keep_their_meaning_when_columns_change(dialect, statement, columns):
@@ -78,7 +94,9 @@ def test_a_star_has_the_columns_of_its_time():
 
 
 def test_a_column_may_be_used_before_the_file_that_adds_it():
-    assert lineage("postgres", AB, "CREATE VIEW v AS SELECT w FROM a", "ALTER TABLE a ADD w int") == {"v.w": "a.w"}
+    assert lineage("postgres", AB, "CREATE VIEW v AS SELECT w FROM a", "ALTER TABLE a ADD w int") == {
+        "v.w": "a.w"
+    }
 
 
 @pytest.mark.parametrize(
@@ -100,11 +118,27 @@ def test_a_column_has_its_last_data_type(dialect, statement):
 @pytest.mark.parametrize(
     ("dialect", "script", "wanted"),
     [
-        ("postgres", "CREATE VIEW v AS SELECT x FROM a; CREATE OR REPLACE VIEW v AS SELECT y x FROM b", {"v.x": "b.y"}),
+        (
+            "postgres",
+            "CREATE VIEW v AS SELECT x FROM a; CREATE OR REPLACE VIEW v AS SELECT y x FROM b",
+            {"v.x": "b.y"},
+        ),
         ("tsql", "CREATE VIEW v AS SELECT x FROM a\nGO\nALTER VIEW v AS SELECT y FROM b", {"v.y": "b.y"}),
-        ("tsql", "CREATE VIEW v AS SELECT x FROM a\nGO\nCREATE OR ALTER VIEW v AS SELECT y FROM b", {"v.y": "b.y"}),
-        ("postgres", "CREATE VIEW v AS SELECT x FROM a; DROP VIEW v; CREATE VIEW v AS SELECT y FROM b", {"v.y": "b.y"}),
-        ("hive", "CREATE TABLE t AS SELECT x FROM a; CREATE TABLE IF NOT EXISTS t AS SELECT y FROM b", {"t.x": "a.x"}),
+        (
+            "tsql",
+            "CREATE VIEW v AS SELECT x FROM a\nGO\nCREATE OR ALTER VIEW v AS SELECT y FROM b",
+            {"v.y": "b.y"},
+        ),
+        (
+            "postgres",
+            "CREATE VIEW v AS SELECT x FROM a; DROP VIEW v; CREATE VIEW v AS SELECT y FROM b",
+            {"v.y": "b.y"},
+        ),
+        (
+            "hive",
+            "CREATE TABLE t AS SELECT x FROM a; CREATE TABLE IF NOT EXISTS t AS SELECT y FROM b",
+            {"t.x": "a.x"},
+        ),
         (
             "postgres",
             "CREATE VIEW v AS SELECT x FROM a; CREATE VIEW w AS SELECT x FROM v;"
@@ -161,7 +195,11 @@ def test_a_column_has_its_last_data_type(dialect, statement):
             {"live.x": "a.x"},
         ),
         ("postgres", "UPDATE u SET p = x FROM a; ALTER TABLE u RENAME p TO q", {"u.q": "a.x"}),
-        ("tsql", "SELECT x INTO #w FROM a INSERT b SELECT x FROM #w DROP TABLE #w", {"#w.x": "a.x", "b.y": "#w.x"}),
+        (
+            "tsql",
+            "SELECT x INTO #w FROM a INSERT b SELECT x FROM #w DROP TABLE #w",
+            {"#w.x": "a.x", "b.y": "#w.x"},
+        ),
     ],
 )
 def test_the_last_state_counts(dialect, script, wanted):
@@ -234,7 +272,7 @@ def test_a_folder_of_migrations_runs_in_natural_order_without_its_undo_files(wor
     view = "CREATE OR REPLACE VIEW v AS SELECT {} AS x FROM a, b"
     files = {"V1__a.sql": AB, "V1.1__b.sql": "ALTER TABLE a ADD z int", "V9__v.sql": view.format("y")}
     files |= {"V10__v.sql": view.format("z"), "R__w.sql": "CREATE OR REPLACE VIEW w AS SELECT * FROM a"}
-    files |= {name: "DROP VIEW v" for name in ("U10__v.sql", "z.down.sql", "z/down.sql")}
+    files |= dict.fromkeys(("U10__v.sql", "z.down.sql", "z/down.sql"), "DROP VIEW v")
     workspace.write({f"sql/{name}": text for name, text in files.items()})
     result = workspace.run("import", "sql", "sql", *INTO, "-o", ".")
     assert "no findings" in result.stdout

@@ -60,12 +60,24 @@ def test_a_delete_filters_the_columns_that_are_named_later():
             "WITH m AS (INSERT INTO a (x) SELECT k FROM c RETURNING id) INSERT INTO b (id) SELECT id FROM m",
             {"a.x": "c.k", "b.id": "a.id"},
         ),
-        ("postgres", "CREATE TABLE t AS WITH m AS (DELETE FROM c RETURNING k) SELECT * FROM m", {"t.k": "c.k"}),
+        (
+            "postgres",
+            "CREATE TABLE t AS WITH m AS (DELETE FROM c RETURNING k) SELECT * FROM m",
+            {"t.k": "c.k"},
+        ),
         ("tsql", "DELETE FROM a OUTPUT deleted.id, deleted.x INTO b", A_TO_B),
         ("tsql", "DELETE a OUTPUT deleted.* INTO s.b WHERE x > 0", A_TO_B),
-        ("tsql", "INSERT a (x) OUTPUT inserted.id INTO b (id) SELECT k FROM c", {"a.x": "c.k", "b.id": "a.id"}),
+        (
+            "tsql",
+            "INSERT a (x) OUTPUT inserted.id INTO b (id) SELECT k FROM c",
+            {"a.x": "c.k", "b.id": "a.id"},
+        ),
         ("tsql", "INSERT a (x) OUTPUT inserted.id INTO b (id) VALUES (1)", {"b.id": "a.id"}),
-        ("tsql", "UPDATE a SET x = 0 OUTPUT deleted.x, c.k INTO b (x, id) FROM c", {"b.x": "a.x", "b.id": "c.k"}),
+        (
+            "tsql",
+            "UPDATE a SET x = 0 OUTPUT deleted.x, c.k INTO b (x, id) FROM c",
+            {"b.x": "a.x", "b.id": "c.k"},
+        ),
         (
             "tsql",
             "MERGE a USING c ON k = id WHEN MATCHED THEN UPDATE SET x = 0 OUTPUT $action, c.k INTO b;",
@@ -78,7 +90,11 @@ def test_a_delete_filters_the_columns_that_are_named_later():
         ),
         ("spark", "FROM (SELECT x FROM a) t INSERT INTO c SELECT t.x", {"c.k": "a.x"}),
         ("oracle", "INSERT ALL INTO b INTO c VALUES (x) SELECT id, x FROM a", A_TO_B | {"c.k": "a.x"}),
-        ("snowflake", "INSERT OVERWRITE ALL INTO b INTO c VALUES (x) SELECT id, x FROM a", A_TO_B | {"c.k": "a.x"}),
+        (
+            "snowflake",
+            "INSERT OVERWRITE ALL INTO b INTO c VALUES (x) SELECT id, x FROM a",
+            A_TO_B | {"c.k": "a.x"},
+        ),
         (
             "clickhouse",
             "CREATE MATERIALIZED VIEW m TO s.b AS SELECT x, id FROM a",
@@ -100,7 +116,11 @@ def test_a_delete_filters_the_columns_that_are_named_later():
             "INSERT INTO a (x) SELECT k FROM c; ALTER TABLE b EXCHANGE PARTITION p WITH TABLE a",
             A_TO_B | {"a.x": "c.k"},
         ),
-        ("oracle", "ALTER TABLE b EXCHANGE PARTITION p WITH TABLE a", A_TO_B | {"a.id": "b.id", "a.x": "b.x"}),
+        (
+            "oracle",
+            "ALTER TABLE b EXCHANGE PARTITION p WITH TABLE a",
+            A_TO_B | {"a.id": "b.id", "a.x": "b.x"},
+        ),
     ],
 )
 def test_rows_are_followed_to_where_they_go(dialect, script, wanted):
@@ -110,7 +130,9 @@ def test_rows_are_followed_to_where_they_go(dialect, script, wanted):
 def files(dialect, script):
     imported = Imported(dialect, TABLES, script)
     assert imported.messages() == []
-    edges = (f"{edge.source.path} > {edge.target.path}" for edge in imported.graph.edges if edge.type == "DIRECT")
+    edges = (
+        f"{edge.source.path} > {edge.target.path}" for edge in imported.graph.edges if edge.type == "DIRECT"
+    )
     return ", ".join(edges).replace("/DB/h/d/s/", "").replace("/Filesystem/", "").replace('"', "").lower()
 
 
@@ -121,7 +143,11 @@ def files(dialect, script):
         ("postgres", r"\copy a from in/f.csv csv header", "localhost/in/f.csv > a"),
         ("postgres", "COPY a TO '/out/f'; COPY b TO STDOUT", "a > localhost/out/f"),
         ("postgres", "COPY a (x) TO '/f'", "a/x > localhost/f/x"),
-        ("postgres", "COPY (SELECT x AS n, id + 1 FROM a) TO '/f'", "a/x > localhost/f/n, a/id > localhost/f"),
+        (
+            "postgres",
+            "COPY (SELECT x AS n, id + 1 FROM a) TO '/f'",
+            "a/x > localhost/f/n, a/id > localhost/f",
+        ),
         ("postgres", "CREATE FOREIGN TABLE t (p int) SERVER z OPTIONS (filename '/f')", "localhost/f > t"),
         ("redshift", "COPY a FROM 's3://bk/in/' IAM_ROLE 'r' CSV", "bk/in > a"),
         ("redshift", "UNLOAD ('select x from a where id = ''1''') TO 's3://bk/o_' PARQUET", "a/x > bk/o_/x"),
@@ -134,25 +160,45 @@ def files(dialect, script):
             "bk/in/f > a",
         ),
         ("tsql", "COPY INTO a FROM 'https://me:pw@host/f?sig=secret'", "https://host/f > a"),
-        ("mysql", r"LOAD DATA LOCAL INFILE 'C:\\in\\f' REPLACE INTO TABLE a (id, x)", "localhost/c:/in/f > a"),
+        (
+            "mysql",
+            r"LOAD DATA LOCAL INFILE 'C:\\in\\f' REPLACE INTO TABLE a (id, x)",
+            "localhost/c:/in/f > a",
+        ),
         ("mysql", "SELECT x INTO OUTFILE '/f' FIELDS TERMINATED BY ',' FROM a", "a/x > localhost/f/x"),
         ("mysql", "SELECT x FROM a INTO OUTFILE '/f'", "a/x > localhost/f/x"),
         ("hive", "LOAD DATA INPATH 'hdfs://nn/f' OVERWRITE INTO TABLE a PARTITION (d=1)", "hdfs://nn/f > a"),
         ("hive", "INSERT OVERWRITE LOCAL DIRECTORY '/o' SELECT x FROM a", "a/x > localhost/o/x"),
         ("hive", "EXPORT TABLE a TO '/o'", "a > localhost/o"),
-        ("hive", "CREATE EXTERNAL TABLE t (location string) STORED AS ORC LOCATION 's3a://bk/t/'", "bk/t > t"),
+        (
+            "hive",
+            "CREATE EXTERNAL TABLE t (location string) STORED AS ORC LOCATION 's3a://bk/t/'",
+            "bk/t > t",
+        ),
         ("spark", "CREATE TABLE t USING csv OPTIONS (path '/f', header 'true')", "localhost/f > t"),
         ("spark", "CREATE TABLE t LOCATION '/o' AS SELECT k FROM c", "c/k > t/k, t > localhost/o"),
         ("trino", "CREATE TABLE t (p int) WITH (external_location = 's3://bk/t')", "bk/t > t"),
         ("databricks", "COPY INTO a FROM (SELECT _c0 FROM 's3://bk/f') FILEFORMAT = CSV", "bk/f > a"),
-        ("snowflake", "COPY INTO a FROM @s.z/in/f.csv; CREATE STAGE z URL = 's3://bk/top/'", "bk/top/in/f.csv > a"),
+        (
+            "snowflake",
+            "COPY INTO a FROM @s.z/in/f.csv; CREATE STAGE z URL = 's3://bk/top/'",
+            "bk/top/in/f.csv > a",
+        ),
         ("snowflake", "COPY INTO a (id) FROM (SELECT t.$1 FROM @z t)", "h/@z > a"),
         ("snowflake", "CREATE PIPE p AUTO_INGEST = TRUE AS COPY INTO a FROM @z", "h/@z > a"),
-        ("snowflake", "PUT file:///in/*.csv @%a; COPY INTO a FROM @%a", "localhost/in/*.csv > h/@%a, h/@%a > a"),
+        (
+            "snowflake",
+            "PUT file:///in/*.csv @%a; COPY INTO a FROM @%a",
+            "localhost/in/*.csv > h/@%a, h/@%a > a",
+        ),
         ("snowflake", "COPY INTO @~/o FROM (SELECT x FROM a) HEADER = TRUE", "a/x > h/@~/o/x"),
         ("snowflake", "COPY INTO 's3://bk/o' FROM a", "a > bk/o"),
         ("snowflake", "CREATE EXTERNAL TABLE t LOCATION = @z/t/ FILE_FORMAT = (TYPE = CSV)", "h/@z/t > t"),
-        ("bigquery", "LOAD DATA OVERWRITE s.a FROM FILES (uris = ['gs://g/f', 'gs://g/e'])", "gs://g/f > a, gs://g/e > a"),
+        (
+            "bigquery",
+            "LOAD DATA OVERWRITE s.a FROM FILES (uris = ['gs://g/f', 'gs://g/e'])",
+            "gs://g/f > a, gs://g/e > a",
+        ),
         ("bigquery", "EXPORT DATA OPTIONS (uri = 'gs://g/*.csv') AS SELECT x FROM a", "a/x > gs://g/*.csv/x"),
         ("bigquery", "CREATE EXTERNAL TABLE t OPTIONS (format = 'CSV', uris = ['gs://g/f'])", "gs://g/f > t"),
         (

@@ -127,6 +127,17 @@ class Table:
     def names(self) -> list[Name]:
         return [Name(self._earlier_names.get(node, node.name), key) for key, node in self.columns.items()]
 
+    def qualifiers(self) -> list[Name]:
+        """Its database and its schema. Those that `--into` gives in one case are as SQL would fold them."""
+        dialect, home = self._catalogue.dialect, self._catalogue.home
+        names = (dialect.stored(node.name) for node in self.node.ancestry()[1:-1])
+        return [
+            dialect.name(
+                name.text, quoted=not (name in home and (name.text.islower() or name.text.isupper()))
+            )
+            for name in names
+        ]
+
     def rename(self, old: Name, new: Name) -> None:
         """Its node has had its last name from the start."""
         self._earlier_names[self.columns[old.key]] = new.text

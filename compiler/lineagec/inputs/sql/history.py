@@ -132,8 +132,14 @@ class History:
                 life = life.successor
         return life or self.last(path)
 
-    def shards(self, path: Path) -> list[Life]:
-        """Return what a wildcard such as `events_*` may read."""
+    def read_by(self, statement: Statement) -> Iterator[Life]:
+        """Yield what the query of a statement names, or may read through a wildcard."""
+        for name in statement.tables:
+            with suppress(UnreadableError):  # It is reported when the statement is run.
+                path = self._names.path(name, statement.session)
+                yield from filter(None, [self.meant(path, statement), *self._shards(path)])
+
+    def _shards(self, path: Path) -> list[Life]:
         *above, pattern = key_of(path)
         current = self._current.items() if pattern.endswith("*") else ()
         return [

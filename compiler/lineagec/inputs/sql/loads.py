@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from lineagec.formats.openlineage import FILES, LOCAL_HOST, OBJECT_STORES
@@ -166,11 +165,12 @@ def _load_data(cursor: Cursor) -> Load:
 
 
 def _sqlite_import(cursor: Cursor) -> Load:
-    words = "".join(" " * (b.start > a.end) + b.text for a, b in pairwise(cursor.tokens[1:]))
-    arguments = re.findall(r"""'[^']*'|"[^"]*"|\S+""", words)
+    arguments = []
+    while cursor:
+        arguments.append(cursor.path())
     if len(arguments) < 2:
         raise UnreadableError("the name of its file is not known")
-    file, table = (each.strip("'\"") for each in arguments[-2:])
+    file, table = arguments[-2:]
     return Load((cursor.dialect.stored(table),), [Location(file)])
 
 

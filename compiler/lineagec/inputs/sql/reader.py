@@ -153,7 +153,7 @@ class SqlReader:
         for life, path in self._schema.paths.items():
             is_forgotten = life.is_view and not path and not life.readers
             if (life.named_by or life.alterations) and not is_forgotten:
-                needs = [need for each in life.definitions for need in self._needs(each)]
+                needs = [need for each in life.definitions for need in self._history.read_by(each)]
                 full_path = self.catalogue.full_path(path) if path else None
                 self._definitions.add(life, full_path, needs, partial(self._define, life))
 
@@ -197,12 +197,16 @@ class SqlReader:
             elements = [tokens]
             with self.reporting(file, file.start + tokens[0].start):
                 schema, elements = schema_elements(tokens, self.catalogue.dialect) or (schema, elements)
+            held: dict[str, QualifiedName] = {}  # An element may read a later one, so they share this.
+            session = session._replace(elements=held) if schema else session
             for element in elements:
                 start = file.start + element[0].start
                 self.tally.found.add(start)
                 with self.reporting(file, start):
                     for content in self._contents(element):
-                        session = self._add(content, file, start, session, schema)
+                        if schema and isinstance(content, Definition) and (name := content.name[-1]):
+                            held[name.key] = (*schema, name)
+                        session = self._add(content, file, start, session)
             session = session._replace(elements={}) if schema else session
 
     def _contents(self, tokens: Sequence[Token]) -> list[Content]:
@@ -211,19 +215,14 @@ class SqlReader:
             self.names.placeholders |= {placeholder_name(t) for t in tokens if t.kind is Kind.PLACEHOLDER}
         return contents
 
-    def _add(
-        self, content: Content, file: SourceFile, start: Origin, session: Session, schema: QualifiedName
-    ) -> Session:
-        """Keep a statement, and return the session after it. `schema` is that of CREATE SCHEMA."""
-        before, session = session, self.names.after(content, session, start)
-        if isinstance(content, Definition):
-            if schema and len(content.name) == 1 and (name := content.name[0]):
-                session = session._replace(elements={**session.elements, name.key: (*schema, name)})
-            before = session
+    def _add(self, content: Content, file: SourceFile, start: Origin, before: Session) -> Session:
+        """Keep a statement, and return the session after it."""
+        after = self.names.after(content, before, start)
+        session = after if isinstance(content, Definition) else before
         if not isinstance(content, Switch):
             tables = tables_in(content, self.catalogue.dialect)
-            self._statements.append(Statement(content, file, start, before, len(self._statements), tables))
-        return session
+            self._statements.append(Statement(content, file, start, session, len(self._statements), tables))
+        return after
 
     def _follow(self, statement: Statement) -> None:
         content = statement.content
@@ -238,15 +237,6 @@ class SqlReader:
         self._statements.append(statement)
         if isinstance(statement.content, Rename):
             self.tally.applied.add(statement.start)
-
-    def _needs(self, statement: Statement) -> Iterator[Life | None]:
-        for name in statement.tables:
-            try:
-                path = self.names.path(name, statement.session)
-            except UnreadableError:  # It is reported when the statement is run.
-                continue
-            yield self._history.meant(path, statement)
-            yield from self._history.shards(path)
 
     @contextmanager
     def _running(self, statement: Statement) -> Iterator[Evaluator]:

@@ -124,7 +124,7 @@ class FromClause:
         if is_wildcard and (tables := self._evaluator.tables_like(name)):
             return _stacked([each.relation() for each in tables], parts[-1].text), parts
         table = self._evaluator.find_table(name)
-        stored = [self._dialect.stored(node.name) for node in table.node.ancestry()[1:-1]]
+        stored = table.qualifiers()
         return table.relation(), [*stored[: max(len(stored) + 1 - len(parts), 0)], *parts]
 
     def _is_struct(self, name: Name) -> bool:

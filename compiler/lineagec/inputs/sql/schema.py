@@ -11,6 +11,7 @@ from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.dropped import bypassed
 from lineagec.inputs.sql.history import History, Life
 from lineagec.inputs.sql.sessions import Path, Statement
+from lineagec.inputs.sql.statements import columns_in
 from lineagec.model.graph import Node
 
 
@@ -65,7 +66,19 @@ class Schema:
         if not earlier or (life.definitions and statement.time < life.definitions[0].time):
             return table
         index = bisect_left(earlier, statement.time, key=lambda each: each[0])
-        return earlier[index][1] if index < len(earlier) else table
+        if index == len(earlier) or self._names_later_column(statement, earlier[index][1], table):
+            return table
+        return earlier[index][1]
+
+    def _names_later_column(self, statement: Statement, then: Table, last: Table) -> bool:
+        """If it names a column that nothing has yet, the files do not run in this order."""
+        later = (
+            columns_in(statement.content, self._catalogue.dialect) & last.columns.keys() - then.columns.keys()
+        )
+        for life in self._history.read_by(statement) if later else ():
+            if (other := self._tables.get(life)) and other is not last:
+                later -= other.columns.keys()
+        return bool(later)
 
     def alter(self, life: Life, statement: Statement, compute: Callable[[Table], None]) -> None:
         """The alterations of one table must come in their order, after its definitions."""

@@ -69,7 +69,10 @@ class _Splitter:
         if not found:
             return []
         self._position = found.end()
-        tokens = tokens_from(found[0], 0, self._dialect)
+        # On a line of SQLite's client, two dashes start an option and no comment.
+        tokens = tokens_from(
+            found[0].replace(" --", " - ") if first.word == "." else found[0], 0, self._dialect
+        )
         return [each._replace(start=first.start + each.start, word=each.word or "?") for each in tokens]
 
     def _statement(self, first: Token) -> list[Token]:

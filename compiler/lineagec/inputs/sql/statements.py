@@ -10,10 +10,11 @@ from sqlglot import exp
 
 from lineagec.inputs.sql import changes, ddl, loads
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName
-from lineagec.inputs.sql.dialects import DIALECTS, Dialect
-from lineagec.inputs.sql.parsing import parse_tokens
+from lineagec.inputs.sql.dialects import Dialect
+from lineagec.inputs.sql.parsing import name_of
 from lineagec.inputs.sql.relations import table_name
 from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.inputs.sql.rewriting import parse_write
 from lineagec.inputs.sql.script import opening, routine_kind
 from lineagec.inputs.sql.tokens import Kind, Token, outermost
 from lineagec.inputs.sql.writes import CHANGES
@@ -32,7 +33,7 @@ _USE = re.compile(
 _SET_SCHEMA = re.compile(
     r"(?:ALTER SESSION )?SET (?:SEARCH_PATH|CURRENT_SCHEMA|(?:CURRENT )?SCHEMA) (?:TO |= )?|DATABASE "
 )
-_WRITE = re.compile(r"(?:INSERT|REPLACE|UPDATE|DELETE|MERGE|WITH|SELECT|FROM|INS|UPD|\() ")
+_WRITE = re.compile(r"(?:INSERT|REPLACE|UPDATE|DELETE|MERGE|WITH|SELECT|FROM|INS|UPD|DEL|\() ")
 _RUNS_CODE = re.compile(
     r"(?:CALL|EXEC|EXECUTE|DO|CREATE (?:OR REPLACE )?ALERT) |\\ (?:I|IR|INCLUDE) |@|SOURCE |: R |\. READ "
 )
@@ -49,7 +50,7 @@ _RENAME = re.compile(r"RENAME (?!(?:USER|INDEX|DICTIONARY) (?!TO ))|EXCHANGE TAB
 _ALTER_VIEW = re.compile(r"ALTER (?:(?:ALGORITHM|DEFINER|SQL) (?:\S+ )*?)?VIEW ")
 _PIPE = re.compile(r"CREATE (?:OR REPLACE )?PIPE ")
 _MOVES_ROWS = re.compile(
-    r"ALTER TABLE (?:ONLY )?\S+ (?:\. \S+ )*(?:ON CLUSTER \S+ )?(?:UPDATE|DELETE .*SELECT|MODIFY QUERY) "
+    r"ALTER TABLE (?:ONLY )?\S+ (?:\. \S+ )*(?:ON CLUSTER \S+ )?(?:UPDATE|MODIFY QUERY) "
     r"|EXPLAIN .*\bANALY[SZ]E .*\b(?:INSERT|UPDATE|MERGE|CREATE) "
     r"|CREATE (?:OR REPLACE )?(?:TRANSIENT )?(?:SCHEMA|DATABASE) .*\bCLONE "
 )
@@ -84,6 +85,8 @@ def read_statement(tokens: Sequence[Token], dialect: Dialect) -> list[Content]:
         tokens = tokens[1:] if is_statement else tokens
     if _PIPE.match(opening(tokens)):
         tokens = list(dropwhile(lambda token: token.word != "COPY", tokens)) or tokens
+    if dialect.among("clickhouse") and opening(tokens).startswith("ALTER TABLE ") and _has(tokens, "DELETE"):
+        tokens = _as_delete(tokens)
     words, cursor = opening(tokens), Cursor(tokens, dialect)
     if _calls(tokens, "SP_RENAME"):
         arguments = ddl.read_arguments(cursor, "SP_RENAME", ["@OBJNAME", "@NEWNAME", "@OBJTYPE"])
@@ -100,6 +103,14 @@ def read_statement(tokens: Sequence[Token], dialect: Dialect) -> list[Content]:
         return [*changes.read_alter(cursor)]
     content = _read_other(cursor, words)
     return [] if content is None else [content]
+
+
+def _as_delete(tokens: Sequence[Token]) -> Sequence[Token]:
+    """Turn ClickHouse's `ALTER TABLE t DELETE WHERE` into `DELETE FROM t WHERE`."""
+    if any(token.word in ("TTL", "SETTING") for token in tokens):
+        return tokens
+    verb = [tokens[0]._replace(text="DELETE", word="DELETE"), tokens[1]._replace(text=" FROM", word="FROM")]
+    return [*verb, *(token for token in tokens[2:] if token.word != "DELETE")]
 
 
 def _redefines_view(tokens: Sequence[Token], words: str) -> bool:
@@ -161,6 +172,15 @@ def tables_in(content: Content, dialect: Dialect) -> list[QualifiedName]:
         elif isinstance(part, tuple) and not isinstance(part, ddl.ColumnDefinition):
             names.append(part)
     return list(dict.fromkeys(names))
+
+
+def columns_in(content: Content, dialect: Dialect) -> set[str]:
+    """Return the keys of the columns that it names."""
+    if isinstance(content, ddl.Remark):
+        return {content.column.key} if content.column else set()
+    query = content.query if isinstance(content, ddl.Definition) else content
+    names = query.tree.find_all(exp.Identifier) if isinstance(query, ddl.Parsed) else ()
+    return {name_of(each, dialect).key for each in names if isinstance(each.parent, exp.Column | exp.Schema)}
 
 
 def _tables_in_tree(tree: exp.Expr, dialect: Dialect) -> Iterator[QualifiedName]:
@@ -244,11 +264,11 @@ def _write(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
     if first in ("INSERT", "REPLACE", "INS") and _has(tokens, "EXEC", "EXECUTE") and dialect.among("tsql"):
         raise UnreadableError("the code that it runs is not read")
     is_rows = first in ("INSERT", "REPLACE", "INS") and _has(tokens, "VALUES", "VALUE")
-    if is_rows and not _has(tokens, "SELECT", "UPDATE", "CREATE") and not _has_variable(tokens):
+    if is_rows and not _has(tokens, "SELECT", "UPDATE", "CREATE", "OUTPUT") and not _has_variable(tokens):
         return None  # The bulk of a dump, and not worth parsing.
     if first == "SELECT" and not _has(tokens, "INTO", "CREATE", "INSERT"):
         return None
-    if first == "DELETE" and not _may_involve_others(tokens):
+    if first in ("DELETE", "DEL") and not _may_involve_others(tokens):
         return None
     parsed = ddl.Parsed(parse_write(tokens, dialect), tokens[0].start)
     tree = parsed.tree
@@ -264,76 +284,5 @@ def _write(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
     raise UnreadableError("the parser does not know this form of it")
 
 
-_NO_BEARING = re.compile(r"OVERRIDING (?:SYSTEM|USER) VALUE |WITH \( (?:TABLOCKX?|ROWLOCK|HOLDLOCK) \) ")
-
-
-def plainly(tokens: Sequence[Token]) -> list[Token]:
-    plain: list[Token] = []
-    index = 0
-    while index < len(tokens):
-        token, words = tokens[index], opening(tokens[index : index + 4])
-        if found := _NO_BEARING.match(words):
-            index += len(found[0].split())
-        elif (
-            plain and plain[-1].word in ("DELETE", "UPDATE", "INSERT", "MERGE") and words.startswith("TOP ( ")
-        ):
-            top = Cursor(tokens[index + 1 :], DIALECTS["tsql"])
-            top.bracketed()
-            top.take("PERCENT")
-            index += 1 + top.index
-        elif words.startswith("$ ACTION "):
-            plain.append(token._replace(text="'verb' "))
-            index += 2
-        elif (
-            token.word == "FROM" and plain and plain[-1].word == "DELETE" and _has_second_from(tokens, index)
-        ):
-            index += 1
-        elif words.startswith("+ = "):
-            plain += [token._replace(text="="), *_last_name(plain), tokens[index + 1]._replace(text="+")]
-            index += 2
-        else:
-            plain.append(token._replace(text="INSERT ") if not index and token.word == "REPLACE" else token)
-            index += 1
-    return plain
-
-
-def _has_second_from(tokens: Sequence[Token], index: int) -> bool:
-    """As in T-SQL's `DELETE FROM t FROM t JOIN u`."""
-    cursor = Cursor(tokens[index + 1 :], DIALECTS["tsql"])
-    cursor.qualified_name()
-    if cursor.word() == "OUTPUT":
-        return any(token.word == "FROM" for _, token in outermost(cursor.rest()))
-    return cursor.word() == "FROM"
-
-
 def _may_involve_others(delete: Sequence[Token]) -> bool:
-    froms = sum(token.word == "FROM" for token in delete)
-    return froms > 1 or _has(delete, "SELECT", "USING", "JOIN", "INTO", ",")
-
-
-def parse_write(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
-    """sqlglot knows little of T-SQL's OUTPUT ... INTO, so that is parsed apart, as a query."""
-    plain = plainly(tokens)
-    words = {index: token.word for index, token in outermost(plain)} if dialect.among("tsql") else {}
-    start = next((index for index, word in words.items() if word == "OUTPUT"), len(plain))
-    into = next((index for index, word in words.items() if word == "INTO" and index > start), None)
-    if into is None:
-        return parse_tokens(plain, dialect)
-    cursor = Cursor(plain[into + 1 :], dialect)
-    cursor.qualified_name()
-    query = [plain[0]._replace(text=""), plain[start]._replace(text="SELECT"), *plain[start + 1 : into]]
-    query += [plain[into]._replace(text="FROM"), *cursor.tokens[: cursor.index]]
-    output = parse_tokens(query, dialect)
-    names = [item.name() for item in cursor.items(cursor.bracketed())] if cursor.word() == "(" else []
-    columns = [exp.to_identifier(name.text, quoted=True) for name in names]
-    tree = parse_tokens([*plain[:start], *cursor.rest()], dialect)
-    target = exp.Schema(this=output.args["from_"].this, expressions=columns)
-    tree.set("returning", exp.Returning(expressions=output.expressions, into=target))
-    return tree
-
-
-def _last_name(tokens: Sequence[Token]) -> Sequence[Token]:
-    length = 1
-    while length < len(tokens) and tokens[-length - 1].word == ".":
-        length += 2
-    return tokens[-length:]
+    return _has(delete[2:], "FROM", "SELECT", "SEL", "USING", "JOIN", "INTO", ",")

@@ -1,0 +1,85 @@
+"""Parsing a statement that writes, after taking out or respelling what sqlglot does not know."""
+
+import re
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from lineagec.inputs.sql.cursor import Cursor
+from lineagec.inputs.sql.dialects import Dialect
+from lineagec.inputs.sql.parsing import parse_tokens
+from lineagec.inputs.sql.script import opening
+from lineagec.inputs.sql.tokens import Token, outermost
+
+_NO_BEARING = re.compile(r"OVERRIDING (?:SYSTEM|USER) VALUE |WITH \( (?:TABLOCKX?|ROWLOCK|HOLDLOCK) \) ")
+_VERBS = ("INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE")
+_MODIFIERS = ("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK")
+_SPELLINGS = {"REPLACE": "INSERT ", "DEL": "DELETE"}
+
+
+def parse_write(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
+    """sqlglot knows little of T-SQL's OUTPUT ... INTO, so that is parsed apart, as a query."""
+    plain = plainly(tokens, dialect)
+    words = {index: token.word for index, token in outermost(plain)} if dialect.among("tsql") else {}
+    start = next((index for index, word in words.items() if word == "OUTPUT"), len(plain))
+    into = next((index for index, word in words.items() if word == "INTO" and index > start), None)
+    if into is None:
+        return parse_tokens(plain, dialect)
+    cursor = Cursor(plain[into + 1 :], dialect)
+    cursor.qualified_name()
+    query = [plain[0]._replace(text=""), plain[start]._replace(text="SELECT"), *plain[start + 1 : into]]
+    query += [plain[into]._replace(text="FROM"), *cursor.tokens[: cursor.index]]
+    output = parse_tokens(query, dialect)
+    names = [item.name() for item in cursor.items(cursor.bracketed())] if cursor.word() == "(" else []
+    columns = [exp.to_identifier(name.text, quoted=True) for name in names]
+    tree = parse_tokens([*plain[:start], *cursor.rest()], dialect)
+    target = exp.Schema(this=output.args["from_"].this, expressions=columns)
+    tree.set("returning", exp.Returning(expressions=output.expressions, into=target))
+    return tree
+
+
+def plainly(tokens: Sequence[Token], dialect: Dialect) -> list[Token]:
+    plain: list[Token] = []
+    cursor = Cursor(tokens, dialect)
+    while cursor:
+        index, before = cursor.index, plain[-1].word if plain else ""
+        token = cursor.next()
+        words = opening(tokens[index : index + 4]) if token.word in ("OVERRIDING", "WITH") else ""
+        if found := _NO_BEARING.match(words):
+            cursor.index = index + len(found[0].split())
+        elif before in _VERBS and token.word == "TOP" and cursor.word() == "(":
+            cursor.bracketed()
+            cursor.take("PERCENT")
+        elif token.word == "$" and cursor.take("ACTION"):
+            plain.append(token._replace(text="'verb' "))
+        elif token.word == "+" and cursor.take("="):
+            plain += [token._replace(text="="), *_last_name(plain), tokens[index + 1]._replace(text="+")]
+        elif token.word == "." and tokens[0].word == "DELETE" and cursor.word() == "*" and _is_target(plain):
+            cursor.next()
+        elif not index:
+            plain.append(token._replace(text=_SPELLINGS.get(token.word, token.text)))
+        elif not _is_filler(before, token.word, cursor):
+            plain.append(token)
+    return plain
+
+
+def _is_target(delete: Sequence[Token]) -> bool:
+    """MySQL may write `DELETE t.* FROM`."""
+    return all(token.word not in ("FROM", "OUTPUT") for token in delete)
+
+
+def _is_filler(before: str, word: str, cursor: Cursor) -> bool:
+    if before in _VERBS and cursor.dialect.among("mysql"):
+        return word in _MODIFIERS or (word == "IGNORE" and before != "INSERT")
+    if (before, word) != ("DELETE", "FROM"):
+        return False
+    # T-SQL may write `DELETE FROM t FROM t JOIN u`.
+    rest = outermost(cursor.tokens[cursor.index :]) if cursor.dialect.among("tsql") else ()
+    return any(token.word == "FROM" for _, token in rest)
+
+
+def _last_name(tokens: Sequence[Token]) -> Sequence[Token]:
+    length = 1
+    while length < len(tokens) and tokens[-length - 1].word == ".":
+        length += 2
+    return tokens[-length:]
