@@ -85,7 +85,8 @@ def test_a_delete_filters_the_columns_that_are_named_later():
         ),
         (
             "hive",
-            "FROM a JOIN c ON k = id INSERT INTO TABLE b SELECT id, x WHERE x > 0 INSERT OVERWRITE TABLE c SELECT x",
+            "FROM a JOIN c ON k = id INSERT INTO TABLE b SELECT id, x WHERE x > 0"
+            " INSERT OVERWRITE TABLE c SELECT x",
             A_TO_B | {"c.k": "a.x"},
         ),
         ("spark", "FROM (SELECT x FROM a) t INSERT INTO c SELECT t.x", {"c.k": "a.x"}),

@@ -14,7 +14,7 @@ from lineagec.inputs.sql.tokens import Token, outermost
 _NO_BEARING = re.compile(r"OVERRIDING (?:SYSTEM|USER) VALUE |WITH \( (?:TABLOCKX?|ROWLOCK|HOLDLOCK) \) ")
 _VERBS = ("INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE")
 _MODIFIERS = ("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK")
-_SPELLINGS = {"REPLACE": "INSERT ", "DEL": "DELETE"}
+_SPELLINGS = {"REPLACE": "INSERT ", "DEL": "DELETE "}
 
 
 def parse_write(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
