@@ -41,7 +41,11 @@ class Result:
 
 
 def check(
-    *paths: StrPath, env: str | None = None, variables: Mapping[str, str] | None = None, strict: bool = False
+    *paths: StrPath,
+    env: str | None = None,
+    variables: Mapping[str, str] | None = None,
+    strict: bool = False,
+    at: str | None = None,
 ) -> Result:
     """Check the project at `paths` (default: the working folder), as `lineagec check` does.
 
@@ -49,7 +53,7 @@ def check(
     """
     location = find_project(paths)
     with without_garbage_collection():
-        compilation = compile_project(location, Options(env, variables or {}), targets=None)
+        compilation = compile_project(location, Options(env, variables or {}, at=at), targets=None)
     findings = _within_paths(compilation)
     return Result(
         ok=not has_errors(findings, strict=strict),
@@ -67,6 +71,7 @@ def build(
     env: str | None = None,
     variables: Mapping[str, str] | None = None,
     strict: bool = False,
+    at: str | None = None,
 ) -> Result:
     """Check the project and, if it is `ok`, write its targets, as `lineagec build` does.
 
@@ -74,7 +79,7 @@ def build(
     """
     location = find_project(paths)
     own_folder = _default_output(location) if output is None else Path(output)
-    options = Options(env, variables or {}, relative_to(location.root, own_folder), connection)
+    options = Options(env, variables or {}, relative_to(location.root, own_folder), connection, at=at)
     outputs = []
     with without_garbage_collection():
         compilation = compile_project(location, options, targets or None)

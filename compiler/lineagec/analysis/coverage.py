@@ -8,6 +8,7 @@ from lineagec.model.graph import Graph, Node
 from lineagec.model.template import DIRECT_TYPES, Role
 from lineagec.queries.adjacency import Adjacency
 from lineagec.queries.contraction import JOB_ROLES
+from lineagec.queries.select import EVERYTHING, Selection
 
 _GROUPS = ("fed", "generated", "unfed", "unused")
 
@@ -36,7 +37,7 @@ class Coverage(NamedTuple):
         return 100 * self.covered / self.expected if self.expected else 100.0
 
 
-def measure(graph: Graph) -> Coverage:
+def measure(graph: Graph, where: Selection = EVERYTHING) -> Coverage:
     """Jobs and the entities of logical models hold no data, and are left out."""
     edges = Adjacency(graph.edges)
     tables = [
@@ -44,8 +45,15 @@ def measure(graph: Graph) -> Coverage:
         for table in graph.parents()
         if table.is_table and table.role not in JOB_ROLES and table.role is not Role.ENTITY
     ]
+    if where.conditions:
+        tables = [_narrowed(each, where) for each in tables if any(map(where.holds, each.table.leaves()))]
     covered = sum(len(each.fed) + len(each.generated) for each in tables)
     return Coverage(tables, covered, covered + sum(len(each.unfed) for each in tables if not each.source))
+
+
+def _narrowed(each: TableCoverage, where: Selection) -> TableCoverage:
+    groups = (list(filter(where.holds, getattr(each, group))) for group in _GROUPS)
+    return TableCoverage(each.table, each.source, *groups)
 
 
 def _measure_table(table: Node, edges: Adjacency) -> TableCoverage:

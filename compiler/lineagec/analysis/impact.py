@@ -19,6 +19,7 @@ from lineagec.pipeline import Compilation
 from lineagec.queries.adjacency import DATA_TYPES, Adjacency
 from lineagec.queries.logic import Logic
 from lineagec.queries.lookup import NodePaths
+from lineagec.queries.select import EVERYTHING, Selection
 from lineagec.queries.walk import Hop, walk
 
 _MOST_LEVELS = 25
@@ -30,7 +31,11 @@ _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 class Impact(NamedTuple):
     """The answer of `lineagec impact`, before it is given a format."""
 
-    start: Node
+    subject: str
+    """What was asked about, in words."""
+    starts: Sequence[Node]
+    goal: Selection
+    """Only the routes that reach one of these nodes are kept."""
     upstream: bool
     hops: Sequence[Hop]
     """Each edge once, the nearest first."""
@@ -41,16 +46,40 @@ class Impact(NamedTuple):
 
 
 def trace(
-    compilation: Compilation, start: Node, *, upstream: bool, depth: int | None, filters: bool
+    compilation: Compilation,
+    start: Node | None,
+    where: Selection = EVERYTHING,
+    *,
+    upstream: bool,
+    depth: int | None,
+    filters: bool,
 ) -> Impact:
-    """Follow the edges from a node and from everything under it."""
+    """Follow the edges from everything at or under `start` to the selected nodes, or else from those."""
+    if start is None:
+        subject, starts, goal = str(where), list(where.columns(compilation.graph.nodes())), EVERYTHING
+    else:
+        subject, starts, goal = start.path, list(start.walk()), where
     adjacency = Adjacency(compilation.graph.edges, DATA_TYPES if filters else DIRECT_TYPES)
     hops, cut_short = [], False
-    for hop in walk(start.walk(), adjacency, upstream=upstream):
+    for hop in walk(starts, adjacency, upstream=upstream):
         if cut_short := depth is not None and hop.depth > depth:
             break
         hops.append(hop)
-    return Impact(start, upstream, hops, cut_short, compilation.project.sources, Logic(compilation.graph))
+    if goal.conditions:
+        reached = goal.columns(node for hop in hops if hop.first for node in hop.node.walk())
+        back = walk(reached, Adjacency(hop.edge for hop in hops), upstream=not upstream)
+        on_route = {hop.edge for hop in back}
+        hops = [hop for hop in hops if hop.edge in on_route]
+    return Impact(
+        subject,
+        starts,
+        goal,
+        upstream,
+        hops,
+        cut_short,
+        compilation.project.sources,
+        Logic(compilation.graph),
+    )
 
 
 def format_tree(impact: Impact) -> str:
@@ -58,7 +87,7 @@ def format_tree(impact: Impact) -> str:
     onward: dict[Node, list[Hop]] = {}
     for hop in impact.hops:
         onward.setdefault(hop.start, []).append(hop)
-    roots: list[Node | Hop] = [node for node in impact.start.walk() if node in onward]
+    roots: list[Node | Hop] = [node for node in impact.starts if node in onward]
 
     def children(item: Node | Hop) -> Sequence[Hop]:
         if isinstance(item, Node):
@@ -104,12 +133,14 @@ def _summary(impact: Impact) -> str:
     nodes = [hop.node for hop in impact.hops if hop.first]
     more = " There is more beyond this depth." if impact.cut_short else ""
     if not nodes:
+        which = f"with {impact.goal} " if impact.goal.conditions else ""
         return printable(
-            f"Nothing {'else ' if impact.hops else ''}is {direction} of {impact.start.path}.{more}"
+            f"Nothing {'else ' if impact.hops else ''}{which}is {direction} of {impact.subject}.{more}"
         )
     reports = sum(table.role is Role.REPORT for table in {node.table for node in nodes})
     among = f", reaching {counted(reports, 'report')}" if reports else ""
-    return f"{counted(len(nodes), 'node')} {direction}{among}.{more}"
+    routes = f" on the way to {impact.goal}" if impact.goal.conditions else ""
+    return printable(f"{counted(len(nodes), 'node')} {direction}{routes}{among}.{more}")
 
 
 def format_json(impact: Impact) -> str:
@@ -173,7 +204,7 @@ def _length(text: str) -> int:
 
 
 def _flowchart(impact: Impact, edges: Sequence[Edge], left_out: int) -> str:
-    starts = set(impact.start.walk())
+    starts = set(impact.starts)
     boxes: list[tuple[Hashable, mermaid.Box]] = [
         (node, mermaid.Box(node.path, "start" if node in starts else "")) for node in _nodes(impact, edges)
     ]
@@ -190,7 +221,7 @@ def _flowchart(impact: Impact, edges: Sequence[Edge], left_out: int) -> str:
 
 def format_dot(impact: Impact) -> str:
     """Columns are grouped by table."""
-    edges, starts = [hop.edge for hop in impact.hops], set(impact.start.walk())
+    edges, starts = [hop.edge for hop in impact.hops], set(impact.starts)
     ids = {node: f"n{number}" for number, node in enumerate(_nodes(impact, edges))}
     tables: dict[Node, list[Node]] = {}
     for node in ids:
@@ -216,7 +247,9 @@ def _quoted(*lines: str) -> str:
 
 
 def _nodes(impact: Impact, edges: Sequence[Edge]) -> list[Node]:
-    return list(dict.fromkeys(end for edge in edges for end in (edge.source, edge.target))) or [impact.start]
+    return list(dict.fromkeys(end for edge in edges for end in (edge.source, edge.target))) or [
+        impact.starts[0]
+    ]
 
 
 def _captions(impact: Impact, edge: Edge) -> list[str]:

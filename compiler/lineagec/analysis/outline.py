@@ -8,6 +8,7 @@ import click
 from lineagec.diagnostics.wording import printable
 from lineagec.model.details import Field, field_values
 from lineagec.model.graph import Node
+from lineagec.queries.select import Selection
 
 T = TypeVar("T")
 
@@ -22,11 +23,14 @@ def outline(root: T, label: Callable[[T], str], children: Callable[[T], Sequence
             pending.append((child, indent + fork, indent + trunk))
 
 
-def node_outline(tops: Sequence[Node], find: str | None, *, sort: bool, with_path: bool) -> Iterator[str]:
-    """With `find`, only the nodes whose name holds it are drawn, and their parents."""
+def node_outline(
+    tops: Sequence[Node], find: str | None, where: Selection, *, sort: bool, with_path: bool
+) -> Iterator[str]:
+    """Only the selected nodes whose name holds `find` are drawn, and their parents."""
     text = (find or "").casefold()
     matches = (node for top in tops for node in top.walk() if text in node.name.casefold())
-    found = {each for node in matches for each in node.ancestry()} if text else None
+    selected = filter(where.holds, matches)
+    found = {each for node in selected for each in node.ancestry()} if text or where.conditions else None
 
     def shown(nodes: Iterable[Node]) -> list[Node]:
         kept = [node for node in nodes if found is None or node in found]

@@ -24,6 +24,7 @@ from lineagec.diagnostics.wording import counted, printable
 @click.option("--connection", metavar="NAME", help="The Connection's name, which also names the files.")
 @options.findings_format
 @options.strict
+@options.at
 @options.variables
 def command(
     paths: tuple[str, ...],
@@ -32,6 +33,7 @@ def command(
     connection: str | None,
     format_name: str,
     strict: bool,
+    at: str | None,
     env: str | None,
     variables: dict[str, str],
 ) -> None:
@@ -45,6 +47,7 @@ def command(
         targets=targets,
         connection=connection,
         env=env,
+        at=at,
         variables=variables,
         strict=strict,
     )

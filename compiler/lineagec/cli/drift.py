@@ -63,6 +63,7 @@ class _WithImportersOptions(HidingPasswords):
     "--update", "updating", is_flag=True, help="Rewrite the files that `import manta --external` made."
 )
 @options.findings_format
+@options.at
 @options.variables
 def command(
     *,
@@ -71,6 +72,7 @@ def command(
     kind: str,
     updating: bool,
     format_name: str,
+    at: str | None,
     env: str | None,
     variables: dict[str, str],
     **reading: Any,
@@ -82,15 +84,17 @@ def command(
     """
     if "://" in path or ("://" in evidence and kind != "database"):
         raise UsageError("a URL comes first, and needs --as database")
+    if updating and at is not None:
+        raise UsageError("--update rewrites the files on disk, so it cannot be used with --at")
     if kind == "manta":
-        drift = find_drift(Path(evidence), path, Options(env, variables), updating=updating)
+        drift = find_drift(Path(evidence), path, Options(env, variables, at=at), updating=updating)
     elif updating:
         raise UsageError("--update pulls from an export of Manta's repository, so it takes no --as")
     else:
         importer: Importer = click.get_current_context().meta[_IMPORTER]
         with redirect_stdout(sys.stderr):  # Standard output may be read by a program.
             input = importer.input_from(evidence, reading)
-        drift = find_drift_from(input, path, Options(env, variables))
+        drift = find_drift_from(input, path, Options(env, variables, at=at))
     _report(drift, "the database" if kind == "database" else str(Path(evidence)), format_name)
 
 

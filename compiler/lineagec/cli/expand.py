@@ -27,15 +27,18 @@ def _pattern(_: click.Context, __: click.Parameter, text: str | None) -> re.Patt
     callback=_pattern,
     help="Show only columns that match, in any case.",
 )
+@options.at
 @options.variables
-def command(place: str, pattern: re.Pattern[str], env: str | None, variables: dict[str, str]) -> None:
+def command(
+    place: str, pattern: re.Pattern[str], at: str | None, env: str | None, variables: dict[str, str]
+) -> None:
     """Show the columns that each flow pairs, and those left over.
 
     FILE may also be a folder. With LINE, only the flow that starts there, or nearest above it, is shown.
     """
     numbered = re.fullmatch(r"(.+?):(\d+)(?::\d+)?", place)
     path, line = (numbered[1], int(numbered[2])) if numbered else (place, None)
-    compilation = compile_for_reading(project_around(path), env, variables)
+    compilation = compile_for_reading(project_around(path), env, variables, at)
     expansions = flows_at(compilation, path, line)
     if not expansions:
         exit_on_errors(compilation)

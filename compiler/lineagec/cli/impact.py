@@ -1,11 +1,14 @@
 """`lineagec impact`"""
 
+import os
+
 import click
 
 from lineagec.analysis.impact import format_csv, format_dot, format_json, format_mermaid, format_tree, trace
 from lineagec.analysis.select import find_node
 from lineagec.cli import options
 from lineagec.cli.output import compile_for_reading, echo, exit_on_errors
+from lineagec.queries.select import Selection
 
 _FORMATS = {
     "text": format_tree,
@@ -17,30 +20,39 @@ _FORMATS = {
 
 
 @click.command("impact", epilog="Example: lineagec impact shop/customers/email --no-filters")
-@click.argument("reference", metavar="REF")
-@click.argument("path", metavar="[PATH]", default=".")
+@click.argument("reference", metavar="[REF]", required=False)
+@click.argument("path", metavar="[PATH]", required=False)
 @click.option("--upstream", is_flag=True, help="Show what feeds REF, not what it feeds.")
 @click.option("--depth", type=click.IntRange(min=1), metavar="N", help="Follow at most N edges in a row.")
 @click.option("--no-filters", is_flag=True, help="Leave out columns that only decide which rows move.")
 @options.output_format(_FORMATS, "Text is a tree.")
+@options.where
+@options.at
 @options.variables
 def command(
-    reference: str,
-    path: str,
+    reference: str | None,
+    path: str | None,
     upstream: bool,
     depth: int | None,
     no_filters: bool,
     format_name: str,
+    where: Selection,
+    at: str | None,
     env: str | None,
     variables: dict[str, str],
 ) -> None:
     """Show what a column or a table feeds, or is fed by.
 
     REF is a path or an alias, and stands for everything under it. PATH is the project; the default is this
-    folder.
+    folder. With REF, --where keeps the routes that reach a selected node. Without, they start at those nodes.
     """
-    compilation = compile_for_reading(path, env, variables)
-    start = find_node(compilation, reference)
-    impact = trace(compilation, start, upstream=upstream, depth=depth, filters=not no_filters)
+    if where.conditions and path is None and reference and os.path.exists(reference):  # noqa: PTH110
+        reference, path = None, reference
+    if reference is None and not where.conditions:
+        raise click.UsageError("Give REF or --where.")
+    compilation = compile_for_reading(path or ".", env, variables, at)
+    where.require_match(compilation.graph)
+    start = None if reference is None else find_node(compilation, reference)
+    impact = trace(compilation, start, where, upstream=upstream, depth=depth, filters=not no_filters)
     echo(_FORMATS[format_name](impact))
     exit_on_errors(compilation)

@@ -6,9 +6,13 @@ from typing import Any, TypeVar
 import click
 
 from lineagec.diagnostics.formats import MACHINE_FORMATS
+from lineagec.diagnostics.text import MOST_WARNINGS
 from lineagec.queries.select import Selection
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+ALL_WARNINGS = "lineagec.all_warnings"
+"""The key under which `--all-warnings` is kept in click's context, for whatever prints findings."""
 
 
 def _variables(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -24,12 +28,23 @@ def _selection(_: click.Context, __: click.Parameter, words: tuple[str, ...]) ->
     return selection
 
 
+def _note_all_warnings(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    context.meta[ALL_WARNINGS] = wanted
+
+
 paths = click.argument("paths", nargs=-1, metavar="[PATH]...")
 project = click.option(
     "--project", default=".", metavar="PATH", help="The project's folder or file.  [default: this folder]"
 )
 strict = click.option("--strict", is_flag=True, help="Fail on warnings too.")
 at = click.option("--at", metavar="REF", help="Compile this git commit, not the files on disk.")
+all_warnings = click.option(
+    "--all-warnings",
+    is_flag=True,
+    expose_value=False,
+    callback=_note_all_warnings,
+    help=f"Print every warning, not only the first {MOST_WARNINGS} of each code.",
+)
 where = click.option(
     "--where",
     metavar="NAME[=VALUE]",
@@ -53,7 +68,7 @@ def output_format(names: Iterable[str], help_text: str) -> Callable[[F], F]:
 
 
 def findings_format(command: F) -> F:
-    return output_format(["text", *MACHINE_FORMATS], "How findings are printed.")(command)
+    return output_format(["text", *MACHINE_FORMATS], "How findings are printed.")(all_warnings(command))
 
 
 def variables(command: F) -> F:

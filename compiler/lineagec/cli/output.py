@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import click
 
+from lineagec.cli.options import ALL_WARNINGS
 from lineagec.cli.progress import progress
 from lineagec.diagnostics.findings import Finding, has_errors
 from lineagec.diagnostics.formats import MACHINE_FORMATS
-from lineagec.diagnostics.text import format_text, tally
+from lineagec.diagnostics.text import format_abridged, format_text, tally
 from lineagec.diagnostics.wording import printable
 from lineagec.pipeline import Compilation, compile_project
 from lineagec.project.load import Options
@@ -30,7 +31,8 @@ def print_findings(findings: Sequence[Finding], format_name: str = "text", *, er
     if format_name != "text":
         echo(MACHINE_FORMATS[format_name](findings))
     elif findings:
-        echo(format_text(findings), err=err)
+        in_full = click.get_current_context().meta.get(ALL_WARNINGS)
+        echo(format_text(findings) if in_full else format_abridged(findings), err=err)
 
 
 def print_inputs(summaries: Mapping[str, str], *, err: bool = False) -> None:

@@ -7,6 +7,7 @@ import click
 from lineagec.cli import options
 from lineagec.cli.output import echo, print_findings, verdict
 from lineagec.diagnostics.findings import has_errors
+from lineagec.errors import UsageError
 from lineagec.project.load import Options
 from lineagec.view.server import PageServer
 from lineagec.view.watch import ProjectView
@@ -19,15 +20,25 @@ from lineagec.view.watch import ProjectView
     "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="The port.  [default: a free one]"
 )
 @click.option("--no-open", is_flag=True, help="Print the address, and start no browser.")
+@options.all_warnings
+@options.at
 @options.variables
 def command(
-    paths: tuple[str, ...], watch: bool, port: int, no_open: bool, env: str | None, variables: dict[str, str]
+    paths: tuple[str, ...],
+    watch: bool,
+    port: int,
+    no_open: bool,
+    at: str | None,
+    env: str | None,
+    variables: dict[str, str],
 ) -> None:
     """Open the lineage in a browser.
 
     The page is served to this machine alone, until Ctrl+C. `build --target html` writes it as a file.
     """
-    view = ProjectView(paths, Options(env, variables), watch=watch)
+    if watch and at is not None:
+        raise UsageError("--watch follows the files on disk, so it cannot be used with --at")
+    view = ProjectView(paths, Options(env, variables, at=at), watch=watch)
     findings = view.rebuild()
     print_findings(findings)
     if has_errors(findings) and not watch:

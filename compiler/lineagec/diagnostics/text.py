@@ -1,5 +1,6 @@
 """Findings for people: the source line, a caret, a hint."""
 
+from collections import Counter
 from collections.abc import Sequence
 from unicodedata import combining, east_asian_width
 
@@ -8,6 +9,9 @@ from click import style
 from lineagec.diagnostics.findings import Finding, Location
 from lineagec.diagnostics.wording import counted, printable
 
+MOST_WARNINGS = 20
+"""Of each code, unless all are asked for."""
+
 _CONTEXT = 70
 """Characters kept on each side of the caret in a long line."""
 
@@ -15,6 +19,21 @@ _CONTEXT = 70
 def format_text(findings: Sequence[Finding]) -> str:
     """The text has colour codes, which `click.echo` drops unless it writes to a terminal."""
     return "\n".join(map(_finding, findings))
+
+
+def format_abridged(findings: Sequence[Finding]) -> str:
+    """Show every error, and the first warnings of each code. The others are counted."""
+    shown, seen = [], Counter[str]()
+    for finding in findings:
+        seen[finding.code] += not finding.is_error
+        if finding.is_error or seen[finding.code] <= MOST_WARNINGS:
+            shown.append(finding)
+    rest = [
+        f"Not shown: {counted(number - MOST_WARNINGS, f'more `{code}` warning')}. `--all-warnings` prints all."
+        for code, number in seen.items()
+        if number > MOST_WARNINGS
+    ]
+    return "\n".join([format_text(shown), *rest])
 
 
 def tally(findings: Sequence[Finding]) -> str:

@@ -31,9 +31,14 @@ def check_policies(lowered: Lowered, project: Project, problems: Problems) -> No
 
 def _check_forbidden(policy: Policy) -> None:
     """Report each line that lets forbidden data in. Where it goes from there is the same mistake."""
-    starts = [node for root in policy.nodes("from") for node in root.walk()]
+    starts = [node for root in policy.scope("from") for node in root.walk()]
     closed = policy.nodes("to")
     inside = {node: root for root in closed for node in root.walk()}
+    if starts and policy.where.conditions:
+        if not (starts := list(policy.where.columns(starts))):
+            policy.report_empty_selection()
+        if "from" not in policy.written:  # What is there already does not reach it.
+            starts = [node for node in starts if node not in inside]
     # An edge into a whole table may reach any column of it.
     entrances = {holder: root for root in closed for holder in root.ancestry()} | inside
     dead_ends = inside.keys() - starts
@@ -81,9 +86,18 @@ def _check_required(policy: Policy) -> None:
 
 def _subjects(policy: Policy) -> list[Node]:
     """A path with nothing of the kind under it must have the attribute itself."""
-    is_subject = _is_column if policy.written.get("each") == "column" else _is_table
-    found = (list(filter(is_subject, root.walk())) or [root] for root in policy.nodes("under"))
-    return list(dict.fromkeys(node for nodes in found for node in nodes))
+    each, roots = policy.written.get("each"), policy.scope("under")
+    is_subject = _is_column if each == "column" else _is_table
+    if not policy.where.conditions:
+        found = (list(filter(is_subject, root.walk())) or [root] for root in roots)
+        return list(dict.fromkeys(node for nodes in found for node in nodes))
+    selected = dict.fromkeys(filter(policy.where.holds, (node for root in roots for node in root.walk())))
+    subjects = list(filter(is_subject, selected))
+    if each is None:  # A column that is selected without its table is what was meant.
+        subjects += [node for node in selected if _is_column(node) and node.table not in selected]
+    if roots and not subjects:
+        policy.report_empty_selection(each or "table or column")
+    return subjects
 
 
 def _is_column(node: Node) -> bool:

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note, Problems
 from lineagec.lowering.lower import Lowered
 from lineagec.model.graph import Node
 from lineagec.model.template import FILTER_TYPES
+from lineagec.queries.select import Selection
 from lineagec.queries.walk import Hop
 from lineagec.syntax.fields import texts_at
 from lineagec.syntax.values import Map, truth
@@ -25,6 +27,25 @@ class Policy(NamedTuple):
         """A reference that leads nowhere is an error, lest a renamed table switch its policy off."""
         references = self.lowered.references.reporting_to(self.problems)
         return [node for each in texts_at(self.written, key) if (node := references.resolve(each))]
+
+    @property
+    def where(self) -> Selection:
+        return Selection.of(self.written.get("where") or {})
+
+    def scope(self, key: str) -> list[Node]:
+        """Return what `key` refers to. With `where` it may be left out, and the scope is then everything."""
+        if key not in self.written and not self.where.conditions:
+            self.problems.add(Code.INVALID_VALUE, self.written.start, f"this policy needs `{key}` or `where`")
+            return []
+        return self.nodes(key) if key in self.written else list(self.lowered.graph.roots)
+
+    def report_empty_selection(self, noun: str = "node") -> None:
+        """A `where` that selects nothing is an error, lest a typo switch its policy off."""
+        where, recovery = self.where, self.lowered.recovery
+        if not any(recovery.may_be_declared(condition.name) for condition in where.conditions):
+            message = f"{where} selects no {noun} here, so this policy checks nothing"
+            hint = where.attributes_in_use(self.lowered.graph)
+            self.problems.add(Code.INVALID_VALUE, self.written.value_origin("where"), message, hint=hint)
 
     def is_on(self, key: str) -> bool:
         """Every switch is on by default."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from lineagec.cli.options import F
+from lineagec.cli.options import F, all_warnings
 from lineagec.cli.output import echo, print_findings, verdict
 from lineagec.diagnostics.wording import counted, listing, printable
 from lineagec.errors import UsageError
@@ -42,7 +42,7 @@ def destination_options(command: F) -> F:
         help="Of the sources.",
     )
     force = click.option("--force", is_flag=True, help="Overwrite files of the same names.")
-    return output(syntax(force(command)))
+    return output(syntax(force(all_warnings(command))))
 
 
 class HidingPasswords(click.Command):
