@@ -3,7 +3,7 @@ description: Check and build a lineage project, and show a pull request what it 
 
 inputs:
   path:
-    description: The project's folder.
+    description: The folder of the project, or of a workspace.
     default: .
   env:
     description: An environment in lineagec.yaml, whose variables are used.
@@ -13,6 +13,9 @@ inputs:
     default: "false"
   fail-on:
     description: With `change` or `breaking`, such a diff fails the job.
+    default: ""
+  where:
+    description: With `NAME=VALUE`, one to a line, only changes at or upstream of such nodes count.
     default: ""
   comment:
     description: With `false`, the diff goes to the job summary only.
@@ -74,6 +77,7 @@ runs:
         PROJECT: ${{ inputs.path }}
         ENVIRONMENT: ${{ inputs.env }}
         FAIL_ON: ${{ inputs.fail-on }}
+        WHERE: ${{ inputs.where }}
         COMMENT: ${{ inputs.comment }}
         TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}

@@ -48,6 +48,7 @@ def run_diff() -> tuple[int, str]:
     }
     command = [sys.executable, "-I", "-X", "utf8", "-m", "lineagec", "diff"]
     command += [f"--{name}={value}" for name, value in options.items() if value]
+    command += [f"--where={line}" for line in os.environ["WHERE"].splitlines() if line.strip()]
     done = subprocess.run([*command, "--", os.environ["PROJECT"]], capture_output=True, encoding="utf-8")
     for line in done.stderr.splitlines():
         print(f"diff: {printable(line)}")
@@ -57,8 +58,9 @@ def run_diff() -> tuple[int, str]:
 
 
 def keep_comment(report: str) -> None:
-    """Each project and environment of a repository has a comment of its own."""
-    identity = json.dumps([os.path.normpath(os.environ["PROJECT"]), os.environ["ENVIRONMENT"]])
+    """Each project or workspace, environment and selection has a comment of its own."""
+    where = os.environ["WHERE"].split()
+    identity = json.dumps([os.path.normpath(os.environ["PROJECT"]), os.environ["ENVIRONMENT"], *where])
     marker = f"<!-- lineagec {sha256(identity.encode()).hexdigest()[:12]} -->\n"
     body = {"body": marker + (report if len(marker + report) <= COMMENT_LIMIT else TOO_LONG)}
     issues = f"/repos/{os.environ['GITHUB_REPOSITORY']}/issues"

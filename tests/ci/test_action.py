@@ -83,6 +83,22 @@ def test_the_gate_fails_the_job_after_commenting(job, github):
     assert "email" in github.comments[0]["body"]
 
 
+def test_the_gate_takes_a_selection_and_a_workspace_gets_one_comment(job, github, pull_request):
+    critical = "resource R {\n  c (id { attributes = { CDE = true } })\n}\nR/b -> R/c\n"
+    members = {"w/one/lineagec.yaml": "{}", "w/one/a.lineage": SOURCE, "w/two/lineagec.yaml": "{}"}
+    pull_request.write({"w/lineagec.yaml": "members: [one, two]", "w/two/a.lineage": critical, **members})
+    git("update-ref", "refs/remotes/origin/main", commit_all(pull_request.root), cwd=pull_request.root)
+    gate = {"path": "w", "fail-on": "change", "where": "CDE=true\n"}
+
+    pull_request.write({"w/one/a.lineage": SOURCE.replace("a (id, email)", "a (id)")})
+    assert (job.run("build", path="w"), job.run("review", **gate)) == (0, 0)
+    pull_request.write({"w/one/a.lineage": SOURCE.replace("a (id, email)", "a (email)")})
+    assert job.run("review", **gate) == 1
+    (comment,) = github.comments
+    assert "c/id" in comment["body"]
+    assert job.run("review", **gate | {"where": "CDE=ture"}) == 2
+
+
 def test_the_comment_can_be_switched_off(job, github):
     assert job.run("review", path=FOLDER, comment="false") == 0
     assert github.comments == []

@@ -4,7 +4,7 @@ from dataclasses import FrozenInstanceError
 
 import pytest
 
-from lineagec.analysis.diff.baseline import Baseline
+from lineagec.analysis.diff.base import Base
 from lineagec.analysis.diff.review import Review
 from lineagec.analysis.diff.text_format import format_text
 from lineagec.backends.target import TARGETS

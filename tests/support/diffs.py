@@ -3,7 +3,7 @@
 import json
 import re
 
-from lineagec.analysis.diff.baseline import Baseline
+from lineagec.analysis.diff.base import Base
 from lineagec.analysis.diff.review import Review
 from lineagec.diagnostics.findings import has_errors
 from tests.support.git import commit_all
@@ -51,7 +51,7 @@ def review(base, head):
     """The diff of two sources in memory, which must have no errors."""
     before, after = (compile_files({"a.lineage": source}) for source in (base, head))
     assert not has_errors(before.findings + after.findings), before.findings + after.findings
-    return Review(Baseline("base", before.build), after.build)
+    return Review(Base("base", before.build), after)
 
 
 def page_marks(page):

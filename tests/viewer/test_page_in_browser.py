@@ -6,7 +6,7 @@ from itertools import combinations
 
 import pytest
 
-from lineagec.analysis.diff.baseline import Baseline
+from lineagec.analysis.diff.base import Base
 from lineagec.analysis.diff.review import Review
 from lineagec.backends.html import emit
 from lineagec.backends.target import Build
@@ -77,7 +77,7 @@ def show(viewer, tmp_path):
     def open_page(head, *, base=None, address=""):
         [name] = emit(head, tmp_path)
         if base:
-            (tmp_path / name).write_text(Review(Baseline("base", base), head).page(), encoding="utf-8")
+            (tmp_path / name).write_text(Review(Base("base", base), head).page(), encoding="utf-8")
         return viewer.go((tmp_path / name).as_uri() + address)
 
     yield open_page

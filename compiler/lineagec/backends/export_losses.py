@@ -1,5 +1,8 @@
 """What a target cannot represent, counted and reported as `not-exported`."""
 
+from functools import partial
+from itertools import repeat
+
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.wording import counted
@@ -25,7 +28,8 @@ class NotExported:
     def report(self, problems: Problems) -> None:
         for (noun, reason), origins in self._places.items():
             message = f"the target `{self._target}` leaves out {counted(len(origins), noun)}: {reason}"
-            problems.add(Code.NOT_EXPORTED, min(origins, key=problems.sources.reading_order), message)
+            faults = partial(repeat, f"the target `{self._target}` leaves out one {noun}: {reason}", len(origins))
+            problems.add(Code.NOT_EXPORTED, min(origins, key=problems.sources.reading_order), message, faults=faults)
 
 
 def count_what_contraction_loses(graph: Graph, left_out: NotExported) -> None:

@@ -2,16 +2,17 @@
 
 import click
 
-from lineagec.analysis.diff.baseline import graph_errors, load_baseline
+from lineagec.analysis.diff.base import graph_errors, load_base
 from lineagec.analysis.diff.json_format import format_json
 from lineagec.analysis.diff.markdown_format import format_markdown
 from lineagec.analysis.diff.review import Review
-from lineagec.analysis.diff.text_format import format_text
+from lineagec.analysis.diff.text_format import format_headlines, format_text
 from lineagec.cli import options
 from lineagec.cli.output import compile_for_reading, echo
 from lineagec.diagnostics.wording import listing, printable
 from lineagec.errors import UsageError
 from lineagec.project.load import Options
+from lineagec.queries.select import Selection
 
 _FORMATS = {"text": format_text, "markdown": format_markdown, "json": format_json, "html": Review.page}
 
@@ -30,27 +31,31 @@ _FORMATS = {"text": format_text, "markdown": format_markdown, "json": format_jso
     type=click.Choice(["change", "breaking"]),
     help="Exit 1 on any change, or if a column that had a consumer is gone or a column lost its last source.",
 )
+@options.where
+@options.at
 @options.variables
 def command(
-    path: str, against: str, format_name: str, fail_on: str | None, env: str | None, variables: dict[str, str]
+    path: str, against: str, format_name: str, fail_on: str | None, where: Selection, at: str | None, env: str | None, variables: dict[str, str]
 ) -> None:
     """Show what changed in the lineage, and what it affects.
 
-    Compiles the project at PATH and an earlier version of it, and compares the two graphs.
+    Compiles the project at PATH and an earlier version of it, and compares the two graphs. With --where,
+    only changes at or upstream of the selected nodes count, and changes to what guards the project.
     """
-    head = compile_for_reading(path, env, variables)
-    if graph_errors(head):  # What failed to compile would be reported as removed.
+    head = compile_for_reading(path, env, variables, at)
+    errors = graph_errors(head)
+    # What failed to compile would be reported as removed. In a workspace, the cause may be in another member.
+    if errors and not (head.project.members and head.project.complete):
         raise SystemExit(1)
-    baseline = load_baseline(against, head.project, Options(env, variables))
-    review = Review(baseline, head.build)
-    for fault in baseline.faults if format_name == "html" else ():  # The other formats say so themselves.
-        echo(f"This diff is partial. In the base: {printable(fault)}", err=True)
-    for name in baseline.uncompared if format_name == "html" else ():
-        echo(f"This diff is partial. The input `{printable(name)}` was not compared.", err=True)
+    earlier = load_base(against, head.project, Options(env, variables))
+    review = Review(earlier, head, where)
+    if any(map(review.head.has_edited, {error.location.file for error in errors})):
+        raise SystemExit(1)
+    where.require_match(earlier.build.graph, head.graph)
+    for line in format_headlines(review) if format_name == "html" else ():
+        echo(line, err=True)
     echo(_FORMATS[format_name](review))
-    if fail_on and baseline.uncompared:
-        raise UsageError(
-            f"--fail-on cannot judge this change, since {listing(baseline.uncompared)} was not compared"
-        )
-    if (fail_on == "change" and not review.exact.is_empty) or (fail_on == "breaking" and review.breaks):
+    if fail_on and earlier.uncompared:
+        raise UsageError(f"--fail-on cannot judge this change, since {listing(earlier.uncompared)} was not compared")
+    if errors or (fail_on and review.fails(fail_on)):
         raise SystemExit(1)

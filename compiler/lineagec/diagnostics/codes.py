@@ -99,3 +99,6 @@ WARNINGS = frozenset(
         Code.NOT_EXPORTED,
     }
 )
+
+POLICY_ERRORS = frozenset({Code.MISSING_PROPAGATION, Code.FORBIDDEN_FLOW, Code.MISSING_ATTRIBUTE})
+"""The broken policies that a baseline can accept."""

@@ -1,14 +1,18 @@
 """Findings: problems with their file, line and column, as users and programs receive them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
-from lineagec.diagnostics.codes import Severity
+from lineagec.diagnostics.codes import Code, Severity
 from lineagec.diagnostics.problems import Nearest, Problem
 from lineagec.diagnostics.sources import SourceMap
 from lineagec.diagnostics.wording import nearest
 from lineagec.model.origin import Origin
+
+FileRules: TypeAlias = Sequence[tuple[re.Pattern[str], Mapping[str, str]]]
+"""The levels of warnings in the files that fit a pattern. The first that names a code decides."""
 
 SEARCHED_HINTS = 100
 """Each search for a nearest name reads all of a node's siblings, so only this many are made."""
@@ -58,12 +62,12 @@ def locate(sources: SourceMap, origin: Origin, focus: str | None = None) -> Loca
     return Location(file.shown_as, line, start + 1, max(end, start + 1) + 1, text)
 
 
-def to_findings(problems: Iterable[Problem], sources: SourceMap, rules: Mapping[str, str]) -> list[Finding]:
+def to_findings(problems: Iterable[Problem], sources: SourceMap, rules: Mapping[str, str], file_rules: FileRules = ()) -> list[Finding]:
     """Return the findings in reading order, without the warnings that `rules` or a comment silence."""
     findings: list[Finding] = []
     for problem in sorted(problems, key=lambda problem: sources.reading_order(problem.origin)):
         location = locate(sources, problem.origin, problem.focus)
-        severity = _severity(problem, sources, rules)
+        severity = _severity(problem, sources, rules, file_rules)
         if severity == "off":
             continue
         hint, replacement = _hint(problem, location, search=len(findings) < SEARCHED_HINTS)
@@ -78,7 +82,11 @@ def has_errors(findings: Iterable[Finding], *, strict: bool = False) -> bool:
     return any(strict or finding.is_error for finding in findings)
 
 
-def _severity(problem: Problem, sources: SourceMap, rules: Mapping[str, str]) -> str:
+def is_silenced(problem: Problem, sources: SourceMap, rules: Mapping[str, str], file_rules: FileRules) -> bool:
+    return _severity(problem, sources, rules, file_rules) == "off"
+
+
+def _severity(problem: Problem, sources: SourceMap, rules: Mapping[str, str], file_rules: FileRules) -> str:
     if problem.code.severity is Severity.ERROR:
         return Severity.ERROR.value
     file = sources.file_of(problem.origin)
@@ -86,7 +94,10 @@ def _severity(problem: Problem, sources: SourceMap, rules: Mapping[str, str]) ->
         statement = file.statement_around(file.line_and_column(problem.origin)[0])
         if problem.code in map(str.strip, ",".join(_IGNORE.findall(statement)).split(",")):
             return "off"
-    return rules.get(problem.code, Severity.WARNING.value)
+    for pattern, levels in file_rules:
+        if problem.code in levels and pattern.fullmatch(file.path):
+            return levels[problem.code]
+    return rules.get(problem.code, "off" if problem.code is Code.LOGIC_MISMATCH else Severity.WARNING.value)
 
 
 def hint_text(hint: str | Nearest | None) -> str | None:

@@ -1,7 +1,7 @@
 """What the stages report. A Problem has only an origin; it becomes a Finding when it is to be shown."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from lineagec.diagnostics.codes import Code, Severity
 from lineagec.diagnostics.sources import SourceMap
@@ -23,6 +23,10 @@ class Note(NamedTuple):
     label: str
 
 
+Faults: TypeAlias = Callable[[], Iterable[str]]
+"""It words each fault that a message sums up, so that a baseline can tell whether there are more."""
+
+
 class Problem(NamedTuple):
     code: Code
     origin: Origin
@@ -31,6 +35,13 @@ class Problem(NamedTuple):
     note: Note | None = None
     focus: str | None = None
     """The word to underline, at or after the origin on its line."""
+    faults: Faults | None = None
+
+
+def each_of(names: Iterable[str], before: str, after: str = "") -> Faults:
+    """Return the faults of a message that lists these names between these words."""
+    every = list(names)
+    return lambda: (f"{before}`{name}`{after}" for name in every)
 
 
 class Problems:
@@ -50,11 +61,12 @@ class Problems:
         hint: str | Nearest | None = None,
         note: Note | None = None,
         focus: str | None = None,
+        faults: Faults | None = None,
         once: bool = False,
     ) -> None:
         """With `once`, a later problem of this code at this origin is dropped even if its words differ."""
         key = (code, origin, "" if once else message)
-        self._problems.setdefault(key, Problem(code, origin, message, hint, note, focus))
+        self._problems.setdefault(key, Problem(code, origin, message, hint, note, focus, faults))
 
     def has(self, code: Code, origin: Origin) -> bool:
         """Whether a problem added with `once` is there already, so that its message need not be worded."""

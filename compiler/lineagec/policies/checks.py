@@ -1,7 +1,10 @@
 """The three kinds of policy: `forbid`, `require` and `propagate`."""
 
+from collections.abc import Iterator
+from functools import partial
+
 from lineagec.diagnostics.codes import Code
-from lineagec.diagnostics.problems import Nearest, Note, Problems
+from lineagec.diagnostics.problems import Nearest, Note, Problems, each_of
 from lineagec.diagnostics.wording import listing
 from lineagec.lowering.lower import Lowered
 from lineagec.model.details import Details, attributes, overridden
@@ -13,7 +16,7 @@ from lineagec.project.load import Project
 from lineagec.queries.adjacency import DATA_TYPES, Adjacency
 from lineagec.queries.contraction import JOB_ROLES
 from lineagec.queries.select import Condition, Selection, attribute, inherited
-from lineagec.queries.walk import walk
+from lineagec.queries.walk import Hop, walk
 from lineagec.syntax.values import texts
 
 _TABLE_ROLES = frozenset({Role.DATASET, Role.JOB, Role.REPORT, Role.ENTITY})
@@ -43,19 +46,32 @@ def _check_forbidden(policy: Policy) -> None:
     entrances = {holder: root for root in closed for holder in root.ancestry()} | inside
     dead_ends = inside.keys() - starts
     adjacency = Adjacency(policy.lowered.graph.edges, DATA_TYPES if policy.is_on("filters") else DIRECT_TYPES)
-    routes, reported = Routes(), set()
+    routes = Routes()
+    entering: dict[Origin, list[Hop]] = {}
     for hop in walk(starts, adjacency, follows=lambda edge: edge.source not in dead_ends):
         routes.record(hop)
-        if hop.node in entrances and hop.edge.origin not in reported:
-            reported.add(hop.edge.origin)
-            message = f"`{routes.start(hop).path}` may not reach `{entrances[hop.node].path}`"
-            policy.problems.add(
-                Code.FORBIDDEN_FLOW,
-                hop.edge.origin,
-                policy.with_reason(message),
-                hint=f"the route is {routes.ending_in(hop)}",
-                note=policy.note,
-            )
+        if hop.node in entrances:
+            entering.setdefault(hop.edge.origin, []).append(hop)
+    forbidden = set(starts)
+
+    def leaks(hops: list[Hop]) -> Iterator[str]:
+        """Name every start that gets in by these hops, though a message names only the nearest."""
+        for hop in hops:
+            back = walk([hop.edge.source], adjacency, upstream=True, follows=lambda e: e.source not in dead_ends)
+            ends = {hop.edge.source, *(each.node for each in back)}
+            for start in forbidden.intersection(node for end in ends for node in end.walk()):
+                yield f"`{start.path}` may not reach `{hop.node.path}`"
+
+    for origin, hops in entering.items():
+        message = f"`{routes.start(hops[0]).path}` may not reach `{entrances[hops[0].node].path}`"
+        policy.problems.add(
+            Code.FORBIDDEN_FLOW,
+            origin,
+            policy.with_reason(message),
+            hint=f"the route is {routes.ending_in(hops[0])}",
+            note=policy.note,
+            faults=partial(leaks, hops),
+        )
 
 
 def _check_required(policy: Policy) -> None:
@@ -81,6 +97,7 @@ def _check_required(policy: Policy) -> None:
                 hint=hint,
                 note=policy.note,
                 focus=table.name,
+                faults=each_of((node.path for node in nodes), f"the attribute `{name}` is missing from "),
             )
 
 
@@ -141,7 +158,8 @@ def _check_propagation(policy: Policy) -> None:
             )
             note = Note(hop.edge.origin, "it is fed here") if hop.edge.origin != node.origin else None
             policy.problems.add(
-                Code.MISSING_PROPAGATION, node.origin, policy.with_reason(message), hint=hint, note=note
+                Code.MISSING_PROPAGATION, node.origin, policy.with_reason(message), hint=hint, note=note,
+                faults=each_of([node.path], f"the mark `{name}` is missing from "),
             )
 
 

@@ -6,6 +6,7 @@ from posixpath import basename, normpath
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.findings import FileRules
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.wording import listing
 from lineagec.errors import UsageError
@@ -106,6 +107,12 @@ def path_pattern(text: str) -> re.Pattern[str]:
     path = normpath(text)
     pieces = re.findall(r"\*\*/|\*\*|.", "**" if path == "." else path, re.DOTALL)
     return re.compile("".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces) + "(?:/.*)?")
+
+
+def file_rules(settings: Settings) -> FileRules:
+    """The longest pattern comes first, so that the order in which they are written does not matter."""
+    patterns = sorted(settings.file_rules, key=lambda text: (-len(text), text))
+    return [(path_pattern(text), settings.file_rules[text]) for text in patterns]
 
 
 class _Choice:

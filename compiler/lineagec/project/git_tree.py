@@ -39,8 +39,8 @@ class Repository:
             raise UsageError(f"`{ref}` is no commit in this clone. {self._fetch(ref, shallow)}")
         return commit
 
-    def merge_base(self, ref: str) -> str:
-        """The commit at which HEAD left `ref`."""
+    def merge_base(self, ref: str, head: str = "HEAD") -> str:
+        """The commit at which `head` left `ref`."""
         try:
             shallow = self.output("rev-parse", "--is-shallow-repository").strip() == b"true"
         except UsageError as error:
@@ -49,13 +49,13 @@ class Repository:
             raise UsageError(
                 f"`{ref}` is no folder, and no commit in this clone. {self._fetch(ref, shallow)}"
             )
-        if self.commit("HEAD") is None:
+        if self.commit(head) is None:
             raise UsageError("this branch has no commit yet, so it has no merge base")
-        if base := self._run("merge-base", "--end-of-options", commit, "HEAD").stdout.strip():
+        if base := self._run("merge-base", "--end-of-options", commit, head).stdout.strip():
             return base.decode()
         if shallow:
-            raise UsageError(f"the merge base of `{ref}` and HEAD is missing. {self._fetch(ref, shallow)}")
-        raise UsageError(f"`{ref}` and HEAD have no commit in common")
+            raise UsageError(f"the merge base of `{ref}` and {head} is missing. {self._fetch(ref, shallow)}")
+        raise UsageError(f"`{ref}` and {head} have no commit in common")
 
     def tracked(self) -> set[str]:
         return set(map(os.fsdecode, self.output("ls-files", "-z").split(b"\0")))

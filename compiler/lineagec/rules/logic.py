@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
-from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.problems import Problems, each_of
 from lineagec.diagnostics.wording import listing
 from lineagec.lowering.flows.expansion import Expansion, Feed, Pairing, columns_of
 from lineagec.model.details import Field
@@ -74,7 +74,8 @@ def _check_feed(feed: Feed, pairing: Pairing, given: set[Node], problems: Proble
     if missing:
         message = f"the logic of `{feed.target.name}` names {listing(missing)}, which it is not fed from"
         hint = "add each to the column's sources or to the flow's `filter`, or correct the logic"
-        problems.add(Code.LOGIC_MISMATCH, origin, message, hint=hint, focus=next(iter(missing)))
+        faults = each_of(missing, f"the logic of `{feed.target.path}` names ")
+        problems.add(Code.LOGIC_MISMATCH, origin, message, hint=hint, focus=next(iter(missing)), faults=faults)
 
 
 def _names_in(logic: str) -> Iterator[_Name]:

@@ -109,7 +109,8 @@ def check_unmapped_columns(graph: Graph, recovery: ErrorRecovery, problems: Prob
             f"nothing feeds {listing([column.name for column in unmapped], 'or', most=20)} in `{table.path}`"
         )
         hint = "give each a source in the flow's `columns`, or only `logic` if it is generated"
-        problems.add(Code.UNMAPPED_COLUMN, table.origin, message, hint=hint, focus=table.name)
+        faults = each_of((column.name for column in unmapped), "nothing feeds ", f" in `{table.path}`")
+        problems.add(Code.UNMAPPED_COLUMN, table.origin, message, hint=hint, focus=table.name, faults=faults)
 
 
 def _written_by_sources(graph: Graph) -> set[Node] | None:

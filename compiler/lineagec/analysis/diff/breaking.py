@@ -1,9 +1,13 @@
-"""The changes that `--fail-on breaking` stops."""
+"""The changes that `--fail-on breaking` stops, and the entries of `diff.accept` that excuse them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from lineagec.analysis.diff.base import Base
+from lineagec.analysis.diff.guards import with_members
+from lineagec.project.load import Project
+from lineagec.syntax.document import Text
 from lineagec.model.graph import Edge, Graph, Node
 from lineagec.model.template import DIRECT_TYPES
 from lineagec.queries.adjacency import DATA_TYPES, Adjacency
@@ -79,3 +83,30 @@ def _job_outputs(adjacency: Adjacency, node: Node) -> list[Node]:
 
 def _in_job(node: Node) -> bool:
     return node.role in JOB_ROLES
+
+
+class Acceptance(NamedTuple):
+    """An entry of `diff.accept` that this change adds."""
+
+    path: str
+    reason: str
+    excused: Sequence[Break]
+
+
+def find_acceptances(breaks: Sequence[Break], earlier: Base, head: Project) -> list[Acceptance]:
+    """An entry that the base has, in any spelling of its path, was for an earlier change."""
+    spent = {(node or path, reason) for path, node, reason in _accept_entries(earlier.build.project, earlier)}
+    return [
+        Acceptance(path, reason, [each for each in breaks if node in each.column.ancestry()])
+        for path, node, reason in _accept_entries(head, earlier)
+        if (node or path, reason) not in spent
+    ]
+
+
+def _accept_entries(project: Project, earlier: Base) -> Iterator[tuple[str, Node | None, str]]:
+    """Yield each entry's path, its node in the base, and its reason."""
+    for each in with_members(project):
+        for entry in each.settings.section("diff").get("accept") or ():
+            path = Text(entry["path"], entry.value_origin("path"))
+            node = earlier.references.resolve(path) if earlier.references else None
+            yield path.text, node, " ".join(entry["reason"].split())

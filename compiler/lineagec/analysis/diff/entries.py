@@ -119,8 +119,8 @@ class Entries:
     def _edges(self, kind: Kind, edges: Sequence[Edge], side: Side) -> Iterator[Entry]:
         for folded in _fold(edges):
             phrase = [*self._arrow(folded), *_facts(folded[0].details)]
-            downstream = self._from_targets(folded, side) if kind is Kind.REMOVED else ()
-            yield Entry(kind, phrase, side.cause(folded[0]), downstream)
+            felt = folded if kind is Kind.REMOVED else filter(self._review.feeds_old_node, folded)
+            yield Entry(kind, phrase, side.cause(folded[0]), self._from_targets(felt, side))
 
     def _arrow(self, edges: Sequence[Edge]) -> list[str]:
         kind = edges[0].type

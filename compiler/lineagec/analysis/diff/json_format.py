@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from lineagec.analysis.diff.breaking import Break
 from lineagec.analysis.diff.review import Review
 from lineagec.analysis.diff.side import Citation, Side
 from lineagec.diagnostics.wording import inert_json
@@ -14,7 +15,7 @@ Json = dict[str, Any]
 
 
 def format_json(review: Review) -> str:
-    paths, baseline = review.paths, review.baseline
+    paths, earlier = review.paths, review.earlier
 
     def node(item: Node) -> Json:
         return {"path": paths[item], "type": item.type}
@@ -22,18 +23,30 @@ def format_json(review: Review) -> str:
     def edge(item: Edge) -> Json:
         return {"source": paths[item.source], "target": paths[item.target], "type": item.type}
 
+    def broken(item: Break) -> Json:
+        reason = "removed" if item.is_gone else "unfed"
+        return {"path": paths[item.column], "reason": reason} | _place(review.base.cause(item.removed))
+
     return inert_json(
         {
-            "base": {"name": baseline.name, "commit": baseline.commit, "errors": baseline.faults},
-            "partial": bool(baseline.faults or baseline.uncompared),
-            "uncompared": baseline.uncompared,
+            "base": {"name": earlier.name, "commit": earlier.commit, "errors": earlier.faults},
+            "partial": review.is_partial,
+            "uncompared": earlier.uncompared,
             "nodes": _lists(review, review.exact.nodes, node),
             "edges": _lists(review, review.exact.edges, edge),
             "renames": [{"from": paths[old], "to": paths[new]} for old, new in review.renames],
-            "breaking": [
-                {"path": paths[each.column], "reason": "removed" if each.is_gone else "unfed"}
-                | _place(review.base.cause(each.removed))
-                for each in review.breaks
+            "breaking": list(map(broken, review.breaks)),
+            "accepted": [
+                {"path": path, "reason": reason, "breaking": list(map(broken, excused))}
+                for path, reason, excused in review.acceptances
+            ],
+            "where": list(map(str, review.where.conditions)),
+            "removed_reports": [paths[each] for each in review.removed_reports],
+            "owners": review.owners,
+            "guards": [each._asdict() for each in review.guard_changes],
+            "errors": [
+                {"code": each.code, "message": each.message, "file": each.location.file, "line": each.location.line}
+                for each in review.new_errors
             ],
             "impact": [{"path": paths[each], "role": each.role} for each in review.impact],
         },
@@ -63,7 +76,12 @@ def _lists(review: Review, changes: Changes[Item], identify: Callable[[Item], Js
 
     base, head = review.base, review.head
     return {
-        "added": [identify(item) | _place(head.cause(item)) for item in changes.added],
+        "added": [
+            identify(item)
+            | _place(head.cause(item))
+            | (downstream(item, head) if isinstance(item, Edge) and review.feeds_old_node(item) else {})
+            for item in changes.added
+        ],
         "removed": [
             identify(item) | _place(base.cause(item)) | downstream(item, base) for item in changes.removed
         ],

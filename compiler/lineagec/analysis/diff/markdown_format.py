@@ -8,6 +8,7 @@ from lineagec.analysis.diff.entries import Entries, Entry, Group, Kind
 from lineagec.analysis.diff.phrases import (
     Phrase,
     affected_reports,
+    headlines,
     notes,
     render,
     totals,
@@ -18,7 +19,8 @@ from lineagec.analysis.diff.picture import Picture
 from lineagec.analysis.diff.review import Review
 from lineagec.bundled import TEMPLATES
 from lineagec.diagnostics.wording import counted, printable
-from lineagec.project.tree import DiskTree
+from lineagec.project.tree import DiskTree, SourceTree
+from lineagec.project.load import Project
 from lineagec.project.user_templates import render_user_template
 
 MOST_BYTES = 65_000
@@ -26,24 +28,31 @@ MOST_BYTES = 65_000
 
 _MOST_ROWS = (200, 100, 50, 25, 12, 6, 3, 1, 0)
 """The lengths of list that are tried, until the comment fits."""
+_MOST_HEADLINES = 25
 _LONGEST_TEXT = 300
 _CUT = "**This comment was cut short to fit.** `lineagec diff` prints everything.\n\n"
 
 
 def format_markdown(review: Review) -> str:
-    own = review.project.settings.section("diff").get("template")
-    tree, path = (
-        (review.project.location.tree, own) if own else (DiskTree(TEMPLATES / "reports"), "diff.md.j2")
-    )
+    """The first lines are not the template's to print, since a pull request can edit the template."""
+    tree, path = _template(review.project)
     comment = _Comment(review)
-    warnings = "".join(f"**Warning:** {_markdown(each)}\n\n" for each in uncompared(review))
     for most in _MOST_ROWS:
-        text = warnings + render_user_template(tree, path, comment.values(most)).rstrip()
-        if len(text.encode(errors="replace")) <= MOST_BYTES:
+        body = render_user_template(tree, path, comment.values(most)).removeprefix(comment.heading).strip("\n")
+        opening = comment.first_lines(most)
+        if len((text := f"{opening}{body}".rstrip()).encode(errors="replace")) <= MOST_BYTES:
             return text
     # Only a project's own template gets here. Whole lines are kept, so that no name loses its escapes.
     kept = (_CUT + text).encode(errors="replace")[:MOST_BYTES]
     return kept.rpartition(b"\n")[0].decode()
+
+
+def _template(project: Project) -> tuple[SourceTree, str]:
+    """One member's own template comes before its workspace's."""
+    for each in (*(project.focus if len(project.focus) == 1 else ()), project):
+        if own := each.settings.section("diff").get("template"):
+            return each.location.tree, own
+    return DiskTree(TEMPLATES / "reports"), "diff.md.j2"
 
 
 def code(text: str) -> str:
@@ -65,8 +74,15 @@ class _Comment:
             "verdict": _markdown(verdict(review)),
             "totals": totals(review),
             "notes": [_markdown(note) for note in notes(review)],
-            "partial": bool(review.baseline.faults),
+            "partial": review.is_partial,
         }
+        self.heading = f"### {self._opening['verdict']}\n"
+
+    def first_lines(self, most: int) -> str:
+        review = self._review
+        warnings = "".join(f"**Warning:** {_markdown(each)}\n\n" for each in uncompared(review))
+        lines = headlines(review, self._entries.names, max(min(most, _MOST_HEADLINES), 1))
+        return f"{warnings}{self.heading}\n" + "".join(f"{_markdown(line)}\n\n" for line in lines)
 
     def values(self, most: int) -> dict[str, Any]:
         """Return what the template can use, with no list longer than `most`."""

@@ -3,15 +3,20 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from lineagec.analysis.diff.baseline import Baseline
-from lineagec.analysis.diff.breaking import Break, find_breaks
+from lineagec.analysis.diff.base import Base, damages_graph, graph_errors
+from lineagec.analysis.diff.breaking import Acceptance, Break, find_acceptances, find_breaks
+from lineagec.analysis.diff.guards import GuardChange, changed_approvals, changed_guards, guards_of, with_members
+from lineagec.analysis.diff.scope import Scope
+from lineagec.diagnostics.findings import Finding
+from lineagec.pipeline import Compilation
+from lineagec.queries.select import EVERYTHING, Selection, inherited
 from lineagec.analysis.diff.downstream import is_report
 from lineagec.analysis.diff.renames import find_renames
 from lineagec.analysis.diff.side import Citation, Side
 from lineagec.backends.html.page import render_page
 from lineagec.backends.html.payload import payload
 from lineagec.backends.target import Build
-from lineagec.model.graph import Node
+from lineagec.model.graph import Edge, Node
 from lineagec.queries.adjacency import DATA_TYPES
 from lineagec.queries.compare import (
     Changed,
@@ -27,20 +32,72 @@ from lineagec.queries.lookup import NodePaths
 
 
 class Review:
-    def __init__(self, baseline: Baseline, head: Build) -> None:
-        self.baseline = baseline
+    def __init__(self, earlier: Base, head: Compilation, where: Selection = EVERYTHING) -> None:
+        self.earlier, self.where = earlier, where
         self.project = head.project
-        self._head_build = head
-        self.exact = compare(baseline.build.graph, head.graph)
-        nodes, edges, kept = self.exact
-        edges.changed.extend(reassigned_logic(baseline.build.graph, head.graph, kept))
-        self.base = Side(baseline.build, head, nodes.removed, edges.removed, is_base=True)
-        self.head = Side(head, baseline.build, nodes.added, edges.added, is_base=False)
+        self._compilation = head
+        self.whole = compare(earlier.build.graph, head.graph)
+        nodes, edges, kept = self.whole
+        edges.changed.extend(reassigned_logic(earlier.build.graph, head.graph, kept))
+        self._scope = Scope(where, earlier.build.graph, head.graph) if where.conditions else None
+        self.exact = self._scope.narrow(self.whole) if self._scope else self.whole
+        """The changes that `where` selects, with a renamed node as one removed and one added."""
+        self.base = Side(earlier.build, head.build, nodes.removed, edges.removed, is_base=True)
+        self.head = Side(head.build, earlier.build, nodes.added, edges.added, is_base=False)
         self.paths = NodePaths()
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.earlier.faults or self.earlier.uncompared or any(map(damages_graph, self.new_errors)))
+
+    def fails(self, gate: str) -> bool:
+        """`gate` is the value of `--fail-on`."""
+        if any(map(damages_graph, self.new_errors)):
+            return True
+        return bool(self.breaks if gate == "breaking" else self.guard_changes or not self.exact.is_empty)
 
     @cached_property
     def breaks(self) -> Sequence[Break]:
-        return find_breaks(self.exact, self.base.graph, self.head.graph)
+        """Those that are accepted are left out."""
+        excused = {each for acceptance in self.acceptances for each in acceptance.excused}
+        asked = (each for each in self._every_break if not self._scope or each.column in self._scope.nodes)
+        return [each for each in asked if each not in excused]
+
+    @cached_property
+    def acceptances(self) -> Sequence[Acceptance]:
+        return find_acceptances(self._every_break, self.earlier, self.project)
+
+    @cached_property
+    def guard_changes(self) -> Sequence[GuardChange]:
+        before, after = self.earlier.guards, guards_of(self._compilation)
+        return [*changed_guards(before, after), *changed_approvals([*before, *after], self.whole)]
+
+    @cached_property
+    def new_errors(self) -> Sequence[Finding]:
+        """These are what the change broke in a workspace's other members."""
+        known = {(each.code, each.message) for each in self.earlier.errors}
+        errors = (*graph_errors(self._compilation), *self._compilation.elsewhere)
+        return [each for each in errors if (each.code, each.message) not in known]
+
+    @cached_property
+    def removed_reports(self) -> Sequence[Node]:
+        """A report that was probably renamed is among them, since links to it break."""
+        return [node for node in self.whole.nodes.removed if not node.leaf and is_report(node)]
+
+    @cached_property
+    def owners(self) -> Sequence[str]:
+        """The owners of what is removed, changed or downstream. A change of owner hides neither of them."""
+        nodes, _, kept = self.exact
+        remaining = {*self.impact, *(each.after for each in nodes.changed)}
+        hit = [*nodes.removed, *remaining, *(old for old, new in kept.items() if new in remaining)]
+        projects = (*with_members(self.earlier.build.project), *with_members(self.project))
+        names = {each.settings.section("diff").get("owner") for each in projects} - {None} or {"Owner"}
+        facts = (inherited(node, name) for name in names for node in hit)
+        return sorted({owner for fact in facts if fact for owner in fact.values if owner.strip()})
+
+    def feeds_old_node(self, edge: Edge) -> bool:
+        """Return True if an added edge is a new source or filter of something that the base has."""
+        return edge.type in DATA_TYPES and not self.head.is_own(edge.target)
 
     @cached_property
     def renames(self) -> Sequence[tuple[Node, Node]]:
@@ -75,12 +132,13 @@ class Review:
 
     @cached_property
     def impact(self) -> Sequence[Node]:
-        """The head's nodes that are downstream of a removal or a change, reports first."""
+        """The head's nodes that are downstream of a removal, a change or a new source, reports first."""
         nodes, edges, kept = self.exact
         cut = [edge.target for edge in edges.removed if edge.type in DATA_TYPES]
         cut += [reader for node in nodes.removed if node.leaf for reader in self.base.downstream.after(node)]
         altered = [each.after.target for each in edges.changed if each.after.type in DATA_TYPES]
         altered += [reader for each in nodes.changed for reader in self.head.downstream.after(each.after)]
+        altered += [edge.target for edge in edges.added if self.feeds_old_node(edge)]
         survivors = [kept[node] for node in self.base.downstream.walk(cut) if node in kept]
         reached = dict.fromkeys([*survivors, *self.head.downstream.walk(altered)])
         reports = set(filter(is_report, {node.table for node in reached}))
@@ -88,8 +146,8 @@ class Review:
 
     def page(self) -> str:
         """Return the head's lineage page, with each addition, removal and change marked."""
-        data = payload(self._head_build, since=(self.baseline.build, self.exact))
-        if uncompared := self.baseline.uncompared:
+        data = payload(self._compilation.build, since=(self.earlier.build, self.whole))
+        if uncompared := self.earlier.uncompared:
             data["title"] = f"Not compared: {', '.join(uncompared)} · {data['title']}"
         return render_page(data)
 
@@ -98,4 +156,12 @@ class Review:
 
     @cached_property
     def _renamed(self) -> Mapping[Node, Node]:
-        return find_renames(self.exact)
+        renamed = find_renames(self.whole)
+        if not self._scope:
+            return renamed
+        asked = {*self.exact.nodes.removed, *self.exact.nodes.added}
+        return {old: new for old, new in renamed.items() if old in asked or new in asked}
+
+    @cached_property
+    def _every_break(self) -> Sequence[Break]:
+        return find_breaks(self.whole, self.base.graph, self.head.graph)

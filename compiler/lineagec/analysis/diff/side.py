@@ -44,6 +44,16 @@ class Side:
             self._citations[origin] = Citation(self._sources.place(origin), self._is_base)
         return self._citations[origin]
 
+    def is_own(self, node: Node) -> bool:
+        """Return True if the other version lacks the node."""
+        return node in self._own_nodes
+
+    def has_edited(self, shown_as: str) -> bool:
+        """Return True if the other version lacks this file, or has other text in it."""
+        theirs = {(file.path, file.text) for file in self._other_sources.files}
+        own = [(file.path, file.text) for file in self._sources.files if file.shown_as == shown_as]
+        return not theirs.issuperset(own)
+
     def cause(self, item: Node | Edge) -> Citation:
         """Return the edited line that made this node or edge come or go, or else the line that states it.
 

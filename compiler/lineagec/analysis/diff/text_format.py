@@ -6,7 +6,7 @@ from functools import lru_cache
 import click
 
 from lineagec.analysis.diff.entries import Entries, Entry, Kind
-from lineagec.analysis.diff.phrases import Name, Phrase, Value, notes, render, totals, uncompared, verdict
+from lineagec.analysis.diff.phrases import Name, Phrase, Value, headlines, notes, render, totals, uncompared, verdict
 from lineagec.analysis.diff.review import Review
 from lineagec.analysis.diff.side import Citation
 from lineagec.diagnostics.wording import printable
@@ -22,6 +22,8 @@ _SIGNS = {
 def format_text(review: Review) -> str:
     entries = Entries(review)
     lines = list(map(_plain, uncompared(review)))
+    if first := headlines(review, entries.names):
+        lines += [*map(_plain, first), ""]
     for group in entries.groups:
         lines.append(click.style(printable(review.paths[group.table]), bold=True))
         lines += [line for entry in entries.of(group) for line in _lines(_SIGNS[entry.kind], entry)]
@@ -33,6 +35,12 @@ def format_text(review: Review) -> str:
     lines += map(_plain, notes(review))
     lines.append(f"{_plain(verdict(review))}. {totals(review)}".rstrip())
     return "\n".join(lines)
+
+
+def format_headlines(review: Review) -> list[str]:
+    """Return what a page of the diff has no place for."""
+    faults = [["This diff is partial. In the base: ", Name(fault)] for fault in review.earlier.faults]
+    return list(map(_plain, [*faults, *headlines(review, Entries(review).names)]))
 
 
 def _lines(sign: str, entry: Entry) -> Iterator[str]:

@@ -20,6 +20,7 @@ from lineagec.importing.manta.run import update_pulls
 from lineagec.inputs.sink import Input
 from lineagec.model.graph import Edge, Graph, Node
 from lineagec.pipeline import compile_project
+from lineagec.project.discovery import file_rules
 from lineagec.project.load import Options
 from lineagec.project.location import find_project
 from lineagec.queries.compare import compare_edges

@@ -16,6 +16,8 @@ from lineagec.inputs.sink import EmptyInputError, Input
 from lineagec.project.input_files import ENDINGS, InputFile, files_at
 from lineagec.syntax.printers import SYNTAXES
 
+_MANY_WARNINGS = 10
+
 flatten = click.option(
     "--flatten", is_flag=True, help="Make each field of a struct a column, named with dots."
 )
@@ -109,3 +111,5 @@ def report(outcome: Outcome, folder: Path) -> None:
     echo(f"Wrote {counted(len(written), 'file')} to {printable(str(folder))}: {verdict(findings)}")
     if summary:
         echo(summary)
+    if len(findings) >= _MANY_WARNINGS:
+        echo("`lineagec check --update-baseline` accepts a project's present warnings, so that only new ones show.")

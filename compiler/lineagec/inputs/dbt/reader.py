@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import each_of
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import listing
 from lineagec.errors import UsageError
@@ -166,7 +167,7 @@ class _DbtReader:
         rows, evaluator = self._query(node, file, self._missing_ephemerals(node))
         if unread := [each.name for each in self._stored(node.parents) if each not in self._read]:
             message = f"`{node.name}` depends on {listing(unread)}, which its compiled SQL does not read"
-            evaluator.reporter.unresolved(message, hint="what a macro or a hook reads is not linked")
+            evaluator.reporter.unresolved(message, hint="what a macro or a hook reads is not linked", faults=each_of(unread, f"the SQL of `{node.name}` does not read "))
         if node.kind == "snapshot":
             # The settings are parsed apart from the SQL, so their positions are not the file's.
             settings = replace(evaluator, reporter=evaluator.reporter._replace(has_positions=False))
@@ -219,7 +220,7 @@ class _DbtReader:
         if unexplained:
             message = f"where {listing(unexplained)} of `{node.name}` came from is not known"
             reporter.unresolved(
-                message, hint="catalog.json has it, but no one result of the SQL has that name"
+                message, hint="catalog.json has it, but no one result of the SQL has that name", faults=each_of(unexplained, "the source of ", f" of `{node.name}` is not known")
             )
             table.feed_whole([each for unlisted in rows.unlisted for each in unlisted.tables])
         for column in rows.columns:  # The catalog may be older than the SQL.
@@ -254,7 +255,8 @@ class _DbtReader:
             sink.edge(table, report, origin)
         if others := [key for key in exposure.parents if key not in self._project.nodes]:
             message = f"`{exposure.name}` is not linked to {listing(others)}: only tables are imported"
-            self._sink.problems.add(Code.UNRESOLVED_LINEAGE, origin, message)
+            faults = each_of(others, f"`{exposure.name}` is not linked to ")
+            self._sink.problems.add(Code.UNRESOLVED_LINEAGE, origin, message, faults=faults)
 
     def _coverage(self) -> str:
         built = [table for key, table in self._tables.items() if self._project.nodes[key].is_built]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
-from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.problems import Problems, each_of
 from lineagec.diagnostics.wording import listing
 from lineagec.formats.spreadsheet import uncell
 from lineagec.inputs.sheet.cells import as_seen, is_ditto
@@ -143,7 +143,7 @@ def _report_unread_columns(
     ]
     if titles:
         message = f"no role is known for {listing(titles, most=20)}, so nothing there is imported"
-        problems.add(Code.DROPPED_DATA, grid.origins[header.row], message, hint=_NAMING)
+        problems.add(Code.DROPPED_DATA, grid.origins[header.row], message, hint=_NAMING, faults=each_of(titles, "no role is known for "))
 
 
 def _rows(grid: Grid, header: Header, attributes: Mapping[str, int], problems: Problems) -> Iterator[Row]:

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from lineagec.analysis.diff.guards import Guards, guards_of
+from lineagec.lowering.references import References
 from lineagec.backends.target import Build
-from lineagec.diagnostics.codes import WARNINGS, Code
+from lineagec.diagnostics.codes import POLICY_ERRORS, WARNINGS, Code
 from lineagec.diagnostics.findings import Finding
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceMap
@@ -20,10 +22,10 @@ from lineagec.project.load import Options, Project, load_project
 from lineagec.project.location import ProjectLocation, find_project, is_within
 from lineagec.project.settings import Settings
 
-_LEAVE_THE_GRAPH_WHOLE = WARNINGS | {Code.MISSING_PROPAGATION, Code.FORBIDDEN_FLOW, Code.MISSING_ATTRIBUTE}
+_LEAVE_THE_GRAPH_WHOLE = WARNINGS | POLICY_ERRORS
 
 
-class Baseline(NamedTuple):
+class Base(NamedTuple):
     name: str
     build: Build
     faults: Sequence[str] = ()
@@ -31,6 +33,9 @@ class Baseline(NamedTuple):
     is_absent: bool = False
     """The project is new."""
     commit: str | None = None
+    guards: Sequence[Guards] = ()
+    errors: Sequence[Finding] = ()
+    references: References | None = None
 
     @property
     def uncompared(self) -> list[str]:
@@ -42,14 +47,18 @@ def graph_errors(compilation: Compilation) -> list[Finding]:
     """Return the errors, apart from broken policies and the warnings that the project treats as errors."""
     if compilation.build.whole:  # A policy that names a table which is gone has an ordinary error's code.
         return []
-    return [
-        finding
-        for finding in compilation.findings
-        if finding.is_error and finding.code not in _LEAVE_THE_GRAPH_WHOLE
-    ]
+    return list(filter(damages_graph, compilation.findings))
 
 
-def load_baseline(against: str, head: Project, options: Options) -> Baseline:
+def damages_graph(finding: Finding) -> bool:
+    return finding.is_error and finding.code not in _LEAVE_THE_GRAPH_WHOLE
+
+
+def with_place(finding: Finding) -> str:
+    return f"{finding.location.file}:{finding.location.line}: {finding.message}"
+
+
+def load_base(against: str, head: Project, options: Options) -> Base:
     repository = Repository(head.location.root)
     if not os.path.exists(against):  # noqa: PTH110 - Path.exists raises on a name that is too long
         return _from_git(against, repository, head, options)
@@ -70,10 +79,10 @@ def _is_ref(name: str, repository: Repository) -> bool:
     return False
 
 
-def _from_git(ref: str, repository: Repository, head: Project, options: Options) -> Baseline:
-    commit = repository.merge_base(ref)
+def _from_git(ref: str, repository: Repository, head: Project, options: Options) -> Base:
+    commit = repository.merge_base(ref, head.location.commit or "HEAD")
     with project_at(head.location, commit) as location:
-        baseline = _compile(ref, location, options)
+        earlier = _compile(ref, location, options)
     tree = location.tree
     assert isinstance(tree, GitTree)
     unread = [
@@ -81,21 +90,26 @@ def _from_git(ref: str, repository: Repository, head: Project, options: Options)
         for folder in tree.submodules
         if any(is_within(file.path, folder) for file in head.sources.files)
     ]
-    return baseline._replace(commit=commit, faults=[*baseline.faults, *unread])
+    return earlier._replace(commit=commit, faults=[*earlier.faults, *unread])
 
 
-def _compile(name: str, location: ProjectLocation, options: Options) -> Baseline:
+def _compile(name: str, location: ProjectLocation, options: Options) -> Base:
     nothing = Build(Graph(), Project(location, SourceMap()))
     try:
         if not location.has_settings and not discover(location, Settings(), Problems()).sources:
-            return Baseline(name, nothing, is_absent=True)
+            return Base(name, nothing, is_absent=True)
         compilation, faults = _compile_with_known_options(location, options)
     except UsageError as error:
-        return Baseline(name, nothing, [str(error)])
-    faults += [
-        f"{each.location.file}:{each.location.line}: {each.message}" for each in graph_errors(compilation)
-    ]
-    return Baseline(name, Build(compilation.graph, compilation.project), faults)
+        return Base(name, nothing, [str(error)])
+    damage = [*graph_errors(compilation), *filter(damages_graph, compilation.elsewhere)]
+    return Base(
+        name,
+        Build(compilation.graph, compilation.project),
+        [*faults, *map(with_place, damage)],
+        guards=guards_of(compilation),
+        errors=[each for each in (*compilation.findings, *compilation.elsewhere) if each.is_error],
+        references=compilation.lowered.references.reporting_to(Problems()),
+    )
 
 
 def _compile_with_known_options(location: ProjectLocation, options: Options) -> tuple[Compilation, list[str]]:
