@@ -38,6 +38,8 @@ class Result:
     """Empty for a check, and for a build that is not `ok`."""
     inputs: Mapping[str, str] = field(default_factory=dict)
     """A line that sums up each input, by its name."""
+    baselined: int = 0
+    """How many findings are left out because `lineagec.baseline` holds them."""
 
 
 def check(
@@ -60,6 +62,7 @@ def check(
         findings=findings,
         sources=_sources(compilation),
         inputs=compilation.lowered.summaries,
+        baselined=compilation.baselines.accepted,
     )
 
 
@@ -94,6 +97,7 @@ def build(
         sources=_sources(compilation),
         inputs=compilation.lowered.summaries,
         outputs=outputs,
+        baselined=compilation.baselines.accepted,
     )
 
 

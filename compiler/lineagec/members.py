@@ -11,6 +11,7 @@ from lineagec.diagnostics.problems import Problem
 from lineagec.lowering.lower import Lowered
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin, file_id
+from lineagec.project.discovery import file_rules
 from lineagec.project.load import Project
 
 
@@ -38,7 +39,9 @@ class Members:
         """Return the findings to report, under their members' rules, and the errors that are elsewhere."""
         project, kept = self._workspace, set(map(id, also))
         if not project.members:
-            return to_findings(problems, project.sources, project.settings.rules), []
+            return to_findings(
+                problems, project.sources, project.settings.rules, file_rules(project.settings)
+            ), []
         by_member: dict[int, list[Problem]] = {id(each): [] for each in (project, *project.members)}
         others = []
         for problem in problems:
@@ -49,7 +52,9 @@ class Members:
         findings = [
             finding
             for each in (project, *project.members)
-            for finding in to_findings(by_member[id(each)], project.sources, each.settings.rules)
+            for finding in to_findings(
+                by_member[id(each)], project.sources, each.settings.rules, file_rules(each.settings)
+            )
         ]
         return findings, to_findings(others, project.sources, {})
 

@@ -16,8 +16,10 @@ from lineagec.errors import UsageError
 from lineagec.lowering.lower import Lowered, lower
 from lineagec.members import Members
 from lineagec.model.graph import Graph
+from lineagec.policies.baseline import BASELINE_FILE, Baselines
 from lineagec.project.load import Options, Parser, Project, load_project
 from lineagec.project.location import ProjectLocation
+from lineagec.project.replacement import replace_files
 from lineagec.rules.run import run_rules
 from lineagec.syntax.parse import parse_source
 
@@ -36,6 +38,7 @@ class Compilation(NamedTuple):
     """Of the whole project or workspace."""
     planned: Sequence[PlannedBuild]
     """What to write: the project's targets, or those of each member that the PATHs lead to."""
+    baselines: Baselines
     elsewhere: Sequence[Finding] = ()
     """The errors of a workspace's other members, which do not stop these."""
 
@@ -62,8 +65,8 @@ def compile_project(
     lowered = lower(project, problems)
     announce("Checking")
     run_rules(lowered.graph, lowered.recovery, problems)
-    every = (project, *(member for member in project.members if member.settings is not project.settings))
-    if any(each.settings.rules.get(Code.LOGIC_MISMATCH, "off") != "off" for each in every):
+    every = project.with_members()
+    if any(each.settings.turns_on(Code.LOGIC_MISMATCH) for each in every):
         from lineagec.rules.logic import check_logic
 
         check_logic(lowered.graph, lowered.expansions, problems)
@@ -87,8 +90,11 @@ def compile_project(
         for name in names:
             load_target(name).check(build.for_target(name), of_targets)
     problems.extend(of_targets)
-    findings, elsewhere = members.findings(problems, also=[*stopping, *of_targets])
-    return Compilation(project, lowered, findings, Build(lowered.graph, project, whole), planned, elsewhere)
+    baselines = Baselines(project, lowered.graph, members.at)
+    findings, elsewhere = members.findings(baselines.sift(problems), also=[*stopping, *of_targets])
+    return Compilation(
+        project, lowered, findings, Build(lowered.graph, project, whole), planned, baselines, elsewhere
+    )
 
 
 def _compile_commit(
@@ -108,6 +114,17 @@ def _compile_commit(
                 f"git ignores the files of the input `{entry.name}`, so `{ref}` does not have them"
             )
     return compilation
+
+
+def update_baselines(compilation: Compilation) -> list[str]:
+    """Accept the present findings, and return the files' names. A broken graph would lose entries."""
+    project, texts = compilation.project, {}
+    asked = [project] if "" in project.location.paths or not project.members else []
+    for each in (*asked, *(member for member in project.focus if member.location.folder)):
+        if compilation.build.whole and (text := compilation.baselines.updated(each)) is not None:
+            texts[each.location.tree.shown_as(BASELINE_FILE)] = text
+    replace_files({Path(name): text.encode() for name, text in texts.items()})
+    return list(texts)
 
 
 def _default_targets(project: Project) -> Sequence[str]:

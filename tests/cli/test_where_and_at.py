@@ -25,8 +25,13 @@ def project(workspace):
 
 @pytest.mark.parametrize(
     ("where", "columns"),
-    [(["CDE"], "xz"), (["cde=true"], "xz"), (["CDE=no"], "y"), (["CDE=no", "CDE=true"], "xyz")]
-    + [(["Owner=BOB", "CDE=no"], "y")],
+    [
+        (["CDE"], "xz"),
+        (["cde=true"], "xz"),
+        (["CDE=no"], "y"),
+        (["CDE=no", "CDE=true"], "xyz"),
+        (["Owner=BOB", "CDE=no"], "y"),
+    ],
 )
 def test_attributes_are_inherited_and_compared_in_any_case(project, where, columns):
     lines = project.run("tree", "--project", "p", *(f"--where={each}" for each in where)).stdout.splitlines()
@@ -45,7 +50,9 @@ def test_a_selection_of_nothing_lists_the_attributes(project, command, where):
 
 def test_impact_starts_at_a_selection_or_keeps_the_routes_to_it(project):
     def reached(*arguments):
-        return paths(json.loads(project.run("impact", *arguments, "--where", "CDE", "--format=json").stdout)["nodes"])
+        return paths(
+            json.loads(project.run("impact", *arguments, "--where", "CDE", "--format=json").stdout)["nodes"]
+        )
 
     assert reached("p", "--upstream") == [f"{H}/a.csv/x"]
     assert reached("a", "p") == [f"{H}/b.csv/x"]
@@ -91,7 +98,9 @@ def test_a_commit_gives_what_its_files_gave(project, command):
 
 def test_what_a_commit_cannot_give_is_refused(project):
     settings = "inputs: [{sql: t.sql, dialect: postgres, into: /PostgreSQL/h/d/s}]"
-    commit(project, {".gitignore": "*.sql", "p/t.sql": "create table t (id int);", "p/lineagec.yaml": settings})
+    commit(
+        project, {".gitignore": "*.sql", "p/t.sql": "create table t (id int);", "p/lineagec.yaml": settings}
+    )
 
     for arguments, words in [
         (["--at", "main"], "git ignores the files of the input `sql: t.sql`"),

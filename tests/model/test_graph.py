@@ -41,7 +41,7 @@ def test_no_target_and_no_diff_changes_the_graph(workspace):
     before = state()
     write_targets(compilation.planned[0], workspace.root / "build")
     other = compile_files({"m.lineage": TABLES}).build
-    assert "removed" in format_text(Review(Baseline("base", compilation.build), other))
+    assert "removed" in format_text(Review(Base("base", compilation.build), other))
     assert state() == before
 
 

@@ -28,14 +28,18 @@ def codes(workspace, *arguments):
 
 def test_it_holds_in_another_file_line_and_environment(workspace):
     assert accept(workspace).splitlines()[1:] == [
-        f"unmapped-column: nothing feeds `{name}` in `/Filesystem/${{host}}/b.csv`" for name in ("old", "older")
+        f"unmapped-column: nothing feeds `{name}` in `/Filesystem/${{host}}/b.csv`"
+        for name in ("old", "older")
     ]
     (workspace.root / "m.lineage").unlink()
     workspace.write({"n.lineage": f"# A comment.\n{SOURCE}"})
 
     result = workspace.run("check", "--strict", "--env", "prod")
 
-    assert (result.exit_code, result.stdout) == (0, "Checked 1 file: no findings.\nThe baseline holds 1 more.\n")
+    assert (result.exit_code, result.stdout) == (
+        0,
+        "Checked 1 file: no findings.\nThe baseline holds 1 known finding.\n",
+    )
     assert workspace.run("build", "--strict").exit_code == 0
 
 
@@ -44,8 +48,14 @@ MANY = ", ".join(f"c{number}" for number in range(30))
 
 @pytest.mark.parametrize(
     ("before", "after", "is_new"),
-    [("p, q", "p", False), ("p, q", "q, p", False), ("p", "p, q", True), ("p, q", "p, r", True)]
-    + [(f"{MANY}, p", f"{MANY}, q", True), (f"{MANY}, p", MANY, False)],
+    [
+        ("p, q", "p", False),
+        ("p, q", "q, p", False),
+        ("p", "p, q", True),
+        ("p, q", "p, r", True),
+        (f"{MANY}, p", f"{MANY}, q", True),
+        (f"{MANY}, p", MANY, False),
+    ],
 )
 @pytest.mark.parametrize("code", ["unmapped-column", "missing-attribute"])
 def test_a_list_is_new_only_if_it_has_grown(workspace, code, before, after, is_new):
@@ -58,7 +68,9 @@ def test_a_list_is_new_only_if_it_has_grown(workspace, code, before, after, is_n
 
 def test_more_forbidden_data_on_an_accepted_route_is_new(workspace):
     source = SOURCE + "b -> c\n"
-    accept(workspace, {"lineagec.yaml": SETTINGS + "policies: {forbid: [{from: a, to: c}]}", "m.lineage": source})
+    accept(
+        workspace, {"lineagec.yaml": SETTINGS + "policies: {forbid: [{from: a, to: c}]}", "m.lineage": source}
+    )
 
     assert codes(workspace) == []
     assert codes(workspace.write({"m.lineage": source + "a/y -> b/x"})) == ["forbidden-flow"]
@@ -72,7 +84,9 @@ def test_one_more_warning_in_the_same_words_is_new(workspace):
     assert codes(workspace.write({"v.sql": script + script.splitlines()[1]})) == ["unresolved-lineage"] * 2
 
 
-@pytest.mark.parametrize("line", ["<<<<<<< HEAD", "unknown-node: anything", "stale-approval: a", "unmapped-column"])
+@pytest.mark.parametrize(
+    "line", ["<<<<<<< HEAD", "unknown-node: anything", "stale-approval: a", "unmapped-column"]
+)
 def test_a_damaged_line_is_an_error_there_until_the_file_is_written_again(workspace, line):
     text = accept(workspace)
     workspace.write({"lineagec.baseline": f"\ufeff{text}{line}\n".replace("\n", "\r\n").encode()})
@@ -108,7 +122,9 @@ def test_each_member_has_its_own(workspace):
 
 @pytest.mark.parametrize("root", ["", "team/"])
 def test_the_longest_pattern_of_files_sets_a_warning_s_level(workspace, root):
-    rules = "rules: {old/kept: {unmapped-column: warning}, old/**: {unmapped-column: off}, unmapped-column: error}"
+    rules = "rules: {old/kept: {CODE: warning}, old/**: {CODE: off}, CODE: error}".replace(
+        "CODE", "unmapped-column"
+    )
     workspace.write({"lineagec.yaml": "members: [team]", f"{root}lineagec.yaml": SETTINGS + rules})
     for number, folder in enumerate(["new", "old", "old/kept"]):
         workspace.write({f"{root}{folder}/m.lineage": SOURCE.replace(".csv", f"{number}.csv")})
@@ -121,7 +137,9 @@ def test_the_longest_pattern_of_files_sets_a_warning_s_level(workspace, root):
     }
 
 
-@pytest.mark.parametrize("rules", ["{old: {unmaped-column: off}}", "{old: {syntax: off}}", "{old: {no-template: no}}"])
+@pytest.mark.parametrize(
+    "rules", ["{old: {unmaped-column: off}}", "{old: {syntax: off}}", "{old: {no-template: no}}"]
+)
 def test_a_mistake_under_a_pattern_is_an_error(workspace, rules):
     workspace.write({"lineagec.yaml": f"{SETTINGS}rules: {rules}", "m.lineage": SOURCE})
 
@@ -131,7 +149,17 @@ def test_a_mistake_under_a_pattern_is_an_error(workspace, rules):
 def test_text_counts_the_warnings_past_the_twentieth_and_an_import_points_to_the_baseline(workspace):
     script = "create table t (id int);\n" + "insert into t select nope from t;\n" * 23
     workspace.write(SQL | {"v.sql": script})
-    importing = ("import", "sql", "v.sql", "--dialect", "postgres", "--into", "/PostgreSQL/h/d/s", "-o", "out")
+    importing = (
+        "import",
+        "sql",
+        "v.sql",
+        "--dialect",
+        "postgres",
+        "--into",
+        "/PostgreSQL/h/d/s",
+        "-o",
+        "out",
+    )
 
     printed = workspace.run("check").stdout
 

@@ -28,8 +28,12 @@ class NotExported:
     def report(self, problems: Problems) -> None:
         for (noun, reason), origins in self._places.items():
             message = f"the target `{self._target}` leaves out {counted(len(origins), noun)}: {reason}"
-            faults = partial(repeat, f"the target `{self._target}` leaves out one {noun}: {reason}", len(origins))
-            problems.add(Code.NOT_EXPORTED, min(origins, key=problems.sources.reading_order), message, faults=faults)
+            faults = partial(
+                repeat, f"the target `{self._target}` leaves out one {noun}: {reason}", len(origins)
+            )
+            problems.add(
+                Code.NOT_EXPORTED, min(origins, key=problems.sources.reading_order), message, faults=faults
+            )
 
 
 def count_what_contraction_loses(graph: Graph, left_out: NotExported) -> None:

@@ -7,7 +7,7 @@ import click
 from lineagec import api
 from lineagec.backends.target import DEFAULT_TARGETS, TARGETS
 from lineagec.cli import options
-from lineagec.cli.output import echo, print_findings, print_inputs, verdict
+from lineagec.cli.output import echo, print_baselined, print_findings, print_inputs, verdict
 from lineagec.diagnostics.wording import counted, printable
 
 
@@ -54,6 +54,7 @@ def command(
     print_findings(result.findings, format_name)
     print_inputs(result.inputs, err=format_name != "text")
     echo("\n".join(_summary(result)), err=format_name != "text")
+    print_baselined(result.baselined, format_name)
     raise SystemExit(0 if result.ok else 1)
 
 

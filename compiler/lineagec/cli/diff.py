@@ -3,13 +3,14 @@
 import click
 
 from lineagec.analysis.diff.base import graph_errors, load_base
+from lineagec.analysis.diff.guards import guards_of
 from lineagec.analysis.diff.json_format import format_json
 from lineagec.analysis.diff.markdown_format import format_markdown
 from lineagec.analysis.diff.review import Review
 from lineagec.analysis.diff.text_format import format_headlines, format_text
 from lineagec.cli import options
 from lineagec.cli.output import compile_for_reading, echo
-from lineagec.diagnostics.wording import listing, printable
+from lineagec.diagnostics.wording import listing
 from lineagec.errors import UsageError
 from lineagec.project.load import Options
 from lineagec.queries.select import Selection
@@ -35,7 +36,14 @@ _FORMATS = {"text": format_text, "markdown": format_markdown, "json": format_jso
 @options.at
 @options.variables
 def command(
-    path: str, against: str, format_name: str, fail_on: str | None, where: Selection, at: str | None, env: str | None, variables: dict[str, str]
+    path: str,
+    against: str,
+    format_name: str,
+    fail_on: str | None,
+    where: Selection,
+    at: str | None,
+    env: str | None,
+    variables: dict[str, str],
 ) -> None:
     """Show what changed in the lineage, and what it affects.
 
@@ -48,7 +56,7 @@ def command(
     if errors and not (head.project.members and head.project.complete):
         raise SystemExit(1)
     earlier = load_base(against, head.project, Options(env, variables))
-    review = Review(earlier, head, where)
+    review = Review(earlier, head.build, where, guards_of(head), [*errors, *head.elsewhere])
     if any(map(review.head.has_edited, {error.location.file for error in errors})):
         raise SystemExit(1)
     where.require_match(earlier.build.graph, head.graph)
@@ -56,6 +64,8 @@ def command(
         echo(line, err=True)
     echo(_FORMATS[format_name](review))
     if fail_on and earlier.uncompared:
-        raise UsageError(f"--fail-on cannot judge this change, since {listing(earlier.uncompared)} was not compared")
+        raise UsageError(
+            f"--fail-on cannot judge this change, since {listing(earlier.uncompared)} was not compared"
+        )
     if errors or (fail_on and review.fails(fail_on)):
         raise SystemExit(1)

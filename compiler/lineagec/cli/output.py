@@ -10,7 +10,7 @@ from lineagec.cli.progress import progress
 from lineagec.diagnostics.findings import Finding, has_errors
 from lineagec.diagnostics.formats import MACHINE_FORMATS
 from lineagec.diagnostics.text import format_abridged, format_text, tally
-from lineagec.diagnostics.wording import printable
+from lineagec.diagnostics.wording import counted, printable
 from lineagec.pipeline import Compilation, compile_project
 from lineagec.project.load import Options
 from lineagec.project.location import find_project
@@ -38,6 +38,11 @@ def print_findings(findings: Sequence[Finding], format_name: str = "text", *, er
 def print_inputs(summaries: Mapping[str, str], *, err: bool = False) -> None:
     for name, summary in summaries.items():
         echo(printable(f"Input `{name}`: {summary}."), err=err)
+
+
+def print_baselined(number: int, format_name: str) -> None:
+    if number:
+        echo(f"The baseline holds {counted(number, 'known finding')}.", err=format_name != "text")
 
 
 def verdict(findings: Sequence[Finding]) -> str:

@@ -62,7 +62,9 @@ def locate(sources: SourceMap, origin: Origin, focus: str | None = None) -> Loca
     return Location(file.shown_as, line, start + 1, max(end, start + 1) + 1, text)
 
 
-def to_findings(problems: Iterable[Problem], sources: SourceMap, rules: Mapping[str, str], file_rules: FileRules = ()) -> list[Finding]:
+def to_findings(
+    problems: Iterable[Problem], sources: SourceMap, rules: Mapping[str, str], file_rules: FileRules = ()
+) -> list[Finding]:
     """Return the findings in reading order, without the warnings that `rules` or a comment silence."""
     findings: list[Finding] = []
     for problem in sorted(problems, key=lambda problem: sources.reading_order(problem.origin)):
@@ -82,7 +84,9 @@ def has_errors(findings: Iterable[Finding], *, strict: bool = False) -> bool:
     return any(strict or finding.is_error for finding in findings)
 
 
-def is_silenced(problem: Problem, sources: SourceMap, rules: Mapping[str, str], file_rules: FileRules) -> bool:
+def is_silenced(
+    problem: Problem, sources: SourceMap, rules: Mapping[str, str], file_rules: FileRules
+) -> bool:
     return _severity(problem, sources, rules, file_rules) == "off"
 
 

@@ -29,7 +29,7 @@ def format_abridged(findings: Sequence[Finding]) -> str:
         if finding.is_error or seen[finding.code] <= MOST_WARNINGS:
             shown.append(finding)
     rest = [
-        f"Not shown: {counted(number - MOST_WARNINGS, f'more `{code}` warning')}. `--all-warnings` prints all."
+        f"Not shown: {counted(number - MOST_WARNINGS, f'more `{code}` warning')}. See --all-warnings."
         for code, number in seen.items()
         if number > MOST_WARNINGS
     ]

@@ -1,4 +1,4 @@
-"""`lineagec.baseline`: the warnings and policy errors that a project has accepted, so that only new ones fail.
+"""`lineagec.baseline`: the warnings and policy errors that are accepted, so that only new ones fail.
 
 A line of the file is one fault in words that outlast an edit: no line number, and no value of a variable.
 """
@@ -23,7 +23,9 @@ from lineagec.queries.lookup import look_up
 
 BASELINE_FILE = "lineagec.baseline"
 
-_HEADER = "# Findings that are known, and do not fail a check. `lineagec check --update-baseline` writes this.\n"
+_HEADER = (
+    "# Findings that are known, and do not fail a check. `lineagec check --update-baseline` writes this.\n"
+)
 _ACCEPTABLE = WARNINGS | POLICY_ERRORS
 _KNOWN_BY_FILE = {Code.DROPPED_DATA, Code.UNREADABLE_INPUT, Code.UNRESOLVED_LINEAGE}
 """Their words need not name a node. Any other finding stays the same when its flow moves to another file."""
@@ -63,7 +65,7 @@ class Baselines:
         return self._stored[project.location.folder]
 
     def updated(self, project: Project) -> str | None:
-        """Return the file that accepts the project's present findings, or None if it needs none and has none."""
+        """Return the file that accepts the present findings, or None for a root that needs none."""
         present = Counter(entry for _, entries in self._present(project) for entry in entries)
         if not present and project.members and not project.location.tree.exists(BASELINE_FILE):
             return None
@@ -102,13 +104,17 @@ class Baselines:
             if found and found.nodes and not found.rest:
                 names = [node.name for node in found.nodes[0].ancestry()]
                 if any(isinstance(each, Substituted) for each in names):
-                    return "/" + join_path(each.written if isinstance(each, Substituted) else each for each in names)
+                    return "/" + join_path(
+                        each.written if isinstance(each, Substituted) else each for each in names
+                    )
         return name
 
 
 def _read(project: Project, problems: Problems) -> Counter[str]:
     entries = Counter[str]()
-    if (file := FileReader(project.location.tree, problems, project.location.folder).text(BASELINE_FILE)) is None:
+    if (
+        file := FileReader(project.location.tree, problems, project.location.folder).text(BASELINE_FILE)
+    ) is None:
         return entries
     hint = "mend or delete the line, or write the file again with `lineagec check --update-baseline`"
     for line in re.finditer(r"^[ \t]*([^#\s].*)", file.text, re.MULTILINE):

@@ -57,7 +57,9 @@ def _check_forbidden(policy: Policy) -> None:
     def leaks(hops: list[Hop]) -> Iterator[str]:
         """Name every start that gets in by these hops, though a message names only the nearest."""
         for hop in hops:
-            back = walk([hop.edge.source], adjacency, upstream=True, follows=lambda e: e.source not in dead_ends)
+            back = walk(
+                [hop.edge.source], adjacency, upstream=True, follows=lambda e: e.source not in dead_ends
+            )
             ends = {hop.edge.source, *(each.node for each in back)}
             for start in forbidden.intersection(node for end in ends for node in end.walk()):
                 yield f"`{start.path}` may not reach `{hop.node.path}`"
@@ -158,7 +160,11 @@ def _check_propagation(policy: Policy) -> None:
             )
             note = Note(hop.edge.origin, "it is fed here") if hop.edge.origin != node.origin else None
             policy.problems.add(
-                Code.MISSING_PROPAGATION, node.origin, policy.with_reason(message), hint=hint, note=note,
+                Code.MISSING_PROPAGATION,
+                node.origin,
+                policy.with_reason(message),
+                hint=hint,
+                note=note,
                 faults=each_of([node.path], f"the mark `{name}` is missing from "),
             )
 

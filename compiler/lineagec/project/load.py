@@ -60,6 +60,10 @@ class Project(NamedTuple):
     own_files: Sequence[FileId] = ()
     """Of a member."""
 
+    def with_members(self) -> "list[Project]":
+        """Return each project that has settings of its own, the root first."""
+        return [self, *(member for member in self.members if member.location.folder)]
+
     def member_at(self, origin: Origin) -> "Project":
         """Return the project whose variables and aliases hold at this place."""
         return self.homes.get(file_id(origin), self)
@@ -96,7 +100,7 @@ def _from_workspace(location: ProjectLocation, options: Options) -> tuple[Projec
     ):
         if os.path.lexists(below / ".git"):
             break
-        if os.path.lexists(above / SETTINGS_FILE):
+        if location.commit or os.path.lexists(above / SETTINGS_FILE):
             from lineagec.project.workspace import workspace_around
 
             if around := workspace_around(location, above):

@@ -40,14 +40,14 @@ def decoded(
 class FileReader:
     def __init__(self, tree: SourceTree, problems: Problems, folder: str = "") -> None:
         self.tree = tree
-        self._folder = folder
+        self.folder = folder
         """A workspace knows a member's files by their paths from its own root."""
         self.sources = problems.sources
         self.problems = problems
 
     def text(self, path: str) -> SourceFile | None:
         """None, with a finding, if it is too large or not UTF-8."""
-        shown_as, known_as = self.tree.shown_as(path), join(self._folder, path)
+        shown_as, known_as = self.tree.shown_as(path), join(self.folder, path)
         announce(f"Reading {shown_as}")
         try:
             data = self.tree.read(path)

@@ -1,13 +1,15 @@
 """`lineagec.yaml`"""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from posixpath import join
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import WARNINGS, Code
 from lineagec.diagnostics.problems import Nearest, Problems
 from lineagec.diagnostics.wording import did_you_mean, listing
 from lineagec.errors import UsageError
+from lineagec.model.origin import Origin
 from lineagec.project.reader import FileReader
 from lineagec.syntax.document import Text
 from lineagec.syntax.fields import text_at, texts_at
@@ -34,6 +36,12 @@ class Settings(NamedTuple):
     environments: Mapping[str, Mapping[str, str] | None] = {}
     rules: Mapping[str, str] = {}
     written: Map = _NOTHING
+    file_rules: Mapping[str, Mapping[str, str]] = {}
+    """The rules for each pattern of files. In a workspace, a pattern starts at its root."""
+
+    def turns_on(self, code: Code) -> bool:
+        """Return True if `rules` asks for this warning, in any file."""
+        return any(rules.get(code, "off") != "off" for rules in (self.rules, *self.file_rules.values()))
 
     def section(self, name: str) -> Map:
         """The settings of one target, as the schema has accepted them."""
@@ -60,6 +68,7 @@ def read_settings(reader: FileReader, inherited: Settings | None = None) -> Sett
     written = reader.checked_yaml(SETTINGS_FILE, "project", _DISPENSABLE)
     if written is None:
         return None
+    rules = written.get("rules") or {}
     settings = Settings(
         connection=text_at(written, "connection"),
         description=written.get("description") or "",
@@ -68,8 +77,9 @@ def read_settings(reader: FileReader, inherited: Settings | None = None) -> Sett
         templates=texts_at(written, "templates"),
         variables=written.get("vars") or {},
         environments=written.get("environments") or {},
-        rules=written.get("rules") or {},
+        rules={code: level for code, level in rules.items() if isinstance(level, str)},
         written=written,
+        file_rules={join(reader.folder, key): each for key, each in rules.items() if isinstance(each, Map)},
     )
     if inherited:
         settings = _inheriting(settings, inherited)
@@ -87,6 +97,7 @@ def _inheriting(own: Settings, root: Settings) -> Settings:
         variables={**root.variables, **own.variables},
         environments=environments,
         rules={**root.rules, **own.rules},
+        file_rules={**root.file_rules, **own.file_rules},
     )
 
 
@@ -101,7 +112,7 @@ def _check_names(settings: Settings, problems: Problems) -> None:
                 message = f"the environment `{environment}` sets `{variable}`, which is not in `vars`"
                 hint = Nearest(variable, lambda: settings.variables, "give it a default in `vars`")
                 problems.add(Code.UNKNOWN_VARIABLE, origin, message, hint=hint)
-    for code, _, origin, _ in settings.section("rules").entries():
+    for code, origin in _codes_in(settings.section("rules")):
         if code in list(Code) and code not in WARNINGS:
             problems.add(
                 Code.INVALID_VALUE, origin, f"`{code}` is an error, and `rules` changes warnings only"
@@ -111,3 +122,8 @@ def _check_names(settings: Settings, problems: Problems) -> None:
                 code, lambda: sorted(WARNINGS), f"the warnings are {listing(sorted(WARNINGS), most=20)}"
             )
             problems.add(Code.UNKNOWN_KEY, origin, f"no warning has the code `{code}`", hint=hint)
+
+
+def _codes_in(rules: Map) -> Iterator[tuple[str, Origin]]:
+    for key, value, origin, _ in rules.entries():
+        yield from _codes_in(value) if isinstance(value, Map) else [(key, origin)]

@@ -35,7 +35,7 @@ def workspace_around(location: ProjectLocation, root: Path) -> ProjectLocation |
         return None
     paths = {path: normpath(join(folder, path)) for path in location.paths}
     named = frozenset(paths[path] for path in location.named_files)
-    return ProjectLocation(root, tree, True, list(paths.values()), named)
+    return ProjectLocation(root, tree, True, list(paths.values()), named, commit=location.commit)
 
 
 def load_workspace(

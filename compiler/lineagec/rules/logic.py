@@ -75,7 +75,9 @@ def _check_feed(feed: Feed, pairing: Pairing, given: set[Node], problems: Proble
         message = f"the logic of `{feed.target.name}` names {listing(missing)}, which it is not fed from"
         hint = "add each to the column's sources or to the flow's `filter`, or correct the logic"
         faults = each_of(missing, f"the logic of `{feed.target.path}` names ")
-        problems.add(Code.LOGIC_MISMATCH, origin, message, hint=hint, focus=next(iter(missing)), faults=faults)
+        problems.add(
+            Code.LOGIC_MISMATCH, origin, message, hint=hint, focus=next(iter(missing)), faults=faults
+        )
 
 
 def _names_in(logic: str) -> Iterator[_Name]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from lineagec.diagnostics.codes import Code
-from lineagec.diagnostics.problems import Note, Problems
+from lineagec.diagnostics.problems import Note, Problems, each_of
 from lineagec.diagnostics.wording import counted, listing
 from lineagec.formats.manta import is_link, known_role
 from lineagec.lowering.error_recovery import ErrorRecovery

@@ -190,7 +190,10 @@ def test_the_guards_of_every_member_count_and_a_moved_member_keeps_its_own(works
     arguments = ("diff", "teams/a", "--against", "main", "--format", "json")
 
     def guards():
-        return [(each["guard"], each["removed"]) for each in json.loads(workspace.run(*arguments).stdout)["guards"]]
+        return [
+            (each["guard"], each["removed"])
+            for each in json.loads(workspace.run(*arguments).stdout)["guards"]
+        ]
 
     assert guards() == [("members", ["teams/b"])]
     workspace.write({"teams/c/lineagec.yaml": "connection: b"})
@@ -205,4 +208,7 @@ def test_a_commit_is_compared_with_its_own_merge_base(workspace):
     result = workspace.run("diff", "teams/a", "--against", first, "--at", second, "--format", "json")
 
     assert paths(json.loads(result.stdout)["nodes"]["added"])[0] == "/Filesystem/h/new.csv"
-    assert workspace.run("diff", "teams/a", "--against", "main", "--at", second, "--fail-on=change").exit_code == 0
+    assert (
+        workspace.run("diff", "teams/a", "--against", "main", "--at", second, "--fail-on=change").exit_code
+        == 0
+    )

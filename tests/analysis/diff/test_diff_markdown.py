@@ -97,7 +97,11 @@ def with_template(template):
 def test_a_project_can_bring_its_own_template(workspace):
     head = with_template("{% for table in tables %}{{ table.name }}: {{ table.nodes }}{% endfor %}")
 
-    assert comment(workspace, SHOP, head) == "`raw`: 1 removed\n"
+    verdict, guard, own = comment(workspace, SHOP, head).split("\n\n")
+
+    assert verdict == "### No breaking changes against `base`, 1 guard changed"
+    assert guard.startswith("Guard changed: `diff.template`")
+    assert own == "`raw`: 1 removed\n"
 
 
 def test_a_template_that_never_fits_is_cut(workspace):

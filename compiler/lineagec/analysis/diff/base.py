@@ -6,13 +6,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from lineagec.analysis.diff.guards import Guards, guards_of
-from lineagec.lowering.references import References
 from lineagec.backends.target import Build
-from lineagec.diagnostics.codes import POLICY_ERRORS, WARNINGS, Code
+from lineagec.diagnostics.codes import POLICY_ERRORS, WARNINGS
 from lineagec.diagnostics.findings import Finding
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceMap
 from lineagec.errors import UsageError
+from lineagec.lowering.references import References
 from lineagec.model.graph import Graph
 from lineagec.pipeline import Compilation, compile_project
 from lineagec.project.discovery import discover
@@ -83,6 +83,10 @@ def _from_git(ref: str, repository: Repository, head: Project, options: Options)
     commit = repository.merge_base(ref, head.location.commit or "HEAD")
     with project_at(head.location, commit) as location:
         earlier = _compile(ref, location, options)
+    if len(head.focus) == 1 and head.focus[0].location.folder and not location.has_settings:
+        # The change makes the workspace, so the member was a project of its own.
+        with project_at(find_project([head.focus[0].location.root]), commit) as location:
+            earlier = _compile(ref, location, options)
     tree = location.tree
     assert isinstance(tree, GitTree)
     unread = [

@@ -5,15 +5,14 @@ from functools import partial
 from typing import NamedTuple
 
 from lineagec.analysis.diff.base import Base
-from lineagec.analysis.diff.guards import with_members
-from lineagec.project.load import Project
-from lineagec.syntax.document import Text
 from lineagec.model.graph import Edge, Graph, Node
 from lineagec.model.template import DIRECT_TYPES
+from lineagec.project.load import Project
 from lineagec.queries.adjacency import DATA_TYPES, Adjacency
 from lineagec.queries.compare import Comparison
 from lineagec.queries.contraction import JOB_ROLES
 from lineagec.queries.walk import breadth_first
+from lineagec.syntax.document import Text
 
 
 class Break(NamedTuple):
@@ -105,7 +104,7 @@ def find_acceptances(breaks: Sequence[Break], earlier: Base, head: Project) -> l
 
 def _accept_entries(project: Project, earlier: Base) -> Iterator[tuple[str, Node | None, str]]:
     """Yield each entry's path, its node in the base, and its reason."""
-    for each in with_members(project):
+    for each in project.with_members():
         for entry in each.settings.section("diff").get("accept") or ():
             path = Text(entry["path"], entry.value_origin("path"))
             node = earlier.references.resolve(path) if earlier.references else None

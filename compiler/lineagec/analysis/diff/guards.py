@@ -31,16 +31,10 @@ class GuardChange(NamedTuple):
     added: Sequence[str]
 
 
-def with_members(project: Project) -> list[Project]:
-    """Return each project that has a settings file of its own, the root first."""
-    return [project, *(member for member in project.members if member.location.folder)]
-
-
 def guards_of(compilation: Compilation) -> list[Guards]:
-    """This reads files, so the tree of a commit must still be open."""
     return [
         Guards(project, {**_of_settings(project), "baseline": compilation.baselines.stored(project)})
-        for project in with_members(compilation.project)
+        for project in compilation.project.with_members()
     ]
 
 
@@ -90,7 +84,7 @@ def _of_settings(project: Project) -> dict[str, Counter[str]]:
     for section in ("policies", "diff"):
         entries |= {f"{section}.{key}": _entries(value) for key, value in settings.section(section).items()}
     # A folder joins or leaves a pattern's members with no edit to the settings.
-    entries["members"] |= Counter(member.location.folder for member in with_members(project)[1:])
+    entries["members"] |= Counter(member.location.folder for member in project.with_members()[1:])
     if path := settings.section("diff").get("template"):
         with suppress(UsageError, TooLargeError):  # Rendering it will say what is wrong.
             lines = project.location.tree.read(path).splitlines()

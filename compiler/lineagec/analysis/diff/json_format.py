@@ -45,7 +45,12 @@ def format_json(review: Review) -> str:
             "owners": review.owners,
             "guards": [each._asdict() for each in review.guard_changes],
             "errors": [
-                {"code": each.code, "message": each.message, "file": each.location.file, "line": each.location.line}
+                {
+                    "code": each.code,
+                    "message": each.message,
+                    "file": each.location.file,
+                    "line": each.location.line,
+                }
                 for each in review.new_errors
             ],
             "impact": [{"path": paths[each], "role": each.role} for each in review.impact],

@@ -19,8 +19,8 @@ from lineagec.analysis.diff.picture import Picture
 from lineagec.analysis.diff.review import Review
 from lineagec.bundled import TEMPLATES
 from lineagec.diagnostics.wording import counted, printable
-from lineagec.project.tree import DiskTree, SourceTree
 from lineagec.project.load import Project
+from lineagec.project.tree import DiskTree, SourceTree
 from lineagec.project.user_templates import render_user_template
 
 MOST_BYTES = 65_000
@@ -38,7 +38,9 @@ def format_markdown(review: Review) -> str:
     tree, path = _template(review.project)
     comment = _Comment(review)
     for most in _MOST_ROWS:
-        body = render_user_template(tree, path, comment.values(most)).removeprefix(comment.heading).strip("\n")
+        body = (
+            render_user_template(tree, path, comment.values(most)).removeprefix(comment.heading).strip("\n")
+        )
         opening = comment.first_lines(most)
         if len((text := f"{opening}{body}".rstrip()).encode(errors="replace")) <= MOST_BYTES:
             return text

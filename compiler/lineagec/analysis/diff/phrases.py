@@ -9,8 +9,8 @@ from typing import TypeAlias
 
 from lineagec.analysis.diff.base import with_place
 from lineagec.analysis.diff.breaking import Acceptance
-from lineagec.analysis.diff.guards import GuardChange
 from lineagec.analysis.diff.downstream import is_report
+from lineagec.analysis.diff.guards import GuardChange
 from lineagec.analysis.diff.review import Review
 from lineagec.diagnostics.wording import counted
 from lineagec.model.graph import Node
@@ -75,7 +75,11 @@ def _ending(node: Node, length: int) -> tuple[str, ...]:
 
 
 def verdict(review: Review) -> Phrase:
-    scope = [" at or upstream of ", *joined(map(Name, review.where.conditions))] if review.where.conditions else []
+    scope = (
+        [" at or upstream of ", *joined(map(Name, review.where.conditions))]
+        if review.where.conditions
+        else []
+    )
     if review.exact.is_empty:
         opening = "No lineage changes"
     else:
@@ -112,7 +116,12 @@ def headlines(review: Review, names: ShortNames, most: int = sys.maxsize) -> lis
 
 
 def _guard_change(change: GuardChange, most: int) -> Phrase:
-    phrase = ["Guard changed: ", Value(change.guard), " of " if change.guard == "approval" else " in ", Name(change.place)]
+    phrase = [
+        "Guard changed: ",
+        Value(change.guard),
+        " of " if change.guard == "approval" else " in ",
+        Name(change.place),
+    ]
     if change.removed:
         phrase += [" loses ", *joined(map(Value, change.removed), most)]
     if change.added:
@@ -122,7 +131,14 @@ def _guard_change(change: GuardChange, most: int) -> Phrase:
 
 def _acceptance(acceptance: Acceptance, names: ShortNames, most: int) -> Phrase:
     excused = joined((names[each.column] for each in acceptance.excused), most) or ["nothing in this change"]
-    return ["Accepted: ", Name(acceptance.path), ", because ", Value(acceptance.reason), ". It excuses ", *excused]
+    return [
+        "Accepted: ",
+        Name(acceptance.path),
+        ", because ",
+        Value(acceptance.reason),
+        ". It excuses ",
+        *excused,
+    ]
 
 
 def affected_reports(review: Review) -> list[Node]:
@@ -164,4 +180,7 @@ def notes(review: Review) -> list[Phrase]:
 
 
 def _size(comparison: Comparison) -> int:
-    return sum(map(len, (*comparison.nodes, *comparison.edges)))
+    return sum(
+        len(each.added) + len(each.removed) + len(each.changed)
+        for each in (comparison.nodes, comparison.edges)
+    )

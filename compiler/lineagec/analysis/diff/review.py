@@ -3,20 +3,19 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from lineagec.analysis.diff.base import Base, damages_graph, graph_errors
+from lineagec.analysis.diff.base import Base, damages_graph
 from lineagec.analysis.diff.breaking import Acceptance, Break, find_acceptances, find_breaks
-from lineagec.analysis.diff.guards import GuardChange, changed_approvals, changed_guards, guards_of, with_members
-from lineagec.analysis.diff.scope import Scope
-from lineagec.diagnostics.findings import Finding
-from lineagec.pipeline import Compilation
-from lineagec.queries.select import EVERYTHING, Selection, inherited
 from lineagec.analysis.diff.downstream import is_report
+from lineagec.analysis.diff.guards import GuardChange, Guards, changed_approvals, changed_guards
 from lineagec.analysis.diff.renames import find_renames
+from lineagec.analysis.diff.scope import Scope
 from lineagec.analysis.diff.side import Citation, Side
 from lineagec.backends.html.page import render_page
 from lineagec.backends.html.payload import payload
 from lineagec.backends.target import Build
+from lineagec.diagnostics.findings import Finding
 from lineagec.model.graph import Edge, Node
+from lineagec.project.load import Project
 from lineagec.queries.adjacency import DATA_TYPES
 from lineagec.queries.compare import (
     Changed,
@@ -29,26 +28,37 @@ from lineagec.queries.compare import (
     reassigned_logic,
 )
 from lineagec.queries.lookup import NodePaths
+from lineagec.queries.select import EVERYTHING, Selection, inherited
 
 
 class Review:
-    def __init__(self, earlier: Base, head: Compilation, where: Selection = EVERYTHING) -> None:
+    def __init__(
+        self,
+        earlier: Base,
+        head: Build,
+        where: Selection = EVERYTHING,
+        guards: Sequence[Guards] = (),
+        errors: Sequence[Finding] = (),
+    ) -> None:
+        """`guards` and `errors` are the head's."""
         self.earlier, self.where = earlier, where
         self.project = head.project
-        self._compilation = head
+        self._head_build, self._guards, self._errors = head, guards, errors
         self.whole = compare(earlier.build.graph, head.graph)
         nodes, edges, kept = self.whole
         edges.changed.extend(reassigned_logic(earlier.build.graph, head.graph, kept))
         self._scope = Scope(where, earlier.build.graph, head.graph) if where.conditions else None
         self.exact = self._scope.narrow(self.whole) if self._scope else self.whole
         """The changes that `where` selects, with a renamed node as one removed and one added."""
-        self.base = Side(earlier.build, head.build, nodes.removed, edges.removed, is_base=True)
-        self.head = Side(head.build, earlier.build, nodes.added, edges.added, is_base=False)
+        self.base = Side(earlier.build, head, nodes.removed, edges.removed, is_base=True)
+        self.head = Side(head, earlier.build, nodes.added, edges.added, is_base=False)
         self.paths = NodePaths()
 
     @property
     def is_partial(self) -> bool:
-        return bool(self.earlier.faults or self.earlier.uncompared or any(map(damages_graph, self.new_errors)))
+        return bool(
+            self.earlier.faults or self.earlier.uncompared or any(map(damages_graph, self.new_errors))
+        )
 
     def fails(self, gate: str) -> bool:
         """`gate` is the value of `--fail-on`."""
@@ -69,15 +79,14 @@ class Review:
 
     @cached_property
     def guard_changes(self) -> Sequence[GuardChange]:
-        before, after = self.earlier.guards, guards_of(self._compilation)
+        before, after = self.earlier.guards, self._guards
         return [*changed_guards(before, after), *changed_approvals([*before, *after], self.whole)]
 
     @cached_property
     def new_errors(self) -> Sequence[Finding]:
         """These are what the change broke in a workspace's other members."""
         known = {(each.code, each.message) for each in self.earlier.errors}
-        errors = (*graph_errors(self._compilation), *self._compilation.elsewhere)
-        return [each for each in errors if (each.code, each.message) not in known]
+        return [each for each in self._errors if (each.code, each.message) not in known]
 
     @cached_property
     def removed_reports(self) -> Sequence[Node]:
@@ -90,8 +99,11 @@ class Review:
         nodes, _, kept = self.exact
         remaining = {*self.impact, *(each.after for each in nodes.changed)}
         hit = [*nodes.removed, *remaining, *(old for old, new in kept.items() if new in remaining)]
-        projects = (*with_members(self.earlier.build.project), *with_members(self.project))
-        names = {each.settings.section("diff").get("owner") for each in projects} - {None} or {"Owner"}
+        names = {
+            _owner_attribute(member) or _owner_attribute(side) or "Owner"
+            for side in (self.earlier.build.project, self.project)
+            for member in side.with_members()
+        }
         facts = (inherited(node, name) for name in names for node in hit)
         return sorted({owner for fact in facts if fact for owner in fact.values if owner.strip()})
 
@@ -146,7 +158,7 @@ class Review:
 
     def page(self) -> str:
         """Return the head's lineage page, with each addition, removal and change marked."""
-        data = payload(self._compilation.build, since=(self.earlier.build, self.whole))
+        data = payload(self._head_build, since=(self.earlier.build, self.whole))
         if uncompared := self.earlier.uncompared:
             data["title"] = f"Not compared: {', '.join(uncompared)} · {data['title']}"
         return render_page(data)
@@ -165,3 +177,7 @@ class Review:
     @cached_property
     def _every_break(self) -> Sequence[Break]:
         return find_breaks(self.whole, self.base.graph, self.head.graph)
+
+
+def _owner_attribute(project: Project) -> str | None:
+    return project.settings.section("diff").get("owner")

@@ -6,7 +6,17 @@ from functools import lru_cache
 import click
 
 from lineagec.analysis.diff.entries import Entries, Entry, Kind
-from lineagec.analysis.diff.phrases import Name, Phrase, Value, headlines, notes, render, totals, uncompared, verdict
+from lineagec.analysis.diff.phrases import (
+    Name,
+    Phrase,
+    Value,
+    headlines,
+    notes,
+    render,
+    totals,
+    uncompared,
+    verdict,
+)
 from lineagec.analysis.diff.review import Review
 from lineagec.analysis.diff.side import Citation
 from lineagec.diagnostics.wording import printable

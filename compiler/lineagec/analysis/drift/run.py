@@ -51,7 +51,10 @@ def find_drift(export_path: Path, project_path: str, options: Options, *, updati
     check_pulled_edges(graph, export.graph, pulled, externals.counterparts, problems)
     check_stale_edges(graph, export, externals.counterparts, problems)
     return Drift(
-        to_findings(problems, project.sources, project.settings.rules), True, updated, export.summary
+        to_findings(problems, project.sources, project.settings.rules, file_rules(project.settings)),
+        True,
+        updated,
+        export.summary,
     )
 
 
@@ -67,7 +70,11 @@ def find_drift_from(input: Input, project_path: str, options: Options) -> Drift:
     evidence.require_common_ground()
     missing = check_tables(graph, compilation.lowered.open_tables, evidence)
     LineageCheck(graph, evidence, missing).run()
-    return Drift(to_findings(evidence.problems, project.sources, project.settings.rules), True, None)
+    return Drift(
+        to_findings(evidence.problems, project.sources, project.settings.rules, file_rules(project.settings)),
+        True,
+        None,
+    )
 
 
 def check_stale_edges(

@@ -112,4 +112,4 @@ def report(outcome: Outcome, folder: Path) -> None:
     if summary:
         echo(summary)
     if len(findings) >= _MANY_WARNINGS:
-        echo("`lineagec check --update-baseline` accepts a project's present warnings, so that only new ones show.")
+        echo("`lineagec check --update-baseline` accepts a project's warnings, so that only new ones show.")

@@ -167,7 +167,11 @@ class _DbtReader:
         rows, evaluator = self._query(node, file, self._missing_ephemerals(node))
         if unread := [each.name for each in self._stored(node.parents) if each not in self._read]:
             message = f"`{node.name}` depends on {listing(unread)}, which its compiled SQL does not read"
-            evaluator.reporter.unresolved(message, hint="what a macro or a hook reads is not linked", faults=each_of(unread, f"the SQL of `{node.name}` does not read "))
+            evaluator.reporter.unresolved(
+                message,
+                hint="what a macro or a hook reads is not linked",
+                faults=each_of(unread, f"the SQL of `{node.name}` does not read "),
+            )
         if node.kind == "snapshot":
             # The settings are parsed apart from the SQL, so their positions are not the file's.
             settings = replace(evaluator, reporter=evaluator.reporter._replace(has_positions=False))
@@ -220,7 +224,9 @@ class _DbtReader:
         if unexplained:
             message = f"where {listing(unexplained)} of `{node.name}` came from is not known"
             reporter.unresolved(
-                message, hint="catalog.json has it, but no one result of the SQL has that name", faults=each_of(unexplained, "the source of ", f" of `{node.name}` is not known")
+                message,
+                hint="catalog.json has it, but no one result of the SQL has that name",
+                faults=each_of(unexplained, "the source of ", f" of `{node.name}` is not known"),
             )
             table.feed_whole([each for unlisted in rows.unlisted for each in unlisted.tables])
         for column in rows.columns:  # The catalog may be older than the SQL.

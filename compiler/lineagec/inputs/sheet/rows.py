@@ -143,7 +143,13 @@ def _report_unread_columns(
     ]
     if titles:
         message = f"no role is known for {listing(titles, most=20)}, so nothing there is imported"
-        problems.add(Code.DROPPED_DATA, grid.origins[header.row], message, hint=_NAMING, faults=each_of(titles, "no role is known for "))
+        problems.add(
+            Code.DROPPED_DATA,
+            grid.origins[header.row],
+            message,
+            hint=_NAMING,
+            faults=each_of(titles, "no role is known for "),
+        )
 
 
 def _rows(grid: Grid, header: Header, attributes: Mapping[str, int], problems: Problems) -> Iterator[Row]:

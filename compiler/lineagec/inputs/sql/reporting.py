@@ -36,7 +36,15 @@ class Reporter(NamedTuple):
         nodes = at.dfs() if at and self.has_positions else ()
         return self.start + next((node.meta["start"] for node in nodes if "start" in node.meta), 0)
 
-    def unresolved(self, message: str, at: exp.Expr | None = None, hint: str | Nearest | None = None, faults: Faults | None = None) -> None:
+    def unresolved(
+        self,
+        message: str,
+        at: exp.Expr | None = None,
+        hint: str | Nearest | None = None,
+        faults: Faults | None = None,
+    ) -> None:
         nodes = at.walk() if at and self.has_positions else ()
         offsets = (node.meta["start"] for node in nodes if "start" in node.meta)
-        self.problems.add(Code.UNRESOLVED_LINEAGE, self.start + min(offsets, default=0), message, hint=hint, faults=faults)
+        self.problems.add(
+            Code.UNRESOLVED_LINEAGE, self.start + min(offsets, default=0), message, hint=hint, faults=faults
+        )
