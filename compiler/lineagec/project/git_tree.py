@@ -9,7 +9,7 @@ from posixpath import normpath
 
 from lineagec.errors import UsageError
 from lineagec.model import limits
-from lineagec.project.location import is_within
+from lineagec.project.location import is_within, relative_to
 from lineagec.project.tree import DiskTree, TooLargeError, folder_above
 
 _LINK, _SUBMODULE = b"120000", b"160000"
@@ -179,7 +179,12 @@ class GitTree:
     def widened(self, prefix: str) -> "GitTree":
         if not prefix:
             return self
-        self._wider.append(GitTree(Repository(folder_above(self._root, prefix)), self._commit))
+        above = folder_above(self._root, prefix)
+        if above.is_dir():
+            self._wider.append(GitTree(Repository(above), self._commit))
+        else:  # The folder is gone, so git is run at the top, where `open_commit` was given it.
+            top = self._repository
+            self._wider.append(GitTree(top, self._commit, relative_to(top.folder, above)))
         return self._wider[-1]
 
     def read(self, path: str) -> bytes:

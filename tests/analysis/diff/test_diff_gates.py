@@ -200,6 +200,21 @@ def test_the_guards_of_every_member_count_and_a_moved_member_keeps_its_own(works
     assert guards() == [("members", ["teams/b"]), ("rules", ["unmapped-column: error"])]
 
 
+def test_a_workspace_is_followed_when_it_is_moved_and_its_guards_when_it_is_dissolved(workspace):
+    commit(workspace, {f"old/{name}": text for name, text in TEAMS.items()})
+    (workspace.root / "old").rename(workspace.root / "new")
+
+    assert workspace.run("diff", "new/teams/a", "--against", "main", "--fail-on", "change").exit_code == 0
+    assert "b.csv" in workspace.run("tree", "--project", "new/teams/a", "--at", "main").stdout
+    commit(workspace)
+    (workspace.root / "new/lineagec.yaml").unlink()
+    found = json.loads(workspace.run("diff", "new/teams/a", "--against", "main", "--format", "json").stdout)
+    assert [(each["guard"], each["place"]) for each in found["guards"]] == [
+        ("members", "new/lineagec.yaml"),
+        ("rules", "new/teams/b/lineagec.yaml"),
+    ]
+
+
 def test_a_commit_is_compared_with_its_own_merge_base(workspace):
     first = commit(workspace, TEAMS)
     second = commit(workspace, {"teams/a/more.lineage": "resource Filesystem {\n  h/new.csv (id)\n}"})

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from hashlib import sha256
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from lineagec.errors import UsageError
@@ -69,13 +70,16 @@ def changed_approvals(guards: Sequence[Guards], comparison: Comparison) -> Itera
 
 
 def _paired(base: Sequence[Guards], head: Sequence[Guards]) -> Iterator[tuple[Guards | None, Guards | None]]:
-    """A member is known by its folder or, if that was moved, by its connection."""
-    olds = {each.project.location.folder: each for each in base}
-    pairs = [(olds.pop(new.project.location.folder, None), new) for new in head]
-    moved = {each.project.connection: folder for folder, each in olds.items()}
-    for old, new in pairs:
-        yield old or olds.pop(moved.get(new.project.connection, "/"), None), new
-    yield from ((old, None) for old in olds.values())
+    """A project is known by its place on disk, else by its place in the workspace, else by its connection."""
+    olds = list(base)
+    partners: dict[int, Guards] = {}
+    for key in map(attrgetter, ("project.location.root", "project.location.folder", "project.connection")):
+        for position, new in enumerate(head):
+            alike = (number for number, old in enumerate(olds) if key(old) == key(new))
+            if position not in partners and (found := next(alike, None)) is not None:
+                partners[position] = olds.pop(found)
+    yield from ((partners.get(position), new) for position, new in enumerate(head))
+    yield from ((old, None) for old in olds)
 
 
 def _of_settings(project: Project) -> dict[str, Counter[str]]:
