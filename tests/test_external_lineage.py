@@ -5,7 +5,7 @@ import json
 import pytest
 
 from lineagec.backends.html.payload import payload
-from lineagec.backends.own_lineage import own_lineage
+from lineagec.backends.own_lineage import LineageByFile, own_lineage
 from lineagec.backends.target import CATALOGUE_TARGETS
 from tests.support.memory import codes, compile_files
 from tests.support.round_trips import graph_of, succeed
@@ -107,7 +107,7 @@ def test_the_view_can_leave_out_any_owner(workspace):
     workspace.write({"m.lineage": EXTRACT, "scan.csv": SCAN, "lineagec.yaml": "inputs: [{manta: scan.csv}]"})
     graph = graph_of(workspace.root)
 
-    own = own_lineage(graph, lambda owner: owner.input is None)
+    own = own_lineage(LineageByFile(graph), lambda owner: owner.input is None)
 
     assert edges(own) == {("V", "out", False)}
     assert {node.name: node.external for node in own.nodes() if node.is_table} == {"out": False, "V": True}

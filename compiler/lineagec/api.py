@@ -61,7 +61,7 @@ def check(
         ok=not has_errors(findings, strict=strict),
         findings=findings,
         sources=_sources(compilation),
-        inputs=compilation.lowered.summaries,
+        inputs=_summaries(compilation),
         baselined=compilation.baselines.accepted,
     )
 
@@ -87,15 +87,16 @@ def build(
     with without_garbage_collection():
         compilation = compile_project(location, options, targets or None)
         ok = not has_errors(compilation.findings, strict=strict)
-        folders = [_folder_for(each.build.project, output) for each in compilation.planned] if ok else []
-        for planned, folder in zip(compilation.planned, folders, strict=False):
-            written = write_targets(planned, folder)
-            outputs += [Output(path=folder / name, counts=counts) for name, counts in written.items()]
+        if ok:
+            written = write_targets(
+                [(each, _folder_for(each.build.project, output)) for each in compilation.planned]
+            )
+            outputs = [Output(path=path, counts=counts) for path, counts in written.items()]
     return Result(
         ok=ok,
         findings=compilation.findings,
         sources=_sources(compilation),
-        inputs=compilation.lowered.summaries,
+        inputs=_summaries(compilation),
         outputs=outputs,
         baselined=compilation.baselines.accepted,
     )
@@ -125,6 +126,11 @@ def _files(compilation: Compilation) -> Iterator[tuple[str, str]]:
 
 def _sources(compilation: Compilation) -> list[str]:
     return [shown_as for _, shown_as in _files(compilation)]
+
+
+def _summaries(compilation: Compilation) -> dict[str, str]:
+    own = {entry.name for each in compilation.project.focus or [compilation.project] for entry in each.inputs}
+    return {name: line for name, line in compilation.lowered.summaries.items() if name in own}
 
 
 def _within_paths(compilation: Compilation) -> list[Finding]:

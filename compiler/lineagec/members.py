@@ -3,9 +3,9 @@
 In a project that is no workspace, all of them do.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from lineagec.diagnostics.codes import Severity
+from lineagec.diagnostics.codes import Code, Severity
 from lineagec.diagnostics.findings import Finding, to_findings
 from lineagec.diagnostics.problems import Problem
 from lineagec.lowering.lower import Lowered
@@ -27,6 +27,24 @@ class Members:
             return home
         owner = self._lowered.graph.owners.get(file_id(origin))
         return self._by_connection.get(owner.project, self._workspace) if owner else self._workspace
+
+    def within_reach(self, project: Project, broken: Iterable[Problem]) -> Iterator[Problem]:
+        """A member's policy asks nothing of other members' nodes, though it may forbid a flow of theirs."""
+        for problem in broken:
+            if (
+                project is self._workspace
+                or problem.code is Code.FORBIDDEN_FLOW
+                or self.at(problem.origin) is project
+            ):
+                yield problem
+            elif (
+                problem.code is Code.MISSING_PROPAGATION
+                and problem.note
+                and self.at(problem.note.origin) is project
+            ):
+                yield problem._replace(
+                    origin=problem.note.origin, note=None
+                )  # Its own flow lets the data out.
 
     def errors_that_stop(self, problems: Iterable[Problem]) -> list[Problem]:
         """An error in another member counts only if the focus needs what failed."""

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lineagec.activity import announce
-from lineagec.backends.staging import staged
+from lineagec.backends.own_lineage import LineageByFile
+from lineagec.backends.staging import staged_together
 from lineagec.backends.target import DEFAULT_TARGETS, Build, Counts, load_target
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.findings import Finding
@@ -47,6 +48,11 @@ class Compilation(NamedTuple):
         """Whole only if no finding is an error."""
         return self.lowered.graph
 
+    @property
+    def every_error(self) -> list[Finding]:
+        """Those of a workspace's other members too."""
+        return [*(finding for finding in self.findings if finding.is_error), *self.elsewhere]
+
 
 def compile_project(
     location: ProjectLocation,
@@ -78,10 +84,14 @@ def compile_project(
         if each.settings.written.get("policies"):
             from lineagec.policies.checks import check_policies
 
-            check_policies(lowered, each, problems)
+            broken = Problems(project.sources)
+            check_policies(lowered, each, broken)
+            problems.extend(members.within_reach(each, broken))
+    parts = LineageByFile(lowered.graph)
     planned = [
         PlannedBuild(
-            Build(lowered.graph, each, whole), _default_targets(each) if targets is None else targets
+            Build(lowered.graph, each, whole, parts=parts),
+            _default_targets(each) if targets is None else targets,
         )
         for each in (project.focus if project.members else [project])
     ]
@@ -131,13 +141,15 @@ def _default_targets(project: Project) -> Sequence[str]:
     return project.settings.written.get("targets") or DEFAULT_TARGETS
 
 
-def write_targets(planned: PlannedBuild, folder: Path) -> Mapping[str, Counts]:
-    """All of them or none. Returns the name of each file, with what it holds."""
-    written: dict[str, Counts] = {}
-    with staged(folder) as stage:
-        for name in planned.targets:
-            announce(f"Writing the target {name}")
-            written |= load_target(name).emit(planned.build.for_target(name), stage)
+def write_targets(planned: Sequence[tuple[PlannedBuild, Path]]) -> Mapping[Path, Counts]:
+    """Write each build into its folder: all of them or none. Returns each file, with what it holds."""
+    written: dict[Path, Counts] = {}
+    with staged_together([folder for _, folder in planned]) as stages:
+        for (build, names), folder in planned:
+            for name in names:
+                announce(f"Writing the target {name}")
+                files = load_target(name).emit(build.for_target(name), stages[folder])
+                written |= {folder / file: counts for file, counts in files.items()}
     return written
 
 

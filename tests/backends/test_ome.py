@@ -110,7 +110,8 @@ def test_any_name_survives_from_either_syntax_to_csv_and_back(tmp_path_factory, 
     written = []
     for name, printer in {"p.lineage.yaml": print_yaml, "p.lineage": print_grammar}.items():
         folder = tmp_path_factory.mktemp("out")
-        write_targets(PlannedBuild(compile_files({name: printer(document).encode()}).build, ["ome"]), folder)
+        build = compile_files({name: printer(document).encode()}).build
+        write_targets([(PlannedBuild(build, ["ome"]), folder)])
         files = read_zip(folder / "project.zip")
         assert [row[2] for row in files["node.csv"]] == ["t", *columns]
         assert len({row[0] for row in files["node.csv"]}) == len(columns) + 1

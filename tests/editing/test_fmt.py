@@ -36,8 +36,8 @@ def built(files):
     compilation = compile_files({name: text.encode() for name, text in files.items()})
     assert compilation.findings == []
     with TemporaryDirectory() as folder:
-        names = write_targets(PlannedBuild(compilation.build, ["manta", "ome", "omd"]), Path(folder))
-        return {name: Path(folder, name).read_bytes() for name in names}
+        paths = write_targets([(PlannedBuild(compilation.build, ["manta", "ome", "omd"]), Path(folder))])
+        return {path.name: path.read_bytes() for path in paths}
 
 
 @settings(max_examples=25)

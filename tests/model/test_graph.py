@@ -39,7 +39,7 @@ def test_no_target_and_no_diff_changes_the_graph(workspace):
     assert not any(finding.is_error for finding in compilation.findings)
     graph = compilation.graph
     before = state()
-    write_targets(compilation.planned[0], workspace.root / "build")
+    write_targets([(compilation.planned[0], workspace.root / "build")])
     other = compile_files({"m.lineage": TABLES}).build
     assert "removed" in format_text(Review(Base("base", compilation.build), other))
     assert state() == before

@@ -11,6 +11,7 @@ from lineagec.diagnostics.wording import did_you_mean, printable
 from lineagec.errors import UsageError
 from lineagec.model.paths import Typed, format_segment, without_variables
 from lineagec.model.template import EdgeType, NodeType, Template
+from lineagec.project.load import Options, load_project, workspace_of
 from lineagec.project.location import find_project
 from lineagec.project.reader import FileReader
 from lineagec.project.settings import read_settings
@@ -26,9 +27,13 @@ _TypeTree = tuple[NodeType, list["_TypeTree"]]
 
 def load_templates(path: str) -> tuple[Templates | None, list[Finding]]:
     """Return the bundled templates with the project's own, or the findings that prevent it."""
-    reader = FileReader(find_project([path]).tree, Problems())
+    location = workspace_of(find_project([path]))
+    reader = FileReader(location.tree, Problems())
     settings = read_settings(reader)
-    if templates := settings and read_templates(settings.templates, reader):
+    if settings and settings.written.get("members"):  # Members share their templates.
+        if (workspace := load_project(location, Options(), reader.problems)).complete:
+            return workspace.templates, []
+    elif templates := settings and read_templates(settings.templates, reader):
         return templates, []
     return None, to_findings(reader.problems, reader.sources, {})
 

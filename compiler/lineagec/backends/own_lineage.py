@@ -1,24 +1,69 @@
 """The part of a Graph that a project loads into a catalogue. Someone else loads the rest."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from copy import copy
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
+from typing import TypeVar
 
 from lineagec.model.details import Details
 from lineagec.model.graph import Canvas, Edge, Flow, Graph, Node, Owner, Placement, Resource
-from lineagec.model.origin import Origin, file_id
+from lineagec.model.origin import FileId, Origin, file_id
+
+T = TypeVar("T")
 
 
-def own_lineage(graph: Graph, is_ours: Callable[[Owner], bool]) -> Graph:
+class LineageByFile:
+    """What each file states, so that a workspace's graph is walked once and not once for each member."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+
+    @cached_property
+    def nodes(self) -> Mapping[FileId, Sequence[Node]]:
+        """A file has the nodes that it declares, and those that it says something of."""
+        graph, found = self.graph, defaultdict(list)
+        for node in graph.walk():
+            found[file_id(node.origin)].append(node)
+            for origin in graph.shared.get(node, ()):
+                found[file_id(origin)].append(node)
+            for fact in node.details.values():
+                found[file_id(fact.origin)].append(node)
+        return found
+
+    @cached_property
+    def edges(self) -> Mapping[FileId, Sequence[int]]:
+        return _positions(edge.flow for edge in self.graph.edges)
+
+    @cached_property
+    def generations(self) -> Mapping[FileId, Sequence[int]]:
+        return _positions(each.flow for each in self.graph.generations)
+
+    @cached_property
+    def generated(self) -> Set[Node]:
+        return {each.column for each in self.graph.generations}
+
+
+def _positions(flows: Iterable[Flow]) -> Mapping[FileId, Sequence[int]]:
+    """Return where each file's items are in their list. Those of external flows are left out."""
+    found = defaultdict(list)
+    for position, flow in enumerate(flows):
+        if not flow.external:
+            found[file_id(flow.origin)].append(position)
+    return found
+
+
+def own_lineage(parts: LineageByFile, is_ours: Callable[[Owner], bool]) -> Graph:
     """Return the graph without its external flows, and without what the other owners say.
 
     Their nodes stay only where our lineage needs them, and are then external and bare. The result has nodes
     of its own, unless there is nothing to leave out.
     """
+    graph = parts.graph
     if all(map(is_ours, graph.owners.values())) and not any(flow.external for flow in _flows(graph)):
         return graph
-    return _OwnLineage(graph, is_ours).graph()
+    return _OwnLineage(parts, is_ours).graph()
 
 
 def _flows(graph: Graph) -> Iterator[Flow]:
@@ -27,8 +72,9 @@ def _flows(graph: Graph) -> Iterator[Flow]:
 
 
 class _OwnLineage:
-    def __init__(self, whole: Graph, is_ours: Callable[[Owner], bool]) -> None:
-        self._whole = whole
+    def __init__(self, parts: LineageByFile, is_ours: Callable[[Owner], bool]) -> None:
+        self._parts = parts
+        self._whole = whole = parts.graph
         self._others_files = {file for file, owner in whole.owners.items() if not is_ours(owner)}
         self._nodes: dict[Node, Node] = {}
         """The copy of each node that stays."""
@@ -36,22 +82,21 @@ class _OwnLineage:
         self._resource = cache(self._copy_resource)
 
     def graph(self) -> Graph:
-        whole, nodes = self._whole, self._nodes
-        edges = [edge for edge in whole.edges if self._is_our_flow(edge.flow)]
-        generations = [each for each in whole.generations if self._is_our_flow(each.flow)]
+        whole, parts, nodes = self._whole, self._parts, self._nodes
+        edges = [whole.edges[position] for position in sorted(self._ours(parts.edges))]
+        generations = [whole.generations[position] for position in sorted(self._ours(parts.generations))]
         flows = {each.flow for each in edges} | {each.flow for each in generations}
         canvases = self._canvases_showing(flows)
         self._copy_nodes(
             [
-                *(node for node in whole.walk() if self._owns(node) or self._details(node)),
+                *(node for node in self._ours(parts.nodes) if self._owns(node) or self._details(node)),
                 *(end for edge in edges for end in (edge.source, edge.target)),
                 *(each.column for each in generations),
                 *(flow.job for flow in flows if flow.job),
                 *(node for canvas in canvases for node, _ in (*canvas.placed, *canvas.hidden)),
             ]
         )
-        generated_by_others = {each.column for each in whole.generations if each.flow not in flows}
-        for column in generated_by_others.difference(each.column for each in generations) & nodes.keys():
+        for column in (nodes.keys() & parts.generated).difference(each.column for each in generations):
             nodes[column].generated = False
 
         resources = [self._resource(each) for each in whole.resources if each.root in nodes]
@@ -66,7 +111,9 @@ class _OwnLineage:
                 each._replace(placed=self._placements(each.placed), hidden=self._placements(each.hidden))
                 for each in canvases
             ],
-            via_details={copies[edge]: said for edge, said in whole.via_details.items() if edge in copies},
+            via_details={
+                twin: whole.via_details[edge] for edge, twin in copies.items() if edge in whole.via_details
+            },
             generations=[
                 each._replace(column=nodes[each.column], flow=self._flow(each.flow)) for each in generations
             ],
@@ -82,8 +129,8 @@ class _OwnLineage:
     def _owns(self, node: Node) -> bool:
         return self._is_ours(node.origin) or any(map(self._is_ours, self._whole.shared.get(node, ())))
 
-    def _is_our_flow(self, flow: Flow) -> bool:
-        return not flow.external and self._is_ours(flow.origin)
+    def _ours(self, by_file: Mapping[FileId, Sequence[T]]) -> Iterator[T]:
+        return (item for file in by_file.keys() - self._others_files for item in by_file[file])
 
     def _details(self, node: Node) -> Details:
         details = self._whole.own_details.get(node, node.details)
@@ -121,8 +168,8 @@ class _OwnLineage:
     def _copy_resource(self, resource: Resource) -> Resource:
         nodes, twin = self._nodes, copy(resource)
         twin.root = nodes[resource.root]
-        twin.jobs = {nodes[job] for job in resource.jobs if job in nodes}
-        twin.generated = {nodes[column] for column in resource.generated if column in nodes}
+        twin.jobs = {nodes[job] for job in nodes.keys() & resource.jobs}
+        twin.generated = {nodes[column] for column in nodes.keys() & resource.generated}
         if not self._owns(resource.root):
             twin.external, twin.description = True, ""
         return twin

@@ -8,7 +8,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Protocol, TypeVar, cast
 
-from lineagec.backends.own_lineage import own_lineage
+from lineagec.backends.own_lineage import LineageByFile, own_lineage
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.wording import did_you_mean, listing
 from lineagec.errors import UsageError
@@ -33,6 +33,8 @@ class Build:
     """False if the sources or settings have errors. What a target made of them could then mislead."""
     only_own: bool = False
     """`graph` leaves out external lineage, and that of a workspace's other members."""
+    parts: LineageByFile | None = None
+    """An index of `compiled`, which the members of a workspace share."""
     _made: dict[object, object] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def once(self, make: "Callable[[Build], T]") -> T:
@@ -55,7 +57,8 @@ class Build:
         if not self.only_own:
             return self.compiled
         return own_lineage(
-            self.compiled, lambda owner: owner.project == self.connection and not owner.external
+            self.parts or LineageByFile(self.compiled),
+            lambda owner: owner.project == self.connection and not owner.external,
         )
 
     @property

@@ -9,7 +9,7 @@ from lineagec.cli.output import echo, print_findings
 from lineagec.diagnostics.wording import printable
 from lineagec.editing.convert import convert
 from lineagec.errors import UsageError
-from lineagec.project.load import Options
+from lineagec.project.load import Options, workspace_of
 from lineagec.project.location import find_project
 from lineagec.syntax.printers import SYNTAXES
 
@@ -24,7 +24,7 @@ def command(file: Path, syntax: str, env: str | None, variables: dict[str, str])
     It is printed only if the project compiles to the same graph with it. Comments are not carried over and
     anchors are written out; standard error says if there were any.
     """
-    location = find_project([file])
+    location = workspace_of(find_project([file]))
     if not location.named_files:
         raise UsageError(f"{file} is a folder; name one source")
     text, lost, errors = convert(location, location.paths[0], syntax, Options(env, variables))

@@ -56,7 +56,9 @@ def compile_for_reading(
 ) -> Compilation:
     """For a command that shows a project. Errors go to standard error; warnings are `check`'s business."""
     compilation = compile_project(find_project([path]), Options(env, variables, at=at))
-    print_findings([finding for finding in compilation.findings if finding.is_error], err=True)
+    print_findings(compilation.every_error, err=True)
+    if compilation.elsewhere:
+        echo("Other members of the workspace have errors, so some of their lineage may be missing.", err=True)
     return compilation
 
 

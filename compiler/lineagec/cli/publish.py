@@ -32,17 +32,19 @@ def command(
     """Send what was built to a server, and wait for it.
 
     The address is in LINEAGEC_<SERVICE>_URL, and secrets are in the environment too. Exits 1 unless the
-    server's job succeeds.
+    server's job succeeds. At the root of a workspace, each member is sent in turn.
     """
     if (sync or delete) and service != "collibra":
         raise UsageError("--sync and --delete are for collibra only")
     if delete and not sync:
         raise UsageError("--delete needs --sync")
     require_extra("publish")
-    from lineagec.publish.run import plan_publication, run
+    from lineagec.publish.run import plan_publications, run_each
 
-    planned = plan_publication(project, output, connection, sync=sync, delete=delete)
-    if isinstance(planned, list):
-        print_findings(planned, err=True)
+    planned, errors = plan_publications(project, output, connection, sync=sync, delete=delete)
+    if errors:
+        print_findings(errors, err=True)
         raise SystemExit(1)
-    raise SystemExit(0 if run(service, planned, dry_run=dry_run, allow_http=allow_http, echo=echo) else 1)
+    raise SystemExit(
+        0 if run_each(service, planned, dry_run=dry_run, allow_http=allow_http, echo=echo) else 1
+    )

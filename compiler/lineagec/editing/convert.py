@@ -60,7 +60,7 @@ def _say_the_same(before: Compilation, after: Compilation) -> bool:
     found = compare(
         base, head, match=by_first_fit(lambda old, new: (old.name, old.role) == (new.name, new.role))
     )
-    old_errors, new_errors = (sorted(f.code for f in each.findings if f.is_error) for each in (before, after))
+    old_errors, new_errors = (sorted(f.code for f in each.every_error) for each in (before, after))
     return (
         old_errors == new_errors
         and found.is_empty

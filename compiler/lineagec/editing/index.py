@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from posixpath import join
 from typing import NamedTuple
 
 from lineagec.diagnostics.problems import Problems
@@ -47,8 +48,11 @@ class Index:
     def __init__(self, compilation: Compilation) -> None:
         self.compilation = compilation
         self.documents = compilation.project.documents
-        files = compilation.project.sources.files
-        self.settings_file = next((file for file in files if file.path == SETTINGS_FILE), None)
+        project = compilation.project
+        by_path = {
+            join(each.location.folder, SETTINGS_FILE): each.settings for each in project.with_members()
+        }
+        self.settings = {file: by_path[file.path] for file in project.sources.files if file.path in by_path}
         self.references = compilation.lowered.references.reporting_to(Problems())
         self._paths = PathReader.of(compilation.project, Problems())
         self._mentions: dict[SourceFile, list[Mention]] = {}
@@ -79,15 +83,13 @@ class Index:
 
     def mentions_in(self, file: SourceFile) -> list[Mention]:
         if file not in self._mentions:
-            settings = self.compilation.project.settings
-            slots = (
-                slots_in_settings(settings) if file is self.settings_file else slots_in(self.documents[file])
-            )
+            settings = self.settings.get(file)
+            slots = slots_in_settings(settings) if settings else slots_in(self.documents[file])
             self._mentions[file] = [each for slot in slots for each in self._read(slot)]
         return self._mentions[file]
 
     def mentions_in_settings(self) -> list[Mention]:
-        return self.mentions_in(self.settings_file) if self.settings_file else []
+        return [each for file in self.settings for each in self.mentions_in(file)]
 
     def mentions_of(self, node: Node) -> list[Mention]:
         in_sources = (each for file in self.documents for each in self.mentions_in(file))

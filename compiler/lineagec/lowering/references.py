@@ -186,7 +186,7 @@ class References:
     def _visible_aliases(self, name: str, origin: Origin) -> dict[int, _Alias] | None:
         """A member of a workspace sees only its own. The root's settings and the command line see all."""
         by_file, project = self._aliases.get(name), self._builder.project
-        if not by_file or (member := project.member_at(origin)) is project:
+        if not by_file or file_id(origin) in by_file or (member := project.member_at(origin)) is project:
             return by_file
         own = {file: alias for file, alias in by_file.items() if project.homes[file] is member}
         return own or (by_file if origin == NOWHERE and name not in self._builder.roots else None)

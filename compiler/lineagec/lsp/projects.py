@@ -8,7 +8,7 @@ from lineagec.diagnostics.sources import SourceFile
 from lineagec.editing.index import Index
 from lineagec.pipeline import compile_project, without_garbage_collection
 from lineagec.project.discovery import is_source_name
-from lineagec.project.load import Options
+from lineagec.project.load import Options, workspace_of
 from lineagec.project.location import ProjectLocation, find_project, relative_to
 from lineagec.project.overlay import OverlayTree
 from lineagec.project.settings import SETTINGS_FILE
@@ -64,7 +64,7 @@ def project_around(file: Path, workspace_folders: Iterable[Path]) -> ProjectLoca
     """Return the project of the nearest lineagec.yaml, or else the editor's folder, or else the file's."""
     location = find_project([next(folder for folder in file.parents if folder.is_dir())])
     if location.has_settings:
-        return location
+        return _whole(location)
     around = [folder for folder in workspace_folders if folder in file.parents and folder.is_dir()]
     return find_project([max(around)]) if around else location
 
@@ -75,11 +75,16 @@ def projects_of(file: Path, workspace_folders: Sequence[Path]) -> list[ProjectLo
     if location.has_settings or is_source_name(file.name):
         return [location]
     return [
-        find_project([settings.parent])
+        _whole(find_project([settings.parent]))
         for folder in workspace_folders
         for depth in ("", "[!.]*/", "[!.]*/[!.]*/")
         for settings in sorted(folder.glob(depth + SETTINGS_FILE))
     ]
+
+
+def _whole(location: ProjectLocation) -> ProjectLocation:
+    """An editor shows the findings of every member of a workspace, since an edit may break any of them."""
+    return workspace_of(location)._replace(paths=("",))
 
 
 def _encoded(text: str) -> bytes:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from posixpath import basename, normpath
+from posixpath import basename, join, normpath
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
@@ -84,7 +84,8 @@ def report_skipped(
     """`inputs` are the files that the inputs read, which are not lost."""
     for path, (reason, hint) in skipped.items():
         if not any(is_within(each, path) for each in inputs):
-            start = problems.sources.add(path, shown_as := location.tree.shown_as(path), "").start
+            shown_as = location.tree.shown_as(path)
+            start = problems.sources.add(join(location.folder, path), shown_as, "").start
             hint += ", or list it under `exclude` in lineagec.yaml"
             problems.add(Code.SKIPPED_FILE, start, f"`{shown_as}` {reason}, so it is not read", hint=hint)
     for text, origin in settings.exclude:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile, SourceMap
 from lineagec.errors import UsageError
-from lineagec.model.origin import FileId, Origin, file_id
+from lineagec.model.origin import NOWHERE, FileId, Origin, file_id
 from lineagec.project.discovery import discover, report_skipped, require_sources
 from lineagec.project.location import ProjectLocation, relative_to
 from lineagec.project.reader import FileReader
@@ -68,6 +68,11 @@ class Project(NamedTuple):
         """Return the project whose variables and aliases hold at this place."""
         return self.homes.get(file_id(origin), self)
 
+    @property
+    def chosen(self) -> "Project":
+        """The member that the PATHs lead to if they lead to just one, and else the whole."""
+        return self.member_at(NOWHERE)
+
 
 def load_project(
     location: ProjectLocation, options: Options, problems: Problems, parse: Parser = parse_source
@@ -92,24 +97,42 @@ def load_project(
     return project
 
 
-def _from_workspace(location: ProjectLocation, options: Options) -> tuple[ProjectLocation, Options]:
-    """The search for a workspace stops at the top of the git work tree."""
-    root = Path(os.path.realpath(location.root))
-    for below, above in (
-        zip((root, *root.parents), root.parents, strict=False) if location.has_settings else ()
-    ):
+def workspace_of(location: ProjectLocation) -> ProjectLocation:
+    """Return the same PATHs as seen from the workspace's root, or as they are if the project is no member.
+
+    The search stops at the top of the git work tree.
+    """
+    below = Path(os.path.realpath(location.root))
+    for above in below.parents if location.has_settings else ():
         if os.path.lexists(below / ".git"):
             break
         if location.commit or os.path.lexists(above / SETTINGS_FILE):
             from lineagec.project.workspace import workspace_around
 
             if around := workspace_around(location, above):
-                folder = relative_to(above, root)
-                output = options.output and normpath(join(folder, options.output))
-                return around, options._replace(
-                    output=output, added=[join(folder, each) for each in options.added]
-                )
-    return location, options
+                return around
+        below = above
+    return location
+
+
+def settings_at(location: ProjectLocation, problems: Problems) -> list[tuple[ProjectLocation, Settings]]:
+    """Return the project's settings, or those of each member that the PATHs lead to. No source is read."""
+    location = workspace_of(location)
+    if (settings := read_settings(FileReader(location.tree, problems))) is None:
+        return []
+    if not (location.has_settings and settings.written.get("members")):
+        return [(location, settings)]
+    from lineagec.project.workspace import members_at
+
+    return list(members_at(location, settings, problems))
+
+
+def _from_workspace(location: ProjectLocation, options: Options) -> tuple[ProjectLocation, Options]:
+    if (workspace := workspace_of(location)) is location:
+        return location, options
+    folder = relative_to(Path(os.path.realpath(workspace.root)), Path(os.path.realpath(location.root)))
+    output = options.output and normpath(join(folder, options.output))
+    return workspace, options._replace(output=output, added=[join(folder, each) for each in options.added])
 
 
 def read_project(
@@ -151,7 +174,7 @@ def _find_inputs(entries: Sequence[Map], location: ProjectLocation, problems: Pr
 
 def _refuse_idle_arguments(project: Project, options: Options) -> None:
     """A `--var` or a PATH that has no effect is a slip that would otherwise pass for success."""
-    declared = {name for each in (project, *project.members) for name in each.settings.variables}
+    declared = {name for each in project.with_members() for name in each.settings.variables}
     for name in options.variables.keys() - declared:
         if not any(f"${{{name}}}" in file.text for file in project.sources.files):
             raise UsageError(f"the variable `{name}` is not in `vars`, and no source uses it")

@@ -35,6 +35,10 @@ def find_project(paths: Sequence[str | os.PathLike[str]] = ()) -> ProjectLocatio
     folders = [path if path.is_dir() else path.parent for path in absolute]
     roots = {_root_above(folder) for folder in folders}
     if len(roots) > 1:
+        from lineagec.project.load import workspace_of  # It reads settings, so it is built on this module.
+
+        roots = {root and workspace_of(ProjectLocation(root, DiskTree(root), True)).root for root in roots}
+    if len(roots) > 1:
         raise UsageError(f"these paths are not in one project: each folder with a {SETTINGS_FILE} is its own")
     settings_root = roots.pop()
     root = settings_root or Path(os.path.commonpath(folders))

@@ -36,7 +36,7 @@ def check_user_template(project: Project, setting: Text, problems: Problems) -> 
     tree = project.location.tree
     if not tree.exists(setting.text):
         problems.add(Code.INVALID_VALUE, setting.origin, f"there is no file `{setting.text}` in the project")
-    elif file := FileReader(tree, problems).text(setting.text):
+    elif file := FileReader(tree, problems, project.location.folder).text(setting.text):
         try:
             sandbox().parse(file.text)
         except TemplateSyntaxError as error:

@@ -1,7 +1,7 @@
 """A workspace: a lineagec.yaml with `members`, each of which is a project. They compile as one graph."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from posixpath import basename, dirname, join, normpath
 
@@ -10,7 +10,7 @@ from lineagec.diagnostics.problems import Problems
 from lineagec.errors import UsageError
 from lineagec.model.origin import NOWHERE, file_id
 from lineagec.model.template import Template
-from lineagec.project.discovery import path_pattern
+from lineagec.project.discovery import discover, path_pattern
 from lineagec.project.load import Options, Parser, Project, read_project
 from lineagec.project.location import ProjectLocation, is_within, relative_to
 from lineagec.project.reader import FileReader
@@ -44,7 +44,7 @@ def load_workspace(
     """`options.output` and `options.added` are relative to the workspace's root."""
     templates = read_templates(settings.templates, FileReader(location.tree, problems))
     folders = _member_folders(location.tree, settings, problems)
-    if templates is None:
+    if templates is None or not folders:
         return Project(location, problems.sources)
     chosen = _chosen_folders(folders, location.paths)
     if options.connection is not None and len(chosen - {""}) != 1:
@@ -52,16 +52,20 @@ def load_workspace(
     members = []
     for folder in ["", *folders]:
         first_file = len(problems.sources.files)
-        tree = _MemberTree(location.tree, folder, [each for each in folders if each != folder])
-        own = ProjectLocation(location.root / folder, tree, True, folder=folder, in_workspace=True)
-        member = _read_member(own, settings, templates, _options_of(folder, chosen, options), problems, parse)
+        own = options._replace(
+            output=next(iter(_inside(folder, filter(None, [options.output]))), None),
+            connection=options.connection if folder and folder in chosen else None,
+            added=_inside(folder, (path for path in options.added if _holder(folders, path) == folder)),
+        )
+        member = _read_member(_located(location, folder, folders), settings, templates, own, problems, parse)
         if folder or member.documents or member.inputs or not member.complete:
             members.append(
                 member._replace(own_files=[file.id for file in problems.sources.files[first_file:]])
             )
-    _check_environment(options.environment, [settings, *(member.settings for member in members)])
+    if all(member.complete for member in members):  # Settings that were not read may have it.
+        _check_environment(options.environment, [settings, *(member.settings for member in members)])
     _check_connections(members, settings, problems)
-    focus = [member for member in members if member.location.folder in chosen]
+    focus = [member for member in members if member.location.folder in chosen] or members
     homes = {file: member for member in members for file in member.own_files}
     environment = options.environment if options.environment in settings.environments else None
     return Project(
@@ -80,10 +84,29 @@ def load_workspace(
     )
 
 
-def members_at(location: ProjectLocation, settings: Settings, problems: Problems) -> list[str]:
-    """Return the folders of the members that the PATHs lead to, without reading their sources."""
-    folders = _member_folders(location.tree, settings, problems)
-    return [folder for folder in folders if folder in _chosen_folders(folders, location.paths)]
+def members_at(
+    location: ProjectLocation, root: Settings, problems: Problems
+) -> Iterator[tuple[ProjectLocation, Settings]]:
+    """Yield the members that the PATHs lead to, each with its share of the PATHs."""
+    folders = _member_folders(location.tree, root, problems)
+    own = _located(location, "", folders)
+    has_lineage = root.written.get("inputs") or discover(own, root, problems).sources
+    every = ["", *folders] if has_lineage else folders
+    for folder in sorted(_chosen_folders(folders, location.paths).intersection(every)) or every:
+        own = _located(location, folder, folders)
+        if settings := read_settings(FileReader(own.tree, problems, folder), root) if folder else root:
+            held = [path for path in location.paths if _holder(folders, path) == folder]
+            is_whole = any(is_within(folder, path) for path in location.paths)
+            paths = [""] if is_whole else _inside(folder, held)
+            named = frozenset(_inside(folder, location.named_files.intersection(held)))
+            yield own._replace(paths=paths, named_files=named), settings
+
+
+def _located(workspace: ProjectLocation, folder: str, folders: Sequence[str]) -> ProjectLocation:
+    tree = _MemberTree(workspace.tree, folder, [each for each in folders if each != folder])
+    return ProjectLocation(
+        workspace.root / folder, tree, True, in_workspace=True, folder=folder, commit=workspace.commit
+    )
 
 
 def _lists(pattern: str, folder: str) -> bool:
@@ -108,20 +131,17 @@ def _chosen_folders(folders: Sequence[str], paths: Sequence[str]) -> set[str]:
     chosen: set[str] = set()
     for path in paths:
         chosen.update(folder for folder in folders if is_within(folder, path))
-        chosen.add(max((folder for folder in folders if is_within(path, folder)), key=len, default=""))
+        chosen.add(_holder(folders, path))
     return chosen
 
 
-def _options_of(folder: str, chosen: set[str], options: Options) -> Options:
-    def inside(paths: Sequence[str | None]) -> list[str]:
-        return [path[len(folder) :].lstrip("/") for path in paths if path and is_within(path, folder)]
+def _holder(folders: Sequence[str], path: str) -> str:
+    return max((folder for folder in folders if is_within(path, folder)), key=len, default="")
 
-    is_sole = chosen == {folder} or (bool(folder) and chosen == {"", folder})
-    return options._replace(
-        output=next(iter(inside([options.output])), None),
-        connection=options.connection if is_sole else None,
-        added=inside(options.added) if is_sole or (not folder and len(chosen) > 2) else (),
-    )
+
+def _inside(folder: str, paths: Iterable[str]) -> list[str]:
+    """Return those of the workspace's paths that are in the folder, as seen from there."""
+    return [path[len(folder) :].lstrip("/") for path in paths if is_within(path, folder)]
 
 
 def _read_member(

@@ -1,19 +1,18 @@
 """Publishing, or saying what it would send. Every line passes through here, and loses its secrets."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
 from lineagec.diagnostics.findings import Finding, has_errors, to_findings
 from lineagec.diagnostics.problems import Problems
-from lineagec.diagnostics.wording import counted, printable
+from lineagec.diagnostics.wording import counted, listing, printable
 from lineagec.errors import UsageError
 from lineagec.project.discovery import DEFAULT_OUTPUT
+from lineagec.project.load import settings_at
 from lineagec.project.location import find_project
-from lineagec.project.reader import FileReader
 from lineagec.project.replacement import recover
-from lineagec.project.settings import read_settings
 from lineagec.publish.alation import Alation
 from lineagec.publish.client import Client, Publication
 from lineagec.publish.collibra import Collibra
@@ -31,22 +30,49 @@ CLIENTS: dict[str, type[Client]] = {
 _LONGEST_LINE = 2_000
 
 
-def plan_publication(
+def plan_publications(
     project: str, output: str | None, connection: str | None, *, sync: bool, delete: bool
-) -> Publication | list[Finding]:
-    """Fill in what the user left out from the project's settings, or return the mistakes in those."""
-    location = find_project([project])
-    reader = FileReader(location.tree, Problems())
-    settings = read_settings(reader)
-    findings = to_findings(reader.problems, reader.sources, {})
-    if settings is None or has_errors(findings):
-        return findings
-    folder = Path(output or os.path.relpath(location.root / DEFAULT_OUTPUT))
-    if not output and folder.is_symlink():  # A pull request could point it anywhere.
-        raise UsageError(f"{folder} is a link; name the folder with -o to read through it")
-    recover(folder)
-    named = connection or (settings.connection.text if settings.connection else location.root.name)
-    return Publication(folder, named, settings.section("publish"), sync, delete)
+) -> tuple[list[Publication], list[Finding]]:
+    """Return one for the project or for each member, or else the mistakes in their settings."""
+    problems, publications = Problems(), []
+    found = settings_at(find_project([project]), problems)
+    if has_errors(findings := to_findings(problems, problems.sources, {})):
+        return [], findings
+    if connection and len(found) > 1:
+        raise UsageError("--connection names one member's connection; give that member's folder")
+    for location, settings in found:
+        folder = Path(output or os.path.relpath(location.root / DEFAULT_OUTPUT))
+        if not output and folder.is_symlink():  # A pull request could point it anywhere.
+            raise UsageError(f"{folder} is a link; name the folder with -o to read through it")
+        recover(folder)
+        named = connection or (settings.connection.text if settings.connection else location.root.name)
+        publications.append(Publication(folder, named, settings.section("publish"), sync, delete))
+    names = [each.connection.casefold() for each in publications]
+    if repeated := [each.connection for each in publications if names.count(each.connection.casefold()) > 1]:
+        raise UsageError(f"several members have the connection `{repeated[0]}`; set `connection` in each")
+    return publications, []
+
+
+def run_each(
+    service: str,
+    publications: Sequence[Publication],
+    *,
+    dry_run: bool,
+    allow_http: bool,
+    echo: Callable[..., None],
+) -> bool:
+    """Send nothing unless every member is built, and stop at the first that fails."""
+    if len(publications) == 1:
+        return run(service, publications[0], dry_run=dry_run, allow_http=allow_http, echo=echo)
+    for publication in publications:
+        run(service, publication, dry_run=True, allow_http=allow_http, echo=lambda *_, **__: None)
+    for number, publication in enumerate(publications, 1):
+        echo(printable(f"Connection `{publication.connection}`:"))
+        if not run(service, publication, dry_run=dry_run, allow_http=allow_http, echo=echo):
+            if rest := [each.connection for each in publications[number:]]:
+                echo(printable(f"Not sent: {listing(rest, most=len(rest))}."), err=True)
+            return False
+    return True
 
 
 def run(

@@ -4,6 +4,7 @@ import gc
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from posixpath import join, normpath
 from uuid import uuid4
 
 import click
@@ -20,9 +21,8 @@ from lineagec.model.graph import Graph
 from lineagec.pipeline import compile_project
 from lineagec.project.discovery import SUFFIXES
 from lineagec.project.input_files import candidate_files
-from lineagec.project.load import Options, Project
+from lineagec.project.load import Options, Project, workspace_of
 from lineagec.project.location import find_project
-from lineagec.syntax.values import Map
 from lineagec.view.server import Page, PageServer
 
 _MOST_FINDINGS_SHOWN = 50
@@ -35,10 +35,10 @@ class ProjectView:
 
     def __init__(self, paths: Sequence[str], options: Options, *, watch: bool) -> None:
         self._paths, self._options, self._watch = paths, options, watch
-        self._location = find_project(paths)
+        self._location = workspace_of(find_project(paths))
         self._stamps: dict[str, tuple[int, int]] = {}
         self._files_read = set(self._location.named_files)
-        self._inputs: Sequence[Map] = ()
+        self._projects: Sequence[Project] = ()
         self._last_good = payload(Build(Graph(), Project(self._location, SourceMap())))
         self._last_good["title"] = self._location.root.name
         self._errors = ""
@@ -46,15 +46,18 @@ class ProjectView:
     def rebuild(self) -> list[Finding]:
         """Compile the project. This raises UsageError if it cannot be read."""
         self._stamps = self._current_stamps()  # They are taken first, to notice a save during the build.
-        self._location = find_project(self._paths)
-        compilation = compile_project(self._location, self._options)
+        location = find_project(self._paths)
+        self._location = workspace_of(location)
+        compilation = compile_project(location, self._options)
         self._files_read.update(file.path for file in compilation.project.sources.files)
-        self._inputs = compilation.project.settings.written.get("inputs") or ()
+        self._projects = compilation.project.with_members()
         self._stamps = self._current_stamps() | self._stamps  # The build may have found more to watch.
-        self._errors = _errors_as_text(compilation.findings)
-        if not has_errors(compilation.findings):
+        # The page shows a whole workspace, so another member's error would leave a hole in it.
+        findings = [*compilation.findings, *compilation.elsewhere]
+        self._errors = _errors_as_text(findings)
+        if not has_errors(findings):
             self._last_good = payload(compilation.build)
-        return compilation.findings
+        return findings
 
     def page(self) -> Page:
         """A watched project's page shows the errors, and reloads itself when the server has another."""
@@ -86,8 +89,10 @@ class ProjectView:
                 watched.update(
                     path for path in location.tree.files(folder) if path.endswith(_WATCHED_SUFFIXES)
                 )
-        with suppress(UsageError):
-            watched.update(candidate_files(self._inputs, location))
+        for project in self._projects:
+            with suppress(UsageError):
+                found = candidate_files(project.settings.written.get("inputs") or (), project.location)
+                watched.update(normpath(join(project.location.folder, path)) for path in found)
         for path in watched:
             with suppress(OSError):
                 status = (location.root / path).stat()

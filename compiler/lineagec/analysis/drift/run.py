@@ -18,9 +18,9 @@ from lineagec.importing.manta.export import Export, read_export, row_findings
 from lineagec.importing.manta.pulled_files import pulled_files
 from lineagec.importing.manta.run import update_pulls
 from lineagec.inputs.sink import Input
+from lineagec.members import Members
 from lineagec.model.graph import Edge, Graph, Node
-from lineagec.pipeline import compile_project
-from lineagec.project.discovery import file_rules
+from lineagec.pipeline import Compilation, compile_project
 from lineagec.project.load import Options
 from lineagec.project.location import find_project
 from lineagec.queries.compare import compare_edges
@@ -50,12 +50,7 @@ def find_drift(export_path: Path, project_path: str, options: Options, *, updati
     externals.run()
     check_pulled_edges(graph, export.graph, pulled, externals.counterparts, problems)
     check_stale_edges(graph, export, externals.counterparts, problems)
-    return Drift(
-        to_findings(problems, project.sources, project.settings.rules, file_rules(project.settings)),
-        True,
-        updated,
-        export.summary,
-    )
+    return Drift(_reported(problems, compilation), True, updated, export.summary)
 
 
 def find_drift_from(input: Input, project_path: str, options: Options) -> Drift:
@@ -70,11 +65,13 @@ def find_drift_from(input: Input, project_path: str, options: Options) -> Drift:
     evidence.require_common_ground()
     missing = check_tables(graph, compilation.lowered.open_tables, evidence)
     LineageCheck(graph, evidence, missing).run()
-    return Drift(
-        to_findings(evidence.problems, project.sources, project.settings.rules, file_rules(project.settings)),
-        True,
-        None,
-    )
+    return Drift(_reported(evidence.problems, compilation), True, None)
+
+
+def _reported(problems: Problems, compilation: Compilation) -> list[Finding]:
+    """In a member of a workspace, only its own differences are reported."""
+    own, _ = Members(compilation.project, compilation.lowered).findings(problems, also=())
+    return own
 
 
 def check_stale_edges(

@@ -1,6 +1,7 @@
 """Formatting sources, with a check that each still says the same."""
 
 from collections.abc import Mapping, Sequence
+from posixpath import join
 from typing import NamedTuple
 
 from lineagec.diagnostics.findings import Finding, to_findings
@@ -9,10 +10,10 @@ from lineagec.diagnostics.sources import SourceFile
 from lineagec.editing.edits import CannotEditError, save, with_text
 from lineagec.editing.format.spacing import format_grammar, format_yaml
 from lineagec.errors import UsageError
-from lineagec.project.discovery import discover, require_sources
+from lineagec.project.discovery import Skip, discover, require_sources
+from lineagec.project.load import settings_at, workspace_of
 from lineagec.project.location import ProjectLocation, is_within
 from lineagec.project.reader import FileReader
-from lineagec.project.settings import read_settings
 from lineagec.syntax.grammar.tree import GrammarTree
 from lineagec.syntax.parse import parse_source
 from lineagec.syntax.printing import document_values
@@ -29,9 +30,9 @@ class FormatResult(NamedTuple):
 def format_sources(location: ProjectLocation, *, write: bool) -> FormatResult:
     """Format the sources under the location's paths. One with a finding or a refusal is left as it is."""
     problems, refusals = Problems(), []
-    reader = FileReader(location.tree, problems)
+    location = workspace_of(location)
     texts: dict[SourceFile, str] = {}
-    for file in _sources(location, reader):
+    for file in _sources(location, problems):
         try:
             if (text := formatted(file, problems)) is not None:
                 texts[file] = text
@@ -41,7 +42,7 @@ def format_sources(location: ProjectLocation, *, write: bool) -> FormatResult:
     if write:
         save(location, changed)
     return FormatResult(
-        changed, len(texts) - len(changed), to_findings(problems, reader.sources, {}), refusals
+        changed, len(texts) - len(changed), to_findings(problems, problems.sources, {}), refusals
     )
 
 
@@ -67,13 +68,16 @@ def _comments(file: SourceFile) -> list[str]:
     return [comment.text.rstrip() for comment in tree.comments]
 
 
-def _sources(location: ProjectLocation, reader: FileReader) -> list[SourceFile]:
-    if (settings := read_settings(reader)) is None:
-        return []
-    every, skipped = discover(location, settings, reader.problems)
-    if strangers := sorted(location.named_files.difference(every)):
-        raise UsageError(f"{location.tree.shown_as(strangers[0])} is not a source of its project")
-    chosen = [path for path in every if any(is_within(path, given) for given in location.paths)]
-    if not reader.problems:
-        require_sources(location, chosen, skipped)
-    return [file for file in map(reader.text, chosen) if file]
+def _sources(whole: ProjectLocation, problems: Problems) -> list[SourceFile]:
+    files: list[SourceFile] = []
+    unread: dict[str, Skip] = {}
+    for location, settings in settings_at(whole, problems):
+        every, skipped = discover(location, settings, problems)
+        if strangers := sorted(location.named_files.difference(every)):
+            raise UsageError(f"{location.tree.shown_as(strangers[0])} is not a source of its project")
+        chosen = [path for path in every if any(is_within(path, given) for given in location.paths)]
+        files += filter(None, map(FileReader(location.tree, problems, location.folder).text, chosen))
+        unread |= {join(location.folder, path): skip for path, skip in skipped.items()}
+    if not problems:
+        require_sources(whole, [file.path for file in files], unread)
+    return files

@@ -46,7 +46,7 @@ def move_and_save(compilation: Compilation, options: Options, old: str, new: str
         moved = move(index, options, node, *_destination(compilation, node, new))
     except CannotEditError as refusal:
         raise UsageError(f"{refusal}. Nothing was changed.") from refusal
-    save(compilation.project.location, moved.texts, filter(None, [*index.documents, index.settings_file]))
+    save(compilation.project.location, moved.texts, [*index.documents, *index.settings])
     return moved
 
 
@@ -91,6 +91,9 @@ def _check_request(relocation: Relocation) -> None:
     index, node, parent, name = relocation.index, relocation.node, relocation.parent, relocation.name
     if has_errors(index.compilation.findings):
         raise CannotEditError("the project has errors, so its lineage is not known")
+    for error in index.compilation.elsewhere:
+        where = f"{error.location.file}:{error.location.line}"
+        raise CannotEditError(f"another member has an error at {where}, so what it uses is not known")
     if not name:
         raise CannotEditError("the new name is empty")
     _check_not_from_input(index.compilation, node)
@@ -162,13 +165,12 @@ def _rewritten(relocation: Relocation, repairs: Sequence[Repair]) -> Iterator[tu
 
 def _rewritten_settings(relocations: Sequence[Relocation]) -> dict[SourceFile, str]:
     """A path that spells out a variable's value leads to the node in one environment only."""
-    file = relocations[0].index.settings_file
-    edits = [
-        edit
-        for each in relocations
-        for _, edit in rewritten_mentions(each, each.index.mentions_in_settings())
-    ]
-    return {file: edited(file.text, edits)} if file and edits else {}
+    files = {file.path: file for file in relocations[0].index.settings}
+    edits: dict[SourceFile, list[Edit]] = {}
+    for each in relocations:
+        for origin, edit in rewritten_mentions(each, each.index.mentions_in_settings()):
+            edits.setdefault(files[each.index.file_of(origin).path], []).append(edit)
+    return {file: edited(file.text, own) for file, own in edits.items()}
 
 
 def _repaired(file: SourceFile, by_number: Mapping[int, Repair]) -> str:
@@ -200,16 +202,22 @@ def _compiled(before: Compilation, options: Options, texts: Mapping[SourceFile, 
 def _in_other_environments(relocation: Relocation, options: Options) -> Iterator[tuple[Options, Relocation]]:
     """Yield the same move for each other set of variables. `--var` applies where the settings are silent."""
     project = relocation.index.compilation.project
-    settings, seen = project.settings, [project.variables]
-    given = {name: value for name, value in options.variables.items() if name not in settings.variables}
-    for environment in (*settings.environments, None):
-        if (variables := settings.variables_in(environment) | given) in seen:
+    every = [each.settings for each in project.with_members()]
+    seen = [[each.variables for each in project.with_members()]]
+    declared = {name for settings in every for name in settings.variables}
+    given = {name: value for name, value in options.variables.items() if name not in declared}
+    for environment in (*dict.fromkeys(name for settings in every for name in settings.environments), None):
+        variables: list[Mapping[str, str]] = [
+            settings.variables_in(environment if environment in settings.environments else None) | given
+            for settings in every
+        ]
+        if variables in seen:
             continue
         seen.append(variables)
         other = options._replace(environment=environment, variables=given)
         compilation = compile_project(project.location, other)
         with _naming_environment(other):
-            if not has_errors(compilation.findings):
+            if not compilation.every_error:
                 yield other, _translated(relocation, Index(compilation))
             elif environment is not None:  # The defaults alone may be placeholders that are never built.
                 raise CannotEditError("the project has errors, so its lineage is not known")

@@ -18,10 +18,9 @@ _CHANGE = "change the attributes, the layer or `external` of"
 
 def verify(relocation: Relocation, after: Compilation) -> None:
     """Raise CannotEditError for the first error or difference in the edited project."""
-    for finding in after.findings:
-        if finding.is_error:
-            place = f"{finding.location.file}:{finding.location.line}"
-            raise CannotEditError(f"it would leave an error at {place}: {finding.message}")
+    for error in after.every_error:
+        place = f"{error.location.file}:{error.location.line}"
+        raise CannotEditError(f"it would leave an error at {place}: {error.message}")
     for difference in _differences(relocation, after):
         raise CannotEditError(f"it would {difference}")
 

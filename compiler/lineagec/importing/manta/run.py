@@ -40,7 +40,7 @@ def import_externals(
 def update_pulls(project: Project, export: Export) -> list[Path]:
     """Return the files that were rewritten or removed. A pull of which nothing is left is not touched."""
     pulls: dict[tuple[Path, str, Pull], set[Path]] = {}
-    for file, request, _ in pulled_files(project):
+    for file, request, _ in (each for member in project.focus or [project] for each in pulled_files(member)):
         _refuse_if_added_to(project, file, request)
         path = Path(os.path.relpath(project.location.root / file.path))
         syntax = "grammar" if file.is_grammar else "yaml"
