@@ -1,0 +1,1 @@
+"""Procedures, functions, triggers and scripts: lineage through variables, cursors and calls."""

@@ -1,0 +1,247 @@
+"""The block structure of SQL/PSM, the standard from which each dialect's reader says how it differs."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import ClassVar
+
+from lineagec.inputs.sql.cursor import Cursor
+from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.inputs.sql.routines.model import (
+    Assign,
+    Block,
+    Branch,
+    Fetch,
+    Jump,
+    Label,
+    Loop,
+    Source,
+    Step,
+    Steps,
+    To,
+    Tokens,
+    Unreadable,
+)
+from lineagec.inputs.sql.routines.syntax import phrases
+from lineagec.inputs.sql.routines.syntax.phrases import until
+from lineagec.inputs.sql.routines.syntax.simple import SimpleReader, cursor_source
+from lineagec.inputs.sql.tokens import Kind
+
+MOST_NESTED = 60
+"""How deep blocks may lie in one another."""
+_TRANSACTION = (";", "TRANSACTION", "TRAN", "WORK", "DISTRIBUTED", "ISOLATION", "NAME")
+_LABELLED = ("BEGIN", "LOOP", "WHILE", "REPEAT", "FOR")
+
+
+class UnfinishedError(UnreadableError):
+    """The tokens end inside a block. In a script, the statements that follow may finish it."""
+
+
+class BlockReader:
+    simple: ClassVar[type[SimpleReader]] = SimpleReader
+    declares_before_begin = False
+    """Declarations stand between DECLARE and BEGIN, and not at the start of the block."""
+
+    def __init__(self, cursor: Cursor, depth: int = 0) -> None:
+        self.cursor, self.dialect, self.depth = cursor, cursor.dialect, depth
+        self._handlers: list[Steps] = []
+        """Those that the block at hand has declared."""
+
+    def all(self) -> list[Step]:
+        return self.sequence()
+
+    def sequence(self, *ends: str) -> list[Step]:
+        """Read steps up to one of these words, or with none given to the end."""
+        steps: list[Step] = []
+        while self.cursor and self.cursor.word() not in ends:
+            if not self.cursor.take(";"):
+                steps += self.step()
+        return steps
+
+    def step(self) -> Steps:
+        with self.nested():
+            start, offset = self.cursor.index, self.offset()
+            label = self._label()
+            labels = [Label(offset, label)] if label else []
+            if label and self.cursor.word() in ("END", ";"):
+                return labels
+            compound = self.compound(label)
+            steps = self.simple_step() if compound is None else compound
+            if self.cursor.index == start:
+                raise UnreadableError(f"this `{self.cursor.next().text[:40]}` is out of place", offset)
+            return [*labels, *steps]
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        if self.depth >= MOST_NESTED:
+            raise UnreadableError(f"its blocks are nested more than {MOST_NESTED} deep", self.offset())
+        self.depth += 1
+        yield
+        self.depth -= 1
+
+    def offset(self) -> int:
+        if not self.cursor:
+            raise UnfinishedError("it ends too soon")
+        return self.cursor.tokens[self.cursor.index].start
+
+    def expect(self, *choices: str) -> None:
+        if not any(map(self.cursor.take, choices)):
+            wanted = " or ".join(choices)
+            if not self.cursor:
+                raise UnfinishedError(f"it ends where {wanted} should follow")
+            offset = self.offset()
+            raise UnreadableError(f"`{self.cursor.next().text[:40]}` stands where {wanted} should", offset)
+
+    def simple_step(self) -> Steps:
+        return self.read_simple(until(self.cursor, "END"), self.simple.step)
+
+    def read_simple(self, tokens: Tokens, read: Callable[[SimpleReader], Steps]) -> Steps:
+        """A statement whose end is known costs only itself if it cannot be read."""
+        if not tokens:
+            return ()
+        try:
+            return read(self.simple(Cursor(tokens, self.dialect), self.read_quoted))
+        except UnreadableError as error:
+            return [Unreadable(error.offset or tokens[0].start, str(error))]
+
+    def read_quoted(self, tokens: Tokens) -> Steps:
+        return type(self)(Cursor(tokens, self.dialect), self.depth + 1).all()
+
+    def _label(self) -> Name | None:
+        cursor = self.cursor
+        if cursor.take("< <"):
+            name = cursor.name()
+            self.expect("> >")
+            return name
+        if cursor.word(1) != ":" or cursor.word(2) in ("=", ":"):
+            return None
+        name, colon = cursor.tokens[cursor.index : cursor.index + 2]
+        # After a space, the colon may be that of a variable, as in `RETURN :n`.
+        if name.kind is Kind.MARK or (name.end < colon.start and cursor.word(2) not in _LABELLED):
+            return None
+        label = cursor.name()
+        cursor.next()
+        return label
+
+    def compound(self, label: Name | None) -> Steps | None:
+        """Read a step that holds others, if one comes next."""
+        cursor, offset = self.cursor, self.offset()
+        if self.declares_before_begin and cursor.take("DECLARE"):
+            return [self.declared_block(label)]
+        if cursor.word() == "BEGIN" and cursor.word(1) not in _TRANSACTION:
+            return [self.block(label, [])]
+        if cursor.word() == "DECLARE" and cursor.word(2) == "HANDLER":
+            return self._handler()
+        if cursor.take("IF"):
+            return [self._branch(offset, (), "IF", ("ELSIF", "ELSEIF"))]
+        if cursor.take("CASE"):
+            subject = until(cursor, "WHEN")
+            self.expect("WHEN")
+            return [self._branch(offset, subject, "CASE", ("WHEN",))]
+        if cursor.take("FOR") or cursor.take("FOREACH"):
+            return [self._for(offset, label)]
+        if cursor.take("WHILE"):
+            test = leave_unless(offset, until(cursor, "LOOP", "DO"))
+            return [Loop(offset, [test, *self._loop_body()], label)]
+        if cursor.word() == "LOOP":
+            return [Loop(offset, self._loop_body(), label)]
+        if cursor.take("REPEAT"):
+            body = self.sequence("UNTIL")
+            self.expect("UNTIL")
+            test = leave_unless(offset, until(cursor, "END"))
+            self.end("REPEAT")
+            return [Loop(offset, [*body, test], label)]
+        return None
+
+    def declared_block(self, label: Name | None) -> Block:
+        return self.block(label, self.declarations())
+
+    def declarations(self) -> list[Step]:
+        steps: list[Step] = []
+        while self.cursor and self.cursor.word() not in ("BEGIN", "END"):
+            if not self.cursor.take(";") and not self.cursor.take("DECLARE"):
+                steps += self.declaration()
+        return steps
+
+    def declaration(self) -> Steps:
+        return self.read_simple(until(self.cursor), self.simple.declaration)
+
+    def block(self, label: Name | None, declarations: Steps) -> Block:
+        cursor, offset = self.cursor, self.offset()
+        self.expect("BEGIN NOT ATOMIC", "BEGIN ATOMIC", "BEGIN")
+        outer, self._handlers = self._handlers, []
+        body = self.sequence("END", "EXCEPTION")
+        cursor.take("EXCEPTION")
+        while cursor.take("WHEN"):
+            until(cursor, "THEN")
+            self.expect("THEN")
+            self._handlers.append(self.sequence("WHEN", "END"))
+        self.end("")
+        handlers, self._handlers = self._handlers, outer
+        return Block(offset, [*declarations, *body], handlers, label)
+
+    def end(self, *words: str) -> None:
+        """Read END, the word that says of what, and any label."""
+        self.expect(*(f"END {word}".strip() for word in words))
+        if self.cursor.word() not in (";", "END", "CREATE") and self.cursor.word(1) == ";":
+            self.cursor.next()
+
+    def _handler(self) -> Steps:
+        cursor = self.cursor
+        cursor.index += len(["DECLARE", "EXIT", "HANDLER"])
+        self.expect("FOR", ",")
+        while cursor.take("NOT FOUND") or self._condition_name():
+            if not cursor.take(","):
+                break
+        self._handlers.append(self.step())
+        return ()
+
+    def _condition_name(self) -> bool:
+        self.cursor.take("SQLSTATE")
+        self.cursor.take("VALUE")
+        return bool(self.cursor.next())
+
+    def _branch(self, offset: int, subject: Tokens, kind: str, further: tuple[str, ...]) -> Branch:
+        cursor = self.cursor
+        arms: list[tuple[Tokens, Steps]] = []
+        while True:
+            condition = until(cursor, "THEN")
+            self.expect("THEN")
+            arms.append((condition, self.sequence(*further, "ELSE", "END")))
+            if not any(map(cursor.take, further)):
+                break
+        otherwise = self.sequence("END") if cursor.take("ELSE") else ()
+        self.end(kind, *[""] * (kind == "CASE"))
+        return Branch(offset, arms, otherwise, subject)
+
+    def _for(self, offset: int, label: Name | None) -> Loop:
+        cursor = self.cursor
+        records = phrases.targets(cursor)
+        names_columns = cursor.take("AS")
+        until(cursor, *(["SELECT", "WITH", "(", "DO"] if names_columns else ["IN"]))
+        if cursor.take("WITH HOLD"):
+            cursor.take("FOR")
+        for word in ("IN", "REVERSE", "ARRAY"):
+            cursor.take(word)
+        over = self.loop_source(until(cursor, "LOOP", "DO"))
+        body = self._loop_body()
+        if len(records) == 1:
+            return Loop(offset, body, label, over, records[0].parts[0], names_columns)
+        row = self.dialect.stored("(row)")
+        spread = Assign(offset, records, Fetch(offset, (row,)))
+        return Loop(offset, [spread, *body], label, over, row)
+
+    def loop_source(self, tokens: Tokens) -> Source:
+        if not tokens:
+            raise UnreadableError("its loop runs over nothing", self.offset())
+        return cursor_source(Cursor(tokens, self.dialect))
+
+    def _loop_body(self) -> Steps:
+        self.expect("LOOP", "DO")
+        body = self.sequence("END")
+        self.end("LOOP", "WHILE", "FOR")
+        return body
+
+
+def leave_unless(offset: int, condition: Tokens) -> Branch:
+    return Branch(offset, [(condition, ())], [Jump(offset, To.END)])

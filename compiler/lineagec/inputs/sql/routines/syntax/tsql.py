@@ -1,0 +1,251 @@
+"""T-SQL, whose statements need no semicolon, and whose IF and WHILE govern one statement."""
+
+from collections.abc import Sequence
+
+from lineagec.inputs.sql.cursor import Cursor
+from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.inputs.sql.routines.model import (
+    Assign,
+    Block,
+    Branch,
+    Call,
+    Dynamic,
+    Insert,
+    Loop,
+    Source,
+    Statement,
+    Step,
+    Steps,
+    Target,
+    Tokens,
+)
+from lineagec.inputs.sql.routines.syntax import phrases
+from lineagec.inputs.sql.routines.syntax.blocks import BlockReader, leave_unless
+from lineagec.inputs.sql.routines.syntax.phrases import mark, until
+from lineagec.inputs.sql.routines.syntax.simple import SimpleReader, cursor_source, named_arguments, value_source
+from lineagec.inputs.sql.tokens import Kind, outermost
+
+_WRITES = {"INSERT", "UPDATE", "DELETE", "MERGE"}
+_BLOCK_WORDS = {"BEGIN", "END", "ELSE"}
+_STARTS = {
+    *_WRITES,
+    *_BLOCK_WORDS,
+    *("SELECT", "SET", "CREATE", "ALTER", "DROP", "TRUNCATE", "IF", "WHILE", "PRINT", "EXEC", "EXECUTE"),
+    *("DECLARE", "USE", "GRANT", "DENY", "REVOKE", "COMMIT", "ROLLBACK", "RAISERROR", "RETURN", "BULK"),
+    *("OPEN", "FETCH", "CLOSE", "DEALLOCATE", "BREAK", "CONTINUE", "GOTO", "THROW", "WAITFOR", "SAVE", "DBCC"),
+}
+_NEVER_LAST = {
+    *("UNION", "ALL", "EXCEPT", "INTERSECT", "AS", "FOR", "OR", "AND", "NOT", "BULK", "GRANT", "DENY"),
+    *("REVOKE", "TABLE", "VIEW", "COLUMN", "INNER", "THEN", ",", "."),
+}
+_NO_BLOCKS = ("TRAN", "TRANSACTION", "DISTRIBUTED", "DIALOG", "CONVERSATION")
+_ENDS_OUTPUT = ("INTO", "FROM", "WHERE", "SELECT", "VALUES", "DEFAULT", "OPTION", "EXEC", "EXECUTE")
+
+
+def _statement(cursor: Cursor, *, is_condition: bool = False) -> Tokens:
+    """Read up to the word that starts the next statement."""
+    start = cursor.index
+    seen = ["IF"] if is_condition else []
+    while cursor and (word := cursor.word()) != ";":
+        if cursor.index > start and _starts_another(cursor, seen):
+            break
+        if word in _STARTS or word == "VALUES" or (word == "WITH" and (not seen or cursor.word(-1) == "AS")):
+            seen.append(word)
+        cursor.next()
+        if word in ("(", "CASE"):
+            until(cursor, ")" if word == "(" else "END")
+            cursor.take(")" if word == "(" else "END")
+    return cursor.tokens[start : cursor.index]
+
+
+def _starts_another(cursor: Cursor, seen: Sequence[str]) -> bool:
+    """`seen` holds the statement's own keywords so far."""
+    before, word, after = cursor.word(-1), cursor.word(), cursor.word(1)
+    if word in _BLOCK_WORDS:
+        return before != "."
+    if before in _NEVER_LAST:
+        return False
+    if word == "WITH":
+        return after != "(" and _is_at_cte(cursor)
+    if word not in _STARTS:
+        return after == ":" and ":" not in (before, cursor.word(2)) and word.isidentifier()
+    if "MERGE" in seen[:2]:
+        return not (word == "SET" and before == "UPDATE")
+    if word == "FETCH" and before in ("ROW", "ROWS"):
+        return False
+    if word == "IF" and after == "EXISTS" and cursor.word(2) != "(":  # DROP INDEX IF EXISTS
+        return False
+    match seen[-1:]:
+        case ["WITH"]:
+            return word not in _WRITES and word != "SELECT"
+        case ["INSERT"]:
+            return word not in ("SELECT", "EXEC", "EXECUTE")
+        case ["UPDATE"] if word == "SET":
+            return False
+    if seen[:1] == ["ALTER"]:
+        is_action = (before == "ON" and word in _WRITES) or (word == "SET" and after in ("NULL", "DEFAULT", "("))
+        return not is_action and after not in ("COLUMN", "CONSTRAINT")
+    return True
+
+
+def _is_at_cte(cursor: Cursor) -> bool:
+    ahead = Cursor(cursor.tokens, cursor.dialect)
+    ahead.index = cursor.index + 2
+    if ahead.take("("):
+        until(ahead, ")")
+        ahead.take(")")
+    return ahead.take("AS (")
+
+
+class _Simple(SimpleReader):
+    def declaration(self) -> Steps:
+        cursor = self.cursor
+        if "TABLE" in (cursor.word(1), cursor.word(2)):
+            return [Statement(self.offset, cursor.tokens)]
+        if not cursor.word().startswith("@") or cursor.word(2) == "FOR":
+            return super().declaration()
+        readers = (SimpleReader(item, self._read_quoted) for item in cursor.items(cursor.rest()))
+        return [step for reader in readers for step in reader.declaration()]
+
+    def set(self) -> Steps:
+        cursor = self.cursor
+        if not cursor.word().startswith("@"):
+            return [Statement(self.offset, cursor.tokens)]
+        if cursor.word(2) == "CURSOR":
+            name = cursor.name()
+            until(cursor, "FOR")
+            cursor.take("FOR")
+            return [Assign(self.offset, [Target((name,))], cursor_source(cursor))]
+        if not (assignment := self._split_assignment(cursor.rest())):
+            return ()  # A method, such as `modify` of XML.
+        return [Assign(self.offset, [assignment[0]], value_source(assignment[1]))]
+
+    def _split_assignment(self, tokens: Tokens) -> tuple[Target, Tokens] | None:
+        """`@n += 1` gives the expression `@n + 1`."""
+        words = [token.word for token in tokens[:3]]
+        if "=" not in words[1:] or not words[0].startswith("@"):
+            return None
+        value = tokens[2:] if words[1] == "=" else [*tokens[:2], *tokens[3:]]
+        return Target((Cursor(tokens, self.dialect).name(),)), value
+
+    def execute(self) -> Steps:
+        source = self._executed()
+        if any("SP_ADDEXTENDEDPROPERTY" in token.text.upper() for token in self.cursor.tokens[:6]):
+            return [Statement(self.offset, self.cursor.tokens)]
+        if isinstance(source, Call) and source.name[-1] and source.name[-1].key == "sp_rename":
+            return [Statement(self.offset, self.cursor.tokens)]
+        return self.inlined(source) if isinstance(source, Dynamic) else [source] if source else ()
+
+    def _executed(self) -> Source | None:
+        cursor = self.cursor
+        if cursor.word() == "AS":
+            return None
+        if cursor.word() == "(":
+            text = cursor.bracketed()
+            if cursor.take("AT"):
+                raise UnreadableError("it runs on another server")
+            return Dynamic(self.offset, text)
+        status = phrases.target(cursor) if cursor.word(1) == "=" else None
+        cursor.take("=")
+        if cursor.word().startswith("@") and cursor.tokens[cursor.index].kind is Kind.WORD:
+            raise UnreadableError("a variable holds the name of the procedure that it calls")
+        name = cursor.qualified_name()
+        given = phrases.arguments(until(cursor, "WITH"), self.dialect)
+        if not (name[-1] and name[-1].key == "sp_executesql" and given):
+            return Call(self.offset, name, given, status)
+        return Dynamic(self.offset, given[0].value, named_arguments(given[2:], self._declared(given[1:2])))
+
+    def _declared(self, listed: Sequence[phrases.Argument]) -> list[Name]:
+        """Return the names of the parameters of `sp_executesql`, as far as a mere string lists them."""
+        strings = [token for each in listed for token in each.value if token.kind is Kind.STRING]
+        tokens = [token for each in strings for token in phrases.tokens_in_string(each, self.dialect)]
+        names = [each.name for each, _ in phrases.parameters(tokens, self.dialect)]
+        return names or [self.dialect.stored("?")] * len(self.cursor.tokens)
+
+    def sql(self) -> Steps:
+        tokens = self.cursor.tokens
+        top = {token.word: index for index, token in reversed(list(outermost(tokens)))}
+        if tokens[0].word == "INSERT" and (at := top.get("EXEC") or top.get("EXECUTE")):
+            self.cursor.index = at + 1
+            source = self._executed()
+            return [self._insert(Cursor(tokens[1:at], self.dialect), source)] if source else ()
+        if "OUTPUT" in top and _WRITES & top.keys() and "CREATE" not in top:
+            return self._output(top["OUTPUT"])
+        if tokens[0].word in ("SELECT", "WITH") and "SELECT" in top and not _WRITES & top.keys():
+            return self._select(top["SELECT"])
+        return [Statement(self.offset, tokens)]
+
+    def _insert(self, cursor: Cursor, source: Source) -> Insert:
+        cursor.take("INTO")
+        table = cursor.qualified_name()
+        if cursor.take("WITH"):
+            cursor.skip()
+        return Insert(self.offset, table, phrases.field_names(cursor) if cursor.word() == "(" else (), source)
+
+    def _output(self, at: int) -> Steps:
+        """OUTPUT is moved to the end, where other dialects have RETURNING."""
+        cursor = self.cursor
+        cursor.index = at + 1
+        results = until(cursor, *_ENDS_OUTPUT)
+        into = until(cursor, *_ENDS_OUTPUT[1:], "OUTPUT")
+        tokens = [*cursor.tokens[:at], *cursor.rest(), mark("RETURNING", cursor.tokens[at].start), *results]
+        statement = Statement(self.offset, tokens)
+        return [self._insert(Cursor(into, self.dialect), statement) if into else statement]
+
+    def _select(self, at: int) -> Steps:
+        """Take the variables out of `SELECT @a = x, @b = y`."""
+        cursor = self.cursor
+        cursor.index = at + 1
+        cursor.take("DISTINCT")
+        if cursor.take("TOP"):
+            cursor.skip()
+            cursor.take("PERCENT")
+        tokens, into = list(cursor.tokens[: cursor.index]), []
+        while assignment := self._split_assignment(until(cursor, ",", "FROM", "WHERE")):
+            into.append(assignment[0])
+            tokens += assignment[1]
+            if cursor.word() != ",":
+                return [Assign(self.offset, into, Statement(self.offset, [*tokens, *cursor.rest()]))]
+            tokens.append(cursor.next())
+        return [Statement(self.offset, cursor.tokens)]
+
+
+class TsqlReader(BlockReader):
+    simple = _Simple
+
+    def simple_step(self) -> Steps:
+        return self.read_simple(_statement(self.cursor), self.simple.step)
+
+    def compound(self, label: Name | None) -> Steps | None:
+        cursor, offset = self.cursor, self.offset()
+        if cursor.take("BEGIN TRY"):
+            body = self._up_to("END TRY")
+            cursor.take(";")
+            self.expect("BEGIN CATCH")
+            return [Block(offset, body, [self._up_to("END CATCH")], has_scope=False)]
+        if cursor.word() == "BEGIN" and cursor.word(1) not in _NO_BLOCKS:
+            cursor.next()
+            if cursor.take("ATOMIC WITH"):
+                cursor.skip()
+            return self._up_to("END")
+        if cursor.take("WHILE"):
+            test = leave_unless(offset, _statement(cursor, is_condition=True))
+            return [Loop(offset, [test, *self._governed()])]
+        if cursor.word() != "IF":
+            return None
+        arms = []
+        while cursor.take("IF"):
+            arms.append((_statement(cursor, is_condition=True), self._governed()))
+            if not cursor.take("ELSE") and not cursor.take("; ELSE"):
+                return [Branch(offset, arms)]
+        return [Branch(offset, arms, self._governed())]
+
+    def _governed(self) -> Steps:
+        self.cursor.take(";")
+        return self.step()
+
+    def _up_to(self, end: str) -> list[Step]:
+        body = self.sequence("END")
+        self.expect(end)
+        return body
