@@ -144,6 +144,7 @@ class Declare(Step):
 class DeclareType(Step):
     name: Name
     type: DataType
+    is_table: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -224,6 +225,7 @@ class Label(Step):
 @dataclass(frozen=True, eq=False)
 class Unreadable(Step):
     reason: str
+    what: str = "statement"
 
 
 class Firing(NamedTuple):
@@ -252,7 +254,7 @@ class Routine(Step):
     words: frozenset[str] = frozenset()
     """The words of its text in lower case, which tell cheaply what it may use."""
     signature: str = ""
-    """The types of its parameters, which tell overloads apart."""
+    """The types of its parameters, which tell overloads apart, or `body` for that of a package."""
 
 
 def walk(steps: Steps) -> Iterator[Step]:

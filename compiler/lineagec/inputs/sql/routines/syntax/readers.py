@@ -133,13 +133,13 @@ class _Definition:
         cursor, offset, start = self._cursor, self._blocks.offset(), self._cursor.index
         word = cursor.next().word
         kind = "procedure" if word == "PROC" else word.lower()
-        cursor.take("BODY")
+        is_body = kind == "package" and cursor.take("BODY")
         cursor.take("IF NOT EXISTS")
         routine = Routine(offset, kind, cursor.qualified_name())
         if kind == "trigger":
             routine = self._trigger(routine)
         elif kind == "package":
-            routine = replace(routine, body=self._package())
+            routine = replace(routine, body=self._package(), signature="body" * is_body)
         else:
             listed = list(phrases.parameters(self._parameter_list(), self._dialect))
             if (body := self._body(kind)) is None:

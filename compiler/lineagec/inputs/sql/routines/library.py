@@ -1,0 +1,151 @@
+"""The routines, packages and types of an input: finding them by name, and the order to analyse them in."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from lineagec.inputs.sql.catalogue import Catalogue
+from lineagec.inputs.sql.cursor import Cursor, QualifiedName
+from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.inputs.sql.routines.frames import Frame, Package, Path, Place, Procedure, last
+from lineagec.inputs.sql.routines.model import Assign, DataType, Routine, Statement, Steps, walk
+from lineagec.inputs.sql.routines.syntax.phrases import until
+from lineagec.inputs.sql.tokens import outermost
+from lineagec.queries.ordering import needs_first
+
+_Key = tuple[str, ...]
+_HAVE_OVERLOADS = ("postgres", "redshift", "snowflake", "")
+_TEMPORARY = {"TEMP", "TEMPORARY", "VOLATILE"}
+
+
+def key_of(path: Path) -> _Key:
+    return tuple(part.key for part in path)
+
+
+class Library:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._dialect = catalogue.dialect
+        self._routines: dict[_Key, list[Procedure]] = {}
+        self._by_name: dict[str, list[Procedure]] = {}
+        """By the last part of the name, in lower case."""
+        self._packages: dict[_Key, Package] = {}
+        self.types: dict[str, DataType] = {}
+        self.table_types: set[str] = set()
+        self.makers: dict[str, list[Procedure]] = {}
+        """The routines that make a stored table, by the key of its name."""
+        self.temporary_makers: dict[str, list[Procedure]] = {}
+        self.temporary_names: set[str] = set()
+        self.session_variables: set[str] = set()
+        """MySQL's `@x` needs no declaration, so it is a variable if something assigns it."""
+
+    def __bool__(self) -> bool:
+        return bool(self._routines or self._packages)
+
+    def add(self, routine: Routine, place: Place) -> None:
+        """A later definition replaces an earlier one."""
+        *schema, name = place.path(routine.name, place.home)
+        procedure = Procedure(routine, place, tuple(schema))
+        key = key_of((*schema, name))
+        if routine.kind == "package":
+            package = procedure.package = self._packages.setdefault(key, Package(name))
+            kept = [each for each in package.parts if each.routine.signature != routine.signature]
+            package.parts = sorted([*kept, procedure], key=lambda each: each.routine.signature)
+            return
+        if routine.firing:  # Its name need not be unique in the schema, and nothing calls it.
+            key += key_of(place.path(routine.firing.table, place.home))
+        overloads = self._routines.get(key, []) if self._dialect.among(*_HAVE_OVERLOADS) else []
+        kept = [each for each in overloads if each.routine.signature != routine.signature]
+        self._routines[key] = [*kept, procedure]
+
+    def index(self) -> None:
+        for key, package in self._packages.items():
+            for part in package.parts:
+                for inner in part.routine.body:
+                    if isinstance(inner, Routine):
+                        member = replace(part, routine=inner)
+                        self._routines.setdefault((*key, member.name.key), []).append(member)
+        for procedure in self.procedures():
+            self._by_name.setdefault(procedure.name.key.casefold(), []).append(procedure)
+            self.note_variables(procedure.routine.body)
+            for name, is_temporary in self._tables_made(procedure.routine.body):
+                makers = self.temporary_makers if is_temporary else self.makers
+                makers.setdefault(name.key, []).append(procedure)
+        self.temporary_names |= self.temporary_makers.keys()
+
+    def note_variables(self, steps: Steps) -> None:
+        if self._dialect.among("mysql"):
+            targets = (each for step in walk(steps) if isinstance(step, Assign) for each in step.targets)
+            self.session_variables |= {each.parts[0].key for each in targets if each.parts[0].key[0] == "@"}
+
+    def procedures(self) -> list[Procedure]:
+        return [each for overloads in self._routines.values() for each in overloads]
+
+    def packages(self) -> list[Package]:
+        return list(self._packages.values())
+
+    def has(self, word: str) -> bool:
+        return word.casefold() in self._by_name
+
+    def find(self, name: QualifiedName, frame: Frame) -> list[Procedure]:
+        """Return the overloads: those of a block around the call, of its package, or of a schema."""
+        key = last(name).key
+        if len(name) == 1:
+            if local := next((each.routines[key] for each in frame.names.outwards() if key in each.routines), []):
+                return local
+        if not self.has(key):
+            return []
+        caller = frame.procedure
+        keys = [(*key_of((*caller.schema, caller.package.name)), key)] if caller and caller.package else []
+        keys = keys if len(name) == 1 else []
+        keys += [(*each, key) for each in self._keys(name[:-1], frame)] + self._keys(name, frame)
+        return next((self._routines[each] for each in keys if each in self._routines), [])
+
+    def package(self, name: QualifiedName, frame: Frame) -> Package | None:
+        keys = self._keys(name, frame) if self._packages else ()
+        return next((self._packages[each] for each in keys if each in self._packages), None)
+
+    def _keys(self, name: QualifiedName, frame: Frame) -> list[_Key]:
+        homes = [*([frame.procedure.schema] if frame.procedure else []), frame.place.home]
+        with suppress(UnreadableError):  # It has too many parts to be one of ours.
+            return [key_of(frame.place.path(name, home)) for home in homes] if name and name[-1] else []
+        return []
+
+    def order(self) -> list[Procedure]:
+        """Callees come first, except that those which borrow a temporary table wait for their callers."""
+        needs: dict[Hashable, Sequence[Hashable]] = {each: sorted(each.routine.words) for each in self.procedures()}
+        needs |= self._by_name.items()
+        temporaries = {key.casefold() for key in self.temporary_names}
+        made: dict[Hashable, set[str]] = {}
+        for key, makers in self.temporary_makers.items():
+            for maker in makers:
+                made.setdefault(maker, set()).add(key.casefold())
+        borrowed: dict[Hashable, set[str]] = {}
+        for each in needs_first(needs):
+            names = temporaries.intersection(each.routine.words) if isinstance(each, Procedure) else set()
+            names.update(*(borrowed.get(need, ()) for need in needs[each]))
+            borrowed[each] = names - made.get(each, set())
+        for key, makers in self.makers.items():
+            needs[key.casefold()] = [*needs.get(key.casefold(), ()), *makers]
+        ordered = [each for each in needs_first(needs) if isinstance(each, Procedure)]
+        return [each for each in ordered if not borrowed[each]] + [each for each in ordered[::-1] if borrowed[each]]
+
+    def _tables_made(self, steps: Steps) -> Iterator[tuple[Name, bool]]:
+        """Yield the name of each table that a body creates, and whether it is temporary."""
+        for step in walk(steps):
+            if isinstance(step, Routine):
+                yield from self._tables_made(step.body)
+            elif isinstance(step, Statement):
+                cursor = Cursor(step.tokens, self._dialect)
+                if cursor.word() == "CREATE":
+                    modifiers = {token.word for token in until(cursor, "TABLE", "VIEW", "AS", "ON")}
+                    cursor.index += 1 if cursor.word() in ("TABLE", "VIEW") else len(step.tokens)
+                    cursor.take("IF NOT EXISTS")
+                else:
+                    modifiers, words = set(), [(i, each.word) for i, each in outermost(step.tokens)]
+                    ours = (word for _, word in words if word in ("SELECT", "INSERT", "MERGE"))
+                    into = (i + 1 for i, word in words if word == "INTO" and next(ours, "") == "SELECT")
+                    cursor.index = next(into, len(step.tokens))
+                with suppress(UnreadableError):  # It is reported when the statement is run.
+                    name = last(cursor.qualified_name())
+                    yield name, bool(modifiers & _TEMPORARY) or name.text.startswith("#")

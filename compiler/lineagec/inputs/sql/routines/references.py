@@ -1,0 +1,213 @@
+"""The variables, cursors and routines that an expression or a query names."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol
+
+from sqlglot import exp
+
+from lineagec.inputs.sql.cursor import QualifiedName
+from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.expressions import Evaluator
+from lineagec.inputs.sql.routines.contents import Content, merged, result_content
+from lineagec.inputs.sql.routines.frames import Frame, Procedure, Variable
+from lineagec.inputs.sql.scope import Scope
+from lineagec.inputs.sql.values import Column, Relation, Unlisted, Value
+
+_CURSOR_ATTRIBUTES = {"FOUND", "NOTFOUND", "ROWCOUNT", "ISOPEN", "BULK_ROWCOUNT", "BULK_EXCEPTIONS"}
+_COLLECTION_METHODS = {"COUNT", "FIRST", "LAST", "NEXT", "PRIOR", "EXISTS", "LIMIT"}
+_STATUS = {
+    *("SQL", "SQLCODE", "SQLERRM", "SQLSTATE", "SQLROWCOUNT", "SQLFOUND", "SQLNOTFOUND", "FOUND", "ROW_COUNT"),
+    *("ACTIVITY_COUNT", "INSERTING", "UPDATING", "DELETING", "$ACTION", "USER", "UID", "SQLID"),
+}
+_STATUS_PREFIXES = ("TG_", "DBMS_", "UTL_")
+_NAMED_ARGUMENT = (exp.Kwarg, exp.PropertyEQ)
+
+
+class Given(NamedTuple):
+    """An argument that has been evaluated."""
+
+    content: Content
+    name: Name | None = None
+    put: Callable[[Content], None] | None = None
+    """It assigns the variable that the argument consists of."""
+
+
+class Outcome(NamedTuple):
+    returned: Content
+    result_sets: Sequence[Content] = ()
+
+
+class Surroundings(Protocol):
+    frame: Frame
+
+    def variable(self, parts: Sequence[Name]) -> tuple[Variable, Sequence[Name]] | None:
+        """Return the variable that a dotted name starts with, and the rest of the name."""
+
+    def find(self, name: QualifiedName) -> Sequence[Procedure]: ...
+
+    def invoke(self, overloads: Sequence[Procedure], given: Sequence[Given], at: exp.Expr) -> Outcome: ...
+
+    def type_fields(self, name: QualifiedName) -> Sequence[Name]: ...
+
+    def putter(self, parts: Sequence[Name]) -> Callable[[Content], None] | None: ...
+
+
+class _Reference(NamedTuple):
+    parts: tuple[Name, ...]
+    is_marked: bool = False
+    """A sign, such as the colon of `:n`, says that it is no column."""
+    arguments: Sequence[exp.Expr] | None = None
+    """Those in the brackets after its last part."""
+    has_brackets: bool = False
+
+
+@dataclass
+class References:
+    """It answers the evaluator's questions about what is not a column."""
+
+    around: Surroundings
+
+    def value(self, evaluator: Evaluator, node: exp.Expr, scope: Scope) -> Value | None:
+        if isinstance(node, exp.Column) and _is_cursor_attribute(node):
+            return Value()
+        content = self.content(evaluator, node, scope)
+        return None if content is None else content.whole()
+
+    def content(self, evaluator: Evaluator, node: exp.Expr, scope: Scope) -> Content | None:
+        reference = _reference(node, evaluator)
+        if reference is None:
+            return Content() if isinstance(node, exp.SessionParameter) or _is_system_variable(node) else None
+        parts = reference.parts
+        is_column = not reference.is_marked and not reference.has_brackets
+        found = self.around.variable(parts)
+        if found and not (is_column and _hides(scope, parts, evaluator)):
+            if reference.arguments is None or found[0].cursor is None:
+                return self._read(*found, node)
+        if reference.arguments is not None or (is_column and evaluator.dialect.among("oracle")):
+            if reference.arguments is not None or not _could_be_column(scope, parts):
+                if (called := self._called(evaluator, reference, node, scope)) is not None:
+                    return called
+        word = parts[0].text.upper()
+        is_status = word in _STATUS or word.startswith(_STATUS_PREFIXES)
+        is_in_code = self.around.frame.procedure or not scope.ranges
+        return Content() if is_status and is_in_code and not _hides(scope, parts, evaluator) else None
+
+    def _read(self, variable: Variable, rest: Sequence[Name], node: exp.Expr) -> Content:
+        content = self.around.frame.read(variable)
+        is_asked = isinstance(node.parent, exp.Mod) and _is_cursor_attribute(node.parent.expression)
+        if is_asked or (rest and rest[0].text.upper() in _COLLECTION_METHODS and rest[0] not in content.names):
+            return Content(Value(filters=content.filters))
+        return Content(content.field(rest[0])) if rest else content
+
+    def _called(self, evaluator: Evaluator, call: _Reference, node: exp.Expr, scope: Scope) -> Content | None:
+        overloads = self.around.find(call.parts)
+        fields = () if overloads or not call.arguments else self.around.type_fields(call.parts)
+        if not overloads and not (fields and evaluator.dialect.among("oracle")):
+            return None
+        given = [self._given(evaluator, each, scope) for each in call.arguments or ()]
+        if overloads:
+            return self.around.invoke(overloads, given, node).returned
+        if any(each.content.names == list(fields) for each in given):  # A collection of such objects.
+            return merged(each.content for each in given)
+        columns = [Column(each.name or name, each.content.whole()) for each, name in zip(given, fields, strict=False)]
+        return result_content(Relation(columns))
+
+    def _given(self, evaluator: Evaluator, argument: exp.Expr, scope: Scope) -> Given:
+        name = None
+        if isinstance(argument, _NAMED_ARGUMENT):
+            name, argument = evaluator.name(argument.this), argument.expression
+        reference = _reference(argument, evaluator)
+        put = self.around.putter(reference.parts) if reference else None
+        return Given(self.evaluated(evaluator, argument, scope), name, put)
+
+    def evaluated(self, evaluator: Evaluator, expression: exp.Expr, scope: Scope) -> Content:
+        """Unlike a value, this keeps the fields of a record apart."""
+        inner = expression.unnest() if isinstance(expression, exp.Paren) else expression
+        content = self.content(evaluator, inner, scope)
+        if content is None and isinstance(inner, exp.Column) and not inner.table:
+            rows = scope.ranges_named([name := evaluator.name(inner)])
+            content = Content(row=rows[0]) if rows and not scope.row.named(name) else None
+        return Content(evaluator.value(expression, scope)) if content is None else content
+
+    def rows(self, evaluator: Evaluator, item: exp.Expr, scope: Scope) -> Relation | None:
+        """Return the rows of a table function, or of a collection that FROM reads."""
+        call = item.this
+        if isinstance(call, exp.Anonymous) and call.name.upper() == "TABLE" and call.expressions:
+            call = call.expressions[0]
+        elif isinstance(item, exp.Table) and item.db and isinstance(call, exp.Anonymous):
+            call = exp.Dot.build([each.copy() for each in item.parts])
+        while isinstance(call, exp.Cast | exp.Table):
+            call = call.this
+        content = self.content(evaluator, call, scope) if isinstance(call, exp.Expr) else None
+        return None if content is None else relation_in(content, item.alias or "its result")
+
+
+def relation_in(content: Content, owner: str) -> Relation:
+    """Any column may be asked of what has no known fields."""
+    row = content.row or Relation(filters=content.filters)
+    if row.unlisted or (content.row and content.value == Value()):
+        return row
+    return replace(row, unlisted=[Unlisted(owner, content.field)])
+
+
+def _reference(node: exp.Expr, evaluator: Evaluator) -> _Reference | None:
+    """Take apart a dotted name, which may have brackets after any of its parts."""
+    if isinstance(node, exp.Column):
+        return None if node.is_star else _Reference(tuple(map(evaluator.name, node.parts)))
+    if isinstance(node, exp.Parameter | exp.Placeholder):
+        return _marked(node, evaluator)
+    if isinstance(node, exp.Anonymous):
+        quoted = isinstance(node.this, exp.Identifier) and node.this.quoted
+        texts = node.name.split(".") if evaluator.dialect.among("bigquery") else [node.name]
+        parts = tuple(evaluator.dialect.name(text, quoted=quoted) for text in texts)
+        return _Reference(parts, arguments=node.expressions, has_brackets=True)
+    if not isinstance(node, exp.Dot) or not isinstance(node.expression, exp.Identifier | exp.Anonymous):
+        return None
+    before = node.this
+    while isinstance(before, exp.Paren | exp.Bracket):
+        before = before.this
+    left = _Reference((evaluator.name(before),)) if isinstance(before, exp.Identifier) else None
+    if not (left := left or _reference(before, evaluator)):
+        return None
+    if isinstance(node.expression, exp.Identifier):
+        return left._replace(parts=(*left.parts, evaluator.name(node.expression)), arguments=None)
+    right = _reference(node.expression, evaluator)
+    return right and right._replace(parts=(*left.parts, *right.parts), is_marked=left.is_marked)
+
+
+def _marked(node: exp.Expr, evaluator: Evaluator) -> _Reference | None:
+    dialect = evaluator.dialect
+    if _is_system_variable(node) or not node.name or node.name == "?":
+        return None
+    if isinstance(node, exp.Placeholder):
+        name = dialect.name(node.name, quoted=False)
+    elif isinstance(node.this, exp.Literal):
+        name = dialect.stored(f"${node.name}")
+    else:
+        name = dialect.name("@" * (not dialect.among("snowflake")) + node.name, quoted=False)
+    return _Reference((name,), is_marked=True)
+
+
+def _is_system_variable(node: exp.Expr) -> bool:
+    """Such as `@@ROWCOUNT`."""
+    return isinstance(node, exp.Parameter) and isinstance(node.this, exp.Parameter)
+
+
+def _is_cursor_attribute(node: exp.Expr) -> bool:
+    return isinstance(node.parent, exp.Mod) and node.name.upper() in _CURSOR_ATTRIBUTES
+
+
+def _hides(scope: Scope, parts: Sequence[Name], evaluator: Evaluator) -> bool:
+    """A column hides a variable only if its table is known to have it. In MySQL the variable wins."""
+    if len(parts) > 1:
+        return any(scope.ranges_named(parts[:length]) for length in range(1, len(parts)))
+    if evaluator.dialect.among("mysql"):
+        return False
+    return any(level.row.named(parts[0]) or parts[0].key in level.aliases for level in scope.outwards())
+
+
+def _could_be_column(scope: Scope, parts: Sequence[Name]) -> bool:
+    if len(parts) > 1:
+        return bool(scope.ranges_named(parts[:-1]))
+    return any(level.row.named(parts[0]) for level in scope.outwards())

@@ -1,0 +1,92 @@
+"""The constant text that an expression spells, which is what makes dynamic SQL readable."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import islice, product
+
+from lineagec.inputs.sql.cursor import Cursor
+from lineagec.inputs.sql.dialects import Dialect, Name
+from lineagec.inputs.sql.routines.contents import MOST_TEXTS, Text
+from lineagec.inputs.sql.routines.model import Tokens
+from lineagec.inputs.sql.routines.syntax import phrases
+from lineagec.inputs.sql.tokens import Kind, Token
+from lineagec.model.origin import Origin
+
+LONGEST_TEXT = 1_000_000
+"""A text that is doubled again and again counts as not constant past this length."""
+_MOST_NESTED = 20
+
+
+def _format(pattern: str, *given: str) -> str | None:
+    rest = list(given)
+
+    def filled(found: re.Match[str]) -> str:
+        position, kind = found.groups()
+        if kind == "%":
+            return kind
+        text = given[int(position) - 1] if position else rest.pop(0)
+        return {"I": '"{}"', "L": "'{}'"}.get(kind, "{}").format(text)
+
+    try:
+        return re.sub(r"%(?:(\d)\$)?([%sIL])", filled, pattern)
+    except IndexError:
+        return None
+
+
+def _replace(text: str, old: str, new: str) -> str | None:
+    return text.replace(old, new) if old and text.count(old) * len(new) <= LONGEST_TEXT else None
+
+
+_FUNCTIONS: dict[tuple[str, int | None], Callable[..., str | None]] = {
+    ("", 1): str,
+    ("CONCAT", None): lambda *texts: "".join(texts),
+    ("FORMAT", None): _format,
+    ("REPLACE", 3): _replace,
+    ("QUOTENAME", 1): "[{}]".format,
+    ("QUOTE_IDENT", 1): '"{}"'.format,
+    ("QUOTE_LITERAL", 1): "'{}'".format,
+}
+
+
+class Speller:
+    def __init__(
+        self, dialect: Dialect, start: Origin, texts_of: Callable[[Sequence[Name]], Sequence[Text]]
+    ) -> None:
+        self._dialect, self._start, self._texts_of = dialect, start, texts_of
+
+    def texts(self, tokens: Tokens, depth: int = 0) -> tuple[Text, ...]:
+        """Return each text that it may spell, or none if it is not constant."""
+        cursor, pieces = Cursor(tokens, self._dialect), []
+        while cursor and depth < _MOST_NESTED:
+            if not (texts := self._piece(phrases.until(cursor, "+", "|"), depth)):
+                return ()
+            pieces.append(texts)
+            if cursor and not cursor.take("+") and not cursor.take("| |"):
+                return ()
+        return tuple(pieces[0]) if len(pieces) == 1 else _applied(_FUNCTIONS["CONCAT", None], pieces)
+
+    def _piece(self, tokens: Tokens, depth: int) -> Sequence[Text]:
+        if tokens and all(token.kind is Kind.STRING for token in tokens):
+            text = "".join(phrases.string_value(token, self._dialect) for token in tokens)
+            return [Text(text, (self._start, tokens[0]) if len(tokens) == 1 else None)]
+        if not tokens or tokens[-1].word != ")":
+            variable = phrases.as_target(tokens, self._dialect)
+            return self._texts_of(variable.parts) if variable and not variable.is_element else ()
+        name, inside = ("", tokens) if tokens[0].word == "(" else (tokens[0].word, tokens[1:])
+        items = [each.tokens for each in Cursor(inside, self._dialect).items(inside[1:-1])]
+        if name in ("CHR", "CHAR", "NCHAR") and len(items) == 1:
+            return _character(items[0])
+        function = _FUNCTIONS.get((name, len(items))) or _FUNCTIONS.get((name, None))
+        return _applied(function, [self.texts(each, depth + 1) for each in items]) if function else ()
+
+
+def _character(code: Sequence[Token]) -> list[Text]:
+    return [Text(chr(int(code[0].text)))] if re.fullmatch("[0-9]{1,3}", phrases.text_of(code)) else []
+
+
+def _applied(function: Callable[..., str | None], arguments: Sequence[Sequence[Text]]) -> tuple[Text, ...]:
+    choices = list(islice(product(*arguments), MOST_TEXTS + 1)) if arguments else []
+    if len(choices) > MOST_TEXTS or any(sum(len(each.text) for each in one) > LONGEST_TEXT for one in choices):
+        return ()
+    texts = [function(*(each.text for each in choice)) for choice in choices]
+    return () if None in texts else tuple(Text(text) for text in texts if text is not None)
