@@ -21,13 +21,13 @@ class Definitions:
         """`path` is the table's, from its resource on. `needs` may name keys that are never added."""
         self._needs[key], self._work[key] = list(needs), work
         if path:
-            self._sink.provide(path, partial(self._define, key))
+            self._sink.provide(path, partial(self.define, key))
 
     def run_all(self) -> None:
         for key in list(needs_first(self._needs)):
             self._run(key)
 
-    def _define(self, key: Hashable) -> bool:
+    def define(self, key: Hashable) -> bool:
         """Return False if it needs one that is half done, which is a circle."""
         ordered = list(needs_first(self._needs, starts=[key]))
         if not self._running.isdisjoint([key, *(need for each in ordered for need in self._needs[each])]):

@@ -12,7 +12,7 @@ from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.parsing import declared_shape
 from lineagec.inputs.sql.reporting import Reporter, UnreadableError
 from lineagec.inputs.sql.stored_structs import StructColumns, shares
-from lineagec.inputs.sql.values import Column, Relation, Unlisted, Value, distinct
+from lineagec.inputs.sql.values import Column, Relation, Term, Unlisted, Value, distinct
 from lineagec.model.details import overridden
 from lineagec.model.graph import Node
 from lineagec.model.origin import NOWHERE, Origin
@@ -174,40 +174,50 @@ class Table:
             for field, share in shares(self.structs.value(column), value):
                 self.feed(field, share)
             return
-        reporter, is_generated = self._catalogue.reporter, not value.sources and not value.lost
+        self._write(column, value)
+
+    def _write(self, column: Node | None, value: Value) -> None:
+        reporter = self._catalogue.reporter
+        if reporter.recorder:
+            reporter.recorder(self, column, value, reporter)
+        else:
+            self.link(column, value, reporter)
+
+    def link(self, column: Node | None, value: Value, reporter: Reporter, job: Node | None = None) -> None:
+        """Make the edges into a column or the whole table. With neither, the filters remove rows."""
+        places = [(each, reporter.conditions.get(each, reporter.start)) for each in value.filters]
+        if column is None:
+            self._catalogue.removals += [(self, source, origin, job) for source, origin in places]
+            return
+        is_generated = not value.sources and not value.lost and column is not self.node
         for term in value.terms:
             origin = term.origin or value.origin or reporter.start
             details = facts(origin, logic=term.logic)
             for source in term.sources:
                 if source is not column or term.logic:
-                    self._sink.edge(source, column, origin, details=details)
+                    self._sink.edge(source, column, origin, details=details, job=job)
             if term.unknown_calls and not value.lost:
                 calls = listing(term.unknown_calls)
                 message = f"`{column.name}` is filled by {calls}, and what that reads is not known"
                 hint = "import the function's definition too, or state where the column comes from in a flow"
                 reporter.problems.add(Code.UNRESOLVED_LINEAGE, origin, message, hint=hint)
             elif is_generated:
-                self._sink.generated(column, origin, details)
-        for source in value.filters:
-            self._sink.edge(source, column, reporter.conditions.get(source, reporter.start), EdgeType.FILTER)
+                self._sink.generated(column, origin, details, job=job)
+        for source, origin in places if column is not self.node else ():
+            self._sink.edge(source, column, origin, EdgeType.FILTER, job=job)
 
     def filter_rows(self, filters: Sequence[Node]) -> None:
         """These columns decide which rows are removed. That bears on columns which are only named later."""
-        reporter = self._catalogue.reporter
-        self._catalogue.removals += [
-            (self, each, reporter.conditions.get(each, reporter.start)) for each in filters
-        ]
+        self._write(None, Value(filters=tuple(filters)))
 
     def feed_whole(self, tables: Sequence[Node]) -> None:
-        for source in tables:
-            if source is not self.node:
-                self._sink.edge(source, self.node, self._catalogue.reporter.start)
+        self._write(self.node, Value((Term(tuple(tables)),)))
 
 
 class Catalogue:
     def __init__(self, sink: Sink, dialect: Dialect, root: Node, home: Sequence[str]) -> None:
         """`home` leads from `root` to the schema of unqualified tables."""
-        self.sink, self._root = sink, root
+        self.sink, self.root = sink, root
         self.dialect = dialect
         self.home = tuple(map(dialect.stored, home))
         self.flatten = False
@@ -218,15 +228,17 @@ class Catalogue:
         """That of the statement being read, which is the origin of whatever has no place of its own."""
         self.dropped: set[Node] = set()
         """Tables and columns that the scripts drop. They carry lineage, but are no part of the graph."""
-        self.removals: list[tuple[Table, Node, Origin]] = []
+        self.removals: list[tuple[Table, Node, Origin, Node | None]] = []
         self._tables: dict[Node, Table] = {}
         self._completed: dict[tuple[Name, ...], Table] = {}
         self._children: dict[Node, dict[str, Node]] = {}
         self._indexed: dict[Node, int] = {}
         """How many children of each node have been looked at. Others may add more meanwhile."""
 
-    def begin_statement(self, start: Origin) -> Reporter:
-        self.reporter = Reporter(self.sink.problems, start, {})
+    def begin_statement(
+        self, start: Origin, recorder: Callable[..., None] | None = None, *, has_positions: bool = True
+    ) -> Reporter:
+        self.reporter = Reporter(self.sink.problems, start, {}, has_positions, recorder)
         return self.reporter
 
     def path(self, name: QualifiedName, home: Sequence[Name] | None = None) -> tuple[Name, ...]:
@@ -240,7 +252,7 @@ class Catalogue:
         return (*home[:kept], *(part or home[kept + index] for index, part in enumerate(name)))
 
     def full_path(self, path: Sequence[Name]) -> list[str]:
-        return [self._root.name, *(name.text for name in self._renamed(path))]
+        return [self.root.name, *(name.text for name in self._renamed(path))]
 
     def _renamed(self, path: Sequence[Name]) -> list[Name]:
         return [*(self.renames.get(each.key, each) for each in path[:-1]), path[-1]]
@@ -275,22 +287,31 @@ class Catalogue:
         return [table for table in map(self.completed_table, paths) if table.columns]
 
     def table(self, path: Sequence[Name]) -> Table:
-        node = self._root
-        for name in self._renamed(path):
-            node = self._known_child(node, name, path) or self.sink.node(node, name.text, self.reporter.start)
+        schema, name = self.container(path[:-1]), path[-1]
+        node = self._known_child(schema, name, path) or self.sink.node(schema, name.text, self.reporter.start)
         return self.table_of(node)
+
+    def container(self, path: Sequence[Name]) -> Node:
+        """Return the node of a schema."""
+        node, whole = self.root, [*path, Name("", "")]
+        for name in self._renamed(whole)[:-1]:
+            node = self._known_child(node, name, whole) or self.sink.node(node, name.text, self.reporter.start)
+        return node
+
+    def is_table(self, node: Node) -> bool:
+        return node in self._tables
 
     def exists(self, path: Sequence[Name]) -> bool:
         return self._find(self._renamed(path), path) is not None
 
     def _find(self, names: Sequence[Name], path: Sequence[Name]) -> Node | None:
-        node: Node | None = self._root
+        node: Node | None = self.root
         for name in names:
             node = node and self._known_child(node, name, path)
         return node
 
     def dropped_table(self, path: Sequence[Name]) -> Table:
-        return Table(self.dropped_node(self._root, path[-1], self.reporter.start), self)
+        return Table(self.dropped_node(self.root, path[-1], self.reporter.start), self)
 
     def dropped_node(self, parent: Node, name: Name, origin: Origin, *, leaf: bool = False) -> Node:
         node = Node(name.text, parent, parent.resource, origin, leaf)
@@ -298,11 +319,11 @@ class Catalogue:
         return node
 
     def finish(self) -> None:
-        for table, source, origin in self.removals:
+        for table, source, origin, job in self.removals:
             columns = table.stored_columns() if table.complete else table.node.leaves()
             for target in columns or [table.node]:
                 if source.table is not table.node or (target.leaf and source is not target):
-                    self.sink.edge(source, target, origin, EdgeType.FILTER)
+                    self.sink.edge(source, target, origin, EdgeType.FILTER, job=job)
 
     def table_of(self, node: Node) -> Table:
         if node not in self._tables:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Protocol
 
 from sqlglot import exp
 
@@ -18,6 +19,7 @@ from lineagec.inputs.sql.structs import MAY_BUILD, StructPass, builds_struct
 from lineagec.inputs.sql.values import LOST, Relation, Struct, Term, Value, computed, either
 from lineagec.model.graph import Node
 
+_NAMES = (exp.Column, exp.Parameter, exp.Placeholder)
 _LONGEST_INLINED = 300
 """The logic of a column of a CTE replaces its name up to this length, past which it would only confuse."""
 _ONE_TERM = re.compile(r"[\w.]+|'[^']*'|\w*\((?:[^()]|\([^()]*\))*\)")
@@ -31,6 +33,14 @@ _DATE_FUNCTION = re.compile("(?:DATE|TIME|TIMESTAMP)_?(?:ADD|SUB|DIFF|PART|NAME|
 _DATE_PARTS = {"YEAR", "QUARTER", "MONTH", "WEEK", "WEEKDAY", "DAY", "HOUR", "MINUTE", "SECOND", "EPOCH"}
 
 
+class Outside(Protocol):
+    """The variables and routines that a statement can name. Each method returns None for anything else."""
+
+    def value(self, evaluator: "Evaluator", node: exp.Expr, scope: Scope) -> Value | None: ...
+
+    def rows(self, evaluator: "Evaluator", item: exp.Expr, scope: Scope) -> Relation | None: ...
+
+
 @dataclass
 class Evaluator:
     dialect: Dialect
@@ -40,6 +50,7 @@ class Evaluator:
     """Passed in, since queries and expressions hold each other."""
     tables_like: Callable[[QualifiedName], list[Table]] = lambda _: []
     """The tables that fit a name which ends in `*`."""
+    outside: "Outside | None" = None
 
     def name(self, identifier: exp.Expr) -> Name:
         return name_of(identifier, self.dialect)
@@ -69,13 +80,14 @@ class Evaluator:
         while isinstance(expression, exp.Alias | exp.Paren):
             expression = expression.this
         inputs, has_structs = self._read(expression, scope)
-        for node in expression.walk(prune=lambda node: isinstance(node, exp.Query)):
-            if isinstance(node, exp.Parameter):
+        known = {id(node) for node, value in inputs if not isinstance(node, exp.Anonymous) or self.outside}
+        for node in expression.walk(prune=lambda node: isinstance(node, exp.Query) or id(node) in known):
+            if isinstance(node, exp.Parameter) and id(node) not in known:
                 self.reporter.unresolved(
                     f"where `{sql_of(node, self.dialect)}` comes from is not known", node
                 )
                 inputs.append((node, LOST))
-        if inputs and inputs[0][0] is expression and isinstance(expression, exp.Column):
+        if inputs and inputs[0][0] is expression and isinstance(expression, _NAMES):
             return inputs[0][1]._replace(origin=origin)
         if has_structs:
             value = self._by_field(expression, inputs)
@@ -130,11 +142,13 @@ class Evaluator:
                 yield node, self._subquery(node, scope)
             elif isinstance(node, exp.Star) or (isinstance(node, exp.Column | exp.Dot) and node.is_star):
                 yield node, self._whole_row(node, scope)
+            elif self.outside and (value := self.outside.value(self, node, scope)) is not None:
+                yield node, value
             elif isinstance(node, exp.Columns):
                 self.reporter.unresolved("which columns COLUMNS() picks is not worked out", node)
                 yield node, LOST
             elif isinstance(node, exp.Column):
-                if not self._is_keyword(node, scope):
+                if not self.is_keyword(node, scope):
                     parts = [self.name(part) for part in node.parts]
                     has_structs = self.dialect.among(*_HAVE_STRUCTS)
                     yield node, Resolver(self.reporter, node).resolve(parts, scope, has_structs=has_structs)
@@ -156,7 +170,7 @@ class Evaluator:
         rows = scope.ranges_named(qualifiers) if qualifiers else [each.row for each in scope.outwards()]
         return any(row.named(name) for row in rows)
 
-    def _is_keyword(self, column: exp.Column, scope: Scope) -> bool:
+    def is_keyword(self, column: exp.Column, scope: Scope) -> bool:
         """sqlglot takes some keywords for columns."""
         word, parent = column.name.upper(), column.parent
         if isinstance(parent, exp.XMLElement) and column.arg_key == "this":

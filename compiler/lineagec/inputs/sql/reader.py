@@ -31,9 +31,11 @@ from lineagec.inputs.sql.parsing import placeholder_name
 from lineagec.inputs.sql.queries import relation_of
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.schema import Schema
-from lineagec.inputs.sql.script import split
-from lineagec.inputs.sql.sessions import Names, Session, Statement
-from lineagec.inputs.sql.statements import Content, Switch, read_statement, schema_elements, tables_in
+from lineagec.inputs.sql.routines.calls import Host
+from lineagec.inputs.sql.routines.frames import Place
+from lineagec.inputs.sql.routines.reader import Routines
+from lineagec.inputs.sql.sessions import Names, Path, Session, Statement
+from lineagec.inputs.sql.statements import Bookmark, Content, Switch, read_statement, schema_elements, tables_in
 from lineagec.inputs.sql.tokens import Kind, Token
 from lineagec.inputs.sql.writes import Writer
 from lineagec.inputs.texts import read_text
@@ -140,6 +142,7 @@ class SqlReader:
         self._definitions = Definitions(catalogue.sink)
         self._files = Files(catalogue)
         self._statements: list[Statement] = []
+        self._routines = Routines(catalogue, Host(self._last_table, self._defines, self._files, self.tally.failed))
 
     def declare(self, files: Sequence[SourceFile]) -> None:
         """Find out which tables the files leave, and promise them."""
@@ -149,6 +152,7 @@ class SqlReader:
         for statement in statements:
             with self.reporting(statement.file, statement.start):
                 self._follow(statement)
+        self._routines.index()
         self._schema = Schema(self.catalogue, self._history, self._history.finish())
         for life, path in self._schema.paths.items():
             is_forgotten = life.is_view and not path and not life.readers
@@ -167,6 +171,7 @@ class SqlReader:
         for life, path in self._schema.paths.items():
             for statement in life.definitions if path or life.readers else ():
                 self._link(life, statement)
+        self._routines.connect()
         self.catalogue.finish()
         self._schema.bypass_dropped()
         return self.tally
@@ -190,9 +195,35 @@ class SqlReader:
             return self.catalogue.completed_table(path)
         return self._schema.table_at(life, statement) if statement else self._schema.table(life)
 
+    def _last_table(self, path: Path) -> Table:
+        """A function that a view calls may need a table whose turn has not come."""
+        life, reporter = self._history.last(path), self.catalogue.reporter
+        if life is None:
+            return self.catalogue.completed_table(path)
+        self._definitions.define(life)
+        self.catalogue.reporter = reporter
+        return self._schema.table(life)
+
+    def _defines(self, path: Path) -> bool:
+        life = self._history.last(path)
+        return bool(life and life.definitions) or (self.catalogue.exists(path) and self.catalogue.table(path).complete)
+
+    def _place(self, statement: Statement) -> Place:
+        session = statement.session
+
+        def path(name: QualifiedName, home: Path) -> Path:
+            return self.names.path(name, session._replace(home=home))
+
+        table = partial(self.table, session=session, statement=statement)
+        return Place(statement.file.start, session.home, path, table, session.temporaries)
+
     def _read(self, file: SourceFile) -> None:
         session = Session(self.catalogue.home)
-        for tokens in split(file.text, self.catalogue.dialect):
+        for part in self._routines.read(file):
+            if isinstance(part, Bookmark):
+                self._bookmark(part, file, session)
+                continue
+            tokens = list(part)
             schema: QualifiedName = ()
             elements = [tokens]
             with self.reporting(file, file.start + tokens[0].start):
@@ -208,6 +239,13 @@ class SqlReader:
                             held[name.key] = (*schema, name)
                         session = self._add(content, file, start, session)
             session = session._replace(elements={}) if schema else session
+
+    def _bookmark(self, bookmark: Bookmark, file: SourceFile, session: Session) -> None:
+        start, stored = file.start + bookmark.offset, self.catalogue.dialect.stored
+        self.tally.found.add(start)
+        self.tally.applied.add(start)
+        tables = [] if bookmark.defines else [(stored(key),) for key in session.temporaries]
+        self._statements.append(Statement(bookmark, file, start, session, len(self._statements), tables))
 
     def _contents(self, tokens: Sequence[Token]) -> list[Content]:
         contents = read_statement(tokens, self.catalogue.dialect)
@@ -226,6 +264,8 @@ class SqlReader:
 
     def _follow(self, statement: Statement) -> None:
         content = statement.content
+        if isinstance(content, Bookmark):
+            self._routines.places[content] = self._place(statement)
         if isinstance(content, Store):
             self._files.stores[content.name.key] = content.url
         of_column = content.or_column if isinstance(content, Rename) else None
@@ -249,7 +289,8 @@ class SqlReader:
 
         with self.reporting(statement.file, statement.start):
             reporter = catalogue.begin_statement(start)
-            yield Evaluator(catalogue.dialect, reporter, find_table, relation_of, tables_like)
+            evaluator = Evaluator(catalogue.dialect, reporter, find_table, relation_of, tables_like)
+            yield self._routines.evaluator(evaluator, statement.start, partial(self._place, statement))
             self.tally.applied.add(statement.start)
 
     def _define(self, life: Life) -> None:

@@ -1,5 +1,6 @@
 """The places in one piece of SQL, and the warnings about it."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -30,6 +31,8 @@ class Reporter(NamedTuple):
     conditions: dict[Node, Origin]
     """Where a condition of the statement first reads each column."""
     has_positions: bool = True
+    recorder: Callable[..., None] | None = None
+    """It takes what the statement writes, if that has to wait for the calls of a routine."""
 
     def origin(self, at: exp.Expr | None) -> Origin:
         """Return the place of the first name or literal in the expression, or else that of the statement."""

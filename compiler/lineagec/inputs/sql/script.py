@@ -30,9 +30,14 @@ def routine_kind(tokens: Sequence[Token]) -> str | None:
     return found[1].lower().replace("proc", "procedure", found[1] == "PROC") if found else None
 
 
+def batches(text: str, dialect: Dialect) -> Iterator[list[Token]]:
+    """The tokens of each piece that the client would send to the database."""
+    return filter(None, _Splitter(text, dialect).parts())
+
+
 def split(text: str, dialect: Dialect) -> Iterator[list[Token]]:
     """The tokens of each statement, and of each line that is a command to the client."""
-    for tokens in _Splitter(text, dialect).parts():
+    for tokens in batches(text, dialect):
         if dialect.among("tsql") and opening(tokens).startswith("CREATE SCHEMA "):
             end = next((index for index, token in enumerate(tokens) if token.word == ";"), len(tokens))
             yield tokens[:end]

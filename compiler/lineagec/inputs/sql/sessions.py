@@ -12,7 +12,7 @@ from lineagec.inputs.sql.ddl import Definition
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.loads import Store
 from lineagec.inputs.sql.parsing import PLACEHOLDER_MARK
-from lineagec.inputs.sql.statements import Content, Switch
+from lineagec.inputs.sql.statements import Bookmark, Content, Switch
 from lineagec.model.origin import Origin
 
 Path = tuple[Name, ...]
@@ -99,7 +99,7 @@ class Names:
     def settle_homes(self, statements: list[Statement]) -> list[Statement]:
         """Where all statements run in one schema, `--into` names it, whatever the script calls it."""
         home = self._catalogue.home
-        working = [each.session for each in statements if not isinstance(each.content, _ANYWHERE)]
+        working = [each.session for each in statements if _needs_home(each.content)]
         if len({each.home for each in working}) != 1 or (session := working[0]).home == home:
             return statements
         for theirs, ours in zip(session.home, home, strict=True):
@@ -109,3 +109,7 @@ class Names:
                 problems = self._catalogue.sink.problems
                 problems.add(Code.UNRESOLVED_LINEAGE, session.switched_at, message, hint=hint)
         return [each._replace(session=each.session._replace(home=home)) for each in statements]
+
+
+def _needs_home(content: Content) -> bool:
+    return content.defines if isinstance(content, Bookmark) else not isinstance(content, _ANYWHERE)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
@@ -64,11 +65,20 @@ class Switch(NamedTuple):
     is_database: bool
 
 
+@dataclass(frozen=True, eq=False)
+class Bookmark:
+    """A routine or a block stands here, and needs to know what names mean in this place."""
+
+    offset: int
+    defines: bool = False
+
+
 Content = (
     ddl.Definition
     | ddl.Remark
     | ddl.Parsed
     | Switch
+    | Bookmark
     | changes.Change
     | loads.Load
     | loads.Export

@@ -88,7 +88,7 @@ class Writer:
         rows = self._returned(statement, table, scope)
         if isinstance(into, exp.Schema):
             names = [self._evaluator.name(each) for each in into.expressions]
-            self._put(self._table(into.this, Scope()), names, rows, output)
+            self.put(self._table(into.this, Scope()), names, rows, output)
         return rows
 
     def _returned(self, statement: exp.Expr, table: Table, scope: Scope) -> Relation:
@@ -154,7 +154,7 @@ class Writer:
         elif fixed and table.complete:
             taken = {evaluator.name(each.this).key for each in fixed}
             names = [name for name in table.names() if name.key not in taken]
-        inserted = self._put(table, names, rows, insert)
+        inserted = self.put(table, names, rows, insert)
         if (conflict := insert.args.get("conflict")) and conflict.expressions:
             self._upsert(table, target, conflict, inserted, scope)
         return table
@@ -319,14 +319,14 @@ class Writer:
             names = [self._evaluator.name(each) for each in action.this.expressions] if action.this else []
             cells = action.expression.expressions or [action.expression]
             columns = [Column(None, self._evaluator.value(cell, scope)) for cell in cells]
-            self._put(table, names, Relation(columns, (), source.filters, source.tables), action)
+            self.put(table, names, Relation(columns, (), source.filters, source.tables), action)
         elif action.find(exp.Star):
             shared = [
                 c for c in source.columns if c.name and (not table.complete or c.name.key in table.columns)
             ]
-            self._put(table, [c.name for c in shared if c.name], replace(source, columns=shared), action)
+            self.put(table, [c.name for c in shared if c.name], replace(source, columns=shared), action)
         else:
-            self._put(table, [], source, action)
+            self.put(table, [], source, action)
 
     def _assign(
         self, table: Table, assignments: Sequence[exp.Expr], scope: Scope, filters: Sequence[Node]
@@ -348,7 +348,7 @@ class Writer:
             else:
                 row = Relation([Column(None, evaluator.value(each, scope)) for each in right.expressions])
             names = [evaluator.name(each) for each in left.expressions]
-            self._put(table, names, replace(row, filters=distinct(row.filters, filters)), left)
+            self.put(table, names, replace(row, filters=distinct(row.filters, filters)), left)
 
     def _assigned_field(self, table: Table, target: exp.Expr, scope: Scope) -> Value | None:
         """Return the field of a stored struct that `SET dims.h = ...` names."""
@@ -360,7 +360,7 @@ class Writer:
         column = table.columns.get(names[0].key) if len(names) > 1 else None
         return table.structs.value(column).part(names[1:], lambda: None) if column else None
 
-    def _put(self, table: Table, names: Sequence[Name], rows: Relation, at: exp.Expr) -> Relation:
+    def put(self, table: Table, names: Sequence[Name], rows: Relation, at: exp.Expr) -> Relation:
         """Feeds columns by position, and returns what each was given."""
         label = f"`{table.node.name}`"
         if not names and table.complete and table.ordered:

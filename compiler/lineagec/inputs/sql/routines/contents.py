@@ -75,12 +75,14 @@ class Content(NamedTuple):
             return self.columns[position].value
         if self.is_result:
             return None
+        if self.value.fields:
+            return self.value.part([name], lambda: name.text)
         part = partial(_field_of_symbol, name, position)
         return substituted(self.value, part)
 
     def with_field(self, name: Name, value: Value) -> "Content":
         row = self.row or Relation()
-        columns = [each._replace(value=value) if each in row.named(name) else each for each in row.columns]
+        columns = [each._replace(value=value) if each.name and each.name.key == name.key else each for each in row.columns]
         added = [] if row.named(name) else [Column(name, value)]
         return Content(self.value, replace(row, columns=[*columns, *added]), (), self.is_result)
 
@@ -170,7 +172,8 @@ class Symbol(Node):
     __slots__ = ("part", "unknown")
 
     def __init__(self, unknown: "Unknown", part: _Part) -> None:
-        self.name, self.unknown, self.part = unknown.name, unknown, part
+        self.name, self.parent, self.leaf = unknown.name, None, False
+        self.unknown, self.part = unknown, part
 
     def within(self, content: Content) -> Value:
         if isinstance(self.part, _Field):

@@ -1,12 +1,13 @@
 """One analysis of a body: the names that it sees, and what each variable holds at the step at hand."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
 from lineagec.inputs.sql.catalogue import Table
 from lineagec.inputs.sql.cursor import QualifiedName
 from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.reporting import Reporter
 from lineagec.inputs.sql.routines.contents import Content, Unknown, merged
 from lineagec.inputs.sql.routines.model import DataType, DeclareCursor, Routine
 from lineagec.inputs.sql.values import Value, computed, distinct
@@ -24,6 +25,8 @@ class Place(NamedTuple):
     home: Path
     path: Callable[[QualifiedName, Path], Path]
     """It completes a name, given the schema to assume."""
+    table: Callable[[QualifiedName], Table]
+    """It finds a table as a statement in this place would."""
     temporaries: Collection[str] = ()
     """The keys of the temporary tables that the script has made so far."""
 
@@ -113,47 +116,57 @@ class State:
     def fork(self) -> "State":
         return replace(self, assigned=dict(self.assigned))
 
-    def joined(self, others: Sequence["State"]) -> "State":
-        """Return the state where the paths meet. The others may be from loops inside this one's block."""
+    def joined(self, others: Sequence["State"], changed: Iterable[Variable]) -> "State":
+        """Return the state where the paths meet. `changed` are the variables in which they may differ."""
         paths = [each for each in (self, *others) if each.is_reached]
         if not paths:
             return self
-        changed = distinct(*(each.assigned for each in paths))
-        return State(self.earlier, {each: merged(path.read(each) for path in paths) for each in changed})
+        met = {each: merged(path.read(each) for path in paths) for each in changed}
+        return State(self.earlier, self.assigned | met)
 
 
 class Turns:
     """What the variables hold at the start of any turn of a loop."""
 
-    def __init__(self, before: State, may_change: Callable[[Variable], bool]) -> None:
-        self._before, self._may_change = before, may_change
+    def __init__(self, before: State, is_assigned: Callable[[Variable], bool]) -> None:
+        self._before, self._is_assigned = before, is_assigned
+        self._end: State | None = None
         self._unknowns: dict[Variable, tuple[Unknown, Content]] = {}
 
     def read(self, variable: Variable) -> Content:
-        before = self._before.read(variable)
-        if not self._may_change(variable):
-            return before
         if variable not in self._unknowns:
+            before = self._before.read(variable)
             unknown = Unknown(variable.name.text, is_local=True)
-            is_closed = before.value == Value() and not (before.row and before.row.unlisted)
-            content = unknown.content(before.names or variable.names, is_closed=is_closed)
-            if before.row and before.row.unlisted:
-                unlisted = before.row.unlisted[0]._replace(value_of=unknown.content().field)
-                content = Content(row=replace(content.row or before.row, unlisted=[unlisted]))
-            self._unknowns[variable] = unknown, content._replace(is_result=before.is_result)
+            unknown.given.append(before)
+            content = _shaped_like(before, unknown, variable)
+            texts = () if self._is_assigned(variable) else before.texts
+            self._unknowns[variable] = unknown, content._replace(texts=texts, is_result=before.is_result)
+            if self._end:
+                unknown.given.append(self._end.read(variable))
         return self._unknowns[variable][1]
 
     def close(self, end: State) -> None:
-        for variable, (unknown, _) in list(self._unknowns.items()):
-            unknown.given += [self._before.read(variable), end.read(variable)]
+        """`end` is the state after a turn."""
+        self._end = end
+        for variable, (unknown, _) in self._unknowns.items():
+            unknown.given.append(end.read(variable))
+
+
+def _shaped_like(model: Content, unknown: Unknown, variable: Variable) -> Content:
+    names = variable.names or model.names
+    if not (model.row and model.row.unlisted):
+        is_closed = variable.table.complete if variable.table else model.is_result or bool(variable.names)
+        return unknown.content(names, is_closed=is_closed)
+    unlisted = model.row.unlisted[0]._replace(value_of=unknown.content().field)
+    return Content(row=replace(unknown.content(names).row or model.row, unlisted=[unlisted]))
 
 
 class Write(NamedTuple):
     table: Table
-    column: Node
+    column: Node | None
+    """None if rows are removed."""
     value: Value
-    origin: Origin
-    conditions: dict[Node, Origin]
+    reporter: Reporter
     by: Procedure | None
 
 
@@ -167,6 +180,8 @@ class Frame:
     caller: "Frame | None" = None
     """It is known only during the analysis, and lends its temporary tables."""
     is_done: bool = False
+    is_guarded: bool = False
+    """Conditions outside it, which `called_when` stands for, may decide whether it runs."""
     parameters: list[Variable] = field(default_factory=list)
     entries: dict[Variable, Unknown] = field(default_factory=dict)
     """What the variables that it reads held when it was called."""
@@ -176,26 +191,36 @@ class Frame:
     returned: list[Content] = field(default_factory=list)
     result_sets: list[Content] = field(default_factory=list)
     temporaries: dict[str, Variable] = field(default_factory=dict)
-    borrowed: dict[str, Variable | Table | None] = field(default_factory=dict)
+    borrowed: dict[Name, Variable | Table | None] = field(default_factory=dict)
     """The temporary tables that it asked its caller for. The summary serves callers that have the same."""
     called_when: Unknown = field(default_factory=lambda: Unknown("the call"))
     guards: tuple[Node, ...] = ()
     """The columns that decide whether the step at hand is run."""
     conditions: dict[Node, Origin] = field(default_factory=dict)
-    watchers: list[list[tuple[Variable, Content]]] = field(default_factory=list)
-    """Each gathers the assignments of a block, after any of which its handlers may run."""
+    log: list[tuple[Variable, Content]] = field(default_factory=list)
+    """Every assignment so far."""
+    updates: bool = False
+    """The statement at hand adds no rows."""
+    overwrites: bool = False
+    """It sets its columns in all rows."""
+    has_switched: bool = False
+    """It has chosen a schema, which then counts before its own."""
+    is_statement: bool = False
+    """It is one statement of a script, which tells later what the variables held."""
     pinned: Origin | None = None
     """The place of all that is read, in dynamic SQL that was put together from pieces."""
 
     def __post_init__(self) -> None:
         self.state = State(self.at_entry)
+        self.outermost = self.names
 
     def at_entry(self, variable: Variable) -> Content:
         if variable.constant or variable in self.own:
             return variable.constant or Content()
         if variable not in self.entries:
             unknown = self.entries[variable] = Unknown(variable.name.text)
-            unknown.given.append(variable.lasting.content() if variable.lasting else _outside(variable.name))
+            if not self.is_statement:
+                unknown.given.append(variable.lasting.content() if variable.lasting else _outside(variable.name))
         is_closed = not variable.table or variable.table.complete
         return self.entries[variable].content(variable.names, is_closed=is_closed)
 
@@ -204,21 +229,23 @@ class Frame:
 
     def write(self, variable: Variable, content: Content) -> None:
         self.state.assigned[variable] = content
-        for watcher in self.watchers:
-            watcher.append((variable, content))
+        self.log.append((variable, content))
+
+    def changed_since(self, length: int) -> Sequence[Variable]:
+        return distinct(variable for variable, _ in self.log[length:])
 
     def origin(self, offset: int) -> Origin:
         return self.pinned or self.place.start + offset
 
-    def temporary(self, key: str, table_of: Callable[["Frame"], Table]) -> Variable | Table | None:
+    def temporary(self, name: Name) -> Variable | Table | None:
         """Find its own temporary table, or else its caller's. Those of a script are stored tables."""
-        if key in self.temporaries:
-            return self.temporaries[key]
+        if name.key in self.temporaries:
+            return self.temporaries[name.key]
         if not self.procedure:
-            return table_of(self) if key in self.place.temporaries else None
-        if key not in self.borrowed:
-            self.borrowed[key] = self.caller.temporary(key, table_of) if self.caller else None
-        return self.borrowed[key]
+            return self.place.table((name,)) if name.key in self.place.temporaries else None
+        if name not in self.borrowed:
+            self.borrowed[name] = self.caller.temporary(name) if self.caller else None
+        return self.borrowed[name]
 
 
 def _outside(name: Name) -> Content:

@@ -74,9 +74,9 @@ class Library:
         self.temporary_names |= self.temporary_makers.keys()
 
     def note_variables(self, steps: Steps) -> None:
-        if self._dialect.among("mysql"):
+        if self._dialect.among("mysql", "snowflake"):
             targets = (each for step in walk(steps) if isinstance(step, Assign) for each in step.targets)
-            self.session_variables |= {each.parts[0].key for each in targets if each.parts[0].key[0] == "@"}
+            self.session_variables |= {each.parts[0].key for each in targets if each.parts[0].key[:1] in "@$"}
 
     def procedures(self) -> list[Procedure]:
         return [each for overloads in self._routines.values() for each in overloads]
@@ -111,8 +111,8 @@ class Library:
             return [key_of(frame.place.path(name, home)) for home in homes] if name and name[-1] else []
         return []
 
-    def order(self) -> list[Procedure]:
-        """Callees come first, except that those which borrow a temporary table wait for their callers."""
+    def order(self) -> tuple[list[Procedure], list[Procedure]]:
+        """Return the routines with callees first, and apart, with callers first, those that borrow a table."""
         needs: dict[Hashable, Sequence[Hashable]] = {each: sorted(each.routine.words) for each in self.procedures()}
         needs |= self._by_name.items()
         temporaries = {key.casefold() for key in self.temporary_names}
@@ -128,7 +128,7 @@ class Library:
         for key, makers in self.makers.items():
             needs[key.casefold()] = [*needs.get(key.casefold(), ()), *makers]
         ordered = [each for each in needs_first(needs) if isinstance(each, Procedure)]
-        return [each for each in ordered if not borrowed[each]] + [each for each in ordered[::-1] if borrowed[each]]
+        return [each for each in ordered if not borrowed[each]], [each for each in ordered[::-1] if borrowed[each]]
 
     def _tables_made(self, steps: Steps) -> Iterator[tuple[Name, bool]]:
         """Yield the name of each table that a body creates, and whether it is temporary."""

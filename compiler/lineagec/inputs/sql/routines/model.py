@@ -38,6 +38,7 @@ class Parameter(NamedTuple):
     is_in: bool = True
     is_out: bool = False
     is_variadic: bool = False
+    is_table: bool = False
 
 
 class Argument(NamedTuple):
@@ -234,6 +235,7 @@ class Firing(NamedTuple):
     table: QualifiedName
     rows: Sequence[Name]
     """The names by which its body reads that table."""
+    condition: Tokens = ()
     function: QualifiedName = ()
     """PostgreSQL keeps the body in a function."""
 
@@ -255,6 +257,10 @@ class Routine(Step):
     """The words of its text in lower case, which tell cheaply what it may use."""
     signature: str = ""
     """The types of its parameters, which tell overloads apart, or `body` for that of a package."""
+
+    @property
+    def is_for_triggers(self) -> bool:
+        return self.returns.like[-1:] == (Name("trigger", "trigger"),)
 
 
 def walk(steps: Steps) -> Iterator[Step]:

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from sqlglot import exp
 
-from lineagec.inputs.sql.cursor import QualifiedName
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.expressions import Evaluator
 from lineagec.inputs.sql.routines.contents import Content, merged, result_content
-from lineagec.inputs.sql.routines.frames import Frame, Procedure, Variable
+from lineagec.inputs.sql.routines.frames import Variable
+from lineagec.inputs.sql.routines.model import DataType
+from lineagec.inputs.sql.routines.variables import Variables
 from lineagec.inputs.sql.scope import Scope
-from lineagec.inputs.sql.values import Column, Relation, Unlisted, Value
+from lineagec.inputs.sql.values import Column, Relation, Struct, Term, Unlisted, Value
 
 _CURSOR_ATTRIBUTES = {"FOUND", "NOTFOUND", "ROWCOUNT", "ISOPEN", "BULK_ROWCOUNT", "BULK_EXCEPTIONS"}
 _COLLECTION_METHODS = {"COUNT", "FIRST", "LAST", "NEXT", "PRIOR", "EXISTS", "LIMIT"}
@@ -38,21 +39,6 @@ class Outcome(NamedTuple):
     result_sets: Sequence[Content] = ()
 
 
-class Surroundings(Protocol):
-    frame: Frame
-
-    def variable(self, parts: Sequence[Name]) -> tuple[Variable, Sequence[Name]] | None:
-        """Return the variable that a dotted name starts with, and the rest of the name."""
-
-    def find(self, name: QualifiedName) -> Sequence[Procedure]: ...
-
-    def invoke(self, overloads: Sequence[Procedure], given: Sequence[Given], at: exp.Expr) -> Outcome: ...
-
-    def type_fields(self, name: QualifiedName) -> Sequence[Name]: ...
-
-    def putter(self, parts: Sequence[Name]) -> Callable[[Content], None] | None: ...
-
-
 class _Reference(NamedTuple):
     parts: tuple[Name, ...]
     is_marked: bool = False
@@ -66,13 +52,16 @@ class _Reference(NamedTuple):
 class References:
     """It answers the evaluator's questions about what is not a column."""
 
-    around: Surroundings
+    variables: Variables
 
     def value(self, evaluator: Evaluator, node: exp.Expr, scope: Scope) -> Value | None:
         if isinstance(node, exp.Column) and _is_cursor_attribute(node):
             return Value()
         content = self.content(evaluator, node, scope)
-        return None if content is None else content.whole()
+        if content is None or len(content.columns) < 2 or content.value != Value():
+            return None if content is None else content.whole()
+        fields = [Column(name, content.field(name)) for name in content.names]
+        return content.whole()._replace(shape=Struct(fields))
 
     def content(self, evaluator: Evaluator, node: exp.Expr, scope: Scope) -> Content | None:
         reference = _reference(node, evaluator)
@@ -80,7 +69,7 @@ class References:
             return Content() if isinstance(node, exp.SessionParameter) or _is_system_variable(node) else None
         parts = reference.parts
         is_column = not reference.is_marked and not reference.has_brackets
-        found = self.around.variable(parts)
+        found = self.variables.variable(parts)
         if found and not (is_column and _hides(scope, parts, evaluator)):
             if reference.arguments is None or found[0].cursor is None:
                 return self._read(*found, node)
@@ -88,26 +77,39 @@ class References:
             if reference.arguments is not None or not _could_be_column(scope, parts):
                 if (called := self._called(evaluator, reference, node, scope)) is not None:
                     return called
-        word = parts[0].text.upper()
-        is_status = word in _STATUS or word.startswith(_STATUS_PREFIXES)
-        is_in_code = self.around.frame.procedure or not scope.ranges
-        return Content() if is_status and is_in_code and not _hides(scope, parts, evaluator) else None
+        if isinstance(node, exp.Column) and not evaluator.is_keyword(node, scope):
+            return self._undeclared(parts, scope)
+        return None
+
+    def _undeclared(self, parts: Sequence[Name], scope: Scope) -> Content | None:
+        """A name that is no column is the state of the database, or is of a package that the input lacks."""
+        frame, word = self.variables.frame, parts[0].text.upper()
+        has_tables = any(level.ranges or level.row.columns or level.aliases for level in scope.outwards())
+        if frame.is_statement or (has_tables and not frame.procedure) or _could_be_column(scope, parts[:1]):
+            return None
+        if _could_be_column(scope, parts) or scope.ranges_named(parts[:1]):
+            return None
+        if word in _STATUS or word.startswith(_STATUS_PREFIXES):
+            return Content()
+        if has_tables and not (len(parts) > 1 and self.variables.dialect.among("oracle")):
+            return None
+        return Content(Value((Term((), unknown_calls=(".".join(part.text for part in parts),)),)))
 
     def _read(self, variable: Variable, rest: Sequence[Name], node: exp.Expr) -> Content:
-        content = self.around.frame.read(variable)
+        content = self.variables.frame.read(variable)
         is_asked = isinstance(node.parent, exp.Mod) and _is_cursor_attribute(node.parent.expression)
         if is_asked or (rest and rest[0].text.upper() in _COLLECTION_METHODS and rest[0] not in content.names):
             return Content(Value(filters=content.filters))
         return Content(content.field(rest[0])) if rest else content
 
     def _called(self, evaluator: Evaluator, call: _Reference, node: exp.Expr, scope: Scope) -> Content | None:
-        overloads = self.around.find(call.parts)
-        fields = () if overloads or not call.arguments else self.around.type_fields(call.parts)
+        overloads = self.variables.library.find(call.parts, self.variables.frame)
+        fields = () if overloads or not call.arguments else self.variables.fields(DataType(like=call.parts))
         if not overloads and not (fields and evaluator.dialect.among("oracle")):
             return None
         given = [self._given(evaluator, each, scope) for each in call.arguments or ()]
         if overloads:
-            return self.around.invoke(overloads, given, node).returned
+            return self.variables.program.invoke(self.variables.frame, overloads, given).returned
         if any(each.content.names == list(fields) for each in given):  # A collection of such objects.
             return merged(each.content for each in given)
         columns = [Column(each.name or name, each.content.whole()) for each, name in zip(given, fields, strict=False)]
@@ -118,7 +120,7 @@ class References:
         if isinstance(argument, _NAMED_ARGUMENT):
             name, argument = evaluator.name(argument.this), argument.expression
         reference = _reference(argument, evaluator)
-        put = self.around.putter(reference.parts) if reference else None
+        put = self.variables.putter(reference.parts) if reference else None
         return Given(self.evaluated(evaluator, argument, scope), name, put)
 
     def evaluated(self, evaluator: Evaluator, expression: exp.Expr, scope: Scope) -> Content:
@@ -185,7 +187,7 @@ def _marked(node: exp.Expr, evaluator: Evaluator) -> _Reference | None:
     elif isinstance(node.this, exp.Literal):
         name = dialect.stored(f"${node.name}")
     else:
-        name = dialect.name("@" * (not dialect.among("snowflake")) + node.name, quoted=False)
+        name = dialect.name(("$" if dialect.among("snowflake") else "@") + node.name, quoted=False)
     return _Reference((name,), is_marked=True)
 
 

@@ -21,7 +21,7 @@ from lineagec.inputs.sql.routines.model import (
 from lineagec.inputs.sql.routines.syntax import phrases
 from lineagec.inputs.sql.routines.syntax.blocks import UnfinishedError
 from lineagec.inputs.sql.routines.syntax.readers import KINDS, read_routine, reader_for
-from lineagec.inputs.sql.script import batches, is_client_line, opening, routine_kind
+from lineagec.inputs.sql.script import batches, opening, routine_kind
 from lineagec.inputs.sql.tokens import Kind, Token
 
 _CALL = r"CALL |EXECUTE IMMEDIATE "
@@ -69,7 +69,7 @@ class ScriptReader:
         is_definition = tokens[0].word != "ALTER" or (self.dialect.among("tsql") and " AS " in _words(tokens))
         is_routine = kind in KINDS and is_definition
         is_read = is_routine or self.dialect.among("tsql") or self._starts_code.match(_words(tokens[:200]))
-        if not is_read or (kind and not is_routine) or (is_client_line(tokens) and self.dialect.among("tsql")):
+        if not is_read or (kind and not is_routine) or tokens[0].word == ":":
             return [Statement(tokens[0].start, tokens if kind else self._first_statement(tokens))]
         if _TRANSACTION.match(words) and not self.dialect.among("tsql"):
             return [Statement(tokens[0].start, self._first_statement(tokens))]
@@ -148,10 +148,6 @@ def _without_leading_semicolons(tokens: list[Token]) -> list[Token]:
     return tokens[next((index for index, token in enumerate(tokens) if token.word != ";"), len(tokens)) :]
 
 
-def may_call(tokens: Tokens) -> Iterator[str]:
+def names_called(tokens: Tokens) -> Iterator[str]:
     """Yield the names that stand before a bracket."""
     return (one.text.strip('"`[]').rpartition(".")[2] for one, other in pairwise(tokens) if other.word == "(")
-
-
-def is_definition(step: Step) -> bool:
-    return isinstance(step, Routine | DeclareType)

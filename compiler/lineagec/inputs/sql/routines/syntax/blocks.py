@@ -24,8 +24,8 @@ from lineagec.inputs.sql.routines.model import (
 )
 from lineagec.inputs.sql.routines.syntax import phrases
 from lineagec.inputs.sql.routines.syntax.phrases import until
-from lineagec.inputs.sql.routines.syntax.simple import SimpleReader, cursor_source
-from lineagec.inputs.sql.tokens import Kind
+from lineagec.inputs.sql.routines.syntax.simple import SimpleReader, cursor_source, value_source
+from lineagec.inputs.sql.tokens import Kind, outermost
 
 MOST_NESTED = 60
 """How deep blocks may lie in one another."""
@@ -223,18 +223,14 @@ class BlockReader:
             cursor.take("FOR")
         for word in ("IN", "REVERSE", "ARRAY"):
             cursor.take(word)
-        over = self.loop_source(until(cursor, "LOOP", "DO"))
-        body = self._loop_body()
+        first, last = _bounds(until(cursor, "LOOP", "DO"))
+        over = value_source(first) if last else cursor_source(Cursor(first, self.dialect))
+        body = [*([leave_unless(offset, last)] if last else []), *self._loop_body()]
         if len(records) == 1:
             return Loop(offset, body, label, over, records[0].parts[0], names_columns)
         row = self.dialect.stored("(row)")
         spread = Assign(offset, records, Fetch(offset, (row,)))
         return Loop(offset, [spread, *body], label, over, row)
-
-    def loop_source(self, tokens: Tokens) -> Source:
-        if not tokens:
-            raise UnreadableError("its loop runs over nothing", self.offset())
-        return cursor_source(Cursor(tokens, self.dialect))
 
     def _loop_body(self) -> Steps:
         self.expect("LOOP", "DO")
@@ -245,3 +241,12 @@ class BlockReader:
 
 def leave_unless(offset: int, condition: Tokens) -> Branch:
     return Branch(offset, [(condition, ())], [Jump(offset, To.END)])
+
+
+def _bounds(tokens: Tokens) -> tuple[Tokens, Tokens]:
+    """Cut a range of numbers, such as `1 .. n`, in two. What is no range has no second part."""
+    words = [token.word for token in tokens]
+    for index, token in () if phrases.is_query(tokens[:1]) else outermost(tokens):
+        if token.word == "TO" or words[index : index + 2] == [".", "."]:
+            return tokens[:index], tokens[index + 1 + (token.word == ".") :]
+    return tokens, ()

@@ -160,7 +160,7 @@ def parameters(tokens: Tokens, dialect: Dialect) -> Iterator[tuple[Parameter, st
             modes, default = {"INOUT"}, default[:-1]
         is_out = bool(modes & {"OUT", "INOUT", "OUTPUT"})
         is_in = not is_out or bool(modes & {"IN", "INOUT"})
-        parameter = Parameter(name, data_type(written, dialect), default, is_in, is_out, "VARIADIC" in modes)
+        parameter = Parameter(name, data_type(written, dialect), default, is_in, is_out, "VARIADIC" in modes, last == "READONLY")
         yield parameter, text_of(written).casefold()
 
 

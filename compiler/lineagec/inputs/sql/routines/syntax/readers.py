@@ -7,6 +7,7 @@ from lineagec.inputs.sql.cursor import Cursor
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
+    Assign,
     Block,
     Branch,
     DataType,
@@ -86,6 +87,9 @@ class PlsqlReader(BlockReader):
 class _PlpgsqlSimple(SimpleReader):
     assigns_with_equals = True
 
+    def set(self) -> Steps:
+        return [Statement(self.offset, self.cursor.tokens)]
+
 
 class PlpgsqlReader(BlockReader):
     simple = _PlpgsqlSimple
@@ -97,7 +101,19 @@ class PlpgsqlReader(BlockReader):
         return super().all()
 
 
+class _SnowflakeSimple(SimpleReader):
+    def set(self) -> Steps:
+        """It sets variables of the session, which are read as `$name`."""
+        steps = list(super().set())
+        for index, step in enumerate(steps):
+            if isinstance(step, Assign):
+                names = (self.dialect.stored(f"${each.parts[0].text}") for each in step.targets)
+                steps[index] = replace(step, targets=[Target((name,)) for name in names])
+        return steps
+
+
 class SnowflakeReader(BlockReader):
+    simple = _SnowflakeSimple
     declares_before_begin = True
 
 
@@ -277,9 +293,9 @@ class _Definition:
         condition: Tokens = ()
         while cursor.word() not in _STARTS_BODY and cursor.word(1) != ":":
             if cursor.take("EXECUTE FUNCTION") or cursor.take("EXECUTE PROCEDURE"):
-                firing = Firing(table, rows, cursor.qualified_name())
+                firing = Firing(table, rows, condition, cursor.qualified_name())
                 until(cursor)
-                return replace(routine, firing=firing, body=[Branch(routine.offset, [(condition, ())])])
+                return replace(routine, firing=firing)
             if cursor.take("WHEN"):
                 condition = cursor.bracketed() if cursor.word() == "(" else until(cursor, "BEGIN")
             elif (word := cursor.next().word) in ("NEW", "OLD", "NEW_TABLE", "OLD_TABLE"):
@@ -291,7 +307,7 @@ class _Definition:
             self._blocks.end("")
         else:
             body = list(self._blocks.step())
-        return replace(routine, firing=Firing(table, rows), body=[Branch(routine.offset, [(condition, body)])])
+        return replace(routine, firing=Firing(table, rows, condition), body=body)
 
 
 def _last_is_result(steps: Steps) -> Steps:

@@ -58,17 +58,13 @@ def value_source(tokens: Tokens) -> Source:
 
 
 def cursor_source(cursor: Cursor) -> Source:
-    """Read what a loop or a cursor runs over: a query, dynamic SQL, a cursor, or a range of numbers."""
+    """Read what a loop or a cursor runs over: a query, dynamic SQL, a cursor or an array."""
     tokens = cursor.tokens[cursor.index :]
     if not tokens:
         raise UnreadableError("a query is missing")
     offset = tokens[0].start
     if cursor.take("EXECUTE"):
         return _dynamic(offset, cursor)[0]
-    for index, token in outermost(tokens):
-        is_range = token.word == "TO" or [each.word for each in tokens[index : index + 2]] == [".", "."]
-        if is_range and tokens[0].word not in ("SELECT", "WITH"):
-            return Expression(offset, tokens)
     inside = phrases.unbracketed(tokens, cursor.dialect)
     if phrases.is_query(tokens) or (inside and inside[0].word in ("INSERT", "UPDATE", "DELETE")):
         return Statement(offset, _without_locking(inside))

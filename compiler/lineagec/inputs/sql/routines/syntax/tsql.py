@@ -39,8 +39,8 @@ _NEVER_LAST = {
     *("UNION", "ALL", "EXCEPT", "INTERSECT", "AS", "FOR", "OR", "AND", "NOT", "BULK", "GRANT", "DENY"),
     *("REVOKE", "TABLE", "VIEW", "COLUMN", "INNER", "THEN", ",", "."),
 }
+_CHANGES_DEFINITIONS = ("sp_rename", "sp_addextendedproperty")
 _NO_BLOCKS = ("TRAN", "TRANSACTION", "DISTRIBUTED", "DIALOG", "CONVERSATION")
-_ENDS_OUTPUT = ("INTO", "FROM", "WHERE", "SELECT", "VALUES", "DEFAULT", "OPTION", "EXEC", "EXECUTE")
 
 
 def _statement(cursor: Cursor, *, is_condition: bool = False) -> Tokens:
@@ -131,9 +131,7 @@ class _Simple(SimpleReader):
 
     def execute(self) -> Steps:
         source = self._executed()
-        if any("SP_ADDEXTENDEDPROPERTY" in token.text.upper() for token in self.cursor.tokens[:6]):
-            return [Statement(self.offset, self.cursor.tokens)]
-        if isinstance(source, Call) and source.name[-1] and source.name[-1].key == "sp_rename":
+        if isinstance(source, Call) and source.name[-1] and source.name[-1].key in _CHANGES_DEFINITIONS:
             return [Statement(self.offset, self.cursor.tokens)]
         return self.inlined(source) if isinstance(source, Dynamic) else [source] if source else ()
 
@@ -170,8 +168,6 @@ class _Simple(SimpleReader):
             self.cursor.index = at + 1
             source = self._executed()
             return [self._insert(Cursor(tokens[1:at], self.dialect), source)] if source else ()
-        if "OUTPUT" in top and _WRITES & top.keys() and "CREATE" not in top:
-            return self._output(top["OUTPUT"])
         if tokens[0].word in ("SELECT", "WITH") and "SELECT" in top and not _WRITES & top.keys():
             return self._select(top["SELECT"])
         return [Statement(self.offset, tokens)]
@@ -182,16 +178,6 @@ class _Simple(SimpleReader):
         if cursor.take("WITH"):
             cursor.skip()
         return Insert(self.offset, table, phrases.field_names(cursor) if cursor.word() == "(" else (), source)
-
-    def _output(self, at: int) -> Steps:
-        """OUTPUT is moved to the end, where other dialects have RETURNING."""
-        cursor = self.cursor
-        cursor.index = at + 1
-        results = until(cursor, *_ENDS_OUTPUT)
-        into = until(cursor, *_ENDS_OUTPUT[1:], "OUTPUT")
-        tokens = [*cursor.tokens[:at], *cursor.rest(), mark("RETURNING", cursor.tokens[at].start), *results]
-        statement = Statement(self.offset, tokens)
-        return [self._insert(Cursor(into, self.dialect), statement) if into else statement]
 
     def _select(self, at: int) -> Steps:
         """Take the variables out of `SELECT @a = x, @b = y`."""

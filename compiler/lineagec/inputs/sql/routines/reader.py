@@ -1,0 +1,206 @@
+"""What the SQL reader calls: it takes the routines and the blocks out of a file, and works out their lineage."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.sources import SourceFile
+from lineagec.inputs.sql.catalogue import Catalogue, Table
+from lineagec.inputs.sql.cursor import QualifiedName
+from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.expressions import Evaluator
+from lineagec.inputs.sql.routines import model
+from lineagec.inputs.sql.routines.calls import Host, Program
+from lineagec.inputs.sql.routines.contents import Content
+from lineagec.inputs.sql.routines.flow import Flow
+from lineagec.inputs.sql.routines.frames import Frame, Names, Place, Variable, last
+from lineagec.inputs.sql.routines.jobs import link_writes
+from lineagec.inputs.sql.routines.library import Library
+from lineagec.inputs.sql.routines.model import Step, Steps, Tokens
+from lineagec.inputs.sql.routines.references import References
+from lineagec.inputs.sql.routines.scripts import ScriptReader, names_called
+from lineagec.inputs.sql.routines.syntax.phrases import is_query, words_in
+from lineagec.inputs.sql.routines.variables import Variables
+from lineagec.inputs.sql.statements import Bookmark
+from lineagec.inputs.sql.values import Value
+from lineagec.model.origin import Origin
+
+
+@dataclass
+class _Script:
+    """The blocks and variables around the statements of a file, or of a batch of T-SQL."""
+
+    steps: list[Step] = field(default_factory=list)
+    bookmarks: dict[Step, Bookmark] = field(default_factory=dict)
+    """Where the meaning of names may have changed."""
+    statements: dict[Step, Origin] = field(default_factory=dict)
+    """Those that the SQL reader runs, in its own order."""
+    optional: dict[Step, Tokens] = field(default_factory=dict)
+    """Those that have lineage only if they call a routine."""
+    variables: Mapping[str, Variable] = field(default_factory=dict)
+
+
+class Routines:
+    def __init__(self, catalogue: Catalogue, host: Host) -> None:
+        self._catalogue, self._dialect = catalogue, catalogue.dialect
+        self._library = Library(catalogue)
+        self._program = Program(catalogue, self._library, host)
+        self.places: dict[Bookmark, Place] = {}
+        self._defined: list[tuple[model.Routine, Bookmark]] = []
+        self._scripts: list[_Script] = []
+        self._visible: dict[Origin, Mapping[str, Variable]] = {}
+        """For each statement within a script, stand-ins for the variables that it sees."""
+        self._frames: dict[Origin, list[Frame]] = {}
+
+    def read(self, file: SourceFile) -> Iterator[Tokens | Bookmark]:
+        """Yield the plain statements, and a bookmark wherever the code between them needs a place."""
+        script = _Script()
+        for part in ScriptReader(file.text, self._dialect).parts():
+            if self._dialect.among("tsql"):
+                script = _Script()
+            outside = script.variables
+            yield from self._read_part(part, script, file.start)
+            if any(step.inner() and not isinstance(step, model.Assign) for step in part):
+                script.variables = outside
+
+    def _read_part(self, part: Steps, script: _Script, start: Origin) -> Iterator[Tokens | Bookmark]:
+        sources: set[Step] = set()
+        needs_place = True
+        for step in model.walk(part):
+            if isinstance(step, model.Routine):
+                bookmark = Bookmark(step.offset, defines=True)
+                self._defined.append((step, bookmark))
+                yield bookmark
+            elif isinstance(step, model.DeclareType) and step in part:
+                self._library.types[step.name.key] = step.type
+                self._library.table_types.update([step.name.key] * step.is_table)
+            elif step in sources:
+                continue
+            elif isinstance(step, model.Statement) and not self._is_ours(step, script, step in part[:1]):
+                if script.bookmarks:
+                    script.statements[step] = start + step.offset
+                    self._visible[start + step.offset] = script.variables
+                needs_place = True
+                yield step.tokens
+            else:
+                sources.update(filter(None, [getattr(step, "source", None), getattr(step, "over", None)]))
+                self._note_declaration(step, script)
+                if needs_place:
+                    self._scripts += [script] * (not script.bookmarks)
+                    needs_place, script.bookmarks[step] = False, Bookmark(step.offset)
+                    yield script.bookmarks[step]
+        script.steps += part if script.bookmarks else ()
+
+    def _is_ours(self, statement: model.Statement, script: _Script, is_alone: bool) -> bool:
+        """The SQL reader passes over rows of constants and mere queries, and knows no records."""
+        tokens = statement.tokens
+        words = [token.word for token in tokens]
+        is_rows = words[0] in ("INSERT", "REPLACE") and "VALUES" in words and not {"SELECT", "UPDATE"} & {*words}
+        if script.variables and not words_in(tokens).isdisjoint(key.casefold() for key in script.variables):
+            has_record = not self._dialect.among("bigquery", "tsql", "snowflake") and "*" in words
+            return (is_rows or has_record or "ROW" in words or "OF" in words) and words[0] != "CREATE"
+        if is_rows and script.bookmarks and not is_alone and not self._dialect.among("tsql"):
+            return True
+        start = words.index("VALUES") + 1 if is_rows else 0
+        if (is_rows or (is_query(tokens) and not {"INTO", "CREATE", "INSERT", "UPDATE", "DELETE", "MERGE"} & {*words})) and not any(word[:1] == "@" for word in words):
+            if any(name.isidentifier() for name in names_called(tokens[start:])):
+                script.optional[statement] = tokens
+                return True
+        return False
+
+    def _note_declaration(self, step: Step, script: _Script) -> None:
+        names: list[Name | None] = []
+        if isinstance(step, model.Declare | model.DeclareCursor):
+            is_table = isinstance(step, model.Declare) and step.type.like[-1:] and last(step.type.like).key in self._library.table_types
+            names = [] if is_table else [step.name]
+        elif isinstance(step, model.Loop):
+            names = [step.record]
+        script.variables = {**script.variables, **{name.key: Variable(name) for name in names if name}} if names else script.variables
+
+    def index(self) -> None:
+        """Every bookmark must have its place by now."""
+        library = self._library
+        for routine, bookmark in self._defined:
+            with self._program.reporting(Frame(self.places[bookmark], Names()), routine.offset, routine.kind):
+                library.add(routine, self.places[bookmark])
+        library.temporary_names.update(*(place.temporaries for place in self.places.values()))
+        library.index()
+        bodies = [*(each.steps for each in self._scripts), *(each.routine.body for each in library.procedures())]
+        for step in (step for body in bodies for step in model.walk(body)):
+            if isinstance(step, model.Call):
+                self._program.called_words.add(last(step.name).key.casefold())
+        for script in self._scripts:
+            library.note_variables(script.steps)
+
+    def evaluator(self, plain: Evaluator, start: Origin, place: Callable[[], Place]) -> Evaluator:
+        """Let a statement of the SQL reader's call functions, and read the variables of its script."""
+        if not self._library and start not in self._visible:
+            return plain
+        frame = Frame(place(), Names(variables=dict(self._visible.get(start, {}))), is_statement=True)
+        frame.is_guarded = start in self._visible
+        self._frames.setdefault(start, []).append(frame)
+        recorder = partial(self._program.record, frame, ())
+        reporter = self._catalogue.begin_statement(plain.reporter.start, recorder)
+
+        def find_table(name: QualifiedName) -> Table:
+            self._program.make_table(last(name))
+            return plain.find_table(name)
+
+        outside = References(Variables(self._program, frame))
+        return replace(plain, reporter=reporter, find_table=find_table, outside=outside)
+
+    def connect(self) -> None:
+        """The reader must have run its own statements."""
+        program, library = self._program, self._library
+        ordered, borrowing = library.order()
+        for procedure in ordered:
+            program.summarise(procedure)
+        for script in self._scripts:
+            self._run(script)
+        for package in library.packages():
+            program.names_in(package)
+        for procedure in borrowing:
+            program.summarise(procedure)
+        for procedure in program.inner_routines:  # The list grows meanwhile.
+            program.summarise(procedure)
+        self._report()
+        link_writes(program)
+
+    def _run(self, script: _Script) -> None:
+        first = next(iter(script.bookmarks.values()))
+        frame = Frame(self.places[first], Names())
+        variables = Variables(self._program, frame)
+
+        def arrive(step: Step) -> bool:
+            if step in script.bookmarks:
+                frame.place = self.places[script.bookmarks[step]]
+            for waiting in self._frames.get(script.statements.get(step, 0), ()):
+                waiting.called_when.given.append(Content(Value(filters=frame.guards)))
+                for variable, unknown in waiting.entries.items():
+                    found = (variable, ()) if variable.lasting else variables.variable([variable.name])
+                    unknown.given.append(frame.read(found[0]) if found else Content())
+            if step in script.optional:
+                return not self._program.may_call(script.optional[step])
+            return step in script.statements
+
+        steps = [*script.bookmarks, *script.statements, *script.optional]
+        with self._program.analysing(frame):
+            first_step = next(iter(script.bookmarks))
+            own = [step for step in script.steps if step.offset >= first_step.offset or step.inner()]
+            Flow(variables, {step: partial(arrive, step) for step in steps}).run(own)
+
+    def _report(self) -> None:
+        problems = self._catalogue.sink.problems
+        for name, calls in self._program.missing.values():
+            origin = min(calls, key=problems.sources.reading_order)
+            message = f"`{name}` is not in the input, so what it reads and writes is not known"
+            problems.add(Code.UNRESOLVED_LINEAGE, origin, message, hint="import its definition too")
+        for procedure in self._library.procedures():
+            routine, origin = procedure.routine, procedure.place.start + procedure.routine.offset
+            if routine.language:
+                message = f"`{procedure.name.text}` is written in {routine.language}, so its body is not read"
+                problems.add(Code.UNREADABLE_INPUT, origin, message)
+            elif routine.is_for_triggers and procedure not in self._program.fired:
+                message = f"no trigger in the input runs `{procedure.name.text}`, so its body is not read"
+                problems.add(Code.UNRESOLVED_LINEAGE, origin, message, hint="import its CREATE TRIGGER too")

@@ -1,0 +1,239 @@
+"""What a step gives: the rows of a cursor, the results of a call, or those of dynamic SQL."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import count
+
+from lineagec.inputs.sql.cursor import Cursor
+from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.inputs.sql.routines import model
+from lineagec.inputs.sql.routines.contents import Content, Text, merged, result_content
+from lineagec.inputs.sql.routines.execution import Execution
+from lineagec.inputs.sql.routines.frames import Names, Variable, last
+from lineagec.inputs.sql.routines.model import DataType, Source, Step, Steps, Target, Tokens
+from lineagec.inputs.sql.routines.references import Given, Outcome
+from lineagec.inputs.sql.routines.syntax import phrases
+from lineagec.inputs.sql.routines.syntax.readers import reader_for
+from lineagec.inputs.sql.routines.texts import Speller
+from lineagec.inputs.sql.routines.variables import Variables
+from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
+from lineagec.inputs.sql.values import LOST, Column, Relation, Value
+
+MOST_DYNAMIC = 3
+"""How deep dynamic SQL may run dynamic SQL."""
+_BUILT_IN = re.compile(
+    r"(?:SYS\.)?(?:DBMS_(?!SQL\.)\w+|UTL_\w+|HTP|OWA_\w+|APEX_\w+|SYSPROC|SYSIBMADM|BQ)\..*|SYSTEM\$.*"
+    r"|(?:SYS|MSDB\.\w*|MASTER\.\w*)\.\w+|XP_\w+"
+    r"|SP_(?:ADD|DROP|UPDATE|HELP|REFRESH|RECOMPILE|SPACEUSED|WHO|CONFIGURE|GETAPP|RELEASEAPP|XML_|SET_?"
+    r"|CHANGEDB|FULLTEXT|DB_?|BIND|UNBIND|TABLEOPTION|OA)[A-Z]*(?:_(?:CONTEXT|DATABASE|STORAGE_FORMAT))?"
+)
+_COLLECTION_CHANGES = ("EXTEND", "DELETE", "TRIM")
+_UNKNOWN = Outcome(Content(LOST), [Content(LOST)])
+
+
+class Sources(Execution):
+    def __init__(self, variables: Variables, run_one_of: Callable[[Sequence[Callable[[], Steps]]], None]) -> None:
+        super().__init__(variables)
+        self._run_one_of = run_one_of
+        self._dynamic_depth = 0
+        self._wants_results = self._program.is_called(self._frame)
+
+    def run(self, step: Step) -> None:
+        frame = self._frame
+        match step:
+            case model.Statement():
+                if (rows := self.statement(step.tokens, is_result=self._wants_results)) is not None:
+                    frame.result_sets.append(rows.filtered(frame.guards))
+            case model.Result():
+                content = self.content(step.source) if step.source else self.out_parameters()
+                frame.returned.append(content.filtered(frame.guards))
+            case model.Insert():
+                results = self._outcome(step.source).result_sets
+                self.insert(step, [each for each in results if each.row or not each.value.lost])
+            case model.Call():
+                frame.result_sets += self._call(step).result_sets
+            case model.Dynamic():
+                frame.result_sets += self._dynamic(step, self._wants_results).result_sets
+            case model.Open() | model.Fetch() | model.Expression():
+                self.content(step)
+
+    def out_parameters(self) -> Content:
+        """A function of PostgreSQL's returns these as its row."""
+        frame = self._frame
+        pairs = zip(frame.procedure.routine.parameters if frame.procedure else (), frame.parameters, strict=False)
+        names = [each.name for each, _ in pairs if each.is_out]
+        names += frame.procedure.routine.returns.fields if frame.procedure else ()
+        variables = filter(None, (frame.outermost.variables.get(name.key) for name in names))
+        return result_content(Relation([Column(each.name, frame.read(each).whole()) for each in variables]))
+
+    def content(self, source: Source) -> Content:
+        match source:
+            case model.Expression():
+                return self.expression(source.tokens)
+            case model.Statement():
+                texts = Speller(self._dialect, self._frame.place.start, self._variables.texts).texts
+                return self.rows(source.tokens)._replace(texts=texts(source.tokens[1:]))
+            case model.Open():
+                return self._open(self._cursor(source.cursor), source.arguments)
+            case model.Fetch():
+                cursor = self._cursor(source.cursor)
+                content = self._frame.read(cursor)
+                return self._open(cursor, None) if cursor.cursor and not content.is_result else content
+        outcome = self._outcome(source)
+        return outcome.returned if isinstance(source, model.Call) else merged(outcome.result_sets)
+
+    def _outcome(self, source: Source) -> Outcome:
+        if isinstance(source, model.Call):
+            return self._call(source)
+        assert isinstance(source, model.Dynamic)
+        return self._dynamic(source, True)
+
+    def _cursor(self, name: Sequence[Name]) -> Variable:
+        if not (found := self._variables.variable(name)):
+            raise UnreadableError(f"no cursor `{name[-1].text}` is declared")
+        return found[0]
+
+    def _open(self, cursor: Variable, arguments: Sequence[model.Argument] | None) -> Content:
+        """Without arguments, it was opened elsewhere."""
+        frame = self._frame
+        if not cursor.cursor:
+            return frame.read(cursor)
+        declaration, names = cursor.cursor
+        given = [self.given(each) for each in arguments or ()]
+        query = declaration.query
+        if isinstance(query, model.Dynamic) and arguments and not declaration.parameters:
+            query = model.Dynamic(query.offset, query.text, arguments)
+        with self._seeing(Names(names)), self._program.in_file_of(cursor, frame):
+            for index, parameter in enumerate(declaration.parameters):
+                named = (each for each in given if each.name and each.name.key == parameter.name.key)
+                argument = next(named, given[index] if index < len(given) and not given[index].name else None)
+                self._bind(parameter.name, argument.content if argument else Content())
+            if given and not declaration.parameters and isinstance(query, model.Statement):
+                query = model.Statement(query.offset, self._bound(query.tokens, given))
+            cursor.cursor = None  # A query that names its own cursor must not open it again.
+            try:
+                rows = self.content(query)
+            finally:
+                cursor.cursor = declaration, names
+        frame.write(cursor, rows)
+        frame.result_sets += [rows] * declaration.is_result
+        return rows
+
+    @contextmanager
+    def _seeing(self, names: Names) -> Iterator[None]:
+        frame = self._frame
+        outer, frame.names, pinned = frame.names, names, frame.pinned
+        try:
+            yield
+        finally:
+            frame.names, frame.pinned = outer, pinned
+
+    def _bind(self, name: Name, content: Content) -> Variable:
+        variable = self._variables.declare(name, DataType())
+        self._frame.write(variable, content)
+        return variable
+
+    def _call(self, call: model.Call) -> Outcome:
+        variables, name = self._variables, [part for part in call.name if part]
+        overloads = variables.library.find(call.name, self._frame)
+        if not overloads:
+            return self._call_unknown(call, name)
+        tables = {each.name.key for each in overloads[0].routine.parameters if each.is_table}
+        order = [each.name for each in overloads[0].routine.parameters]
+        given = [
+            self.given(each, is_table=(each.name or [*order[index:], name[0]][0]).key in tables)
+            for index, each in enumerate(call.arguments)
+        ]
+        self.begin(call.offset)
+        outcome = self._program.invoke(self._frame, overloads, given)
+        if call.status:
+            variables.put(call.status, outcome.returned)
+        return outcome
+
+    def _call_unknown(self, call: model.Call, name: Sequence[Name]) -> Outcome:
+        variables, written = self._variables, ".".join(part.text if part else "" for part in call.name)
+        if (found := variables.variable(name)) and last(call.name).text.upper() in _COLLECTION_CHANGES:
+            if last(call.name).text.upper() == "DELETE" and not call.arguments and len(found[1]) == 1:
+                self._frame.write(found[0], Content())
+            return Outcome(Content())
+        if is_built_in := _BUILT_IN.fullmatch(written.upper()):
+            outcome = Outcome(Content(), [])
+        else:
+            self._program.note_missing(written, self._frame.origin(call.offset))
+            outcome = _UNKNOWN
+        changed = [phrases.as_target(each.value, self._dialect) for each in call.arguments if each.is_out]
+        for target in filter(None, [call.status, *changed]):
+            variables.put(target, Content() if is_built_in else Content(LOST))
+        return outcome
+
+    def _dynamic(self, step: model.Dynamic, wants_results: bool) -> Outcome:
+        frame = self._frame
+        texts = Speller(self._dialect, frame.place.start, self._variables.texts).texts(step.text)
+        if not texts or self._dynamic_depth == MOST_DYNAMIC:
+            changed = (phrases.as_target(each.value, self._dialect) for each in step.arguments if each.is_out)
+            for target in filter(None, changed):
+                self._variables.put(target, Content(LOST))
+            reason = f"it lies more than {MOST_DYNAMIC} deep in dynamic SQL" if texts else "its text is not constant"
+            self._program.leave_out(frame, step.offset, reason, "dynamic SQL")
+            return _UNKNOWN
+        given = [self.given(each) for each in step.arguments]
+        outer = frame.result_sets, self._wants_results, self._dynamic_depth
+        frame.result_sets, self._wants_results, self._dynamic_depth = [], wants_results, outer[2] + 1
+        try:
+            with self._seeing(Names(frame.names if self._dialect.among("snowflake") else None)):
+                self._run_one_of([partial(self._steps, text, given, step.offset, frame.pinned) for text in texts])
+                results = [(each.put, frame.names.variables.get(self._key(each, i))) for i, each in enumerate(given, 1)]
+            for argument, (put, variable) in zip(step.arguments, results, strict=True):
+                if put and variable and argument.is_out:
+                    put(frame.read(variable))
+            return Outcome(Content(), frame.result_sets)
+        finally:
+            frame.result_sets, self._wants_results, self._dynamic_depth = outer
+
+    def _steps(self, text: Text, given: Sequence[Given], offset: int, pinned: int | None) -> Steps:
+        frame = self._frame
+        if text.literal and text.literal[0] == frame.place.start and not pinned:
+            tokens, frame.pinned = phrases.tokens_in_string(text.literal[1], self._dialect), None
+        else:
+            tokens = [each._replace(start=each.start + offset) for each in tokens_from(text.text, 0, self._dialect)]
+            frame.pinned = pinned or frame.place.start + offset
+        return reader_for(Cursor(self._bound(tokens, given), self._dialect)).all()
+
+    def _key(self, argument: Given, number: int) -> str:
+        return self._name(argument, number).key
+
+    def _name(self, argument: Given, number: int) -> Name:
+        if argument.name:
+            return self._dialect.stored("@" * self._dialect.among("bigquery") + argument.name.text)
+        return self._dialect.name(f"${number}" if self._dialect.among("postgres") else f"p_{number}", quoted=False)
+
+    def _bound(self, tokens: Tokens, given: Sequence[Given]) -> list[Token]:
+        """Make a variable of each argument, and put its name in place of each `?` or `:x`."""
+        for number, argument in enumerate(given, 1):
+            name = self._name(argument, number)
+            if name.key in self._frame.names.variables:
+                self._variables.put(Target((name,)), argument.content)
+            else:
+                self._bind(name, argument.content)
+        numbers, result = count(1), list[Token]()
+        by_name: dict[str, int] = {}
+        is_block = bool(tokens) and tokens[0].word in ("BEGIN", "DECLARE")
+        for token in tokens if given and not self._dialect.among("postgres", "tsql") else ():
+            colon = result[-1] if result and result[-1].word == ":" and result[-1].end == token.start else None
+            is_cast = len(result) > 1 and result[-2].word == ":"
+            is_marked = token.word.isdigit() or self._dialect.among("oracle")
+            if colon and token.kind is Kind.WORD and is_marked and not is_cast:
+                if token.word not in by_name or not is_block:
+                    is_numbered = token.word.isdigit() and not self._dialect.among("oracle")
+                    by_name[token.word] = int(token.word[:9]) if is_numbered else next(numbers)
+                result[-1] = _variable(by_name[token.word], colon.start)
+            else:
+                result.append(_variable(next(numbers), token.start) if token.word == "?" else token)
+        return result or list(tokens)
+
+
+def _variable(number: int, start: int) -> Token:
+    return Token(Kind.WORD, f"p_{number} ", start, f"P_{number}")
