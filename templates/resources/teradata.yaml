@@ -1,11 +1,16 @@
 type: Teradata
 evidence: observed
-description: Teradata. Tables stand directly in a Database.
+description: Teradata. Tables stand directly in a Database. The types of routines are assumed.
 layers: [Physical]
 top: [Server]
 nodes:
   Server: {role: system, children: [Database]}
-  Database: {role: database, children: [Table, View]}
+  Database: {role: database, children: [Table, View, Procedure, Function, Trigger]}
   Table: {role: dataset, children: [Column]}
   View: {role: dataset, children: [Column]}
   Column: {role: field}
+  Procedure: {role: job, children: [Parameter, ReturnValue]}
+  Function: {role: job, children: [Parameter, ReturnValue]}
+  Trigger: {role: job, children: [Parameter, ReturnValue]}
+  Parameter: {role: job_field}
+  ReturnValue: {role: job_field}

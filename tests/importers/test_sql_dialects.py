@@ -15,7 +15,7 @@ def test_pg_dump():
         \restrict abc
         SELECT pg_catalog.set_config('search_path', '', false);
         /* outer /* inner */ CREATE TABLE hidden (a int); */
-        CREATE FUNCTION s.f() RETURNS int AS $_$ BEGIN CREATE TABLE no (a int); END; $_$ LANGUAGE plpgsql;
+        CREATE FUNCTION s.f() RETURNS int AS $_$ BEGIN CREATE TABLE made (a int); END; $_$ LANGUAGE plpgsql;
         CREATE UNLOGGED TABLE s."Orders" (
             ID integer DEFAULT nextval('s.q'::regclass) NOT NULL,
             key character varying(20)[] COLLATE pg_catalog."C",
@@ -38,6 +38,7 @@ def test_pg_dump():
         "Orders": "id key at twice",
         "child": "id key at twice extra",
         "other.m": "id key",
+        "made": "a",
     }
     assert [fact(each.details, Field.DATATYPE) for each in imported.nodes["Orders"].leaves()] == [
         *("integer", "character varying(20)[]", "timestamp(3) with time zone", "numeric(10,2)")
@@ -49,7 +50,7 @@ def test_pg_dump():
         "other.m.id": "Orders.id",
         "other.m.key": "Orders.key",
     }
-    assert [(each.code, each.location.line) for each in imported.findings] == [("unreadable-input", 4)]
+    assert imported.messages() == []
 
 
 def test_mysqldump():
@@ -66,7 +67,7 @@ def test_mysqldump():
         INSERT INTO `t` VALUES (1,'a\';b');
         /*!50001 CREATE VIEW `v` AS SELECT 1 AS `n`*/;
         DELIMITER $$
-        CREATE DEFINER=`root`@`%` PROCEDURE p() BEGIN SELECT 1; CREATE TABLE no (a int); END$$
+        CREATE DEFINER=`root`@`%` PROCEDURE p() BEGIN SELECT 1; CREATE TABLE made (a int); END$$
         DELIMITER ;
         /*!50001 CREATE ALGORITHM=UNDEFINED */
         /*!50013 DEFINER=`root`@`localhost` SQL SECURITY DEFINER */
@@ -74,13 +75,13 @@ def test_mysqldump():
           from (`t` join `t` `u` on((1 = 1))) */;
         """,
     )
-    assert imported.tables() == {"t": "id key", "v": "n"}
+    assert imported.tables() == {"t": "id key", "v": "n", "made": "a"}
     assert imported.sources() == {"v.n": "t.key"}
     assert [fact(imported.nodes[name].details, Field.DESCRIPTION) for name in ("t", "t.id")] == [
         "Things",
         "the 'key'",
     ]
-    assert imported.messages() == ["11: this statement is left out: the code of a procedure is not read"]
+    assert imported.messages() == []
 
 
 def test_sql_server_script():
@@ -121,7 +122,7 @@ def test_sql_server_script():
     }
     assert fact(imported.nodes["T.Id"].details, Field.DESCRIPTION) == "Who"
     assert fact(imported.nodes["T.Full Name"].details, Field.DATATYPE) == "nvarchar(max)"
-    assert imported.messages() == ["20: this statement is left out: the code of a procedure is not read"]
+    assert imported.messages() == []
 
 
 def test_oracle_export():
@@ -143,7 +144,7 @@ def test_oracle_export():
     assert imported.tables() == {"EMP": "ID NAME BOSS", "V": "WHO AT"}
     assert imported.sources() == {"V.WHO": "EMP.NAME"}
     assert imported.sources("FILTER")["V.AT"] == "EMP.BOSS EMP.ID"
-    assert imported.messages() == ["6: this statement is left out: the code of a package is not read"]
+    assert imported.messages() == []
 
 
 @pytest.mark.parametrize(
@@ -216,7 +217,7 @@ def test_oracle_export():
             "sqlite",
             "CREATE TRIGGER g AFTER INSERT ON a BEGIN UPDATE b SET y = id; END;"
             " CREATE VIEW v AS SELECT x FROM a",
-            {"v.x": "a.x"},
+            {"v.x": "a.x", "g.b.y": "b.id", "b.y": "g.b.y"},
         ),
         ("tsql", "UPDATE b SET b.y += x FROM a", {"b.y": "a.x b.y"}),
         (

@@ -295,7 +295,9 @@ class Catalogue:
         """Return the node of a schema."""
         node, whole = self.root, [*path, Name("", "")]
         for name in self._renamed(whole)[:-1]:
-            node = self._known_child(node, name, whole) or self.sink.node(node, name.text, self.reporter.start)
+            node = self._known_child(node, name, whole) or self.sink.node(
+                node, name.text, self.reporter.start
+            )
         return node
 
     def is_table(self, node: Node) -> bool:

@@ -80,7 +80,8 @@ class Evaluator:
         while isinstance(expression, exp.Alias | exp.Paren):
             expression = expression.this
         inputs, has_structs = self._read(expression, scope)
-        known = {id(node) for node, value in inputs if not isinstance(node, exp.Anonymous) or self.outside}
+        known = {id(node) for node, value in inputs if not any(term.unknown_calls for term in value.terms)}
+        known |= {id(node) for node, _ in inputs if isinstance(node, exp.Parameter)}
         for node in expression.walk(prune=lambda node: isinstance(node, exp.Query) or id(node) in known):
             if isinstance(node, exp.Parameter) and id(node) not in known:
                 self.reporter.unresolved(

@@ -30,12 +30,19 @@ from lineagec.inputs.sql.moves import Mover
 from lineagec.inputs.sql.parsing import placeholder_name
 from lineagec.inputs.sql.queries import relation_of
 from lineagec.inputs.sql.reporting import UnreadableError
-from lineagec.inputs.sql.schema import Schema
 from lineagec.inputs.sql.routines.calls import Host
 from lineagec.inputs.sql.routines.frames import Place
 from lineagec.inputs.sql.routines.reader import Routines
+from lineagec.inputs.sql.schema import Schema
 from lineagec.inputs.sql.sessions import Names, Path, Session, Statement
-from lineagec.inputs.sql.statements import Bookmark, Content, Switch, read_statement, schema_elements, tables_in
+from lineagec.inputs.sql.statements import (
+    Bookmark,
+    Content,
+    Switch,
+    read_statement,
+    schema_elements,
+    tables_in,
+)
 from lineagec.inputs.sql.tokens import Kind, Token
 from lineagec.inputs.sql.writes import Writer
 from lineagec.inputs.texts import read_text
@@ -142,7 +149,9 @@ class SqlReader:
         self._definitions = Definitions(catalogue.sink)
         self._files = Files(catalogue)
         self._statements: list[Statement] = []
-        self._routines = Routines(catalogue, Host(self._last_table, self._defines, self._files, self.tally.failed))
+        self._routines = Routines(
+            catalogue, Host(self._last_table, self._defines, self._files, self.tally.failed)
+        )
 
     def declare(self, files: Sequence[SourceFile]) -> None:
         """Find out which tables the files leave, and promise them."""
@@ -206,7 +215,9 @@ class SqlReader:
 
     def _defines(self, path: Path) -> bool:
         life = self._history.last(path)
-        return bool(life and life.definitions) or (self.catalogue.exists(path) and self.catalogue.table(path).complete)
+        return bool(life and life.definitions) or (
+            self.catalogue.exists(path) and self.catalogue.table(path).complete
+        )
 
     def _place(self, statement: Statement) -> Place:
         session = statement.session

@@ -89,6 +89,8 @@ class FromClause:
             relation = self._evaluator.relation(
                 inner.this if isinstance(inner, exp.Subquery) else inner, beside
             )
+        elif (outside := self._evaluator.outside) and (rows := outside.rows(self._evaluator, item, self._scope)):
+            relation = rows
         else:
             relation, names = TableFunction(item, self._evaluator, self._scope).relation(names), []
         relation = renamed(relation, names, self._evaluator, item)

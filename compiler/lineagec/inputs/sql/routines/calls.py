@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -100,7 +99,13 @@ class Program:
         return frame.procedure is not None and frame.procedure.name.key.casefold() in self.called_words
 
     def record(
-        self, frame: Frame, guards: Sequence[Node], table: Table, column: Node | None, value: Value, reporter: Reporter
+        self,
+        frame: Frame,
+        guards: Sequence[Node],
+        table: Table,
+        column: Node | None,
+        value: Value,
+        reporter: Reporter,
     ) -> None:
         """Keep a write until every call is known, since its symbols stand for the arguments of them all."""
         value = value.filtered([*guards, *([frame.called_when.symbol()] if frame.is_guarded else [])])
@@ -160,8 +165,15 @@ class Program:
         """Its declarations are run once. What they assign is there for every routine."""
         if package.names is None:
             names = package.names = Names(label=package.name.key)
-            steps = [step for part in package.parts for each in part.routine.body for step in _all_steps(each)]
-            assigned = [each.parts[-1].key for step in steps if isinstance(step, model.Assign) for each in step.targets]
+            steps = [
+                step for part in package.parts for each in part.routine.body for step in _all_steps(each)
+            ]
+            assigned = [
+                each.parts[-1].key
+                for step in steps
+                if isinstance(step, model.Assign)
+                for each in step.targets
+            ]
             for part in package.parts:
                 frame = Frame(part.place, names, part)
                 with self.analysing(frame):
@@ -199,7 +211,11 @@ class Program:
 
     def summarise(self, procedure: Procedure) -> Frame:
         """Return any summary of it."""
-        return self._summaries[procedure][0] if self._summaries.get(procedure) else self._summary(procedure, None)
+        return (
+            self._summaries[procedure][0]
+            if self._summaries.get(procedure)
+            else self._summary(procedure, None)
+        )
 
     def _summary(self, procedure: Procedure, caller: Frame | None) -> Frame:
         for frame in self._summaries.setdefault(procedure, []):
@@ -208,13 +224,16 @@ class Program:
                 return frame
         if len(self.active) >= MOST_CALLS_DEEP:
             raise UnreadableError(f"its calls lie more than {MOST_CALLS_DEEP} deep")
-        outer = procedure.outer or (procedure.package and self.names_in(procedure.package))
+        outer = procedure.outer or (self.names_in(procedure.package) if procedure.package else None)
         if self._summaries[procedure] and not caller:  # The package's own code has called it meanwhile.
             return self._summaries[procedure][0]
         frame = Frame(procedure.place, Names(outer, procedure.name.key), procedure, caller, is_guarded=True)
         self._summaries[procedure].append(frame)
         try:
-            with self.analysing(frame), self.reporting(frame, procedure.routine.offset, procedure.routine.kind):
+            with (
+                self.analysing(frame),
+                self.reporting(frame, procedure.routine.offset, procedure.routine.kind),
+            ):
                 self._analyse(procedure, frame)
         finally:
             self._finish(frame)
@@ -244,8 +263,12 @@ class Program:
             frame.returned.append(Content(LOST))
         elif is_postgres and not frame.returned and any(each.is_out for each in routine.parameters):
             frame.returned.append(flow.sources.out_parameters())
-        fields = variables.fields(routine.returns) or [each.name for each in routine.parameters if each.is_out]
-        frame.returned[:] = [_with_names(each, fields) for each in frame.returned]
+        fields = variables.fields(routine.returns) or [
+            each.name for each in routine.parameters if each.is_out
+        ]
+        if is_postgres and not fields:  # The column of its query does not name a scalar.
+            frame.returned = [Content(each.whole()) if len(each.columns) == 1 else each for each in frame.returned]
+        frame.returned = [_with_names(each, fields) for each in frame.returned]
 
     def _fired(self, trigger: model.Routine, variables: Variables) -> Steps:
         """Declare the rows that fire a trigger, and return its body."""
@@ -276,7 +299,10 @@ class Program:
         finals = {each: frame.read(each) for each in distinct(changed, frame.parameters)}
         returned = merged(frame.returned)
         for call in self._recursions.pop(frame, ()):
-            outputs = [(call.returned, returned), *((call.finals[each], finals[each]) for each in call.finals)]
+            outputs = [
+                (call.returned, returned),
+                *((call.finals[each], finals[each]) for each in call.finals),
+            ]
             self._give(frame, call.bound)
             for unknown, content in outputs:
                 for _ in range(len(call.bound) + 1):  # An argument may move on by one parameter in each call.
@@ -313,7 +339,9 @@ class Program:
             self._give(summary, bound)
             bind = _binding(summary, bound)
             finals = {variable: content.changed(bind) for variable, content in summary.finals.items()}
-            outcome = Outcome(summary.returned[0].changed(bind), [each.changed(bind) for each in summary.result_sets])
+            outcome = Outcome(
+                summary.returned[0].changed(bind), [each.changed(bind) for each in summary.result_sets]
+            )
         else:
             finals, outcome = self._recur(summary, bound)
         for (variable, arguments), parameter in zip(matched, procedure.routine.parameters, strict=False):
@@ -328,11 +356,17 @@ class Program:
                 caller.write(variable, content.filtered(caller.guards))
         return outcome
 
-    def _recur(self, summary: Frame, bound: dict[Variable, Content]) -> tuple[dict[Variable, Content], Outcome]:
-        call = _Recursion(bound, Unknown("the result"), {each: Unknown(each.name.text) for each in summary.parameters})
+    def _recur(
+        self, summary: Frame, bound: dict[Variable, Content]
+    ) -> tuple[dict[Variable, Content], Outcome]:
+        call = _Recursion(
+            bound, Unknown("the result"), {each: Unknown(each.name.text) for each in summary.parameters}
+        )
         self._recursions.setdefault(summary, []).append(call)
         waiting = self.active[self.active.index(summary) + 1 :] if summary in self.active else []
-        self._provisional.setdefault(summary, []).extend(each for each in waiting if each.procedure and each.caller)
+        self._provisional.setdefault(summary, []).extend(
+            each for each in waiting if each.procedure and each.caller
+        )
         assert summary.procedure is not None
         returned = call.returned.content(summary.procedure.routine.returns.fields)
         return {each: unknown.content(each.names) for each, unknown in call.finals.items()}, Outcome(returned)
@@ -349,7 +383,9 @@ def _without_constants(value: Value) -> Value:
 
 
 def _binding(summary: Frame, bound: dict[Variable, Content]) -> Callable[[Value], Value]:
-    contents = {unknown: bound[variable] for variable, unknown in summary.entries.items() if variable in bound}
+    contents = {
+        unknown: bound[variable] for variable, unknown in summary.entries.items() if variable in bound
+    }
 
     def meaning(symbol: Symbol) -> Value | None:
         return stored(symbol.within(contents[symbol.unknown])) if symbol.unknown in contents else None
@@ -361,7 +397,11 @@ def _fits(parameters: Sequence[Parameter], given: Sequence[Given]) -> bool:
     needed = sum(each.is_in and not each.default for each in parameters)
     keys = {each.name.key for each in parameters}
     is_named = all(each.name.key in keys for each in given if each.name)
-    return is_named and needed <= len(given) and (len(given) <= len(parameters) or parameters[-1:] != [] and parameters[-1].is_variadic)
+    return (
+        is_named
+        and needed <= len(given)
+        and (len(given) <= len(parameters) or parameters[-1:] != [] and parameters[-1].is_variadic)
+    )
 
 
 def _matched(routine: model.Routine, given: Sequence[Given]) -> Iterator[list[Given]]:
@@ -370,7 +410,13 @@ def _matched(routine: model.Routine, given: Sequence[Given]) -> Iterator[list[Gi
     skips_out = routine.kind == "function" and len(given) < len(routine.parameters)
     for parameter in routine.parameters:
         named = [each for each in given if each.name and each.name.key == parameter.name.key]
-        length = 0 if named or (skips_out and not parameter.is_in) else len(positional) if parameter.is_variadic else 1
+        length = (
+            0
+            if named or (skips_out and not parameter.is_in)
+            else len(positional)
+            if parameter.is_variadic
+            else 1
+        )
         yield [*named, *positional[:length]]
         del positional[:length]
 

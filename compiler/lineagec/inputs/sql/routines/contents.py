@@ -82,7 +82,10 @@ class Content(NamedTuple):
 
     def with_field(self, name: Name, value: Value) -> "Content":
         row = self.row or Relation()
-        columns = [each._replace(value=value) if each.name and each.name.key == name.key else each for each in row.columns]
+        columns = [
+            each._replace(value=value) if each.name and each.name.key == name.key else each
+            for each in row.columns
+        ]
         added = [] if row.named(name) else [Column(name, value)]
         return Content(self.value, replace(row, columns=[*columns, *added]), (), self.is_result)
 
@@ -217,7 +220,7 @@ Meaning: TypeAlias = Callable[[Symbol], Value | None]
 
 
 def substituted(value: Value, meaning: Meaning) -> Value:
-    meant = {
+    meant: dict[Node, Value] = {
         node: found
         for node in value.influences
         if isinstance(node, Symbol) and (found := meaning(node)) is not None
@@ -238,7 +241,9 @@ def _with_meanings(meant: dict[Node, Value], value: Value) -> Value:
             terms.append(replace(term, sources=distinct(kept, *(each.sources for each in inner))))
             continue
         terms += [replace(term, sources=kept)] if kept else []
-        terms += [each if each.logic else replace(each, origin=term.origin) for v in inner for each in v.terms]
+        terms += [
+            each if each.logic else replace(each, origin=term.origin) for v in inner for each in v.terms
+        ]
     return value._replace(terms=distinct(terms), filters=distinct(*filters), lost=lost)
 
 

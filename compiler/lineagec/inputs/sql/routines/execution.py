@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from sqlglot import exp
 
 from lineagec.inputs.sql.catalogue import Table
 from lineagec.inputs.sql.changes import Alteration, Drop, Rename, Swap, Transfer
-from lineagec.inputs.sql.cursor import Cursor, QualifiedName
+from lineagec.inputs.sql.cursor import Cursor
 from lineagec.inputs.sql.ddl import Definition, Parsed
 from lineagec.inputs.sql.definitions import compute_columns, define, evaluator_at
 from lineagec.inputs.sql.dialects import Name
@@ -31,12 +30,12 @@ from lineagec.inputs.sql.statements import Content as Parts
 from lineagec.inputs.sql.statements import Switch, parse_write, read_statement
 from lineagec.inputs.sql.tokens import Kind, outermost
 from lineagec.inputs.sql.values import Value, computed
-from lineagec.inputs.sql.writes import CHANGES, Writer
+from lineagec.inputs.sql.writes import Writer
 from lineagec.model.graph import Node
 
 _SYSTEM_TABLE = re.compile(
-    r"\bfrom \[?(?:tempdb\.+|dbo\.)?(?:sys\b|sys(?:objects|columns|indexes|cat|ibm)\b|\S*information_schema|pg_"
-    r"|(?:all|dba|user)_(?:tables|tab_\w+|objects|views|indexes|constraints|sequences)\b)",
+    r"\bfrom (?:\S*\.)?[\[`]?(?:sys(?:objects|columns|indexes|databases|types|cat|ibm)?\b|information_schema"
+    r"|pg_|(?:all|dba|user)_(?:tables|tab_\w+|objects|views|indexes|constraints|sequences)\b)",
     re.IGNORECASE,
 )
 
@@ -60,7 +59,10 @@ class Execution:
             raise UnreadableError("an expression is missing")
         evaluator, variables = self.begin(tokens[0].start), self._variables
         texts = Speller(self._dialect, self._frame.place.start, variables.texts).texts(tokens)
-        if any(token.word == "FROM" and tokens[index - 1].word != "DISTINCT" for index, token in outermost(tokens)):
+        if any(
+            token.word == "FROM" and tokens[index - 1].word != "DISTINCT"
+            for index, token in outermost(tokens)
+        ):
             return self.rows([phrases.mark("SELECT ", tokens[0].start - len("SELECT ")), *tokens])
         if all(token.kind is Kind.STRING or token.word.isdigit() for token in tokens):
             return Content(computed([], phrases.text_of(tokens), evaluator.reporter.start), texts=texts)
@@ -150,7 +152,9 @@ class Execution:
                     column.replace(list(fields.values()))
             elif column.name.upper() == "ROW" and isinstance(parent, exp.EQ) and isinstance(tree, exp.Update):
                 if fields := self._fields(parent.expression):
-                    parent.replace([exp.EQ(this=_identifier(name), expression=each) for name, each in fields.items()])
+                    parent.replace(
+                        [exp.EQ(this=_identifier(name), expression=each) for name, each in fields.items()]
+                    )
         is_whole = not any(map(tree.args.get, ("where", "from_", "limit"))) and not tree.find(exp.Join)
         self._frame.updates = isinstance(tree, exp.Update)
         self._frame.overwrites = self._frame.updates and is_whole
@@ -162,7 +166,9 @@ class Execution:
             return {}
         content = self._frame.read(found[0])
         names = content.names if content.is_result else found[0].names or content.names
-        if not (content.is_result or found[0].names or found[0].stands_for) or (content.row and content.row.unlisted):
+        if not (content.is_result or found[0].names or found[0].stands_for) or (
+            content.row and content.row.unlisted
+        ):
             raise UnreadableError(f"the fields of `{name.text}` are not known")
         table = exp.Identifier(this=record.name, quoted=False).update_positions(record)
         return {each: exp.Column(this=_identifier(each), table=table.copy()) for each in names}

@@ -28,7 +28,9 @@ class _Enclosing:
 
 
 class Flow:
-    def __init__(self, variables: Variables, taken_over: Mapping[Step, Callable[[], bool]] | None = None) -> None:
+    def __init__(
+        self, variables: Variables, taken_over: Mapping[Step, Callable[[], bool]] | None = None
+    ) -> None:
         """Each of `taken_over` is called at its step, and returns True if that is all there is to do."""
         self._variables, self._frame, self._program = variables, variables.frame, variables.program
         self.sources = Sources(variables, self._dynamic)
@@ -76,7 +78,13 @@ class Flow:
                 self._assign(step)
             case model.Unreadable():
                 self._program.leave_out(self._frame, step.offset, step.reason, step.what)
-            case model.Declare() | model.DeclareType() | model.DeclareCursor() | model.Alias() | model.Routine():
+            case (
+                model.Declare()
+                | model.DeclareType()
+                | model.DeclareCursor()
+                | model.Alias()
+                | model.Routine()
+            ):
                 self._declare(step)
             case _:
                 self.sources.run(step)
@@ -190,7 +198,9 @@ class Flow:
         turns.close(frame.state)
         exits = [each for each in enclosing.exits if each.is_reached]
         paths, frame.state = exits or [frame.state], before.fork()
-        frame.state.assigned |= {each: merged(path.read(each) for path in paths) for each in frame.changed_since(since)}
+        frame.state.assigned |= {
+            each: merged(path.read(each) for path in paths) for each in frame.changed_since(since)
+        }
         frame.state.is_reached = bool(exits)
 
     def _take_row(self, loop: model.Loop, record: Name, rows: Content) -> None:

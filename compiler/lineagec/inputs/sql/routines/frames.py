@@ -220,7 +220,9 @@ class Frame:
         if variable not in self.entries:
             unknown = self.entries[variable] = Unknown(variable.name.text)
             if not self.is_statement:
-                unknown.given.append(variable.lasting.content() if variable.lasting else _outside(variable.name))
+                unknown.given.append(
+                    variable.lasting.content() if variable.lasting else _outside(variable.name)
+                )
         is_closed = not variable.table or variable.table.complete
         return self.entries[variable].content(variable.names, is_closed=is_closed)
 

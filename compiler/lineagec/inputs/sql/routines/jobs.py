@@ -18,7 +18,9 @@ def link_writes(program: Program) -> None:
     """By now every call is known, so each symbol can give way to the columns that it stands for."""
     catalogue, resolution = program.catalogue, Resolution(lambda _: True)
     job_of = cache(lambda procedure: _job(procedure, catalogue))
-    if catalogue.root.resource.template.form is Form.TEMPLATE:  # Elsewhere one with no leaves would be a table.
+    if (
+        catalogue.root.resource.template.form is Form.TEMPLATE
+    ):  # Elsewhere one with no leaves would be a table.
         for procedure in program.library.procedures():
             job_of(procedure)
     # Callers come last, and what is resolved for them spares their callees the walk.
@@ -49,7 +51,9 @@ def _job(procedure: Procedure, catalogue: Catalogue) -> Node | None:
             parent = _child(parent, package.name.text, folder, origin, catalogue)
         elif kind != "package":
             name = f"{package.name.text}.{name}"
-    jobs = sorted((each for each in types if each.role is Role.JOB), key=lambda each: each.name != _TYPES.get(kind))
+    jobs = sorted(
+        (each for each in types if each.role is Role.JOB), key=lambda each: each.name != _TYPES.get(kind)
+    )
     return _child(parent, name, jobs[0] if jobs else None, origin, catalogue) if jobs or not types else None
 
 

@@ -91,7 +91,9 @@ class Library:
         """Return the overloads: those of a block around the call, of its package, or of a schema."""
         key = last(name).key
         if len(name) == 1:
-            if local := next((each.routines[key] for each in frame.names.outwards() if key in each.routines), []):
+            if local := next(
+                (each.routines[key] for each in frame.names.outwards() if key in each.routines), []
+            ):
                 return local
         if not self.has(key):
             return []
@@ -113,7 +115,9 @@ class Library:
 
     def order(self) -> tuple[list[Procedure], list[Procedure]]:
         """Return the routines with callees first, and apart, with callers first, those that borrow a table."""
-        needs: dict[Hashable, Sequence[Hashable]] = {each: sorted(each.routine.words) for each in self.procedures()}
+        needs: dict[Hashable, Sequence[Hashable]] = {
+            each: sorted(each.routine.words) for each in self.procedures()
+        }
         needs |= self._by_name.items()
         temporaries = {key.casefold() for key in self.temporary_names}
         made: dict[Hashable, set[str]] = {}
@@ -128,7 +132,9 @@ class Library:
         for key, makers in self.makers.items():
             needs[key.casefold()] = [*needs.get(key.casefold(), ()), *makers]
         ordered = [each for each in needs_first(needs) if isinstance(each, Procedure)]
-        return [each for each in ordered if not borrowed[each]], [each for each in ordered[::-1] if borrowed[each]]
+        return [each for each in ordered if not borrowed[each]], [
+            each for each in ordered[::-1] if borrowed[each]
+        ]
 
     def _tables_made(self, steps: Steps) -> Iterator[tuple[Name, bool]]:
         """Yield the name of each table that a body creates, and whether it is temporary."""

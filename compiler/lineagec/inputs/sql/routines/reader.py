@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import dropwhile
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.sources import SourceFile
@@ -20,7 +21,7 @@ from lineagec.inputs.sql.routines.library import Library
 from lineagec.inputs.sql.routines.model import Step, Steps, Tokens
 from lineagec.inputs.sql.routines.references import References
 from lineagec.inputs.sql.routines.scripts import ScriptReader, names_called
-from lineagec.inputs.sql.routines.syntax.phrases import is_query, words_in
+from lineagec.inputs.sql.routines.syntax.phrases import words_in
 from lineagec.inputs.sql.routines.variables import Variables
 from lineagec.inputs.sql.statements import Bookmark
 from lineagec.inputs.sql.values import Value
@@ -95,28 +96,38 @@ class Routines:
     def _is_ours(self, statement: model.Statement, script: _Script, is_alone: bool) -> bool:
         """The SQL reader passes over rows of constants and mere queries, and knows no records."""
         tokens = statement.tokens
-        words = [token.word for token in tokens]
-        is_rows = words[0] in ("INSERT", "REPLACE") and "VALUES" in words and not {"SELECT", "UPDATE"} & {*words}
-        if script.variables and not words_in(tokens).isdisjoint(key.casefold() for key in script.variables):
-            has_record = not self._dialect.among("bigquery", "tsql", "snowflake") and "*" in words
-            return (is_rows or has_record or "ROW" in words or "OF" in words) and words[0] != "CREATE"
-        if is_rows and script.bookmarks and not is_alone and not self._dialect.among("tsql"):
-            return True
-        start = words.index("VALUES") + 1 if is_rows else 0
-        if (is_rows or (is_query(tokens) and not {"INTO", "CREATE", "INSERT", "UPDATE", "DELETE", "MERGE"} & {*words})) and not any(word[:1] == "@" for word in words):
-            if any(name.isidentifier() for name in names_called(tokens[start:])):
-                script.optional[statement] = tokens
+        first, words = tokens[0].word, {token.word for token in tokens}
+        is_rows = first in ("INSERT", "REPLACE") and "VALUES" in words and not words & {"SELECT", "UPDATE"}
+        is_rows &= not any(word.startswith("@") for word in words)
+        if script.variables and not words_in(tokens).isdisjoint(map(str.casefold, script.variables)):
+            has_records = self._dialect.among("oracle", "postgres") and first != "CREATE"
+            if is_rows or (has_records and words & {"*", "ROW", "OF"}):
                 return True
-        return False
+        if is_rows and (not is_alone or "$" in words) and not self._dialect.among("tsql"):
+            return True
+        values = dropwhile(lambda token: is_rows and token.word != "VALUES", tokens)
+        if (is_rows or (first == "SELECT" and not words & {"INTO", "CREATE", "INSERT"})) and any(
+            name.isidentifier() and name.upper() != "VALUES" for name in names_called(list(values))
+        ):
+            script.optional[statement] = tokens
+        return statement in script.optional
 
     def _note_declaration(self, step: Step, script: _Script) -> None:
         names: list[Name | None] = []
         if isinstance(step, model.Declare | model.DeclareCursor):
-            is_table = isinstance(step, model.Declare) and step.type.like[-1:] and last(step.type.like).key in self._library.table_types
+            is_table = (
+                isinstance(step, model.Declare)
+                and step.type.like[-1:]
+                and last(step.type.like).key in self._library.table_types
+            )
             names = [] if is_table else [step.name]
         elif isinstance(step, model.Loop):
             names = [step.record]
-        script.variables = {**script.variables, **{name.key: Variable(name) for name in names if name}} if names else script.variables
+        script.variables = (
+            {**script.variables, **{name.key: Variable(name) for name in names if name}}
+            if names
+            else script.variables
+        )
 
     def index(self) -> None:
         """Every bookmark must have its place by now."""
@@ -126,7 +137,10 @@ class Routines:
                 library.add(routine, self.places[bookmark])
         library.temporary_names.update(*(place.temporaries for place in self.places.values()))
         library.index()
-        bodies = [*(each.steps for each in self._scripts), *(each.routine.body for each in library.procedures())]
+        bodies = [
+            *(each.steps for each in self._scripts),
+            *(each.routine.body for each in library.procedures()),
+        ]
         for step in (step for body in bodies for step in model.walk(body)):
             if isinstance(step, model.Call):
                 self._program.called_words.add(last(step.name).key.casefold())

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.expressions import Evaluator
-from lineagec.inputs.sql.routines.contents import Content, merged, result_content
+from lineagec.inputs.sql.routines.contents import Content, has_symbols, merged, result_content
 from lineagec.inputs.sql.routines.frames import Variable
 from lineagec.inputs.sql.routines.model import DataType
 from lineagec.inputs.sql.routines.variables import Variables
@@ -18,7 +18,17 @@ from lineagec.inputs.sql.values import Column, Relation, Struct, Term, Unlisted,
 _CURSOR_ATTRIBUTES = {"FOUND", "NOTFOUND", "ROWCOUNT", "ISOPEN", "BULK_ROWCOUNT", "BULK_EXCEPTIONS"}
 _COLLECTION_METHODS = {"COUNT", "FIRST", "LAST", "NEXT", "PRIOR", "EXISTS", "LIMIT"}
 _STATUS = {
-    *("SQL", "SQLCODE", "SQLERRM", "SQLSTATE", "SQLROWCOUNT", "SQLFOUND", "SQLNOTFOUND", "FOUND", "ROW_COUNT"),
+    *(
+        "SQL",
+        "SQLCODE",
+        "SQLERRM",
+        "SQLSTATE",
+        "SQLROWCOUNT",
+        "SQLFOUND",
+        "SQLNOTFOUND",
+        "FOUND",
+        "ROW_COUNT",
+    ),
     *("ACTIVITY_COUNT", "INSERTING", "UPDATING", "DELETING", "$ACTION", "USER", "UID", "SQLID"),
 }
 _STATUS_PREFIXES = ("TG_", "DBMS_", "UTL_")
@@ -84,7 +94,7 @@ class References:
     def _undeclared(self, parts: Sequence[Name], scope: Scope) -> Content | None:
         """A name that is no column is the state of the database, or is of a package that the input lacks."""
         frame, word = self.variables.frame, parts[0].text.upper()
-        has_tables = any(level.ranges or level.row.columns or level.aliases for level in scope.outwards())
+        has_tables = any(level.row != Relation() or level.ranges or level.aliases for level in scope.outwards())
         if frame.is_statement or (has_tables and not frame.procedure) or _could_be_column(scope, parts[:1]):
             return None
         if _could_be_column(scope, parts) or scope.ranges_named(parts[:1]):
@@ -98,7 +108,9 @@ class References:
     def _read(self, variable: Variable, rest: Sequence[Name], node: exp.Expr) -> Content:
         content = self.variables.frame.read(variable)
         is_asked = isinstance(node.parent, exp.Mod) and _is_cursor_attribute(node.parent.expression)
-        if is_asked or (rest and rest[0].text.upper() in _COLLECTION_METHODS and rest[0] not in content.names):
+        if is_asked or (
+            rest and rest[0].text.upper() in _COLLECTION_METHODS and rest[0] not in content.names
+        ):
             return Content(Value(filters=content.filters))
         return Content(content.field(rest[0])) if rest else content
 
@@ -112,7 +124,9 @@ class References:
             return self.variables.program.invoke(self.variables.frame, overloads, given).returned
         if any(each.content.names == list(fields) for each in given):  # A collection of such objects.
             return merged(each.content for each in given)
-        columns = [Column(each.name or name, each.content.whole()) for each, name in zip(given, fields, strict=False)]
+        columns = [
+            Column(each.name or name, each.content.whole()) for each, name in zip(given, fields, strict=False)
+        ]
         return result_content(Relation(columns))
 
     def _given(self, evaluator: Evaluator, argument: exp.Expr, scope: Scope) -> Given:
@@ -142,7 +156,12 @@ class References:
         while isinstance(call, exp.Cast | exp.Table):
             call = call.this
         content = self.content(evaluator, call, scope) if isinstance(call, exp.Expr) else None
-        return None if content is None else relation_in(content, item.alias or "its result")
+        if content is None:
+            return None
+        if content.row or has_symbols(content.value) or not evaluator.dialect.among("postgres"):
+            return relation_in(content, item.alias or "its result")
+        name = evaluator.name(item.args["alias"]) if item.alias else None
+        return Relation([Column(name, content.value)], filters=content.filters)
 
 
 def relation_in(content: Content, owner: str) -> Relation:

@@ -11,7 +11,6 @@ from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
     DeclareType,
-    Routine,
     Statement,
     Step,
     Steps,
@@ -90,7 +89,11 @@ class ScriptReader:
             try:
                 steps = [read_routine(cursor)] if is_routine else reader_for(cursor).step()
             except UnreadableError as error:
-                more = list(islice(iter(self._next, []), len(taken))) if isinstance(error, UnfinishedError) else []
+                more = (
+                    list(islice(iter(self._next, []), len(taken)))
+                    if isinstance(error, UnfinishedError)
+                    else []
+                )
                 taken += more
                 if more and not any(routine_kind(each) in KINDS for each in taken[1 : -len(more)]):
                     continue

@@ -20,7 +20,7 @@ from lineagec.inputs.sql.routines.syntax.readers import reader_for
 from lineagec.inputs.sql.routines.texts import Speller
 from lineagec.inputs.sql.routines.variables import Variables
 from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
-from lineagec.inputs.sql.values import LOST, Column, Relation, Value
+from lineagec.inputs.sql.values import LOST, Column, Relation
 
 MOST_DYNAMIC = 3
 """How deep dynamic SQL may run dynamic SQL."""
@@ -35,7 +35,9 @@ _UNKNOWN = Outcome(Content(LOST), [Content(LOST)])
 
 
 class Sources(Execution):
-    def __init__(self, variables: Variables, run_one_of: Callable[[Sequence[Callable[[], Steps]]], None]) -> None:
+    def __init__(
+        self, variables: Variables, run_one_of: Callable[[Sequence[Callable[[], Steps]]], None]
+    ) -> None:
         super().__init__(variables)
         self._run_one_of = run_one_of
         self._dynamic_depth = 0
@@ -63,7 +65,9 @@ class Sources(Execution):
     def out_parameters(self) -> Content:
         """A function of PostgreSQL's returns these as its row."""
         frame = self._frame
-        pairs = zip(frame.procedure.routine.parameters if frame.procedure else (), frame.parameters, strict=False)
+        pairs = zip(
+            frame.procedure.routine.parameters if frame.procedure else (), frame.parameters, strict=False
+        )
         names = [each.name for each, _ in pairs if each.is_out]
         names += frame.procedure.routine.returns.fields if frame.procedure else ()
         variables = filter(None, (frame.outermost.variables.get(name.key) for name in names))
@@ -176,7 +180,11 @@ class Sources(Execution):
             changed = (phrases.as_target(each.value, self._dialect) for each in step.arguments if each.is_out)
             for target in filter(None, changed):
                 self._variables.put(target, Content(LOST))
-            reason = f"it lies more than {MOST_DYNAMIC} deep in dynamic SQL" if texts else "its text is not constant"
+            reason = (
+                f"it lies more than {MOST_DYNAMIC} deep in dynamic SQL"
+                if texts
+                else "its text is not constant"
+            )
             self._program.leave_out(frame, step.offset, reason, "dynamic SQL")
             return _UNKNOWN
         given = [self.given(each) for each in step.arguments]
@@ -184,8 +192,13 @@ class Sources(Execution):
         frame.result_sets, self._wants_results, self._dynamic_depth = [], wants_results, outer[2] + 1
         try:
             with self._seeing(Names(frame.names if self._dialect.among("snowflake") else None)):
-                self._run_one_of([partial(self._steps, text, given, step.offset, frame.pinned) for text in texts])
-                results = [(each.put, frame.names.variables.get(self._key(each, i))) for i, each in enumerate(given, 1)]
+                self._run_one_of(
+                    [partial(self._steps, text, given, step.offset, frame.pinned) for text in texts]
+                )
+                results = [
+                    (each.put, frame.names.variables.get(self._key(each, i)))
+                    for i, each in enumerate(given, 1)
+                ]
             for argument, (put, variable) in zip(step.arguments, results, strict=True):
                 if put and variable and argument.is_out:
                     put(frame.read(variable))
@@ -198,7 +211,9 @@ class Sources(Execution):
         if text.literal and text.literal[0] == frame.place.start and not pinned:
             tokens, frame.pinned = phrases.tokens_in_string(text.literal[1], self._dialect), None
         else:
-            tokens = [each._replace(start=each.start + offset) for each in tokens_from(text.text, 0, self._dialect)]
+            tokens = [
+                each._replace(start=each.start + offset) for each in tokens_from(text.text, 0, self._dialect)
+            ]
             frame.pinned = pinned or frame.place.start + offset
         return reader_for(Cursor(self._bound(tokens, given), self._dialect)).all()
 
@@ -208,7 +223,9 @@ class Sources(Execution):
     def _name(self, argument: Given, number: int) -> Name:
         if argument.name:
             return self._dialect.stored("@" * self._dialect.among("bigquery") + argument.name.text)
-        return self._dialect.name(f"${number}" if self._dialect.among("postgres") else f"p_{number}", quoted=False)
+        return self._dialect.name(
+            f"${number}" if self._dialect.among("postgres") else f"p_{number}", quoted=False
+        )
 
     def _bound(self, tokens: Tokens, given: Sequence[Given]) -> list[Token]:
         """Make a variable of each argument, and put its name in place of each `?` or `:x`."""
@@ -222,7 +239,9 @@ class Sources(Execution):
         by_name: dict[str, int] = {}
         is_block = bool(tokens) and tokens[0].word in ("BEGIN", "DECLARE")
         for token in tokens if given and not self._dialect.among("postgres", "tsql") else ():
-            colon = result[-1] if result and result[-1].word == ":" and result[-1].end == token.start else None
+            colon = (
+                result[-1] if result and result[-1].word == ":" and result[-1].end == token.start else None
+            )
             is_cast = len(result) > 1 and result[-2].word == ":"
             is_marked = token.word.isdigit() or self._dialect.among("oracle")
             if colon and token.kind is Kind.WORD and is_marked and not is_cast:

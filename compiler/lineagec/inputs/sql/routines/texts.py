@@ -86,7 +86,9 @@ def _character(code: Sequence[Token]) -> list[Text]:
 
 def _applied(function: Callable[..., str | None], arguments: Sequence[Sequence[Text]]) -> tuple[Text, ...]:
     choices = list(islice(product(*arguments), MOST_TEXTS + 1)) if arguments else []
-    if len(choices) > MOST_TEXTS or any(sum(len(each.text) for each in one) > LONGEST_TEXT for one in choices):
+    if len(choices) > MOST_TEXTS or any(
+        sum(len(each.text) for each in one) > LONGEST_TEXT for one in choices
+    ):
         return ()
     texts = [function(*(each.text for each in choice)) for choice in choices]
     return () if None in texts else tuple(Text(text) for text in texts if text is not None)

@@ -60,9 +60,13 @@ class LocalTable(Table):
         content, value = frame.read(self._variable), stored(value).filtered(frame.guards)
         name = self._catalogue.dialect.stored(column.name)
         earlier = None if frame.overwrites else content.own_field(name)
-        content = content.with_field(name, either([earlier, value]) if earlier and earlier != Value() else value)
+        content = content.with_field(
+            name, either([earlier, value]) if earlier and earlier != Value() else value
+        )
         assert content.row is not None
-        tables = distinct(content.row.tables, (each.table for each in value.sources if not isinstance(each, Symbol)))
+        tables = distinct(
+            content.row.tables, (each.table for each in value.sources if not isinstance(each, Symbol))
+        )
         content = content._replace(row=replace(content.row, tables=tables))
         frame.write(self._variable, content if frame.updates else content.filtered(value.filters))
 
@@ -105,8 +109,12 @@ class Variables:
             found = self.variable(parts)
             if found and not found[1]:
                 return found[0].names
-            if data_type.is_row or (self.dialect.among("postgres") and self.program.defines(data_type.like, self.frame)):
-                table = self.table(data_type.like) if self.program.defines(data_type.like, self.frame) else None
+            if data_type.is_row or (
+                self.dialect.among("postgres") and self.program.defines(data_type.like, self.frame)
+            ):
+                table = (
+                    self.table(data_type.like) if self.program.defines(data_type.like, self.frame) else None
+                )
                 return table.names() if table and table.complete else ()
             data_type = self._type(parts)
         return data_type.fields
@@ -177,7 +185,9 @@ class Variables:
         if content.row and not content.row.unlisted:
             reporter.unresolved(f"this gives {counted(len(content.columns), 'value')} to {wanted} variables")
         elif content.row:
-            message = f"the columns of `{content.row.unlisted[0].owner}` are not known, so they fill no variables"
+            message = (
+                f"the columns of `{content.row.unlisted[0].owner}` are not known, so they fill no variables"
+            )
             reporter.unresolved(message, hint=DECLARE_IT)
         elif not content.value.lost:
             reporter.unresolved("the columns that fill these variables are not known")

@@ -15,7 +15,6 @@ from lineagec.inputs.sql.routines.model import (
     Jump,
     Label,
     Loop,
-    Source,
     Step,
     Steps,
     To,
@@ -115,9 +114,9 @@ class BlockReader:
             return name
         if cursor.word(1) != ":" or cursor.word(2) in ("=", ":"):
             return None
-        name, colon = cursor.tokens[cursor.index : cursor.index + 2]
+        word, colon = cursor.tokens[cursor.index : cursor.index + 2]
         # After a space, the colon may be that of a variable, as in `RETURN :n`.
-        if name.kind is Kind.MARK or (name.end < colon.start and cursor.word(2) not in _LABELLED):
+        if word.kind is Kind.MARK or (word.end < colon.start and cursor.word(2) not in _LABELLED):
             return None
         label = cursor.name()
         cursor.next()

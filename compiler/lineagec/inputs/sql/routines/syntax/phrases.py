@@ -10,7 +10,9 @@ from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import Argument, DataType, Parameter, Target, Tokens
 from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
 
-_OPENING_QUOTE = re.compile(r"""(\$\w*\$)|[nN]?[qQ]'.|([a-zA-Z]?)('''(?=[^'].*'''$)|\"\"\"|['"])""", re.DOTALL)
+_OPENING_QUOTE = re.compile(
+    r"""(\$\w*\$)|[nN]?[qQ]'.|([a-zA-Z]?)('''(?=[^'].*'''$)|\"\"\"|['"])""", re.DOTALL
+)
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _STARTS_QUERY = ("SELECT", "WITH", "VALUES", "SEL")
 _TYPES_OF_SEVERAL_WORDS = ("PRECISION", "VARYING", "WITH", "WITHOUT", "(", "[", ".", "%", "DEFAULT", "=")
@@ -160,7 +162,9 @@ def parameters(tokens: Tokens, dialect: Dialect) -> Iterator[tuple[Parameter, st
             modes, default = {"INOUT"}, default[:-1]
         is_out = bool(modes & {"OUT", "INOUT", "OUTPUT"})
         is_in = not is_out or bool(modes & {"IN", "INOUT"})
-        parameter = Parameter(name, data_type(written, dialect), default, is_in, is_out, "VARIADIC" in modes, last == "READONLY")
+        parameter = Parameter(
+            name, data_type(written, dialect), default, is_in, is_out, "VARIADIC" in modes, last == "READONLY"
+        )
         yield parameter, text_of(written).casefold()
 
 

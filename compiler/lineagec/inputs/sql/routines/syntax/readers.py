@@ -1,10 +1,9 @@
 """How PL/SQL, PL/pgSQL and Snowflake Scripting differ from the standard, and CREATE in every dialect."""
 
-import re
 from dataclasses import replace
 
 from lineagec.inputs.sql.cursor import Cursor
-from lineagec.inputs.sql.dialects import Dialect, Name
+from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
     Assign,
@@ -12,9 +11,7 @@ from lineagec.inputs.sql.routines.model import (
     Branch,
     DataType,
     Declare,
-    Expression,
     Firing,
-    Loop,
     Result,
     Routine,
     Statement,
@@ -32,7 +29,19 @@ from lineagec.inputs.sql.tokens import Kind
 
 KINDS = ("procedure", "function", "trigger", "package")
 _STARTS_BODY = {
-    *("BEGIN", "DECLARE", "RETURN", "SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE", "SET", "CALL"),
+    *(
+        "BEGIN",
+        "DECLARE",
+        "RETURN",
+        "SELECT",
+        "INSERT",
+        "UPDATE",
+        "DELETE",
+        "MERGE",
+        "REPLACE",
+        "SET",
+        "CALL",
+    ),
     *("IF", "CASE", "WHILE", "LOOP", "REPEAT", "TRUNCATE", "CREATE", "DROP", "SIGNAL", "COMPOUND"),
 }
 _TIMING_POINT = ("BEFORE", "AFTER", "INSTEAD")
@@ -161,16 +170,22 @@ class _Definition:
             if (body := self._body(kind)) is None:
                 return None
             signature = ", ".join(text for each, text in listed if each.is_in)
-            routine = replace(routine, parameters=[each for each, _ in listed], body=body, signature=signature)
+            routine = replace(
+                routine, parameters=[each for each, _ in listed], body=body, signature=signature
+            )
         words = phrases.words_in(cursor.tokens[start : cursor.index])
-        return replace(routine, returns=self._returns, result=self._result, language=self._language, words=words)
+        return replace(
+            routine, returns=self._returns, result=self._result, language=self._language, words=words
+        )
 
     def _parameter_list(self) -> Tokens:
         cursor = self._cursor
         if cursor.word() == "(":
             return cursor.bracketed()
         start = cursor.index
-        while self._dialect.among("tsql") and until(cursor, "AS", "WITH", "FOR") and cursor.word(-1)[:1] == "@":
+        while (
+            self._dialect.among("tsql") and until(cursor, "AS", "WITH", "FOR") and cursor.word(-1)[:1] == "@"
+        ):
             if not cursor.take("AS"):  # As in `@day AS date`.
                 break
         return cursor.tokens[start : cursor.index]

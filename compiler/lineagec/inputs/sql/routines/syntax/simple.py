@@ -192,7 +192,9 @@ class SimpleReader:
             return self._declare_cursor(names[0])
         cursor.take("AS")
         written, default = phrases.type_and_default(cursor)
-        steps: list[Step] = [Declare(offset, name, phrases.data_type(written, self.dialect)) for name in names]
+        steps: list[Step] = [
+            Declare(offset, name, phrases.data_type(written, self.dialect)) for name in names
+        ]
         if default:
             steps += [Assign(offset, [Target((name,))], self.value(default)) for name in names]
         return steps
@@ -245,7 +247,9 @@ class SimpleReader:
         """A mere string is read on the spot, so that the tables which it defines are known early."""
         if len(dynamic.text) != 1 or dynamic.text[0].kind is not Kind.STRING or dynamic.arguments:
             return [dynamic]
-        return [Block(self.offset, self._read_quoted(phrases.tokens_in_string(dynamic.text[0], self.dialect)))]
+        return [
+            Block(self.offset, self._read_quoted(phrases.tokens_in_string(dynamic.text[0], self.dialect)))
+        ]
 
     def _do(self) -> Steps:
         strings = [token for token in self.cursor.tokens if token.kind is Kind.STRING]

@@ -6,6 +6,7 @@ from lineagec.inputs.sql.cursor import Cursor
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
+    Argument,
     Assign,
     Block,
     Branch,
@@ -22,8 +23,13 @@ from lineagec.inputs.sql.routines.model import (
 )
 from lineagec.inputs.sql.routines.syntax import phrases
 from lineagec.inputs.sql.routines.syntax.blocks import BlockReader, leave_unless
-from lineagec.inputs.sql.routines.syntax.phrases import mark, until
-from lineagec.inputs.sql.routines.syntax.simple import SimpleReader, cursor_source, named_arguments, value_source
+from lineagec.inputs.sql.routines.syntax.phrases import until
+from lineagec.inputs.sql.routines.syntax.simple import (
+    SimpleReader,
+    cursor_source,
+    named_arguments,
+    value_source,
+)
 from lineagec.inputs.sql.tokens import Kind, outermost
 
 _WRITES = {"INSERT", "UPDATE", "DELETE", "MERGE"}
@@ -33,7 +39,19 @@ _STARTS = {
     *_BLOCK_WORDS,
     *("SELECT", "SET", "CREATE", "ALTER", "DROP", "TRUNCATE", "IF", "WHILE", "PRINT", "EXEC", "EXECUTE"),
     *("DECLARE", "USE", "GRANT", "DENY", "REVOKE", "COMMIT", "ROLLBACK", "RAISERROR", "RETURN", "BULK"),
-    *("OPEN", "FETCH", "CLOSE", "DEALLOCATE", "BREAK", "CONTINUE", "GOTO", "THROW", "WAITFOR", "SAVE", "DBCC"),
+    *(
+        "OPEN",
+        "FETCH",
+        "CLOSE",
+        "DEALLOCATE",
+        "BREAK",
+        "CONTINUE",
+        "GOTO",
+        "THROW",
+        "WAITFOR",
+        "SAVE",
+        "DBCC",
+    ),
 }
 _NEVER_LAST = {
     *("UNION", "ALL", "EXCEPT", "INTERSECT", "AS", "FOR", "OR", "AND", "NOT", "BULK", "GRANT", "DENY"),
@@ -84,7 +102,9 @@ def _starts_another(cursor: Cursor, seen: Sequence[str]) -> bool:
         case ["UPDATE"] if word == "SET":
             return False
     if seen[:1] == ["ALTER"]:
-        is_action = (before == "ON" and word in _WRITES) or (word == "SET" and after in ("NULL", "DEFAULT", "("))
+        is_action = (before == "ON" and word in _WRITES) or (
+            word == "SET" and after in ("NULL", "DEFAULT", "(")
+        )
         return not is_action and after not in ("COLUMN", "CONSTRAINT")
     return True
 
@@ -154,7 +174,7 @@ class _Simple(SimpleReader):
             return Call(self.offset, name, given, status)
         return Dynamic(self.offset, given[0].value, named_arguments(given[2:], self._declared(given[1:2])))
 
-    def _declared(self, listed: Sequence[phrases.Argument]) -> list[Name]:
+    def _declared(self, listed: Sequence[Argument]) -> list[Name]:
         """Return the names of the parameters of `sp_executesql`, as far as a mere string lists them."""
         strings = [token for each in listed for token in each.value if token.kind is Kind.STRING]
         tokens = [token for each in strings for token in phrases.tokens_in_string(each, self.dialect)]
