@@ -133,3 +133,18 @@ class Cursor:
                 items.append(tokens[start:index])
                 start = index + 1
         return [Cursor(item, self.dialect) for item in [*items, tokens[start:]] if item]
+
+
+def until(cursor: Cursor, *ends: str) -> Sequence[Token]:
+    """Read up to a semicolon, or to one of these words outside brackets and CASE."""
+    start, depth = cursor.index, 0
+    while cursor and (word := cursor.word()) != ";":
+        is_keyword = cursor.index == start or cursor.word(-1) != "."
+        if depth <= 0 and word in ends and is_keyword:
+            break
+        if is_keyword:
+            depth += (word in ("(", "[", "CASE")) - (word in (")", "]", "END"))
+        cursor.index += 1
+    return cursor.tokens[start : cursor.index]
+
+

@@ -5,7 +5,8 @@ from itertools import groupby
 
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.inputs.sql.dialects import Dialect
-from lineagec.inputs.sql.script import split, statements_in_batch
+from lineagec.inputs.sql.script import split
+from lineagec.inputs.sql.tsql_batches import statements_in_batch
 
 
 def last_lines(file: SourceFile, dialect: Dialect) -> Iterator[int]:
@@ -14,5 +15,5 @@ def last_lines(file: SourceFile, dialect: Dialect) -> Iterator[int]:
         for is_separator, run in groupby(whole, lambda token: token.word == ";"):
             if not is_separator:
                 tokens = list(run)
-                for statement in statements_in_batch(tokens) if dialect.among("tsql") else [tokens]:
+                for statement in statements_in_batch(tokens, dialect) if dialect.among("tsql") else [tokens]:
                     yield file.line_and_column(file.start + statement[-1].start)[0]

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from lineagec.inputs.sql.dialects import Dialect
-from lineagec.inputs.sql.tokens import Token, outermost, tokens_from
+from lineagec.inputs.sql.tokens import Token, tokens_from
+from lineagec.inputs.sql.tsql_batches import statements_in_batch
 
 _SEPARATOR = re.compile(r"(?:GO(?:[ \t]+\d+)?[ \t]*;?|/)[ \t]*(?:--.*)?$", re.IGNORECASE | re.MULTILINE)
 _DELIMITER = re.compile(r"DELIMITER[ \t]+(\S+).*", re.IGNORECASE)
@@ -38,12 +39,8 @@ def batches(text: str, dialect: Dialect) -> Iterator[list[Token]]:
 def split(text: str, dialect: Dialect) -> Iterator[list[Token]]:
     """The tokens of each statement, and of each line that is a command to the client."""
     for tokens in batches(text, dialect):
-        if dialect.among("tsql") and opening(tokens).startswith("CREATE SCHEMA "):
-            end = next((index for index, token in enumerate(tokens) if token.word == ";"), len(tokens))
-            yield tokens[:end]
-            yield from statements_in_batch(tokens[end:])
-        elif dialect.among("tsql") and not routine_kind(tokens):
-            yield from statements_in_batch(tokens)
+        if dialect.among("tsql") and not routine_kind(tokens):
+            yield from statements_in_batch(tokens, dialect)
         elif tokens:
             yield tokens
 
@@ -134,56 +131,3 @@ class _Blocks:
 def _reads_rows(tokens: Sequence[Token]) -> bool:
     """pg_dump puts a table's rows after `COPY ... FROM stdin`."""
     return any((first.word, second.word) == ("FROM", "STDIN") for first, second in pairwise(tokens))
-
-
-_WRITES = {"INSERT", "UPDATE", "DELETE", "MERGE"}
-_BLOCK_WORDS = {"BEGIN", "END", "ELSE"}
-_STARTS = {
-    *_WRITES,
-    *_BLOCK_WORDS,
-    *("SELECT", "SET", "CREATE", "ALTER", "DROP", "TRUNCATE", "IF", "WHILE", "PRINT", "EXEC", "EXECUTE"),
-    *("DECLARE", "USE", "GRANT", "DENY", "REVOKE", "COMMIT", "ROLLBACK", "RAISERROR", "RETURN", "BULK"),
-}
-_NEVER_LAST = {
-    *("UNION", "ALL", "EXCEPT", "INTERSECT", "AS", "FOR", "OR", "BULK", "GRANT", "DENY", "REVOKE"),
-    *("TABLE", "VIEW", "COLUMN", "INNER", ",", "."),
-}
-
-
-def statements_in_batch(tokens: Sequence[Token]) -> Iterator[list[Token]]:
-    start = cases = 0
-    seen: list[str] = []
-    """The statement's own keywords so far."""
-    for index, token in outermost(tokens):
-        word = token.word
-        if word == "CASE" or (cases and word != ";"):
-            cases += (word == "CASE") - (word == "END")
-        elif word == ";":
-            yield from filter(None, [list(tokens[start:index])])
-            start, seen, cases = index + 1, [], 0
-        elif word == "WITH" and index and tokens[index - 1].word == "AS":
-            seen.append(word)
-        elif word in _STARTS or word == "VALUES" or (word == "WITH" and _BLOCK_WORDS.issuperset(seen)):
-            after = tokens[index + 1].word if index + 1 < len(tokens) else ""
-            if index > start and not _continues(seen, tokens[index - 1].word, word, after):
-                yield list(tokens[start:index])
-                start, seen = index, []
-            seen.append(word)
-    yield from filter(None, [list(tokens[start:])])
-
-
-def _continues(seen: Sequence[str], before: str, word: str, after: str) -> bool:
-    if before in _NEVER_LAST or word == "VALUES" or "MERGE" in seen[:2]:
-        return True
-    match seen[-1:]:
-        case ["WITH"]:
-            return word in _WRITES or word == "SELECT"
-        case ["INSERT"]:
-            return word in ("SELECT", "EXEC", "EXECUTE")
-        case ["UPDATE"] if word == "SET":
-            return True
-    if seen[:1] == ["DROP"] and before == "SCHEMA":
-        return word == "IF"
-    if seen[:1] == ["ALTER"]:
-        return after in ("COLUMN", "CONSTRAINT") or (before == "ON" and word in _WRITES)
-    return False

@@ -1,5 +1,6 @@
 """Summarising each routine once, and applying its summary at every call."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -12,6 +13,7 @@ from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.loads import Files
 from lineagec.inputs.sql.reporting import Reporter, UnreadableError
 from lineagec.inputs.sql.routines import model
+from lineagec.inputs.sql.routines.arguments import by_parameter, fits
 from lineagec.inputs.sql.routines.contents import (
     Content,
     Resolution,
@@ -165,15 +167,9 @@ class Program:
         """Its declarations are run once. What they assign is there for every routine."""
         if package.names is None:
             names = package.names = Names(label=package.name.key)
-            steps = [
-                step for part in package.parts for each in part.routine.body for step in _all_steps(each)
-            ]
-            assigned = [
-                each.parts[-1].key
-                for step in steps
-                if isinstance(step, model.Assign)
-                for each in step.targets
-            ]
+            steps = model.walk_all([part.routine for part in package.parts])
+            targets = (each for step in steps if isinstance(step, model.Assign) for each in step.targets)
+            assigned = Counter(each.parts[-1].key for each in targets)
             for part in package.parts:
                 frame = Frame(part.place, names, part)
                 with self.analysing(frame):
@@ -182,7 +178,7 @@ class Program:
                     content = frame.read(variable)
                     variable.lasting, self._packages_of[variable] = Unknown(variable.name.text), part
                     variable.lasting.given.append(content)
-                    if assigned.count(variable.name.key) == 1 and any(text.text for text in content.texts):
+                    if assigned[variable.name.key] == 1 and any(text.text for text in content.texts):
                         variable.constant = content
         return package.names
 
@@ -323,14 +319,14 @@ class Program:
                 self._summaries[each.procedure].remove(each)
 
     def invoke(self, caller: Frame, overloads: Sequence[Procedure], given: Sequence[Given]) -> Outcome:
-        fitting = [each for each in overloads if _fits(each.routine.parameters, given)] or overloads
+        fitting = [each for each in overloads if fits(each.routine.parameters, given)] or overloads
         outcomes = [self._invoke(caller, each, given) for each in fitting]
         returned = merged(each.returned for each in outcomes)
         return Outcome(returned, [rows for each in outcomes for rows in each.result_sets])
 
     def _invoke(self, caller: Frame, procedure: Procedure, given: Sequence[Given]) -> Outcome:
         summary = self._summary(procedure, caller)
-        matched = list(zip(summary.parameters, _matched(procedure.routine, given), strict=False))
+        matched = list(zip(summary.parameters, by_parameter(procedure.routine, given), strict=False))
         bound = {variable: merged(each.content for each in arguments) for variable, arguments in matched}
         bound |= {each: caller.read(each) for each in list(summary.entries) if each not in bound}
         reached_when = [*caller.guards, *([caller.called_when.symbol()] if caller.is_guarded else [])]
@@ -393,34 +389,6 @@ def _binding(summary: Frame, bound: dict[Variable, Content]) -> Callable[[Value]
     return partial(substituted, meaning=meaning)
 
 
-def _fits(parameters: Sequence[Parameter], given: Sequence[Given]) -> bool:
-    needed = sum(each.is_in and not each.default for each in parameters)
-    keys = {each.name.key for each in parameters}
-    is_named = all(each.name.key in keys for each in given if each.name)
-    return (
-        is_named
-        and needed <= len(given)
-        and (len(given) <= len(parameters) or parameters[-1:] != [] and parameters[-1].is_variadic)
-    )
-
-
-def _matched(routine: model.Routine, given: Sequence[Given]) -> Iterator[list[Given]]:
-    """Yield the arguments of each parameter. A call of a function may leave out those that are only OUT."""
-    positional = [each for each in given if not each.name]
-    skips_out = routine.kind == "function" and len(given) < len(routine.parameters)
-    for parameter in routine.parameters:
-        named = [each for each in given if each.name and each.name.key == parameter.name.key]
-        length = (
-            0
-            if named or (skips_out and not parameter.is_in)
-            else len(positional)
-            if parameter.is_variadic
-            else 1
-        )
-        yield [*named, *positional[:length]]
-        del positional[:length]
-
-
 def _with_names(content: Content, names: Sequence[Name]) -> Content:
     if content.row and content.is_result:
         return result_content(content.row, names)
@@ -435,8 +403,3 @@ def _ends_with_its_maker(name: Name) -> bool:
     return name.text.startswith("#") and not name.text.startswith("##")
 
 
-def _all_steps(step: model.Step) -> Iterator[model.Step]:
-    for each in model.walk([step]):
-        yield each
-        if isinstance(each, model.Routine):
-            yield from (inner for part in each.body for inner in _all_steps(part))

@@ -27,7 +27,8 @@ from lineagec.inputs.sql.routines.texts import Speller
 from lineagec.inputs.sql.routines.variables import Variables
 from lineagec.inputs.sql.scope import Scope
 from lineagec.inputs.sql.statements import Content as Parts
-from lineagec.inputs.sql.statements import Switch, parse_write, read_statement
+from lineagec.inputs.sql.statements import Switch, read_statement
+from lineagec.inputs.sql.rewriting import parse_write
 from lineagec.inputs.sql.tokens import Kind, outermost
 from lineagec.inputs.sql.values import Value, computed
 from lineagec.inputs.sql.writes import Writer
@@ -79,7 +80,7 @@ class Execution:
         return self.references.evaluated(evaluator, tree, Scope())._replace(texts=texts)
 
     def _of_any_variable(self, tokens: Tokens) -> Value:
-        """Code has forms that SQL lacks. With no query or call in it, it reads just the variables it names."""
+        """Code has forms that SQL lacks. With no query or call in it, it reads just its variables."""
         cursor, values = Cursor(tokens, self._dialect), []
         while cursor:
             if cursor.tokens[cursor.index].kind not in (Kind.WORD, Kind.QUOTED):
@@ -151,10 +152,9 @@ class Execution:
                 if column.table.casefold() not in aliases and (fields := self._fields(column.args["table"])):
                     column.replace(list(fields.values()))
             elif column.name.upper() == "ROW" and isinstance(parent, exp.EQ) and isinstance(tree, exp.Update):
-                if fields := self._fields(parent.expression):
-                    parent.replace(
-                        [exp.EQ(this=_identifier(name), expression=each) for name, each in fields.items()]
-                    )
+                fields = self._fields(parent.expression)
+                pairs = [exp.EQ(this=_identifier(name), expression=each) for name, each in fields.items()]
+                parent.replace(pairs or parent)
         is_whole = not any(map(tree.args.get, ("where", "from_", "limit"))) and not tree.find(exp.Join)
         self._frame.updates = isinstance(tree, exp.Update)
         self._frame.overwrites = self._frame.updates and is_whole
@@ -186,9 +186,8 @@ class Execution:
             case Alteration():
                 self._alter(find(part.name), part, evaluator)
             case Drop():
-                for name in part.names:
-                    if isinstance(variable := frame.temporaries.get(last(name).key), Variable):
-                        frame.write(variable, Content())
+                for variable in filter(None, (frame.temporaries.get(last(each).key) for each in part.names)):
+                    frame.write(variable, Content())
             case Rename():  # A routine is run again and again, so a new name is where the rows go.
                 for old, new in part.pairs:
                     _move(find(old), find(new), mover)

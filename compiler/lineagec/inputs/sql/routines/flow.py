@@ -43,7 +43,7 @@ class Flow:
         """A condition that jumps away guards all that follows it."""
 
     def run(self, body: Steps) -> None:
-        frame, labels = self._frame, {}
+        labels = {}
         for step in walk(body):
             if isinstance(step, model.Label):
                 labels[step.name.key] = step

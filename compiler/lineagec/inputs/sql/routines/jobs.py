@@ -18,9 +18,8 @@ def link_writes(program: Program) -> None:
     """By now every call is known, so each symbol can give way to the columns that it stands for."""
     catalogue, resolution = program.catalogue, Resolution(lambda _: True)
     job_of = cache(lambda procedure: _job(procedure, catalogue))
-    if (
-        catalogue.root.resource.template.form is Form.TEMPLATE
-    ):  # Elsewhere one with no leaves would be a table.
+    # With no template, a job that has no leaves would be taken for a table.
+    if catalogue.root.resource.template.form is Form.TEMPLATE:
         for procedure in program.library.procedures():
             job_of(procedure)
     # Callers come last, and what is resolved for them spares their callees the walk.

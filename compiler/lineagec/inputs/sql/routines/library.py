@@ -5,12 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lineagec.inputs.sql.catalogue import Catalogue
-from lineagec.inputs.sql.cursor import Cursor, QualifiedName
+from lineagec.inputs.sql.cursor import until, Cursor, QualifiedName
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.frames import Frame, Package, Path, Place, Procedure, last
-from lineagec.inputs.sql.routines.model import Assign, DataType, Routine, Statement, Steps, walk
-from lineagec.inputs.sql.routines.syntax.phrases import until
+from lineagec.inputs.sql.routines.model import Assign, DataType, Routine, Statement, Steps, walk, walk_all
 from lineagec.inputs.sql.tokens import outermost
 from lineagec.queries.ordering import needs_first
 
@@ -90,11 +89,9 @@ class Library:
     def find(self, name: QualifiedName, frame: Frame) -> list[Procedure]:
         """Return the overloads: those of a block around the call, of its package, or of a schema."""
         key = last(name).key
-        if len(name) == 1:
-            if local := next(
-                (each.routines[key] for each in frame.names.outwards() if key in each.routines), []
-            ):
-                return local
+        local = next((each.routines[key] for each in frame.names.outwards() if key in each.routines), [])
+        if local and len(name) == 1:
+            return local
         if not self.has(key):
             return []
         caller = frame.procedure
@@ -114,7 +111,7 @@ class Library:
         return []
 
     def order(self) -> tuple[list[Procedure], list[Procedure]]:
-        """Return the routines with callees first, and apart, with callers first, those that borrow a table."""
+        """Return the routines, callees first. Those that borrow a table come apart, callers first."""
         needs: dict[Hashable, Sequence[Hashable]] = {
             each: sorted(each.routine.words) for each in self.procedures()
         }
@@ -138,10 +135,8 @@ class Library:
 
     def _tables_made(self, steps: Steps) -> Iterator[tuple[Name, bool]]:
         """Yield the name of each table that a body creates, and whether it is temporary."""
-        for step in walk(steps):
-            if isinstance(step, Routine):
-                yield from self._tables_made(step.body)
-            elif isinstance(step, Statement):
+        for step in walk_all(steps):
+            if isinstance(step, Statement):
                 cursor = Cursor(step.tokens, self._dialect)
                 if cursor.word() == "CREATE":
                     modifiers = {token.word for token in until(cursor, "TABLE", "VIEW", "AS", "ON")}

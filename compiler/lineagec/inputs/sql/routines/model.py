@@ -269,3 +269,11 @@ def walk(steps: Steps) -> Iterator[Step]:
     while pending:
         yield (step := pending.pop())
         pending += reversed(step.inner())
+
+
+def walk_all(steps: Steps) -> Iterator[Step]:
+    """Yield the steps in the bodies of routines too."""
+    for step in walk(steps):
+        yield step
+        if isinstance(step, Routine):
+            yield from walk_all(step.body)

@@ -1,4 +1,4 @@
-"""What the SQL reader calls: it takes the routines and the blocks out of a file, and works out their lineage."""
+"""What the SQL reader calls, to take the routines and blocks out of a file and work out their lineage."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace

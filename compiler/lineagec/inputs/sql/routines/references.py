@@ -18,18 +18,8 @@ from lineagec.inputs.sql.values import Column, Relation, Struct, Term, Unlisted,
 _CURSOR_ATTRIBUTES = {"FOUND", "NOTFOUND", "ROWCOUNT", "ISOPEN", "BULK_ROWCOUNT", "BULK_EXCEPTIONS"}
 _COLLECTION_METHODS = {"COUNT", "FIRST", "LAST", "NEXT", "PRIOR", "EXISTS", "LIMIT"}
 _STATUS = {
-    *(
-        "SQL",
-        "SQLCODE",
-        "SQLERRM",
-        "SQLSTATE",
-        "SQLROWCOUNT",
-        "SQLFOUND",
-        "SQLNOTFOUND",
-        "FOUND",
-        "ROW_COUNT",
-    ),
-    *("ACTIVITY_COUNT", "INSERTING", "UPDATING", "DELETING", "$ACTION", "USER", "UID", "SQLID"),
+    *("SQL", "SQLCODE", "SQLERRM", "SQLSTATE", "SQLROWCOUNT", "SQLFOUND", "SQLNOTFOUND", "FOUND"),
+    *("ROW_COUNT", "ACTIVITY_COUNT", "INSERTING", "UPDATING", "DELETING", "$ACTION", "USER", "UID", "SQLID"),
 }
 _STATUS_PREFIXES = ("TG_", "DBMS_", "UTL_")
 _NAMED_ARGUMENT = (exp.Kwarg, exp.PropertyEQ)
@@ -80,13 +70,13 @@ class References:
         parts = reference.parts
         is_column = not reference.is_marked and not reference.has_brackets
         found = self.variables.variable(parts)
-        if found and not (is_column and _hides(scope, parts, evaluator)):
-            if reference.arguments is None or found[0].cursor is None:
-                return self._read(*found, node)
-        if reference.arguments is not None or (is_column and evaluator.dialect.among("oracle")):
-            if reference.arguments is not None or not _could_be_column(scope, parts):
-                if (called := self._called(evaluator, reference, node, scope)) is not None:
-                    return called
+        is_call = reference.arguments is not None
+        if found and not (is_column and _hides(scope, parts, evaluator)) and not (is_call and found[0].cursor):
+            return self._read(*found, node)
+        # Oracle calls a function that takes no arguments without brackets.
+        is_call |= is_column and evaluator.dialect.among("oracle") and not _could_be_column(scope, parts)
+        if is_call and (called := self._called(evaluator, reference, node, scope)) is not None:
+            return called
         if isinstance(node, exp.Column) and not evaluator.is_keyword(node, scope):
             return self._undeclared(parts, scope)
         return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
-from lineagec.inputs.sql.cursor import Cursor
+from lineagec.inputs.sql.cursor import until, Cursor
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
@@ -72,9 +72,9 @@ class ScriptReader:
             return [Statement(tokens[0].start, tokens if kind else self._first_statement(tokens))]
         if _TRANSACTION.match(words) and not self.dialect.among("tsql"):
             return [Statement(tokens[0].start, self._first_statement(tokens))]
-        if unclosed := next((each for each in tokens if each.kind is Kind.UNCLOSED and not each.word), None):
-            if is_routine or not self.dialect.among("tsql"):
-                raise UnreadableError(f"this `{unclosed.text}` is never closed", unclosed.start)
+        unclosed = next((each for each in tokens if each.kind is Kind.UNCLOSED and not each.word), None)
+        if unclosed and (is_routine or not self.dialect.among("tsql")):
+            raise UnreadableError(f"this `{unclosed.text}` is never closed", unclosed.start)
         if not self.dialect.among("tsql"):
             return self._code(tokens, is_routine)
         cursor = Cursor(tokens, self.dialect)
@@ -134,7 +134,7 @@ class ScriptReader:
         cursor.index = len(found[0].split())
         try:
             name = cursor.qualified_name()[-1]
-            phrases.until(cursor, "AS", "IS")
+            until(cursor, "AS", "IS")
             written = cursor.rest()[1:]
             is_table = [token.word for token in written[:2]] == ["TABLE", "("]
             assert isinstance(name, Name)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import islice, product
 
-from lineagec.inputs.sql.cursor import Cursor
+from lineagec.inputs.sql.cursor import until, Cursor
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.routines.contents import MOST_TEXTS, Text
 from lineagec.inputs.sql.routines.model import Tokens
@@ -58,7 +58,7 @@ class Speller:
         """Return each text that it may spell, or none if it is not constant."""
         cursor, pieces = Cursor(tokens, self._dialect), []
         while cursor and depth < _MOST_NESTED:
-            if not (texts := self._piece(phrases.until(cursor, "+", "|"), depth)):
+            if not (texts := self._piece(until(cursor, "+", "|"), depth)):
                 return ()
             pieces.append(texts)
             if cursor and not cursor.take("+") and not cursor.take("| |"):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import ClassVar
 
-from lineagec.inputs.sql.cursor import Cursor
+from lineagec.inputs.sql.cursor import until, Cursor
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
@@ -22,7 +22,6 @@ from lineagec.inputs.sql.routines.model import (
     Unreadable,
 )
 from lineagec.inputs.sql.routines.syntax import phrases
-from lineagec.inputs.sql.routines.syntax.phrases import until
 from lineagec.inputs.sql.routines.syntax.simple import SimpleReader, cursor_source, value_source
 from lineagec.inputs.sql.tokens import Kind, outermost
 

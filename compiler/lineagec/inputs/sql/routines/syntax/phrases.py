@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from lineagec.inputs.sql.cursor import Cursor
+from lineagec.inputs.sql.cursor import Cursor, until
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import Argument, DataType, Parameter, Target, Tokens
@@ -22,19 +22,6 @@ _NO_COLUMNS = ("PRIMARY", "UNIQUE", "CHECK", "INDEX", "CONSTRAINT", "MEMBER", "C
 def mark(text: str, start: int) -> Token:
     """Return a token that the text does not have."""
     return Token(Kind.MARK, text, start, text.strip())
-
-
-def until(cursor: Cursor, *ends: str) -> Tokens:
-    """Read up to a semicolon, or to one of these words outside brackets and CASE."""
-    start, depth = cursor.index, 0
-    while cursor and (word := cursor.word()) != ";":
-        is_keyword = cursor.index == start or cursor.word(-1) != "."
-        if depth <= 0 and word in ends and is_keyword:
-            break
-        if is_keyword:
-            depth += (word in ("(", "[", "CASE")) - (word in (")", "]", "END"))
-        cursor.index += 1
-    return cursor.tokens[start : cursor.index]
 
 
 def is_query(tokens: Tokens) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lineagec.inputs.sql.cursor import Cursor
+from lineagec.inputs.sql.cursor import until, Cursor
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
@@ -22,26 +22,15 @@ from lineagec.inputs.sql.routines.model import (
 )
 from lineagec.inputs.sql.routines.syntax import phrases
 from lineagec.inputs.sql.routines.syntax.blocks import BlockReader
-from lineagec.inputs.sql.routines.syntax.phrases import mark, until
+from lineagec.inputs.sql.routines.syntax.phrases import mark
 from lineagec.inputs.sql.routines.syntax.simple import SimpleReader, value_source
 from lineagec.inputs.sql.routines.syntax.tsql import TsqlReader
 from lineagec.inputs.sql.tokens import Kind
 
 KINDS = ("procedure", "function", "trigger", "package")
 _STARTS_BODY = {
-    *(
-        "BEGIN",
-        "DECLARE",
-        "RETURN",
-        "SELECT",
-        "INSERT",
-        "UPDATE",
-        "DELETE",
-        "MERGE",
-        "REPLACE",
-        "SET",
-        "CALL",
-    ),
+    *("BEGIN", "DECLARE", "RETURN", "SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE"),
+    *("SET", "CALL"),
     *("IF", "CASE", "WHILE", "LOOP", "REPEAT", "TRUNCATE", "CREATE", "DROP", "SIGNAL", "COMPOUND"),
 }
 _TIMING_POINT = ("BEFORE", "AFTER", "INSTEAD")
@@ -167,7 +156,8 @@ class _Definition:
             routine = replace(routine, body=self._package(), signature="body" * is_body)
         else:
             listed = list(phrases.parameters(self._parameter_list(), self._dialect))
-            if (body := self._body(kind)) is None:
+            body = self._tsql_body() if self._dialect.among("tsql") else self._body(kind)
+            if body is None:
                 return None
             signature = ", ".join(text for each, text in listed if each.is_in)
             routine = replace(
@@ -203,8 +193,6 @@ class _Definition:
         return declarations
 
     def _body(self, kind: str) -> Steps | None:
-        if self._dialect.among("tsql"):
-            return self._tsql_body()
         cursor, quoted = self._cursor, None
         has_plsql = self._dialect.among("oracle") or isinstance(self._blocks, PlsqlReader)
         while cursor and cursor.word() != ";":

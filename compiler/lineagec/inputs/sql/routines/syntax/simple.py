@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from lineagec.inputs.sql.cursor import Cursor
+from lineagec.inputs.sql.cursor import until, Cursor
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
@@ -30,7 +30,7 @@ from lineagec.inputs.sql.routines.model import (
     Tokens,
 )
 from lineagec.inputs.sql.routines.syntax import phrases
-from lineagec.inputs.sql.routines.syntax.phrases import mark, until
+from lineagec.inputs.sql.routines.syntax.phrases import mark
 from lineagec.inputs.sql.tokens import Kind, outermost
 
 _JUMPS = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lineagec.inputs.sql.cursor import Cursor
+from lineagec.inputs.sql.cursor import until, Cursor
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
@@ -23,7 +23,6 @@ from lineagec.inputs.sql.routines.model import (
 )
 from lineagec.inputs.sql.routines.syntax import phrases
 from lineagec.inputs.sql.routines.syntax.blocks import BlockReader, leave_unless
-from lineagec.inputs.sql.routines.syntax.phrases import until
 from lineagec.inputs.sql.routines.syntax.simple import (
     SimpleReader,
     cursor_source,
@@ -31,91 +30,10 @@ from lineagec.inputs.sql.routines.syntax.simple import (
     value_source,
 )
 from lineagec.inputs.sql.tokens import Kind, outermost
+from lineagec.inputs.sql.tsql_batches import WRITES, next_statement
 
-_WRITES = {"INSERT", "UPDATE", "DELETE", "MERGE"}
-_BLOCK_WORDS = {"BEGIN", "END", "ELSE"}
-_STARTS = {
-    *_WRITES,
-    *_BLOCK_WORDS,
-    *("SELECT", "SET", "CREATE", "ALTER", "DROP", "TRUNCATE", "IF", "WHILE", "PRINT", "EXEC", "EXECUTE"),
-    *("DECLARE", "USE", "GRANT", "DENY", "REVOKE", "COMMIT", "ROLLBACK", "RAISERROR", "RETURN", "BULK"),
-    *(
-        "OPEN",
-        "FETCH",
-        "CLOSE",
-        "DEALLOCATE",
-        "BREAK",
-        "CONTINUE",
-        "GOTO",
-        "THROW",
-        "WAITFOR",
-        "SAVE",
-        "DBCC",
-    ),
-}
-_NEVER_LAST = {
-    *("UNION", "ALL", "EXCEPT", "INTERSECT", "AS", "FOR", "OR", "AND", "NOT", "BULK", "GRANT", "DENY"),
-    *("REVOKE", "TABLE", "VIEW", "COLUMN", "INNER", "THEN", ",", "."),
-}
 _CHANGES_DEFINITIONS = ("sp_rename", "sp_addextendedproperty")
 _NO_BLOCKS = ("TRAN", "TRANSACTION", "DISTRIBUTED", "DIALOG", "CONVERSATION")
-
-
-def _statement(cursor: Cursor, *, is_condition: bool = False) -> Tokens:
-    """Read up to the word that starts the next statement."""
-    start = cursor.index
-    seen = ["IF"] if is_condition else []
-    while cursor and (word := cursor.word()) != ";":
-        if cursor.index > start and _starts_another(cursor, seen):
-            break
-        if word in _STARTS or word == "VALUES" or (word == "WITH" and (not seen or cursor.word(-1) == "AS")):
-            seen.append(word)
-        cursor.next()
-        if word in ("(", "CASE"):
-            until(cursor, ")" if word == "(" else "END")
-            cursor.take(")" if word == "(" else "END")
-    return cursor.tokens[start : cursor.index]
-
-
-def _starts_another(cursor: Cursor, seen: Sequence[str]) -> bool:
-    """`seen` holds the statement's own keywords so far."""
-    before, word, after = cursor.word(-1), cursor.word(), cursor.word(1)
-    if word in _BLOCK_WORDS:
-        return before != "."
-    if before in _NEVER_LAST:
-        return False
-    if word == "WITH":
-        return after != "(" and _is_at_cte(cursor)
-    if word not in _STARTS:
-        return after == ":" and ":" not in (before, cursor.word(2)) and word.isidentifier()
-    if "MERGE" in seen[:2]:
-        return not (word == "SET" and before == "UPDATE")
-    if word == "FETCH" and before in ("ROW", "ROWS"):
-        return False
-    if word == "IF" and after == "EXISTS" and cursor.word(2) != "(":  # DROP INDEX IF EXISTS
-        return False
-    match seen[-1:]:
-        case ["WITH"]:
-            return word not in _WRITES and word != "SELECT"
-        case ["INSERT"]:
-            return word not in ("SELECT", "EXEC", "EXECUTE")
-        case ["UPDATE"] if word == "SET":
-            return False
-    if seen[:1] == ["ALTER"]:
-        is_action = (before == "ON" and word in _WRITES) or (
-            word == "SET" and after in ("NULL", "DEFAULT", "(")
-        )
-        return not is_action and after not in ("COLUMN", "CONSTRAINT")
-    return True
-
-
-def _is_at_cte(cursor: Cursor) -> bool:
-    ahead = Cursor(cursor.tokens, cursor.dialect)
-    ahead.index = cursor.index + 2
-    if ahead.take("("):
-        until(ahead, ")")
-        ahead.take(")")
-    return ahead.take("AS (")
 
 
 class _Simple(SimpleReader):
@@ -188,7 +106,7 @@ class _Simple(SimpleReader):
             self.cursor.index = at + 1
             source = self._executed()
             return [self._insert(Cursor(tokens[1:at], self.dialect), source)] if source else ()
-        if tokens[0].word in ("SELECT", "WITH") and "SELECT" in top and not _WRITES & top.keys():
+        if tokens[0].word in ("SELECT", "WITH") and "SELECT" in top and not WRITES & top.keys():
             return self._select(top["SELECT"])
         return [Statement(self.offset, tokens)]
 
@@ -221,7 +139,7 @@ class TsqlReader(BlockReader):
     simple = _Simple
 
     def simple_step(self) -> Steps:
-        return self.read_simple(_statement(self.cursor), self.simple.step)
+        return self.read_simple(next_statement(self.cursor), self.simple.step)
 
     def compound(self, label: Name | None) -> Steps | None:
         cursor, offset = self.cursor, self.offset()
@@ -236,13 +154,13 @@ class TsqlReader(BlockReader):
                 cursor.skip()
             return self._up_to("END")
         if cursor.take("WHILE"):
-            test = leave_unless(offset, _statement(cursor, is_condition=True))
+            test = leave_unless(offset, next_statement(cursor, is_condition=True))
             return [Loop(offset, [test, *self._governed()])]
         if cursor.word() != "IF":
             return None
         arms = []
         while cursor.take("IF"):
-            arms.append((_statement(cursor, is_condition=True), self._governed()))
+            arms.append((next_statement(cursor, is_condition=True), self._governed()))
             if not cursor.take("ELSE") and not cursor.take("; ELSE"):
                 return [Branch(offset, arms)]
         return [Branch(offset, arms, self._governed())]
