@@ -363,3 +363,32 @@ def test_a_view_that_cannot_be_read_keeps_its_columns(workspace, monkeypatch):
 
     assert ("V/Y" in nodes, lineage) == (True, set())
     assert "--> dwh#HR.V:4:" in printed
+
+
+def test_a_routine_is_a_job_whose_changes_are_drift(workspace, shop):
+    into = ("--into", INTO[shop.dialect])
+    procedure = "create procedure" + SCHEMAS[shop.dialect].partition("create procedure")[2]
+    opening = "delimiter //\n" if shop.dialect == "mysql" else ""
+    _, lineage, _ = imported(workspace, shop.url, *into)
+
+    def differences():
+        return drift(workspace, shop.url, "p", "--as", "database", *into)
+
+    assert "orders/net -> archive/net" in lineage
+    shop.run("drop procedure keep")
+    assert differences() == ["not-in-evidence: keep is not"]
+    shop.run(opening + procedure.replace("select id, net", "select id, tax"))
+    assert differences() == ["lineage-differs: archive/net is fed by orders/tax, and not fed by orders/net"]
+
+
+def test_a_trigger_is_read(workspace, server):
+    copy = "insert into log (x) values (new.x)"
+    scripts = {
+        "mysql": f"create trigger logs after insert on a for each row {copy}",
+        "postgres": f"""
+            create function log_it() returns trigger language plpgsql as $$ begin {copy}; return new; end $$;
+            create trigger logs after insert on a for each row execute function log_it()""",
+    }
+    server.run(f"create table a (x int); create table log (x int); {scripts[server.dialect]}")
+
+    assert imported(workspace, server.url, "--into", INTO[server.dialect])[1] == {"a/x -> log/x"}
