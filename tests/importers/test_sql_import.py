@@ -5,8 +5,8 @@ import pytest
 from lineagec.model.details import Field
 from lineagec.pipeline import compile_project
 from lineagec.project.location import find_project
-from tests.support.memory import edge_lines
 from lineagec.queries.contraction import JOB_ROLES
+from tests.support.memory import edge_lines
 from tests.support.sql_imports import Imported, fact
 
 INTO = ("--dialect", "postgres", "--into", "/PostgreSQL/h/d/s")
@@ -163,7 +163,9 @@ def test_real_files_import_and_build(file, dialect, tables, columns, shared, wor
         "import", "sql", shared / "corpus" / file, "--dialect", dialect, "--into", "/W/h/d/public", "-o", "."
     )
     assert result.exit_code == 0
-    nodes = [node for node in compile_project(find_project(["."])).graph.nodes() if node.role not in JOB_ROLES]
+    nodes = [
+        node for node in compile_project(find_project(["."])).graph.nodes() if node.role not in JOB_ROLES
+    ]
     assert (sum(node.is_table for node in nodes), sum(node.leaf for node in nodes)) == (tables, columns)
     assert workspace.run("build").exit_code == 0
 

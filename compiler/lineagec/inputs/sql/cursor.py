@@ -146,5 +146,3 @@ def until(cursor: Cursor, *ends: str) -> Sequence[Token]:
             depth += (word in ("(", "[", "CASE")) - (word in (")", "]", "END"))
         cursor.index += 1
     return cursor.tokens[start : cursor.index]
-
-

@@ -89,7 +89,9 @@ class FromClause:
             relation = self._evaluator.relation(
                 inner.this if isinstance(inner, exp.Subquery) else inner, beside
             )
-        elif (outside := self._evaluator.outside) and (rows := outside.rows(self._evaluator, item, self._scope)):
+        elif (outside := self._evaluator.outside) and (
+            rows := outside.rows(self._evaluator, item, self._scope)
+        ):
             relation = rows
         else:
             relation, names = TableFunction(item, self._evaluator, self._scope).relation(names), []

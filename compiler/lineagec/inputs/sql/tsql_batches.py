@@ -86,5 +86,3 @@ def _is_at_cte(cursor: Cursor) -> bool:
         until(ahead, ")")
         ahead.take(")")
     return ahead.take("AS (")
-
-

@@ -29,7 +29,7 @@ from lineagec.inputs.sql.routines.execution import Execution
 from lineagec.inputs.sql.routines.flow import Flow
 from lineagec.inputs.sql.routines.frames import Frame, Names, Package, Path, Procedure, Variable, Write, last
 from lineagec.inputs.sql.routines.library import Library
-from lineagec.inputs.sql.routines.model import DataType, Parameter, Steps, Tokens
+from lineagec.inputs.sql.routines.model import DataType, Steps, Tokens
 from lineagec.inputs.sql.routines.references import Given, Outcome
 from lineagec.inputs.sql.routines.scripts import names_called
 from lineagec.inputs.sql.routines.variables import Variables
@@ -263,7 +263,9 @@ class Program:
             each.name for each in routine.parameters if each.is_out
         ]
         if is_postgres and not fields:  # The column of its query does not name a scalar.
-            frame.returned = [Content(each.whole()) if len(each.columns) == 1 else each for each in frame.returned]
+            frame.returned = [
+                Content(each.whole()) if len(each.columns) == 1 else each for each in frame.returned
+            ]
         frame.returned = [_with_names(each, fields) for each in frame.returned]
 
     def _fired(self, trigger: model.Routine, variables: Variables) -> Steps:
@@ -401,5 +403,3 @@ def _ends_with_query(body: Steps) -> bool:
 
 def _ends_with_its_maker(name: Name) -> bool:
     return name.text.startswith("#") and not name.text.startswith("##")
-
-

@@ -18,6 +18,7 @@ from lineagec.inputs.sql.moves import Mover
 from lineagec.inputs.sql.parsing import parse_tokens
 from lineagec.inputs.sql.queries import relation_of
 from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.inputs.sql.rewriting import parse_write
 from lineagec.inputs.sql.routines.contents import Content, result_content
 from lineagec.inputs.sql.routines.frames import Variable, last
 from lineagec.inputs.sql.routines.model import Argument, Insert, Tokens
@@ -28,7 +29,6 @@ from lineagec.inputs.sql.routines.variables import Variables
 from lineagec.inputs.sql.scope import Scope
 from lineagec.inputs.sql.statements import Content as Parts
 from lineagec.inputs.sql.statements import Switch, read_statement
-from lineagec.inputs.sql.rewriting import parse_write
 from lineagec.inputs.sql.tokens import Kind, outermost
 from lineagec.inputs.sql.values import Value, computed
 from lineagec.inputs.sql.writes import Writer

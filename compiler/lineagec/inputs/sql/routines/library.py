@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lineagec.inputs.sql.catalogue import Catalogue
-from lineagec.inputs.sql.cursor import until, Cursor, QualifiedName
+from lineagec.inputs.sql.cursor import Cursor, QualifiedName, until
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.frames import Frame, Package, Path, Place, Procedure, last

@@ -71,7 +71,11 @@ class References:
         is_column = not reference.is_marked and not reference.has_brackets
         found = self.variables.variable(parts)
         is_call = reference.arguments is not None
-        if found and not (is_column and _hides(scope, parts, evaluator)) and not (is_call and found[0].cursor):
+        if (
+            found
+            and not (is_column and _hides(scope, parts, evaluator))
+            and not (is_call and found[0].cursor)
+        ):
             return self._read(*found, node)
         # Oracle calls a function that takes no arguments without brackets.
         is_call |= is_column and evaluator.dialect.among("oracle") and not _could_be_column(scope, parts)
@@ -84,7 +88,9 @@ class References:
     def _undeclared(self, parts: Sequence[Name], scope: Scope) -> Content | None:
         """A name that is no column is the state of the database, or is of a package that the input lacks."""
         frame, word = self.variables.frame, parts[0].text.upper()
-        has_tables = any(level.row != Relation() or level.ranges or level.aliases for level in scope.outwards())
+        has_tables = any(
+            level.row != Relation() or level.ranges or level.aliases for level in scope.outwards()
+        )
         if frame.is_statement or (has_tables and not frame.procedure) or _could_be_column(scope, parts[:1]):
             return None
         if _could_be_column(scope, parts) or scope.ranges_named(parts[:1]):

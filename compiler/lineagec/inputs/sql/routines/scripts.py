@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
-from lineagec.inputs.sql.cursor import until, Cursor
+from lineagec.inputs.sql.cursor import Cursor, until
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (

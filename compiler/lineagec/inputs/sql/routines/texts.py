@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import islice, product
 
-from lineagec.inputs.sql.cursor import until, Cursor
+from lineagec.inputs.sql.cursor import Cursor, until
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.routines.contents import MOST_TEXTS, Text
 from lineagec.inputs.sql.routines.model import Tokens

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lineagec.inputs.sql.cursor import until, Cursor
+from lineagec.inputs.sql.cursor import Cursor, until
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (

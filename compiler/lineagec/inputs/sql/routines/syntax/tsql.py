@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lineagec.inputs.sql.cursor import until, Cursor
+from lineagec.inputs.sql.cursor import Cursor, until
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
