@@ -8,15 +8,21 @@ import lineagec
 
 def test_the_public_names():
     assert lineagec.__all__ == [
+        "CompileError",
+        "Edge",
         "Finding",
+        "Graph",
         "Location",
+        "Node",
         "Output",
         "Result",
         "UsageError",
         "__version__",
         "build",
         "check",
+        "load",
     ]
+    assert all(getattr(lineagec, name) for name in lineagec.__all__)
 
 
 def test_check_returns_located_findings(workspace):

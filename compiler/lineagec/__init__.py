@@ -8,13 +8,29 @@ from lineagec.version import VERSION
 
 if TYPE_CHECKING:
     from lineagec.api import Finding, Location, Output, Result, build, check
+    from lineagec.public_graph import CompileError, Edge, Graph, Node, load
 
 __version__ = VERSION
-__all__ = ["Finding", "Location", "Output", "Result", "UsageError", "__version__", "build", "check"]
+__all__ = [
+    "CompileError",
+    "Edge",
+    "Finding",
+    "Graph",
+    "Location",
+    "Node",
+    "Output",
+    "Result",
+    "UsageError",
+    "__version__",
+    "build",
+    "check",
+    "load",
+]
 
 
 def __getattr__(name: str) -> object:
     """The compiler loads on first use, so that `--help` is quick and Ctrl-C is handled from the start."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("lineagec.api"), name)
+    api = import_module("lineagec.api")
+    return getattr(api if name in api.__all__ else import_module("lineagec.public_graph"), name)

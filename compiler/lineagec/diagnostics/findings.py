@@ -80,6 +80,10 @@ def to_findings(
     return list(dict.fromkeys(findings))  # Two inputs may read one file.
 
 
+def with_place(finding: Finding) -> str:
+    return f"{finding.location.file}:{finding.location.line}: {finding.message}"
+
+
 def has_errors(findings: Iterable[Finding], *, strict: bool = False) -> bool:
     return any(strict or finding.is_error for finding in findings)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lineagec.analysis.diff.guards import Guards, guards_of
 from lineagec.backends.target import Build
 from lineagec.diagnostics.codes import POLICY_ERRORS, WARNINGS
-from lineagec.diagnostics.findings import Finding
+from lineagec.diagnostics.findings import Finding, with_place
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceMap
 from lineagec.errors import UsageError
@@ -50,12 +50,13 @@ def graph_errors(compilation: Compilation) -> list[Finding]:
     return list(filter(damages_graph, compilation.findings))
 
 
+def workspace_errors(compilation: Compilation) -> list[Finding]:
+    """Return the errors that leave any part of the graph incomplete, in whichever member."""
+    return [*graph_errors(compilation), *filter(damages_graph, compilation.elsewhere)]
+
+
 def damages_graph(finding: Finding) -> bool:
     return finding.is_error and finding.code not in _LEAVE_THE_GRAPH_WHOLE
-
-
-def with_place(finding: Finding) -> str:
-    return f"{finding.location.file}:{finding.location.line}: {finding.message}"
 
 
 def load_base(against: str, head: Project, options: Options) -> Base:
@@ -105,7 +106,7 @@ def _compile(name: str, location: ProjectLocation, options: Options) -> Base:
         compilation, faults = _compile_with_known_options(location, options)
     except UsageError as error:
         return Base(name, nothing, [str(error)])
-    damage = [*graph_errors(compilation), *filter(damages_graph, compilation.elsewhere)]
+    damage = workspace_errors(compilation)
     return Base(
         name,
         Build(compilation.graph, compilation.project),

@@ -7,11 +7,11 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
-from lineagec.analysis.diff.base import with_place
 from lineagec.analysis.diff.breaking import Acceptance
 from lineagec.analysis.diff.downstream import is_report
 from lineagec.analysis.diff.guards import GuardChange
 from lineagec.analysis.diff.review import Review
+from lineagec.diagnostics.findings import with_place
 from lineagec.diagnostics.wording import counted
 from lineagec.model.graph import Node
 from lineagec.queries.compare import Comparison
