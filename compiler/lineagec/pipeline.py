@@ -17,6 +17,7 @@ from lineagec.errors import UsageError
 from lineagec.lowering.lower import Lowered, lower
 from lineagec.members import Members
 from lineagec.model.graph import Graph
+from lineagec.policies.approvals import Approvals
 from lineagec.policies.baseline import BASELINE_FILE, Baselines
 from lineagec.project.load import Options, Parser, Project, load_project
 from lineagec.project.location import ProjectLocation
@@ -40,6 +41,7 @@ class Compilation(NamedTuple):
     planned: Sequence[PlannedBuild]
     """What to write: the project's targets, or those of each member that the PATHs lead to."""
     baselines: Baselines
+    approvals: Approvals
     elsewhere: Sequence[Finding] = ()
     """The errors of a workspace's other members, which do not stop these."""
 
@@ -80,12 +82,13 @@ def compile_project(
     stopping = members.errors_that_stop(problems)
     # An error of a policy or of a target leaves the graph whole, so it must hide no other target's findings.
     whole = not stopping
+    approvals = Approvals(lowered, project.sources, whole=whole)
     for each in every:
         if each.settings.written.get("policies"):
             from lineagec.policies.checks import check_policies
 
             broken = Problems(project.sources)
-            check_policies(lowered, each, broken)
+            check_policies(lowered, each, broken, approvals)
             problems.extend(members.within_reach(each, broken))
     parts = LineageByFile(lowered.graph)
     planned = [
@@ -103,7 +106,14 @@ def compile_project(
     baselines = Baselines(project, lowered.graph, members.at)
     findings, elsewhere = members.findings(baselines.sift(problems), also=[*stopping, *of_targets])
     return Compilation(
-        project, lowered, findings, Build(lowered.graph, project, whole), planned, baselines, elsewhere
+        project,
+        lowered,
+        findings,
+        Build(lowered.graph, project, whole),
+        planned,
+        baselines,
+        approvals,
+        elsewhere,
     )
 
 

@@ -33,6 +33,7 @@ class Code(StrEnum):
     MISSING_PROPAGATION = "missing-propagation"
     FORBIDDEN_FLOW = "forbidden-flow"
     MISSING_ATTRIBUTE = "missing-attribute"
+    STALE_APPROVAL = "stale-approval"
     INVALID_INPUT = "invalid-input"
     LOSSY_IMPORT = "lossy-import"
     EXTERNAL_GONE = "external-gone"

@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from lineagec.model.origin import FileId, Origin, file_id, id_of_file, offset, start_of_file
 
@@ -18,6 +18,30 @@ class FileLine(NamedTuple):
         return f"{self.file}:{self.line}"
 
 
+class Passage(NamedTuple):
+    """A stretch of SQL as its author typed it."""
+
+    start: Origin
+    end: Origin
+    text: str
+    """On one line, without comments."""
+    tokens: tuple[str, ...]
+    """Words that are not quoted are in upper case."""
+
+
+class SqlText(Protocol):
+    def expression_at(self, origin: Origin) -> Passage | None:
+        """Return the whole expression around a place, such as one result of a query."""
+
+    def conditions_on(self, name: str, origin: Origin) -> Sequence[Passage]:
+        """Return the condition around a place, the others in its statement that have this name, and then
+        the expressions that they name by an alias.
+        """
+
+    def statements_at(self, origin: Origin) -> Sequence[Passage]:
+        """Return the statement around a place, and then the outermost one, such as its routine."""
+
+
 class SourceFile:
     def __init__(self, id: FileId, path: str, shown_as: str, text: str) -> None:
         self.id = id
@@ -29,6 +53,7 @@ class SourceFile:
         self.start = start_of_file(id)
         self.find_statement_ends: Callable[[], Iterable[int]] | None = None
         """In SQL, this gives the last line of each statement."""
+        self.sql: SqlText | None = None
         self.compiled_from: SourceFile | None = None
         """The file that people edit, if a tool made this text from it."""
 

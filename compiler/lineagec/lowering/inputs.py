@@ -16,8 +16,10 @@ from lineagec.lowering.variables import PathReader, variables_in
 from lineagec.model.details import NO_DETAILS, accumulated
 from lineagec.model.graph import Canvas, Layer, Node, Owner, Resource
 from lineagec.model.origin import NOWHERE, Origin, file_id
+from lineagec.model.paths import best_spelling, name_and_type
 from lineagec.model.template import EdgeType, Template
 from lineagec.project.load import Project
+from lineagec.queries.lookup import look_up
 from lineagec.syntax.document import Text
 
 
@@ -44,6 +46,7 @@ class InputReaders:
         self.flows: list[InputFlow] = []
         """Each edge, and each generated column, once."""
         self.summaries: dict[str, str] = {}
+        self.option_paths: list[Sequence[str]] = []
 
     def __bool__(self) -> bool:
         return bool(self.sinks or self._imported)
@@ -88,6 +91,7 @@ class InputReaders:
                 earlier = self.summaries.get(each.input.name)
                 self.summaries[each.input.name] = f"{earlier}; {summary}" if earlier else summary
         self._report_rival_definitions()
+        self._keep_variables()
         recovery, problems = self.builder.recovery, self.builder.problems
         failed = any(problem.code.severity is Severity.ERROR for problem in problems)
         if (
@@ -163,6 +167,15 @@ class InputReaders:
         for file in files[self._files_owned :] if self._running else ():
             self.builder.owners[file.id] = self._running[-1].owner
         self._files_owned = len(files)
+
+    def _keep_variables(self) -> None:
+        """A node that an input's path names by a variable remembers that, whoever made the node."""
+        for path in self.option_paths:
+            for depth, segment in enumerate(path, 1):
+                nodes, rest = look_up(self.builder.graph.roots, path[:depth])
+                name = name_and_type(segment)[0]
+                for node in (node for node in nodes if not rest and node.name == name):
+                    node.name = best_spelling([node.name, name])
 
     def _report_rival_definitions(self) -> None:
         first_of: dict[Node, tuple[Collection[Node], Origin]] = {}
@@ -281,6 +294,8 @@ class _GraphSink(Sink):
         problems = Problems()
         reader = PathReader({**unset, **self._variables}, problems)
         if segments := reader.segments(Text(path.rstrip("/") or path, NOWHERE)):
+            if not self.importing:
+                self._readers.option_paths.append(segments)
             return segments
         raise UsageError(next(iter(problems)).message)
 

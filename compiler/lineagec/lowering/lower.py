@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
-from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.problems import Problem, Problems
 from lineagec.inputs.sink import Input, InputFlow
 from lineagec.lowering.builder import Builder, LimitError
 from lineagec.lowering.declare.annotations import apply_annotations
@@ -23,6 +23,7 @@ from lineagec.lowering.ownership import Ownership
 from lineagec.lowering.references import References
 from lineagec.model.graph import Graph, Node, Owner
 from lineagec.project.load import Project
+from lineagec.queries.gaps import readers_warnings
 
 
 class Lowered(NamedTuple):
@@ -35,6 +36,10 @@ class Lowered(NamedTuple):
     input_flows: Sequence[InputFlow] = ()
     open_tables: Set[Node] = frozenset()
     """Of these, the inputs know only the columns that they mention."""
+    unread: Sequence[Problem] = ()
+    """The readers' warnings, before any is silenced."""
+    unmerged_flows: Sequence[Sequence[InputFlow]] = ()
+    """Those of each input, with every repeat."""
 
 
 def lower(project: Project, problems: Problems, imported: Input | None = None) -> Lowered:
@@ -84,6 +89,8 @@ def lower(project: Project, problems: Problems, imported: Input | None = None) -
         readers.summaries,
         readers.flows,
         readers.open_tables,
+        readers_warnings(problems),
+        [sink.flows for sink in readers.sinks],
     )
 
 

@@ -1,8 +1,8 @@
 """What a node or an edge says about itself: description, data type, logic and attributes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import Enum
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 from lineagec.model.origin import Origin
 
@@ -15,6 +15,19 @@ class Field(Enum):
     LOGIC = "logic"
 
     __hash__ = object.__hash__  # Enum's own is written in Python, and every look-up in Details calls it.
+
+
+class Rendered(str):
+    """Logic in a reader's words, which remembers the author's. Only those are the same in every version."""
+
+    parts: tuple[Origin | str, ...]
+    """A place in each expression that went into it or, where no place is known, its text."""
+
+    def __new__(cls, text: str, parts: Iterable[Origin | str] = ()) -> Self:
+        self = super().__new__(cls, text)
+        spread = (each.parts if isinstance(each, Rendered) else (each,) for each in parts)
+        self.parts = tuple(dict.fromkeys(part for each in spread for part in each))
+        return self
 
 
 class Fact(NamedTuple):

@@ -41,6 +41,11 @@ class Substituted(str):
         return self
 
 
+def best_spelling(names: Iterable[str]) -> str:
+    """Of equal names, return one that variables went into, and the same one whatever their order."""
+    return min(names, key=lambda name: (0, name.written) if isinstance(name, Substituted) else (1, ""))
+
+
 def name_and_type(segment: str) -> tuple[str, str | None]:
     return (segment.name, segment.type) if isinstance(segment, Typed) else (segment, None)
 

@@ -1,6 +1,6 @@
-"""The three kinds of policy: `forbid`, `require` and `propagate`."""
+"""The policies `forbid`, `require` and `propagate`, and the function that runs every kind."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from lineagec.diagnostics.codes import Code
@@ -11,6 +11,7 @@ from lineagec.model.details import Details, attributes, overridden
 from lineagec.model.graph import Edge, Node
 from lineagec.model.origin import Origin
 from lineagec.model.template import DIRECT_TYPES, Role
+from lineagec.policies.approvals import Approvals
 from lineagec.policies.policy import Policy, Routes
 from lineagec.project.load import Project
 from lineagec.queries.adjacency import DATA_TYPES, Adjacency
@@ -23,10 +24,15 @@ _TABLE_ROLES = frozenset({Role.DATASET, Role.JOB, Role.REPORT, Role.ENTITY})
 _MASKS = "Masks"
 
 
-def check_policies(lowered: Lowered, project: Project, problems: Problems) -> None:
+def check_policies(lowered: Lowered, project: Project, problems: Problems, approvals: Approvals) -> None:
     if not lowered.graph.resources:  # Lowering gave up, and has said why.
         return
-    checks = {"propagate": _check_propagation, "forbid": _check_forbidden, "require": _check_required}
+    checks: dict[str, Callable[[Policy], None]] = {
+        "propagate": _check_propagation,
+        "forbid": _check_forbidden,
+        "require": _check_required,
+        "approve": approvals.check,
+    }
     for kind, policies in project.settings.section("policies").items():
         for written in policies or ():
             checks[kind](Policy(written, lowered, problems))

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Reversible
 from typing import TypeVar
 
+from lineagec.queries.walk import breadth_first
+
 T = TypeVar("T", bound=Hashable)
 
 
@@ -32,3 +34,21 @@ def needs_first(
                 key, _ = waiting.popitem()
                 done.add(key)
                 yield key
+
+
+def cycles_needs_first(needs: Mapping[T, Iterable[T]]) -> list[list[T]]:
+    """Group the keys that need each other, and put each group after those that it needs.
+
+    A key that is in no cycle is a group of its own. This is Kosaraju's algorithm.
+    """
+    needed_by: dict[T, list[T]] = {key: [] for key in needs}
+    for key, needed in needs.items():
+        for each in filter(needs.__contains__, needed):
+            needed_by[each].append(key)
+    groups: list[list[T]] = []
+    grouped: set[T] = set()
+    for key in reversed(list(needs_first(needs))):
+        if group := list(breadth_first([key], needed_by.__getitem__, lambda each: each not in grouped)):
+            grouped.update(group)
+            groups.append(group)
+    return groups[::-1]

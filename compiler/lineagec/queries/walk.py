@@ -68,11 +68,16 @@ def walk(
                     level.append(node)
 
 
+def relatives(node: Node) -> Iterator[Node]:
+    """Yield the nodes whose edges a node takes: those above it, itself, and those below it."""
+    return chain(node.ancestry()[:-1], node.walk())
+
+
 def _ends(level: Sequence[Node], followed: set[Node]) -> Iterator[tuple[Node, Node]]:
     """Pair each node with every node whose edges it takes: first itself, then those above and below it."""
     own = ((node, node) for node in level)
-    relatives = ((node, each) for node in level for each in chain(node.ancestry(), node.walk()))
-    for start, end in chain(own, relatives):
+    others = ((node, each) for node in level for each in relatives(node))
+    for start, end in chain(own, others):
         if end not in followed:
             followed.add(end)
             yield start, end

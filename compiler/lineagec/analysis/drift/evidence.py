@@ -10,6 +10,7 @@ from lineagec.diagnostics.problems import Problem
 from lineagec.diagnostics.wording import listing
 from lineagec.errors import UsageError
 from lineagec.formats.openlineage import dataset_name
+from lineagec.formats.sql_names import NAME, WRITTEN_TABLE, names_in
 from lineagec.importing.imported import Imported
 from lineagec.inputs.sink import Input, Sink
 from lineagec.inputs.sql.dialects import dialect_named
@@ -22,11 +23,9 @@ from lineagec.project.load import Project
 from lineagec.queries.compare import by_first_fit, counterparts
 from lineagec.queries.contraction import JOB_ROLES, Jobs
 
-_NAME = r"""\s+(?:IF\s+(?:NOT\s+)?EXISTS\s+|ONLY\s+)*(?:[^\s.(]+\.)*("[^"]+"|`[^`]+`|\[[^\]]+\]|[\w$#@]+)"""
-_ROUTINE = re.compile(rf"\b(?:PROC|PROCEDURE|FUNCTION|TRIGGER|EVENT){_NAME}", re.IGNORECASE)
-_WRITTEN = re.compile(rf"\b(?:TABLE|VIEW|INTO|UPDATE|MERGE(?!\s+INTO)){_NAME}", re.IGNORECASE)
+_ROUTINE = re.compile(rf"\b(?:PROC|PROCEDURE|FUNCTION|TRIGGER|EVENT){NAME}", re.IGNORECASE)
 _SHAPED = re.compile(
-    rf"\A(?:CREATE\b[^(]*?|ALTER\s+(?=.*\b(?:ADD|DROP|RENAME|MODIFY|CHANGE|TYPE)\b))\b(?:TABLE|VIEW){_NAME}",
+    rf"\A(?:CREATE\b[^(]*?|ALTER\s+(?=.*\b(?:ADD|DROP|RENAME|MODIFY|CHANGE|TYPE)\b))\b(?:TABLE|VIEW){NAME}",
     re.IGNORECASE | re.DOTALL,
 )
 _TO_MATCH_PATHS = {
@@ -140,17 +139,22 @@ class Evidence:
     @cached_property
     def _routine_names(self) -> set[str]:
         files = (each for each in self.problems.sources.files if self._imported.is_in_input(each.start))
-        return {name for file in files if self.dialect for name in _names(_ROUTINE, file.text)}
+        return {name for file in files if self.dialect for name in names_in(_ROUTINE, file.text)}
 
     @cached_property
     def _unread_tables(self) -> set[str]:
         passages = self._passages(Code.UNREADABLE_INPUT) if self.format == "sql" else ()
-        return {name for _, text in passages for name in _names(_SHAPED, text)}
+        return {name for _, text in passages for name in names_in(_SHAPED, text)}
 
     @cached_property
     def _partly_read(self) -> set[str]:
         passages = sorted({*self._passages(Code.UNREADABLE_INPUT), *self._passages(Code.UNRESOLVED_LINEAGE)})
-        names = {name for _, text in passages for each in (_ROUTINE, _WRITTEN) for name in _names(each, text)}
+        names = {
+            name
+            for _, text in passages
+            for each in (_ROUTINE, WRITTEN_TABLE)
+            for name in names_in(each, text)
+        }
         starts, jobs = [start for start, _ in passages], Jobs()
         for flow in self._sink.flows:
             index = bisect_right(starts, flow.origin) - 1
@@ -204,7 +208,3 @@ def _is_same_kind(ours: Node, theirs: Node) -> bool:
 
 def _database_of(table: Node) -> Node | None:
     return table.parent and (table.parent.parent or table.parent)
-
-
-def _names(pattern: re.Pattern[str], text: str) -> set[str]:
-    return {name.strip('"`[]').casefold() for name in pattern.findall(text)}

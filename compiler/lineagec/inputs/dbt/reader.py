@@ -33,6 +33,7 @@ from lineagec.inputs.sql.dialects import DIALECTS, Dialect, dialect_named
 from lineagec.inputs.sql.expressions import Evaluator
 from lineagec.inputs.sql.loads import Store
 from lineagec.inputs.sql.parsing import parse_tokens
+from lineagec.inputs.sql.passages import Passages
 from lineagec.inputs.sql.queries import relation_of
 from lineagec.inputs.sql.reporting import Reporter, UnreadableError
 from lineagec.inputs.sql.scope import Scope
@@ -132,6 +133,7 @@ class _DbtReader:
         """Its places lead to the model's own file, if that is in the folder above the manifest's."""
         file = self._excerpt(node.id, self._sql(node) or node.name)
         file.find_statement_ends = lambda: [file.text.count("\n") + 1]
+        file.sql = Passages(file, self._dialect)
         has_file = node.is_built and node.path.endswith((".sql", ".py")) and not self._sink.importing
         if has_file and (model := self._project.file.beside(f"../{node.path}")):
             with suppress(UsageError):

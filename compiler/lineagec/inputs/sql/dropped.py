@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 from lineagec.inputs.sink import InputFlow, facts
-from lineagec.model.details import Field, field_values
+from lineagec.model.details import Field, Rendered, field_values
 from lineagec.model.graph import Node
 from lineagec.model.template import EdgeType
 
@@ -57,6 +57,7 @@ def _joined(first: InputFlow, second: InputFlow) -> InputFlow:
     joined = second._replace(source=first.source, job=second.job or first.job)
     if EdgeType.FILTER in (first.type, second.type):
         return joined._replace(type=EdgeType.FILTER, details={})
-    inner, outer = (" or ".join(field_values(each.details, Field.LOGIC)) for each in (first, second))
+    inners, outers = (field_values(each.details, Field.LOGIC) for each in (first, second))
+    inner, outer = " or ".join(inners), " or ".join(outers)
     logic = f"{outer}, where {first.target.name} is {inner}" if inner and outer else inner or outer
-    return joined._replace(details=facts(second.origin, logic=logic))
+    return joined._replace(details=facts(second.origin, logic=Rendered(logic, [*outers, *inners])))

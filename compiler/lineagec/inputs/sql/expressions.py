@@ -17,6 +17,7 @@ from lineagec.inputs.sql.reporting import Reporter
 from lineagec.inputs.sql.scope import DECLARE_IT, Resolver, Scope
 from lineagec.inputs.sql.structs import MAY_BUILD, StructPass, builds_struct
 from lineagec.inputs.sql.values import LOST, Relation, Struct, Term, Value, computed, either
+from lineagec.model.details import Rendered
 from lineagec.model.graph import Node
 
 _NAMES = (exp.Column, exp.Parameter, exp.Placeholder)
@@ -221,6 +222,9 @@ class Evaluator:
         return whole if relation.unlisted else whole._replace(shape=Struct(columns))
 
     def logic(self, expression: exp.Expr, inputs: list[tuple[exp.Expr, Value]]) -> str:
+        ends = self.reporter.ends(expression)
+        in_order = sorted(inputs, key=lambda each: self.reporter.origin(each[0]))
+        earlier = [term.logic for _, value in in_order for term in value.terms if term.logic]
         inlined = {
             id(node): logic
             for node, value in inputs
@@ -232,4 +236,5 @@ class Evaluator:
             for node, twin in list(zip(original.walk(), expression.walk(), strict=True)):
                 if logic := inlined.get(id(node)):
                     twin.replace(exp.Var(this=logic if _ONE_TERM.fullmatch(logic) else f"({logic})"))
-        return sql_of(expression, self.dialect)
+        text = sql_of(expression, self.dialect)
+        return Rendered(text, [*ends, *earlier] if ends else [text, *earlier])

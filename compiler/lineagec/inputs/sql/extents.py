@@ -1,19 +1,24 @@
 """Where the statements of a script end, which is how far a `-- lineagec: ignore[...]` reaches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.inputs.sql.dialects import Dialect
 from lineagec.inputs.sql.script import split
+from lineagec.inputs.sql.tokens import Token
 from lineagec.inputs.sql.tsql_batches import statements_in_batch
 
 
 def last_lines(file: SourceFile, dialect: Dialect) -> Iterator[int]:
     """Yield the last line of each statement. Those in the body of a routine count one by one."""
     for whole in split(file.text, dialect):
-        for is_separator, run in groupby(whole, lambda token: token.word == ";"):
-            if not is_separator:
-                tokens = list(run)
-                for statement in statements_in_batch(tokens, dialect) if dialect.among("tsql") else [tokens]:
-                    yield file.line_and_column(file.start + statement[-1].start)[0]
+        for statement in statements_in(whole, dialect):
+            yield file.line_and_column(file.start + statement[-1].start)[0]
+
+
+def statements_in(whole: Iterable[Token], dialect: Dialect) -> Iterator[list[Token]]:
+    for is_separator, run in groupby(whole, lambda token: token.word == ";"):
+        if not is_separator:
+            tokens = list(run)
+            yield from statements_in_batch(tokens, dialect) if dialect.among("tsql") else [tokens]

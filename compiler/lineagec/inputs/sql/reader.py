@@ -28,6 +28,7 @@ from lineagec.inputs.sql.home import catalogue_at
 from lineagec.inputs.sql.loads import Export, Files, Load, Store, Upload
 from lineagec.inputs.sql.moves import Mover
 from lineagec.inputs.sql.parsing import placeholder_name
+from lineagec.inputs.sql.passages import Passages
 from lineagec.inputs.sql.queries import relation_of
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.calls import Host
@@ -68,6 +69,7 @@ def read_sql(given: Sequence[InputFile], options: SqlOptions, sink: Sink) -> Non
     files = [_text(file, options.encoding, sink) for file in wanted]
     for file in files:
         file.find_statement_ends = partial(last_lines, file, options.dialect)
+        file.sql = Passages(file, options.dialect)
     home = catalogue_at(sink, options.dialect, sink.segments(options.into), files[0].start)
     home.flatten = options.flatten
     reader = SqlReader(home, sink.problems)

@@ -39,6 +39,14 @@ class Reporter(NamedTuple):
         nodes = at.dfs() if at and self.has_positions else ()
         return self.start + next((node.meta["start"] for node in nodes if "start" in node.meta), 0)
 
+    def ends(self, expression: exp.Expr) -> list[Origin]:
+        """Return the places of its first and last name or literal, or of its alias if it has none."""
+        whole = expression.parent if isinstance(expression.parent, exp.Alias) else expression
+        for each in (expression, whole) if self.has_positions else ():
+            if offsets := [node.meta["start"] for node in each.walk() if "start" in node.meta]:
+                return [self.start + min(offsets), self.start + max(offsets)]
+        return []
+
     def unresolved(
         self,
         message: str,

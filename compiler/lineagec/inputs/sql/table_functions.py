@@ -58,7 +58,7 @@ class TableFunction:
         return Relation(_innermost_fields(value), filters=value.influences)
 
     def of_call(self, call: exp.Expr, names: Sequence[Name]) -> Relation:
-        logic = sql_of(call, self._dialect)
+        logic = self._evaluator.logic(call, [])
         label = logic.partition("(")[0][:40]
         whole, element = self._read(call, logic)
         if isinstance(call, exp.Explode) and self._dialect.among("snowflake"):

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.model.details import Rendered
 from lineagec.model.graph import Node
 from lineagec.model.origin import NOWHERE, Origin
 
@@ -31,6 +32,16 @@ class Term:
     """Of the expression that computes it, or of its branch of a union."""
     unknown_calls: tuple[str, ...] = ()
     """The functions in it that are not built in, and so may read tables of their own."""
+
+
+def merged(terms: Iterable[Term]) -> tuple[Term, ...]:
+    """Return each term once. Two that read alike may stand for different expressions, so both are kept."""
+    kept: dict[Term, Term] = {}
+    for term in terms:
+        first = kept.setdefault(term, term)
+        if first.logic and term.logic and first.logic is not term.logic:
+            kept[term] = replace(first, logic=Rendered(first.logic, [first.logic, term.logic]))
+    return tuple(kept.values())
 
 
 class Value(NamedTuple):
@@ -142,7 +153,7 @@ def either(values: Sequence[Value]) -> Value:
     if len(values) == 1 and values[0].shape:
         return values[0]
     return Value(
-        distinct(*(value.placed_terms() for value in values)),
+        merged(term for value in values for term in value.placed_terms()),
         distinct(*(value.filters for value in values)),
         any(value.lost for value in values),
         values[0].origin if values else NOWHERE,

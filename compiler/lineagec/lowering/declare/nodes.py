@@ -14,7 +14,7 @@ from lineagec.lowering.declare.resources import group_by_type, resource_segment,
 from lineagec.lowering.ownership import Ownership
 from lineagec.model.graph import Node, Resource
 from lineagec.model.origin import Origin
-from lineagec.model.paths import name_and_type
+from lineagec.model.paths import best_spelling, name_and_type
 from lineagec.queries.lookup import fitting
 from lineagec.syntax.document import NodeBody, NodeDeclaration, Text, aliases_in
 
@@ -95,6 +95,8 @@ def _declare(
     own = [mention for mention in mentions if mention.ends_here]
     first, *later = own or mentions[:1]
     builder.count_nodes(1, first.origin)
+    if len(mentions) > 1:
+        name = best_spelling(name_and_type(mention.segments[0])[0] for mention in mentions)
     node = parent.add_child(name, first.origin, leaf=any(mention.is_column for mention in own))
     if later:
         builder.restated[node] = [mention.origin for mention in later]

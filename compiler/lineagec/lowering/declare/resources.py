@@ -11,7 +11,7 @@ from lineagec.lowering.declare.layers import Layers
 from lineagec.lowering.ownership import Ownership
 from lineagec.model.graph import Resource
 from lineagec.model.origin import Origin
-from lineagec.model.paths import Typed, name_and_type
+from lineagec.model.paths import Typed, best_spelling, name_and_type
 from lineagec.model.template import Form, Role, free_template, template_from_levels
 from lineagec.project.templates import Templates
 from lineagec.syntax.document import Document, NodeDeclaration, ResourceDeclaration, Text, aliases_in
@@ -28,19 +28,20 @@ def declare_resources(
 ) -> dict[Resource, list[NodeDeclaration]]:
     """Each resource, with the nodes that all its declarations list."""
     by_name: dict[str, list[tuple[str | None, Origin, ResourceDeclaration]]] = {}
+    spellings: dict[str, str] = {}
     for declaration in (each for document in documents for each in document.resources):
         if segment := resource_segment(builder, declaration.name):
             type_name = written_type(segment, declaration.type, declaration.name.origin, builder.problems)
-            by_name.setdefault(name_and_type(segment)[0], []).append(
-                (type_name, declaration.name.origin, declaration)
-            )
+            name = name_and_type(segment)[0]
+            spellings[name] = best_spelling([name, spellings.get(name, name)])
+            by_name.setdefault(name, []).append((type_name, declaration.name.origin, declaration))
         else:
             builder.recovery.set_aside(aliases_in(declaration.nodes))
 
     declared: dict[Resource, list[NodeDeclaration]] = {}
     for name, namesakes in by_name.items():
         for type_name, declarations in group_by_type(name, namesakes, builder.problems).items():
-            resource = _resource(builder, name, type_name or name, declarations, templates, layers)
+            resource = _resource(builder, spellings[name], type_name or name, declarations, templates, layers)
             declared[resource] = [node for declaration in declarations for node in declaration.nodes]
             builder.add_resource(resource)
             if ownership:

@@ -1,0 +1,11 @@
+"""The names that can still be told from SQL which could not be parsed."""
+
+import re
+
+NAME = r"""\s+(?:IF\s+(?:NOT\s+)?EXISTS\s+|ONLY\s+)*(?:[^\s.(]+\.)*("[^"]+"|`[^`]+`|\[[^\]]+\]|[\w$#@]+)"""
+"""What follows a keyword such as TABLE. Its group is the name without its qualifiers."""
+WRITTEN_TABLE = re.compile(rf"\b(?:TABLE|VIEW|INTO|UPDATE|MERGE(?!\s+INTO)){NAME}", re.IGNORECASE)
+
+
+def names_in(pattern: re.Pattern[str], text: str) -> set[str]:
+    return {name.strip('"`[]').casefold() for name in pattern.findall(text)}

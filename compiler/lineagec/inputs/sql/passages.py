@@ -1,0 +1,195 @@
+"""A script cut into expressions and conditions as its author typed them, with no help from sqlglot.
+
+Fingerprints are made of these tokens and users store them, so a change to the cuts makes approvals lapse.
+Where a cut is in doubt it is not made: too long a passage lapses an approval early, but never keeps one.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from lineagec.diagnostics.sources import Passage, SourceFile
+from lineagec.inputs.sql.dialects import Dialect
+from lineagec.inputs.sql.extents import statements_in
+from lineagec.inputs.sql.script import split
+from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
+from lineagec.model.origin import Origin, offset
+from lineagec.queries.walk import breadth_first
+
+_CONDITIONS = {"WHERE", "ON", "HAVING", "QUALIFY", "WHEN", "IF", "ELSIF", "ELSEIF", "WHILE"}
+_EXPRESSIONS = {*_CONDITIONS, "SELECT", "SET", "RETURN"}
+_CLAUSES = {
+    *_EXPRESSIONS,
+    *("FROM", "INTO", "VALUES", "TABLE", "USING", "GROUP", "ORDER", "LIMIT", "WINDOW", "RETURNING"),
+    *("JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "UNION", "INTERSECT", "EXCEPT", "MINUS"),
+    *("BEGIN", "THEN", "ELSE", "LOOP", "END"),
+}
+_FUNCTIONS_TOO = {"LEFT", "RIGHT", "IF", "VALUES", "GROUP", "TABLE"}
+_BEFORE_A_NAME = {*".,+-/=<>|", "DISTINCT"}
+_BEFORE_A_QUERY = {"AS", "IS", "MATERIALIZED", "LATERAL", "APPLY", "ALL", ")"}
+_OPENERS = {"(": ")", "[": "]", "{": "}", "CASE": "END"}
+
+
+@dataclass
+class _Part:
+    """One item of a clause's list, or a whole condition."""
+
+    clause: str
+    tokens: Sequence[Token]
+
+    @cached_property
+    def names(self) -> set[str]:
+        return set(map(_name, _without_alias(self.tokens)))
+
+    @cached_property
+    def alias(self) -> str | None:
+        """The name that a query gives to a result which it computes, with or without AS."""
+        tokens = self.tokens
+        if self.clause != "SELECT" or len(tokens) < 2 or tokens[-2].word == ".":
+            return None
+        token = tokens[0] if tokens[1].word == "=" and tokens[-2].word != "AS" else tokens[-1]
+        return (
+            None if token.kind is Kind.MARK or token.text.isdigit() or token.word == "END" else _name(token)
+        )
+
+
+class Passages:
+    """This finds the author's text at a place in a script. It reads the script when it is first asked."""
+
+    def __init__(self, file: SourceFile, dialect: Dialect) -> None:
+        self._file, self._dialect = file, dialect
+        self._parts: dict[int, list[_Part]] = {}
+
+    def expression_at(self, origin: Origin) -> Passage | None:
+        holding = [part for part in self._parts_around(origin) if _holds(part.tokens, origin)]
+        return self._passage(_without_alias(holding[-1].tokens)) if holding else None
+
+    def conditions_on(self, name: str, origin: Origin) -> list[Passage]:
+        parts = self._parts_around(origin)
+        conditions = [
+            index
+            for index, part in enumerate(parts)
+            if part.clause in _CONDITIONS and (_holds(part.tokens, origin) or name.casefold() in part.names)
+        ]
+
+        def definitions(index: int) -> Iterator[int]:
+            return (other for other, part in enumerate(parts) if part.alias in parts[index].names)
+
+        return [self._passage(parts[index].tokens) for index in breadth_first(conditions, definitions)]
+
+    def statements_at(self, origin: Origin) -> list[Passage]:
+        levels = (self._statements, self._outermost)
+        return [self._passage(each[_index_at(each, origin)]) for each in levels if each]
+
+    @cached_property
+    def _outermost(self) -> list[list[Token]]:
+        return [list(self._with_bodies(tokens)) for tokens in split(self._file.text, self._dialect)]
+
+    @cached_property
+    def _statements(self) -> list[list[Token]]:
+        return [each for whole in self._outermost for each in statements_in(whole, self._dialect)]
+
+    def _with_bodies(self, tokens: Sequence[Token]) -> Iterator[Token]:
+        """The body of a routine is code, though it is quoted with dollars."""
+        for before, token in pairwise([tokens[0], *tokens]):
+            if token.kind is Kind.STRING and token.text[0] == "$" and before.word in ("AS", "DO"):
+                tag = token.text.index("$", 1) + 1
+                for each in tokens_from(token.text[:-tag], tag, self._dialect):
+                    yield each._replace(start=token.start + each.start)
+                yield Token(Kind.MARK, ";", token.end - 1, ";")
+            else:
+                yield token
+
+    def _parts_around(self, origin: Origin) -> list[_Part]:
+        if not self._statements:
+            return []
+        index = _index_at(self._statements, origin)
+        if index not in self._parts:
+            self._parts[index] = _parts_of(self._statements[index])
+        return self._parts[index]
+
+    def _passage(self, tokens: Sequence[Token]) -> Passage:
+        pairs = pairwise([tokens[0], *tokens])
+        text = "".join(" " * (before.end < token.start) + token.text for before, token in pairs)
+        start = self._file.start
+        return Passage(start + tokens[0].start, start + tokens[-1].end, text, _words(tokens))
+
+
+def _index_at(statements: Sequence[Sequence[Token]], origin: Origin) -> int:
+    return max(0, bisect_right(statements, offset(origin), key=lambda tokens: tokens[0].start) - 1)
+
+
+def _name(token: Token) -> str:
+    return token.text.strip('"`[]').casefold()
+
+
+def _holds(tokens: Sequence[Token], origin: Origin) -> bool:
+    return tokens[0].start <= offset(origin) < tokens[-1].end
+
+
+def _parts_of(statement: Sequence[Token]) -> list[_Part]:
+    """Return the parts, each before those inside it. A query inside an expression is not taken apart."""
+    parts = list(_cut(statement, ""))
+    for clause, tokens in ((part.clause, part.tokens) for part in parts):
+        for start, end in _groups(tokens) if clause not in _EXPRESSIONS else ():
+            if tokens[start].word != "(" or end - start < 3:
+                continue
+            inner, opens = tokens[start + 1 : end - 1], start == 0 or clause in ("INTO", "TABLE")
+            if inner[0].word in ("SELECT", "WITH", "VALUES", "("):
+                parts += _cut(inner, "") if opens or tokens[start - 1].word in _BEFORE_A_QUERY else ()
+            elif opens:
+                parts += _cut(inner, "SELECT" if clause in ("VALUES", "TABLE") else clause)
+    return parts
+
+
+def _cut(tokens: Sequence[Token], clause: str) -> Iterator[_Part]:
+    first = 0
+    for index, _ in _groups(tokens):
+        starts_clause = _starts_clause(tokens, index, clause)
+        if starts_clause or tokens[index].word == ",":
+            if first < index:
+                yield _Part(clause, tokens[first:index])
+            clause, first = tokens[index].word if starts_clause else clause, index + 1
+    if first < len(tokens):
+        yield _Part(clause, tokens[first:])
+
+
+def _groups(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
+    """Yield the start and the end of each token, where brackets or a CASE with all in them count as one."""
+    awaited: list[str] = []
+    start = 0
+    for index, token in enumerate(tokens):
+        if token.word in _OPENERS:
+            awaited.append(_OPENERS[token.word])
+        elif awaited and token.word == awaited[-1]:
+            awaited.pop()
+        if not awaited or index == len(tokens) - 1:
+            yield start, index + 1
+            start = index + 1
+
+
+def _starts_clause(tokens: Sequence[Token], index: int, clause: str) -> bool:
+    word = tokens[index].word
+    before = tokens[index - 1].word if index else ""
+    after = tokens[index + 1].word if index + 1 < len(tokens) else ""
+    if word not in _CLAUSES or before in _BEFORE_A_NAME or (before, word) == ("*", "EXCEPT"):
+        return False
+    return not (word in _FUNCTIONS_TOO and after == "(" and clause in _EXPRESSIONS)
+
+
+def _without_alias(tokens: Sequence[Token]) -> Sequence[Token]:
+    tokens = tokens[1:] if len(tokens) > 1 and tokens[0].word == "DISTINCT" else tokens
+    return tokens[:-2] if len(tokens) > 2 and tokens[-2].word == "AS" else tokens
+
+
+def _words(tokens: Sequence[Token]) -> tuple[str, ...]:
+    """A table loses its database and schema, which dbt fills in by environment. Edges say which it is."""
+    words: list[str] = []
+    for token in tokens:
+        if token.word == "." and words[-2:-1] in (["FROM"], ["JOIN"]):
+            words.pop()
+        else:
+            words.append(token.word or token.text)
+    return tuple(words)
