@@ -280,3 +280,19 @@ def test_a_build_with_a_link_or_a_gap_is_not_sent(serve, publish, workspace):
     assert "run `lineagec build --target collibra` first" in publish("collibra", "-o", "elsewhere", exits=2)
     assert "--delete needs --sync" in publish("collibra", "--delete", exits=2)
     assert server.seen == []
+
+
+@pytest.mark.parametrize(("length", "exits"), [(50, 0), (51, 2)])
+def test_a_synchronisation_id_that_is_too_long_is_refused_before_anything_is_sent(
+    serve, publish, length, exits
+):
+    server = serve("collibra", f"  collibra: {{sync_id: {'x' * length}}}")
+    assert ("shorter `publish.collibra.sync_id`" in publish("collibra", "--sync", exits=exits)) == bool(exits)
+    assert bool(server.seen) != bool(exits)
+    publish("collibra", exits=0)
+
+
+def test_collibras_stand_in_refuses_a_long_synchronisation_id(serve, publish, monkeypatch):
+    serve("collibra", f"  collibra: {{sync_id: {'x' * 51}}}")
+    monkeypatch.setattr("lineagec.publish.collibra._LONGEST_SYNC_ID", 51)
+    assert "400" in publish("collibra", "--sync", exits=1)

@@ -12,7 +12,7 @@ from base64 import b64encode
 from email.parser import BytesParser
 from email.policy import HTTP
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 SECRET = "s3cret/&+word"
 DROP, STALL = "drop the connection", "never answer"
@@ -140,6 +140,8 @@ class Collibra(StandIn):
 
     def on_upload(self, request):
         route, parts = request.route.removeprefix("/rest/2.0/import/"), request.parts()
+        if route.startswith("synchronize/") and len(unquote(route.split("/")[1])) > 50:
+            return 400, {"userMessage": "synchronizationId: size must be between 1 and 50"}
         if re.fullmatch("synchronize/[^/]+/finalize/job", route):
             assert parts
             strategy = parts.get("finalizationStrategy", b"REMOVE_RESOURCES").decode()

@@ -15,14 +15,20 @@ from lineagec.publish.http import Headers, PublishError, Request, json_object
 _API = "/rest/2.0"
 _OBSOLETE = built_in(5011)
 _ERRORS_SHOWN = 20
+_LONGEST_SYNC_ID = 50
 
 
 class Collibra(Client):
     def requests(self, url: str) -> list[Request]:
         publication = self.publication
         settings = publication.settings.get("collibra", {})
-        sync_id = quote(settings.get("sync_id", f"lineagec-{publication.connection}"), safe="")
-        sync = f"{url}{_API}/import/synchronize/{sync_id}"
+        sync_id = settings.get("sync_id", f"lineagec-{publication.connection}")
+        if publication.sync and len(sync_id) > _LONGEST_SYNC_ID:
+            raise UsageError(
+                f"Collibra takes a synchronisation id of {_LONGEST_SYNC_ID} characters, and `{sync_id}` has "
+                f"{len(sync_id)}: set a shorter `publish.collibra.sync_id` in lineagec.yaml"
+            )
+        sync = f"{url}{_API}/import/synchronize/{quote(sync_id, safe='')}"
         job = Request(
             "POST", f"{url}{_API}/import/json-job", file_field="file", multipart=True, starts_job=True
         )
