@@ -40,7 +40,7 @@ def test_a_plain_edge_to_a_scanned_column_is_a_link_and_needs_no_node(workspace,
     [
         ("t/x -filter-> db/u/x", "/Oracle/D/S/t/x"),
         ("t/x -> db/u/x (logic = trim)", "/Oracle/D/S/t/x"),
-        ("t -> db/u by whole", "/Oracle/D/S/t"),
+        ("t -> db/u by whole (logic = trim)", "/Oracle/D/S/t"),
         ("Oracle/D/S/twin[View] -> db/u", "/Oracle/D/S/twin[View]/x"),
         ("db/v -> db/u", "/db/v/x"),
     ],
@@ -62,3 +62,24 @@ def test_an_id_cannot_lead_out_of_its_folder(workspace):
     result = workspace.write({"p.lineage": NODES, "lineagec.yaml": "manta: {import_id: ../x}"}).run("check")
     assert result.exit_code == 1
     assert "`import_id` cannot be `../x`" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("flow", "link"),
+    [
+        ("t -> db/u by whole", ["/Oracle/D/S/t", "/db/u"]),
+        ("db/u/x -> t by whole", ["/db/u/x", "/Oracle/D/S/t"]),
+    ],
+)
+def test_a_link_joins_nodes_at_any_level(workspace, flow, link):
+    files = build(workspace, flow)
+    assert (files["input/links/project/links.csv"], files["input/import/project/edge.csv"]) == ([link], [])
+
+
+def test_a_power_bi_link_with_bare_inner_quotes_imports_and_builds(workspace):
+    row = r'"/PowerBI/s/w/a.pbix/Datamodel/\"#\"Query1\"\"/x","/DB2/h/d/s/t/x"'
+    assert workspace.write({"links.csv": row}).run("import", "manta", "links.csv", "-o", "p").exit_code == 0
+    assert "no findings" in workspace.run("build", "p", "--target", "manta").output
+    assert read_zip("p/build/p.input.zip")["input/links/p/links.csv"] == [
+        [r'/PowerBI/s/w/a.pbix/Datamodel/"#\"Query1\""/x', "/DB2/h/d/s/t/x"]
+    ]

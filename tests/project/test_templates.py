@@ -86,3 +86,23 @@ def test_a_mistake_in_a_template_is_the_only_finding(templates, code, words):
     (finding,) = compile_with(*templates, source="resource Queue { b (k) }").findings
     assert finding.code == code
     assert words in f"{finding.message} {finding.hint}"
+
+
+@pytest.mark.parametrize(
+    ("technology", "path", "types"),
+    [
+        ("PowerBI", "s/w/sales", "Server/Workspace/Report/Field"),
+        ("PowerBI", "s/w/sales[Dataset]/orders", "Server/Workspace/Dataset/Table/Column"),
+        ("PowerBI", "s/w/sales.pbix/Datamodel/Query1", "Server/Workspace/Report/Dataset/Table/Column"),
+        ("Oracle", "D/S/o[PLSQL Object]", "Database/Schema/PLSQL Object/PLSQL Variable"),
+        (
+            "Oracle",
+            "D/S/p[Procedure]/c[PLSQL Cursor]",
+            "Database/Schema/Procedure/PLSQL Cursor/PLSQL RecordField",
+        ),
+    ],
+)
+def test_the_types_that_are_inferred_down_to_a_leaf(technology, path, types):
+    compilation = compile_files({"m.lineage": f"resource {technology} {{\n  {path} (x)\n}}"})
+    assert codes(compilation) == []
+    assert "/".join(node_types(compilation.graph).values()) == types

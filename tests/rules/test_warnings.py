@@ -36,7 +36,7 @@ def test_unmapped_columns_are_one_finding_on_a_table_that_direct_flows_write():
         ("t", "map: name", False),
         ("t", "type: filter", True),
         ("t", "logic: f", True),
-        ("t", "map: whole", True),
+        ("t", "map: whole", False),
         ("t[View]", "type: filter", False),
     ],
 )

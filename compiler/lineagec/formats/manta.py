@@ -56,8 +56,8 @@ def is_link(edge: Edge) -> bool:
     return (
         (source.external or target.external)
         and edge.type in DIRECT_TYPES
-        and source.leaf
-        and target.leaf
+        and source.parent is not None
+        and target.parent is not None
         and not edge.details
         and _is_known_by_name(source)
         and _is_known_by_name(target)

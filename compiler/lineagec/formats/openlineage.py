@@ -27,6 +27,7 @@ class Convention(NamedTuple):
 
 CONVENTIONS = {
     "BigQuery": Convention("bigquery"),
+    "Databricks": Convention("unitycatalog"),
     "DB2": Convention("db2", 50000),
     "Hive": Convention("hive", 10000),
     "Kafka": Convention("kafka", 9092),
@@ -34,12 +35,14 @@ CONVENTIONS = {
     "MySQL": Convention("mysql", 3306),
     "Oracle": Convention("oracle", 1521),
     "PostgreSQL": Convention("postgres", 5432),
+    "Redshift": Convention("redshift", 5439),
     "Snowflake": Convention("snowflake"),
     "Teradata": Convention("teradata", 1025),
 }
 """By resource type."""
 
 FILES = "Filesystem"
+BUCKET = "Bucket"
 LOCAL_HOST = "localhost"
 OBJECT_STORES = ("s3", "s3a", "s3n", "gs", "wasbs")
 """Their names are keys, which do not start with a slash."""
@@ -62,12 +65,21 @@ def dataset_name(table: Node, namespaces: Mapping[Node, str]) -> Name:
         return Name(given or root.name, "/".join(node.segment for node in nodes) or root.name)
     host = nodes[0].name
     if is_file:
-        namespace = given or (host if "://" in host else "file" if host == LOCAL_HOST else f"file://{host}")
+        namespace = given or _file_namespace(nodes[0])
         start = "" if namespace.partition("://")[0] in OBJECT_STORES else "/"
         return Name(namespace, start + "/".join(node.name for node in nodes[1:]))
     # Oracle's paths have no server, so there the database stands for the host as well.
     name = ".".join(node.name for node in nodes if node.role is not Role.SYSTEM)
     return Name(given or _namespace(CONVENTIONS[resource.type], host), name)
+
+
+def _file_namespace(top: Node) -> str:
+    """Manta calls an S3 bucket by its bare name. Any other store has its namespace for a name."""
+    if "://" in top.name:
+        return top.name
+    if top.type == BUCKET:
+        return f"s3://{top.name}"
+    return "file" if top.name == LOCAL_HOST else f"file://{top.name}"
 
 
 def _namespace(convention: Convention, host: str) -> str:

@@ -171,4 +171,6 @@ class Declarer:
             allowed = [kind for kind in allowed if kind.role in LEAF_ROLES]
         elif node.is_table:
             allowed = list(filter(template.can_hold_leaves, allowed))
+        elif node.children:
+            allowed.sort(key=lambda kind: kind.is_only_a_leaf)
         return allowed[0] if allowed else UNTYPED

@@ -50,9 +50,19 @@ class Places:
         root = resource.root if resource else self._sink.resource(type_name, origin)
         return self._descend(root, zip(names, types, strict=True), origin) if root.type == type_name else None
 
+    def has_top(self, type_name: str, name: str) -> bool:
+        """Return True if a resource of that type has a node of that name directly under it."""
+        return any(root.type == type_name and name in root.children for root in self._sink.graph.roots)
+
+    def is_optional(self, type_name: str) -> bool:
+        template = self._sink.templates.get(type_name)
+        return template is not None and template.optional
+
     def named(self, resource_name: str, names: Sequence[str], origin: Origin) -> Node:
         """With the template's types for a table at that depth, or else with plain ones."""
-        root = self._sink.resource(resource_name, origin, levels=_PLAIN_LEVELS)
+        template = self._sink.templates.get(resource_name)
+        fitting = resource_name if template and _usual_types(template, len(names)) else None
+        root = self._sink.resource(resource_name, origin, fitting, levels=_PLAIN_LEVELS)
         types = _usual_types(root.resource.template, len(names)) or ["Folder"] * (len(names) - 1) + ["Table"]
         return self.typed([(root.name, root.type), *zip(names, types, strict=True)], origin)
 

@@ -106,12 +106,14 @@ class Sink(ABC):
         """Return the root of the first resource of that name, which is made if there is none.
 
         A new one takes its type's template; failing that `levels`, and failing those it is free-form.
+        An optional template comes before `levels` only if `type_name` asks for it.
         """
         if known := next((root for root in self.graph.roots if root.name == name), None):
             return known
-        type_name = type_name or name
-        if bundled := self.templates.get(type_name):
+        bundled = self.templates.get(type_name or name)
+        if bundled and (type_name or not levels or not bundled.optional):
             return self.add_resource(name, bundled, origin).root
+        type_name = type_name or name
         template = template_from_levels(type_name, levels) if levels else Template(type_name, Form.FREE)
         resource = self.add_resource(name, template, origin)
         resource.holds = holds

@@ -11,6 +11,7 @@ from lineagec.lowering.declare.annotations import apply_annotations
 from lineagec.lowering.declare.canvases import declare_canvases
 from lineagec.lowering.declare.layers import Layers
 from lineagec.lowering.declare.nodes import declare_nodes
+from lineagec.lowering.declare.optional_templates import drop_unfitting_templates
 from lineagec.lowering.declare.resources import declare_resources
 from lineagec.lowering.declare.types import infer_types
 from lineagec.lowering.error_recovery import ErrorRecovery
@@ -62,6 +63,7 @@ def lower(project: Project, problems: Problems, imported: Input | None = None) -
         declare_nodes(
             builder, declare_resources(builder, documents, project.templates, layers, ownership), ownership
         )
+        drop_unfitting_templates(builder)
         infer_types(builder)
         readers.declare()
         references = References(builder, [alias for each in documents for alias in each.aliases])
@@ -70,6 +72,7 @@ def lower(project: Project, problems: Problems, imported: Input | None = None) -
         )
         references.check_aliases()
         make_edges(builder, expanded, readers.flows)
+        drop_unfitting_templates(builder)
         if ownership:
             ownership.settle(expanded.expansions)
         readers.mark_external_nodes()

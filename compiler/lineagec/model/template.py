@@ -66,6 +66,11 @@ class NodeType(NamedTuple):
     canvas: CanvasRule | None = None
     """None where no template speaks: the node's role decides."""
 
+    @property
+    def is_only_a_leaf(self) -> bool:
+        """An untyped node that has children skips such a type."""
+        return self.role in LEAF_ROLES and not self.children
+
 
 UNTYPED = NodeType("")
 """The type of a node that has none yet, or for which none fits."""
@@ -90,6 +95,8 @@ class Template(NamedTuple):
     description: str = ""
     levels: tuple[str, ...] = ()
     """As they were written, if it was made from them."""
+    optional: bool = False
+    """A resource or an input that has its name and another shape is read as if there were no template."""
 
     @property
     def default_layer(self) -> str:
@@ -108,9 +115,12 @@ class Template(NamedTuple):
             choices = self.node_types[unused[0]].children
         return "/".join(path)
 
-    def first_type(self, parent: NodeType) -> NodeType:
+    def first_type(self, parent: NodeType, *, has_children: bool = False) -> NodeType:
         """What an untyped node is under this parent. Like the next two, UNTYPED if nothing fits."""
-        return self.node_types[parent.children[0]] if parent.children else UNTYPED
+        kinds = [self.node_types[name] for name in parent.children]
+        if has_children:
+            kinds.sort(key=lambda kind: kind.is_only_a_leaf)
+        return kinds[0] if kinds else UNTYPED
 
     def table_type(self, parent: NodeType) -> NodeType:
         return next(filter(self.can_hold_leaves, map(self.node_type, parent.children)), UNTYPED)

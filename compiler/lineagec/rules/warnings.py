@@ -44,6 +44,7 @@ def check_tables_held_as_jobs(graph: Graph, recovery: ErrorRecovery, problems: P
         if resource.holds is not Role.JOB or resource.template.form is not Form.FREE:
             continue
         usual = Templates().get(resource.type)
+        usual = None if usual and usual.optional else usual
         tables = [
             node
             for node in resource.root.walk()

@@ -4,7 +4,15 @@ from lineagec.syntax.values import Map, texts
 
 MULTIPART_TYPES = frozenset(
     {
-        *("athena", "emr presto", "redshift", "azure dw", "azure sql", "databricks unity catalog"),
+        *(
+            "athena",
+            "emr presto",
+            "redshift",
+            "azure dw",
+            "azure sql",
+            "databricks",
+            "databricks unity catalog",
+        ),
         *("bigquery", "netezza", "mssql", "sql server", "sap ase", "snowflake", "starburst trino"),
     }
 )

@@ -19,7 +19,10 @@ from lineagec.syntax.values import Map
 
 _OTHERS = "DataHub"
 # DataHub calls these platforms what OpenLineage calls their schemes.
-_TYPES = {each.scheme: type_name for type_name, each in CONVENTIONS.items()} | {"hana": "SAP HANA"}
+_TYPES = {each.scheme: type_name for type_name, each in CONVENTIONS.items()} | {
+    "databricks": "Databricks",
+    "hana": "SAP HANA",
+}
 
 
 def read_datahub(files: Sequence[InputFile], sink: Sink) -> None:
@@ -110,8 +113,11 @@ class _Importer:
         elif known := self._in_project(dataset.platform, name, names, origin):
             return known
         server = f"{instance} ({dataset.env})" if instance else dataset.env
+        among_others = [dataset.platform, server, name]
+        if earlier := self._places.ending_in([_OTHERS, *among_others]):
+            return earlier[0]
         table = self._places.in_technology(type_name, [server, *names], origin) if type_name else None
-        return table or self._places.named(_OTHERS, [dataset.platform, server, name], origin)
+        return table or self._places.named(_OTHERS, among_others, origin)
 
     def _in_project(self, platform: str, name: str, names: Sequence[str], origin: Origin) -> Node | None:
         types = (_TYPES.get(platform, platform).casefold(), platform)

@@ -10,7 +10,7 @@ from lineagec.inputs.dbt.manifest import Attributes, DbtColumn, DbtNode, DbtProj
 from lineagec.inputs.sink import Sink, facts
 from lineagec.inputs.sql.catalogue import Catalogue, Table
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName
-from lineagec.inputs.sql.dialects import Dialect, Name
+from lineagec.inputs.sql.dialects import ANY_DATABASE, Dialect, Name
 from lineagec.inputs.sql.home import catalogue_at, stated_template
 from lineagec.inputs.sql.parsing import declared_shape
 from lineagec.inputs.sql.reporting import UnreadableError
@@ -31,7 +31,7 @@ def warehouse_at(
     origin: Origin,
 ) -> Catalogue:
     """The path is filled up to a schema's depth; the names of dbt's relations then replace its end."""
-    resource, *given = sink.segments(into) if into else [dialect.technology]
+    resource, *given = sink.segments(into) if into else [_usual_resource(sink, dialect, project)]
     template = stated_template(sink, resource) or sink.templates.get(dialect.technology)
     depth = len(levels_above_tables(template)) if template else 0
     home = [*(given or [project.name]), "default", "default"][: max(depth or 3, len(given))]
@@ -44,6 +44,13 @@ def warehouse_at(
             raise UsageError(f"--rename: the manifest has no `{old}`, only {listing(used.values())}")
         catalogue.renames[key] = dialect.stored(new)
     return catalogue
+
+
+def _usual_resource(sink: Sink, dialect: Dialect, project: DbtProject) -> str:
+    """A dbt project that the sources already keep under the template for any database stays there."""
+    is_kept = any(root.name == ANY_DATABASE and project.name in root.children for root in sink.graph.roots)
+    template = sink.templates.get(dialect.technology)
+    return ANY_DATABASE if is_kept and template and template.optional else dialect.technology
 
 
 def _name(node: DbtNode, dialect: Dialect) -> QualifiedName:

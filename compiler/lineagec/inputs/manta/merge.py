@@ -33,7 +33,8 @@ _EXTERNAL_FIELDS = {name: field for name, field in _FIELDS.items() if field is n
 _free_type = lru_cache(NodeType)
 """Nodes share their type, which saves making a million of them."""
 
-_SEGMENT = re.compile(r'/(?:"((?:[^"\\]|\\.)++)"|([^/"]++))(?=/|\Z)', re.DOTALL)
+_SEGMENT = re.compile(r'/(?:"((?:[^"\\]|\\.|"[^"/\\]++")++)"|([^/"]++))(?=/|\Z)', re.DOTALL)
+"""A pair of quotes inside a quoted name may lack its backslashes, as in IBM's example `"#"Query1""`."""
 _ESCAPE = re.compile(r'\\(["\\])')
 
 

@@ -37,12 +37,13 @@ def shape(sink: Sink, stated: Mapping[Node, Role], only_linked: Container[Resour
         for resource, template in new.items()
         if template and resource.layer.type in template.layers
         if (kinds := _kinds(template, members[resource])) is not None
+        if not (template.optional and resource in only_linked) or _end_at_leaves(kinds)
     }
     for resource in _refusing_their_edges(sink.flows, fitting):
         del fitting[resource]
     for resource in new.keys() - fitting.keys():
         if resource not in only_linked:
-            resource.holds = what_it_holds(resource, members[resource], new[resource], stated)
+            resource.holds = what_it_holds(resource, members[resource], _usual(new[resource]), stated)
 
     ends = {end for flow in sink.flows for end in flow[:2]} if len(fitting) < len(members) else set()
     for resource, nodes in members.items():
@@ -53,12 +54,17 @@ def shape(sink: Sink, stated: Mapping[Node, Role], only_linked: Container[Resour
         if template and kinds is not None:
             _follow_template(resource, template, kinds)
         elif resource in new:
-            roles = _roles_and_leaves(resource, nodes, template, stated, ends)
+            roles = _roles_and_leaves(resource, nodes, _usual(template), stated, ends)
             resource.template = free_template(resource.type, _beyond_holds(roles, nodes))
             for node in nodes:
                 node.kind = resource.template.node_types.get(node.type, node.kind)
         else:
-            _join_declared_resource(resource, nodes, template, stated, ends)
+            _join_declared_resource(resource, nodes, _usual(template), stated, ends)
+
+
+def _usual(template: Template | None) -> Template | None:
+    """An optional template says nothing of the types of a resource that does not follow it."""
+    return None if template and template.optional else template
 
 
 def _kinds(template: Template, nodes: Sequence[Node]) -> dict[Node, NodeType] | None:
@@ -78,6 +84,11 @@ def _kinds(template: Template, nodes: Sequence[Node]) -> dict[Node, NodeType] | 
     return kinds
 
 
+def _end_at_leaves(kinds: Mapping[Node, NodeType]) -> bool:
+    """Links have no types, so nearly any path fits a template in which folders repeat."""
+    return all(node.children or kind.role in LEAF_ROLES for node, kind in kinds.items())
+
+
 def _inferred(template: Template, allowed: Sequence[str], node: Node) -> str:
     """A link's end is taken for a column wherever the template has one at that depth."""
     kinds = [template.node_types[name] for name in allowed]
@@ -85,6 +96,8 @@ def _inferred(template: Template, allowed: Sequence[str], node: Node) -> str:
         kinds.sort(key=lambda kind: kind.role not in LEAF_ROLES)
     elif any(not child.children for child in node.children.values()):
         kinds.sort(key=lambda kind: not template.can_hold_leaves(kind))
+    else:
+        kinds.sort(key=lambda kind: kind.is_only_a_leaf)
     return kinds[0].name if kinds else ""
 
 

@@ -6,6 +6,7 @@ from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.wording import listing
 from lineagec.formats.openlineage import (
+    BUCKET,
     CONVENTIONS,
     FILES,
     LOCAL_HOST,
@@ -35,6 +36,7 @@ _FOLDS_TABLES = frozenset(
         "sqlserver",
         "teradata",
         "trino",
+        "unitycatalog",
     }
 )
 """The schemes of the platforms on which a name without quotes means the same in any case."""
@@ -51,9 +53,21 @@ class Datasets:
         self._spellings: dict[tuple[str, ...], str] = {}
         self._folded_columns: dict[Node, dict[str, str]] = {}
         for table in places.project_tables:
-            name = _canonical(dataset_name(table, {}))
+            name = _canonical(self._name_in_events(table))
             self._in_project.setdefault(name, []).append(table)
             self._first_spelling(name)
+
+    def _name_in_events(self, table: Node) -> Name:
+        """A dataset that the project keeps among the others stays there, though it may fit a template."""
+        root, *nodes = table.ancestry()
+        if root.name == _OTHERS and len(nodes) == 2:
+            name = Name(nodes[0].name, nodes[1].name)
+            if self._has_optional_template(name):
+                return name
+        return dataset_name(table, {})
+
+    def _has_optional_template(self, name: Name) -> bool:
+        return _scheme(name) in _TYPES and self._places.is_optional(_TYPES[_scheme(name)])
 
     def join(self, symlinks: Mapping[Name, Mapping[Name, Origin]]) -> None:
         """Make one dataset of each that the events list and its other names. Call it before `node`."""
@@ -132,6 +146,8 @@ class Datasets:
         elif scheme not in _TYPES and scheme not in _FILE_SCHEMES:
             return self._places.named(_OTHERS, name, origin)
         elif (node := self._conventional(scheme, host, name, origin)) is None:
+            if self._has_optional_template(name):
+                return self._places.named(_OTHERS, name, origin)
             reason = f"is not named as OpenLineage's conventions for `{scheme}` say"
         elif node in self._taken:
             reason = f"would have the path of another dataset, `{node.path}`"
@@ -145,9 +161,11 @@ class Datasets:
     def _conventional(self, scheme: str, host: str, name: Name, origin: Origin) -> Node | None:
         if scheme in _FILE_SCHEMES:
             top = (host or LOCAL_HOST) if scheme == "file" else name.namespace
+            if scheme == "s3" and host and not self._places.has_top(FILES, top):
+                top = host  # That is Manta's name for a bucket. A project that has the other one keeps it.
             steps = [step for step in name.name.split("/") if step]
             return self._places.in_technology(
-                FILES, [top, *steps], origin, "Bucket" if scheme in OBJECT_STORES else None
+                FILES, [top, *steps], origin, BUCKET if scheme in OBJECT_STORES else None
             )
         server = [] if scheme == "oracle" else [host or scheme]
         steps = [name.name] if scheme == "kafka" else name.name.split(".")

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from lineagec.diagnostics.wording import did_you_mean
 from lineagec.errors import UsageError
 
+ANY_DATABASE = "Custom Database"
+
 
 class Name(NamedTuple):
     text: str
@@ -17,7 +19,7 @@ class Name(NamedTuple):
 class Dialect(NamedTuple):
     grammar: str
     """The dialect of sqlglot that parses it."""
-    technology: str = "Custom Database"
+    technology: str = ANY_DATABASE
     """The type of the resource that holds its tables."""
     fold: Callable[[str], str] | None = None
     """What happens to an unquoted name."""
@@ -45,7 +47,7 @@ DIALECTS = {
     "athena": Dialect("athena", fold=str.lower),
     "bigquery": Dialect("bigquery", "BigQuery"),
     "clickhouse": Dialect("clickhouse", ignores_case=False),
-    "databricks": Dialect("databricks"),
+    "databricks": Dialect("databricks", "Databricks"),
     "db2": Dialect("", "DB2", str.upper, ignores_case=False),
     "duckdb": Dialect("duckdb"),
     "exasol": Dialect("exasol", fold=str.upper, ignores_case=False),
@@ -55,7 +57,7 @@ DIALECTS = {
     "oracle": Dialect("oracle", "Oracle", str.upper, ignores_case=False),
     "postgres": Dialect("postgres", "PostgreSQL", str.lower, ignores_case=False),
     "presto": Dialect("presto", fold=str.lower),
-    "redshift": Dialect("redshift", fold=str.lower),
+    "redshift": Dialect("redshift", "Redshift", str.lower),
     "snowflake": Dialect("snowflake", "Snowflake", str.upper, ignores_case=False),
     "spark": Dialect("spark"),
     "sqlite": Dialect("sqlite"),

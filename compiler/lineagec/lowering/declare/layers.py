@@ -31,7 +31,7 @@ class Layers:
 
     def of_resource(self, name: Text | None, template: Template, origin: Origin) -> Layer:
         if name and (layer := self._named(name, template)):
-            if not template.layers or layer.type in template.layers:
+            if not template.layers or template.optional or layer.type in template.layers:
                 return layer
             message = f"a `{template.type}` resource cannot be in the {layer.type} layer `{layer.name}`"
             hint = f"its template allows {listing(template.layers, 'or')}"

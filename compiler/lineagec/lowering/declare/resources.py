@@ -78,6 +78,9 @@ def _resource(
     levels = _agreed_levels(builder, name, declarations)
     found = template_from_levels(type_name, levels) if levels else None if free else templates.get(type_name)
     roles = [pair for declaration in declarations for pair in declaration.roles]
+    is_optional = found is not None and found.optional
+    if is_optional and (holds or roles):
+        found = None
     template = found or free_template(type_name, _agreed_roles(builder, name, roles))
     layer_name = agreed("layer")
     layer = layers.of_resource(layer_name, template, origin)
@@ -106,10 +109,12 @@ def _resource(
         builder.recovery.unknown_template.add(resource)
     elif not found and not free:
         otherwise = "give it a `type` from `lineagec templates`, or `levels`, or say `template: none`"
-        message = f"there is no template for `{type_name}`, so this resource's hierarchy is not checked"
-        builder.problems.add(
-            Code.NO_TEMPLATE, origin, message, hint=Nearest(type_name, templates.all, otherwise)
-        )
+        cause, hint = f"there is no template for `{type_name}`", Nearest(type_name, templates.all, otherwise)
+        if is_optional:
+            cause = f"the template for `{type_name}` takes no `holds` or `roles`"
+            hint = Nearest(type_name, tuple, "leave them out, or give it `levels`, or say `template: none`")
+        message = f"{cause}, so this resource's hierarchy is not checked"
+        builder.problems.add(Code.NO_TEMPLATE, origin, message, hint=hint)
     return resource
 
 

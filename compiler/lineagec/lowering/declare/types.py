@@ -46,7 +46,7 @@ def _leaf_type(parent: Node) -> NodeType:
 
 def _type_above_leaves(node: Node, parent: Node) -> NodeType:
     template = parent.resource.template
-    first = template.first_type(parent.kind)
+    first = template.first_type(parent.kind, has_children=bool(node.children))
     children = node.children.values()
     if not any(map(_is_leaf_by_itself, children)):
         return first
