@@ -8,6 +8,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from referencing import Registry, Resource
 
+from lineagec.version import VERSION
 from tests.support.round_trips import PROJECTS, graph_of, lineage, logic, project_folder, succeed
 
 FLOW = """
@@ -28,14 +29,14 @@ def datasets_in(event):
     return [event["dataset"]] if "dataset" in event else event["inputs"] + event["outputs"]
 
 
-@pytest.mark.parametrize("mode", ["job", "run"])
-def test_events_and_each_facet_fit_the_vendors_schemas(workspace, shared, mode):
+@pytest.mark.parametrize("setting", ["events: job", "events: run", "consumer: openmetadata"])
+def test_events_and_each_facet_fit_the_vendors_schemas(workspace, shared, setting):
     schemas = [
         json.loads(path.read_bytes()) for path in (shared / "formats/openlineage-spec").rglob("*.json")
     ]
     registry = Registry().with_resources((each["$id"], Resource.from_contents(each)) for each in schemas)
     folder = project_folder(workspace, "awkward")
-    workspace.write({"awkward/lineagec.yaml": f"openlineage: {{events: {mode}}}"})
+    workspace.write({"awkward/lineagec.yaml": f"openlineage: {{{setting}}}"})
     seen = set()
     for event in build(workspace, folder):
         parts = [(event, event["schemaURL"]), (event, event["schemaURL"].partition("#")[0])]
@@ -46,7 +47,7 @@ def test_events_and_each_facet_fit_the_vendors_schemas(workspace, shared, mode):
             seen.add(url.rpartition("/")[2])
     assert {"ColumnLineageDatasetFacet", "SchemaDatasetFacet", "DocumentationJobFacet"} < seen
     assert {name for name in seen if "Event" in name} == (
-        {"RunEvent"} if mode == "run" else {"JobEvent", "DatasetEvent"}
+        {"JobEvent", "DatasetEvent"} if setting == "events: job" else {"RunEvent"}
     )
 
 
@@ -122,19 +123,52 @@ def test_the_time_is_the_settings_then_the_environments_then_fixed(workspace, mo
     assert workspace.run("build", "--target", "openlineage").exit_code == 2
 
 
-def test_run_events_keep_their_id_and_take_the_settings(workspace):
+def test_run_events_name_their_engine_and_take_the_settings(workspace):
     settings = "openlineage: {events: run, job_namespace: etl, namespaces: {/PostgreSQL/h: 'postgres://x:1'}}"
     workspace.write({"p.lineage": FLOW, "lineagec.yaml": settings})
     start, complete = build(workspace)
     assert (start["eventType"], complete["eventType"]) == ("START", "COMPLETE")
     assert (start["job"]["namespace"], start["inputs"][0]["namespace"]) == ("etl", "postgres://x:1")
-    workspace.write({"p.lineage": FLOW.replace("(id)", "(id, more)")})
-    assert {UUID(event["run"]["runId"]) for event in build(workspace)} == {UUID(start["run"]["runId"])}
+    engine = complete["run"]["facets"]["processing_engine"]
+    assert (engine["name"], engine["version"]) == ("lineagec", VERSION)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "same"),
+    [
+        ("b (id, n)", "b (n, id)", True),
+        ("a (id, n)", "a (id, n, unused)", True),
+        ("id <- id, n", "id <- n, id", True),
+        ("id <- id, n", "id <- id", False),
+        ("n <- n", "n <- id", False),
+        ("id + n", "id - n", False),
+        ("h/d/s/a", "h/d/s/c", False),
+    ],
+)
+def test_a_runs_id_changes_when_its_lineage_does(workspace, old, new, same):
+    source = """
+        resource PostgreSQL {
+          h/d/s/a (id, n)
+          h/d/s/b (id, n)
+        }
+        PostgreSQL/h/d/s/a -> PostgreSQL/h/d/s/b by none {
+          id <- id, n = "id + n"
+          n <- n
+        }
+        """
+    ids = []
+    for text in (source, source.replace(old, new)):
+        workspace.write({"p.lineage": text, "lineagec.yaml": "openlineage: {events: run}"})
+        [one] = {UUID(event["run"]["runId"]) for event in build(workspace)}
+        ids.append(one)
+    assert (ids[0] == ids[1]) is same
 
 
 @pytest.mark.parametrize(
     ("files", "words"),
     [
+        ({"lineagec.yaml": "openlineage: {consumer: datahub, events: job}"}, "DataHub needs run events"),
+        ({"lineagec.yaml": "openlineage: {consumer: ../roles}"}, "must be `marquez`"),
         ({"lineagec.yaml": "openlineage: {time: 2025-01-31}"}, "with its zone"),
         ({"lineagec.yaml": "openlineage: {namespaces: {/PostgreSQL/g: x}}"}, "unknown-node"),
         ({"q.lineage": "resource PostgreSQL {\nh/d/x.y/z (id)\nh/d/x/y.z (id)\n}"}, "both be `d.x.y.z`"),

@@ -1,11 +1,9 @@
 """Each client, through the command line, against a stand-in on loopback."""
 
 import json
-import os
 import ssl
 import subprocess
 import time
-from contextlib import ExitStack
 from email.utils import formatdate
 
 import pytest
@@ -30,54 +28,16 @@ every_service = pytest.mark.parametrize("service", STAND_INS)
 with_jobs = pytest.mark.parametrize("service", ["manta", "collibra", "alation"])
 
 
-class StillClock:
-    def __init__(self):
-        self.waits = []
-
-    def now(self):
-        return sum(self.waits)
-
-    def sleep(self, seconds):
-        self.waits.append(seconds)
-
-
-@pytest.fixture(autouse=True)
-def clock(monkeypatch):
-    clock = StillClock()
-    monkeypatch.setattr(http, "Clock", lambda: clock)
-    return clock
-
-
 @pytest.fixture
-def serve(workspace, monkeypatch):
+def serve(workspace, point_at):
     """Builds the target, starts its stand-in, and points the environment at it."""
-    for name in [
-        name for name in os.environ if name.lower().endswith("_proxy") or name.startswith("LINEAGEC_")
-    ]:
-        monkeypatch.delenv(name)
 
     def start(service, settings="", tls=None):
         workspace.write({"lineagec.yaml": SETTINGS + settings, "lineage.yaml": SHOP})
         assert workspace.run("build", "--target", service).exit_code == 0
-        server = servers.enter_context(STAND_INS[service](tls))
-        for name, value in server.environment().items():
-            monkeypatch.setenv(f"LINEAGEC_{service.upper()}_{name}", value)
-        return server
+        return point_at(service, STAND_INS[service](tls))
 
-    with ExitStack() as servers:
-        yield start
-
-
-@pytest.fixture
-def publish(workspace):
-    def run(*arguments, exits):
-        result = workspace.run("publish", *arguments)
-        assert result.exit_code == exits, result.output
-        assert "s3cret" not in result.output
-        assert "issued-token" not in result.output
-        return result.output
-
-    return run
+    return start
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,12 @@ Json = dict[str, Any]
 PRODUCER_PREFIX = "urn:lineagec:"
 NO_JOB = "FLOW"
 """The job type of flows that pass through no job."""
+NO_TYPE = "UNKNOWN"
+"""The data type of a column that has none, for a consumer that needs one."""
+WITH_LOGIC_OF_INPUTS = "TRANSFORMATION"
+"""The `transformationType` of a column whose `transformationDescription` starts with `logic_of_inputs`."""
+NO_TIME = "1970-01-01T00:00:00Z"
+"""The time of an event that was built without one."""
 
 
 class Name(NamedTuple):
@@ -80,6 +86,12 @@ def _file_namespace(top: Node) -> str:
     if top.type == BUCKET:
         return f"s3://{top.name}"
     return "file" if top.name == LOCAL_HOST else f"file://{top.name}"
+
+
+def logic_of_inputs(column: Json) -> str:
+    """Return what the input fields of one entry of `columnLineage` say, each text once."""
+    ways = (way for each in column["inputFields"] for way in each.get("transformations", ()))
+    return "\n".join(dict.fromkeys(way["description"] for way in ways if "description" in way))
 
 
 def _namespace(convention: Convention, host: str) -> str:

@@ -1,9 +1,10 @@
 """What every client does: log in, send each request in turn, and wait for the job that it starts."""
 
 import json
+import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,8 @@ from lineagec.publish.http import Headers, Http, PublishError, Request, json_obj
 from lineagec.syntax.values import Map
 
 _LONGEST_POLL = 10
+_RENEW_AFTER = 0.8
+"""The part of a token's life after which a new one is fetched."""
 Reply = dict[str, Any]
 
 
@@ -27,6 +30,8 @@ class Publication(NamedTuple):
     """The section `publish` of lineagec.yaml."""
     sync: bool = False
     delete: bool = False
+    openlineage: Mapping[str, Any] = {}
+    """The section `openlineage`."""
 
 
 class Progress(NamedTuple):
@@ -37,12 +42,11 @@ class Progress(NamedTuple):
 
 
 class Client(ABC):
-    def __init__(
-        self, publication: Publication, environment: Environment, say: Callable[[str], None]
-    ) -> None:
+    def __init__(self, publication: Publication, environment: Environment, say: Callable[..., None]) -> None:
         self.publication, self.environment, self._say = publication, environment, say
         self.http = Http(int(publication.settings.get("request_timeout", 120)), say)
         self._credentials: Headers = {}
+        self._renew_at = math.inf
 
     @abstractmethod
     def requests(self, url: str) -> list[Request]:
@@ -56,21 +60,31 @@ class Client(ABC):
     def follow(self, url: str, request: Request, response: httpx.Response) -> None:
         """Returns once what the request started has succeeded."""
 
+    def warnings(self) -> list[str]:
+        """What the user should know of these requests, whether or not they are sent."""
+        return []
+
+    def warn(self, message: str) -> None:
+        self._say(f"Warning: {message}", err=True)
+
     def publish(self) -> int:
         """Stops at the first failure. Returns the number of requests."""
         url = self.environment.address()
         requests = self.requests(url)
         self._credentials = self.log_in(url)
         for number, request in enumerate(requests, 1):
-            self._say(f"[{number}/{len(requests)}] {request.file.name if request.file else request}")
+            what = request.file.name + request.and_more if request.file else request
+            self._say(f"[{number}/{len(requests)}] {what}")
             response = self.send(request)
             require_success(request, response)
             self.follow(url, request, response)
         return len(requests)
 
     def send(self, request: Request) -> httpx.Response:
+        if self.http.clock.now() >= self._renew_at:
+            self._credentials = self.log_in(self.environment.address())
         response = self.http.send(request, self._credentials)
-        # A token can expire on the way, and what was refused started nothing.
+        # A token can still expire on the way, and what was refused started nothing.
         if response.status_code == 401:
             refused, self._credentials = self._credentials, self.log_in(self.environment.address())
             if self._credentials != refused:
@@ -105,9 +119,13 @@ class Client(ABC):
             pause = min(2 * pause, _LONGEST_POLL)
 
     def fetch_token(self, request: Request, field: str) -> str:
-        token = json_object(request, self.http.send(request, {})).get(field)
+        reply = json_object(request, self.http.send(request, {}))
+        token, life = reply.get(field), reply.get("expires_in")
         if not isinstance(token, str) or not re.fullmatch("[!-~]+", token):
             raise PublishError(f"{request} answered with no usable `{field}`")
+        self._renew_at = math.inf
+        if isinstance(life, int) and 0 < life < 2**31:
+            self._renew_at = self.http.clock.now() + _RENEW_AFTER * life
         return self.environment.hide(token)
 
     def client_credentials(self, url: str) -> Headers:

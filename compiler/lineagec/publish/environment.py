@@ -60,7 +60,9 @@ class Environment:
 
     def hide(self, secret: str) -> str:
         """In each spelling in which a server might repeat it."""
-        self._secrets |= {secret, quote(secret, safe=""), quote_plus(secret), json.dumps(secret)[1:-1]}
+        # A reply in JSON may quote a request in JSON, which escapes the secret twice.
+        in_json = _in_json({secret})
+        self._secrets |= {secret, quote(secret, safe=""), quote_plus(secret), *in_json, *_in_json(in_json)}
         return secret
 
     def redacted(self, text: str) -> str:
@@ -70,6 +72,10 @@ class Environment:
 
     def _read(self, key: str) -> str:
         return os.environ.get(self.name(key), "").rstrip("\r\n")
+
+
+def _in_json(texts: set[str]) -> set[str]:
+    return {json.dumps(text, ensure_ascii=escaped)[1:-1] for text in texts for escaped in (True, False)}
 
 
 def trusted_certificates() -> ssl.SSLContext:

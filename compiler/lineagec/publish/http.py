@@ -43,6 +43,13 @@ class Request(NamedTuple):
     multipart: bool = False
     starts_job: bool = False
     also_retry: tuple[int, ...] = ()
+    content: bytes = b""
+    """The body, where it is made from `file` and perhaps `more_files` after it."""
+    more_files: int = 0
+
+    @property
+    def and_more(self) -> str:
+        return f" and {self.more_files:,} more" if self.more_files else ""
 
     def __str__(self) -> str:
         return f"{self.method} {httpx.URL(self.url).copy_merge_params(self.query)}"
@@ -137,7 +144,8 @@ def _arguments(request: Request, headers: Headers) -> dict[str, Any]:
             parts[request.file_field] = (request.file.name, request.file.read_bytes(), request.media_type)
         arguments["files"] = parts
     elif request.file:
-        arguments["content"] = request.file.read_bytes()  # Whole, since Alation takes no chunked body.
+        # Whole, since Alation takes no chunked body.
+        arguments["content"] = request.content or request.file.read_bytes()
         arguments["headers"]["Content-Type"] = request.media_type
     elif request.form:
         arguments["data"] = request.form

@@ -46,7 +46,10 @@ def plan_publications(
             raise UsageError(f"{folder} is a link; name the folder with -o to read through it")
         recover(folder)
         named = connection or (settings.connection.text if settings.connection else location.root.name)
-        publications.append(Publication(folder, named, settings.section("publish"), sync, delete))
+        section = settings.section
+        publications.append(
+            Publication(folder, named, section("publish"), sync, delete, section("openlineage"))
+        )
     names = [each.connection.casefold() for each in publications]
     if repeated := [each.connection for each in publications if names.count(each.connection.casefold()) > 1]:
         raise UsageError(f"several members have the connection `{repeated[0]}`; set `connection` in each")
@@ -89,7 +92,9 @@ def run(
         with closing(client.http):
             if dry_run:
                 _list_requests(client, say)
-            else:
+            for warning in client.warnings():
+                client.warn(warning)
+            if not dry_run:
                 say(f"Published to {service}: {counted(client.publish(), 'request')}.")
     except PublishError as error:
         first, *rest = error.args
@@ -108,5 +113,9 @@ def _list_requests(client: Client, say: Callable[[str], None]) -> None:
     requests = client.requests(client.environment.address() if client.environment.has("URL") else "")
     for request in requests:
         fields = [f"{name}={value}" for name, value in request.form.items()]
-        say(" ".join([str(request), *fields, *([f"< {request.file}"] if request.file else [])]))
+        say(
+            " ".join(
+                [str(request), *fields, *([f"< {request.file}{request.and_more}"] if request.file else [])]
+            )
+        )
     say(f"Nothing was sent: a dry run of {counted(len(requests), 'request')}, besides log-in and polling.")

@@ -1,16 +1,19 @@
-"""The target `openlineage`: a folder of events, one a file."""
+"""The target `openlineage`: a folder of events, one a file, and a ZIP for a consumer that imports one."""
 
-import json
+from collections import Counter
 from pathlib import Path
 
 from lineagec.backends.export_losses import NotExported, count_what_contraction_loses
-from lineagec.backends.openlineage.events import Plan, carries_data, events, plan
+from lineagec.backends.ome_files import write_zip
+from lineagec.backends.openlineage.events import Events
+from lineagec.backends.openlineage.names import check_names
+from lineagec.backends.openlineage.plan import Plan, carries_data, plan, tables_read
 from lineagec.backends.openlineage.settings import read_settings
 from lineagec.backends.target import Build, Counts
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
-from lineagec.formats.openlineage import Name
-from lineagec.model.graph import Graph, Node
+from lineagec.formats.openlineage_consumers import Consumer
+from lineagec.model.graph import Graph
 from lineagec.model.template import FILTER_TYPES, Role
 from lineagec.queries.adjacency import Adjacency
 from lineagec.queries.contraction import JOB_ROLES
@@ -19,10 +22,14 @@ from lineagec.queries.contraction import JOB_ROLES
 def check(build: Build, problems: Problems) -> None:
     settings = read_settings(build, problems)
     planned = build.once(_plan)
-    _check_names(planned, problems)
     left_out = NotExported("openlineage")
+    check_names(planned, settings.consumer, problems, left_out)
+    if settings.consumer.most_bytes:
+        _check_sizes(Events(planned, settings), settings.consumer, problems)
     count_what_contraction_loses(build.graph, left_out)
     _count_losses(build.graph, left_out)
+    if settings.consumer.one_job_a_pair:
+        _count_replaced(planned, settings.consumer, left_out)
     for table in planned.datasets.keys() - planned.in_jobs() if settings.runs else ():
         left_out.add("dataset", "a run event holds only what its job reads or writes", table.origin)
     left_out.report(problems)
@@ -31,33 +38,48 @@ def check(build: Build, problems: Problems) -> None:
 def emit(build: Build, folder: Path) -> dict[str, Counts]:
     settings = read_settings(build, Problems())
     planned = build.once(_plan)
+    events = Events(planned, settings)
     (home := folder / f"{build.connection}.openlineage").mkdir()
-    written = 0
-    for name, event in events(planned, settings):
-        (home / name).write_bytes(f"{json.dumps(event)}\n".encode())
-        written += 1
-    datasets = planned.in_jobs() if settings.runs else planned.datasets
-    return {home.name: {"event": written, "job": len(planned.jobs), "dataset": len(datasets)}}
+    count = 0
+    for name, text in events.of_runs() if settings.runs else events.of_design():
+        (home / name).write_bytes(text.encode())
+        count += 1
+    jobs, datasets = len(planned.jobs), len(planned.datasets)
+    in_folder = len(planned.in_jobs()) if settings.runs else datasets
+    written: dict[str, Counts] = {home.name: {"event": count, "job": jobs, "dataset": in_folder}}
+    if settings.consumer.archive:
+        archive = folder / f"{home.name}.zip"
+        write_zip(archive, {name: [text] for name, text in events.of_design()}, rows=jobs + datasets)
+        written[archive.name] = {"event": jobs + datasets, "job": jobs, "dataset": datasets}
+    return written
 
 
 def _plan(build: Build) -> Plan:
-    return plan(build.graph, read_settings(build, Problems()).namespaces)
+    return plan(build.graph, read_settings(build, Problems()))
 
 
-def _check_names(planned: Plan, problems: Problems) -> None:
-    """A consumer takes equal names for one thing, and would join their lineage."""
-    owners: dict[Name, Node] = {}
-    for table, name in planned.datasets.items():
-        if (other := owners.setdefault(name, table)) is not table:
-            message = f"`{other.path}` and `{table.path}` would both be `{name.name}` in `{name.namespace}`"
-            hint = "give one its own namespace, under `namespaces` in the section `openlineage`"
-            problems.clash(Code.CONFLICTING_DECLARATION, other.origin, table.origin, message, hint=hint)
-        for column in table.leaves():
-            if column.namesakes and (first := column.namesakes[0]) is not column and first.leaf:
-                message = (
-                    f"`{table.path}` has two columns `{column.name}`, which OpenLineage cannot tell apart"
-                )
-                problems.clash(Code.CONFLICTING_DECLARATION, first.origin, column.origin, message)
+def _check_sizes(events: Events, consumer: Consumer, problems: Problems) -> None:
+    for job in events.too_large():
+        table = next(iter(job.outputs))
+        message = (
+            f"an event that writes `{table.path}` is over the {consumer.most_bytes:,} bytes "
+            f"that {consumer.title} takes, even with one link"
+        )
+        hint = "shorten the descriptions or the logic of this table, and of what it is made from"
+        problems.add(Code.LIMIT_EXCEEDED, table.origin, message, hint=hint)
+
+
+def _count_replaced(planned: Plan, consumer: Consumer, left_out: NotExported) -> None:
+    pairs = Counter(
+        (source, table)
+        for job in planned.jobs
+        for table, columns in job.outputs.items()
+        for source in (tables_read(columns) if columns else job.inputs)
+    )
+    reason = f"where several jobs join the same two tables, {consumer.title} keeps the columns of only one"
+    for (_, table), jobs in pairs.items():
+        for _ in range(jobs - 1):
+            left_out.add("table edge", reason, table.origin)
 
 
 def _count_losses(graph: Graph, left_out: NotExported) -> None:

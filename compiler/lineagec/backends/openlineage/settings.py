@@ -11,6 +11,7 @@ from lineagec.backends.target import Build
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.errors import UsageError
+from lineagec.formats.openlineage_consumers import Consumer, consumer_of
 from lineagec.model.graph import Node
 from lineagec.model.paths import PathError, split_path
 from lineagec.queries.lookup import look_up
@@ -19,6 +20,7 @@ from lineagec.syntax.fields import text_at
 
 
 class Settings(NamedTuple):
+    consumer: Consumer
     runs: bool
     time: str
     job_namespace: str
@@ -34,10 +36,15 @@ def read_settings(build: Build, problems: Problems) -> Settings:
         else:
             hint = "write a time with its zone, such as 2025-01-31T08:00:00Z"
             problems.add(Code.INVALID_VALUE, written.origin, f"`time` cannot be `{written.text}`", hint=hint)
+    consumer = consumer_of(section)
+    if consumer.name and (events := text_at(section, "events")) and events.text != "run":
+        message = f"`events` cannot be `{events.text}`, since {consumer.title} needs run events"
+        problems.add(Code.INVALID_VALUE, events.origin, message, hint="remove `events`")
     return Settings(
-        runs=section.get("events") == "run",
+        consumer=consumer,
+        runs=bool(consumer.name) or section.get("events") == "run",
         time=time.isoformat().replace("+00:00", "Z"),
-        job_namespace=section.get("job_namespace") or build.connection,
+        job_namespace=consumer.namespace(section.get("job_namespace") or build.connection),
         namespaces=_namespaces(build, problems),
     )
 

@@ -6,7 +6,15 @@ from dataclasses import dataclass, field
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
-from lineagec.formats.openlineage import NO_JOB, PRODUCER_PREFIX, Json, Name
+from lineagec.formats.openlineage import (
+    NO_JOB,
+    NO_TYPE,
+    PRODUCER_PREFIX,
+    WITH_LOGIC_OF_INPUTS,
+    Json,
+    Name,
+    logic_of_inputs,
+)
 from lineagec.inputs.openlineage.datasets import Datasets
 from lineagec.inputs.openlineage.events import read_events
 from lineagec.inputs.places import Places, add_whole_edges, named_job
@@ -82,7 +90,9 @@ class _Importer:
             # A schema that has a name in two cases has two columns.
             cases = Counter(name.casefold() for name, _ in columns)
             for name, column in columns:
-                details = facts(origin, datatype=column.get("type"), description=column.get("description"))
+                untyped = column.get("type") == NO_TYPE and _is_ours(event)
+                datatype = None if untyped else column.get("type")
+                details = facts(origin, datatype=datatype, description=column.get("description"))
                 self._datasets.column(table, name, origin, details, exact=cases[name.casefold()] > 1)
             if columns and not self._sink.is_declared(table):
                 self._sink.open_tables.discard(table)
@@ -132,6 +142,8 @@ class _Importer:
             None if entry.get("transformationType") == "IDENTITY" else entry.get("transformationDescription")
         )
         # We describe each input, and use the older key only for logic that has none.
+        if job.is_ours and older and entry.get("transformationType") == WITH_LOGIC_OF_INPUTS:
+            older = older.removeprefix(logic_of_inputs(entry)).removeprefix("\n")
         of_inputs, fed = None if job.is_ours else older, False
         for input_field in entry["inputFields"]:
             source = self._input(job, input_field, origin)

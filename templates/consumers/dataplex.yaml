@@ -1,0 +1,8 @@
+# Google's Data Lineage API, which takes run events only.
+title: Dataplex
+parent: /v1/projects/{project}/locations/{location}
+path: ":processOpenLineageRunEvent"
+joins_all: true
+most_bytes: 5000000
+most_links: 1000
+longest_name: 4000
