@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
-from lineagec.backends.ome_files import OmeFiles, csv_edges, link_path, row, with_header, write_zip
+from lineagec.backends import ome
+from lineagec.backends.ome_files import OmeFiles, csv_edges, has_header, link_path, row, with_header
 from lineagec.backends.target import Build, Counts, written_nodes
+from lineagec.backends.zips import copy_zip, write_zip
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.formats.manta import is_link
@@ -32,9 +34,15 @@ def emit(build: Build, folder: Path) -> dict[str, Counts]:
     resources = [resource for resource in graph.resources if resource in used or not resource.external]
 
     import_id, links_id = (settings.get(key, build.connection) for key in ("import_id", "links_id"))
-    members = OmeFiles(graph, resources, nodes, edges).members(settings, f"input/import/{import_id}/")
+    name, rows = f"{build.connection}.input.zip", len(nodes) + len(edges)
+    twin, import_folder = folder / ome.file_name(build), f"input/import/{import_id}/"
+    same_header = has_header(settings) == has_header(build.project.settings.section("ome"))
+    if not links and len(resources) == len(graph.resources) and same_header and twin.exists():
+        copy_zip(twin, folder / name, import_folder, rows)  # The target `ome` has just written these rows.
+    else:
+        files = OmeFiles(graph, resources, nodes, edges)
+        write_zip(folder / name, files.members(settings, import_folder), rows)
     link_rows = (row(link_path(link.source), link_path(link.target)) for link in links)
-    members[f"input/links/{links_id}/links.csv"] = with_header("links.csv", link_rows, settings)
-    name = f"{build.connection}.input.zip"
-    write_zip(folder / name, members, rows=len(nodes) + len(graph.edges))
+    links_file = {f"input/links/{links_id}/links.csv": with_header("links.csv", link_rows, settings)}
+    write_zip(folder / name, links_file, len(links))
     return {name: {"node": len(nodes), "edge": len(edges), "link": len(links)}}

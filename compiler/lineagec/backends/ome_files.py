@@ -1,13 +1,11 @@
-"""The CSV files of Open Manta Extensions, and the ZIP that holds them.
+"""The CSV files of Open Manta Extensions.
 
 Manta's CSV is not RFC 4180: every field is quoted, and a backslash goes before a quote or a backslash.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, groupby, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby
 from operator import attrgetter
-from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from lineagec.formats.manta import manta_attributes, written_details
 from lineagec.model.details import Details, overridden
@@ -27,12 +25,6 @@ HEADERS = {
 }
 
 _OMD_ONLY = {EdgeType.APPLICATION_DIRECT: EdgeType.DIRECT, EdgeType.APPLICATION_FILTER: EdgeType.FILTER}
-_LINES_AT_ONCE = 4096
-_UNIX = 3
-# A member past 2 GiB needs ZIP64, which must be chosen before its size is known, and which old tools lack.
-_ROWS_WITHOUT_ZIP64 = 1_000_000
-# Rows that repeat long paths compress well at the fastest level, in a third of the default level's time.
-_COMPRESSION_LEVEL = 1
 
 
 def escape(text: str) -> str:
@@ -62,8 +54,12 @@ def csv_edges(graph: Graph) -> Sequence[Edge]:
     return list(merged.values())
 
 
+def has_header(settings: Map) -> bool:
+    return truth(settings.get("header", ""))
+
+
 def with_header(name: str, rows: Iterable[str], settings: Map) -> Iterable[str]:
-    return chain([row(*HEADERS[name])], rows) if truth(settings.get("header", "")) else rows
+    return chain([row(*HEADERS[name])], rows) if has_header(settings) else rows
 
 
 class OmeFiles:
@@ -154,20 +150,3 @@ class OmeFiles:
 def _attribute_rows(escaped_id: str, details: Details) -> Iterator[str]:
     for name, values in manta_attributes(details).items():
         yield from (f'"{escaped_id}",{row(name, value)}' for value in values)
-
-
-def write_zip(path: Path, members: Mapping[str, Iterable[str]], rows: int) -> None:
-    """Write a ZIP whose bytes depend on its contents alone. Its members come as about `rows` lines in all."""
-    with ZipFile(path, "w") as archive:
-        for name, lines in members.items():
-            with archive.open(_entry(name), "w", force_zip64=rows > _ROWS_WITHOUT_ZIP64) as member:
-                remaining = iter(lines)
-                while chunk := "".join(islice(remaining, _LINES_AT_ONCE)):
-                    member.write(chunk.encode())
-
-
-def _entry(name: str) -> ZipInfo:
-    entry = ZipInfo(name)  # Dated 1980-01-01.
-    entry.compress_type, entry.create_system, entry.external_attr = ZIP_DEFLATED, _UNIX, 0o100644 << 16
-    entry._compresslevel = _COMPRESSION_LEVEL  # type: ignore[attr-defined]  # Public from Python 3.13 on.
-    return entry

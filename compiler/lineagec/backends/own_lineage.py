@@ -61,14 +61,9 @@ def own_lineage(parts: LineageByFile, is_ours: Callable[[Owner], bool]) -> Graph
     of its own, unless there is nothing to leave out.
     """
     graph = parts.graph
-    if all(map(is_ours, graph.owners.values())) and not any(flow.external for flow in _flows(graph)):
+    if all(map(is_ours, graph.owners.values())) and not graph.has_external_flows:
         return graph
     return _OwnLineage(parts, is_ours).graph()
-
-
-def _flows(graph: Graph) -> Iterator[Flow]:
-    yield from (edge.flow for edge in graph.edges)
-    yield from (each.flow for each in graph.generations)
 
 
 class _OwnLineage:

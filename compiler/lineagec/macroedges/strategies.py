@@ -19,6 +19,9 @@ def match_by_name(
     """Each target takes the one source of its name. `barred` holds the pairs that are a single node."""
     source_names = _comparable(sources, options.strip_source_prefix, options.strip_source_suffix, options)
     target_names = _comparable(targets, options.strip_target_prefix, options.strip_target_suffix, options)
+    if source_names == target_names and not barred and len(set(source_names) - {""}) == len(sources):
+        # Tables often repeat the columns that feed them. An exact namesake wins over any rival.
+        return Matching(list(enumerate(range(len(sources)))))
     fold = str if options.case_sensitive else str.casefold
     positions = dict(zip(map(fold, source_names), count()))
     positions.pop("", None)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
 from operator import attrgetter
 from types import MappingProxyType
 from typing import NamedTuple
@@ -24,6 +26,7 @@ from lineagec.model.template import (
 
 _NO_CHILDREN: dict[Hashable, Node] = {}
 _is_leaf = attrgetter("leaf")
+_flow = attrgetter("flow")
 _has_children = attrgetter("children")
 
 
@@ -319,6 +322,8 @@ class Graph:
     """External flows add to the details of these nodes. This is what each says without them."""
     shared: Mapping[Node, Sequence[Origin]] = field(default_factory=dict)
     """Where further members of a workspace declare a schema or a folder as their own too."""
+    final_parents: Sequence[Node] | None = None
+    """A frozen graph keeps what `parents` gives, since finding them takes a look at every leaf."""
 
     def frozen(self) -> Graph:
         """The same graph, to which nothing can be added."""
@@ -336,6 +341,7 @@ class Graph:
             MappingProxyType(self.owners),
             MappingProxyType(self.own_details),
             shared=MappingProxyType(self.shared),
+            final_parents=tuple(self._find_parents()),
         )
 
     @property
@@ -353,17 +359,23 @@ class Graph:
 
     def nodes(self) -> Iterator[Node]:
         """Every node, each parent before its children. The roots of resources are not nodes."""
-        for resource in self.resources:
-            for top in resource.root.children.values():
-                yield from top.walk()
+        return chain.from_iterable(top.walk() for root in self.roots for top in root.children.values())
 
     def parents(self) -> Iterator[Node]:
         """Every root and node that has children, from the top down."""
+        return self._find_parents() if self.final_parents is None else iter(self.final_parents)
+
+    def _find_parents(self) -> Iterator[Node]:
         pending = [resource.root for resource in reversed(self.resources) if resource.root.children]
         while pending:
             node = pending.pop()
             yield node
             pending += filter(_has_children, reversed(node.children.values()))
+
+    @cached_property
+    def has_external_flows(self) -> bool:
+        """Only a frozen graph can say."""
+        return any(flow.external for flow in {*map(_flow, self.edges), *map(_flow, self.generations)})
 
     def places(self, item: Node | Edge) -> list[Origin]:
         return [item.origin, *self.restated.get(item, ())]

@@ -1,13 +1,18 @@
 """What each canvas shows: a card for each placed node, and the edges that have both ends on it."""
 
-from collections.abc import Container, Iterable
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
+from itertools import chain, groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from lineagec.model.graph import Canvas, Edge, Graph, Node
-from lineagec.model.origin import file_id
-from lineagec.model.template import ALL_EDGE_TYPES, CanvasRule
+from lineagec.model.origin import FileId, file_id
+from lineagec.model.template import CanvasRule
 from lineagec.project.templates import role_canvas_rule
-from lineagec.queries.adjacency import Adjacency
+
+_source, _target, _parent, _flow = map(attrgetter, ("source", "target", "parent", "flow"))
+_ends = attrgetter("source", "target")
 
 
 class CanvasView(NamedTuple):
@@ -16,15 +21,16 @@ class CanvasView(NamedTuple):
     card_of: dict[Node, Node]
     """For each node on the canvas, the placed node that it is, or is under."""
     edges: list[Edge]
+    positions: list[int]
+    """Where each of its edges stands among the graph's."""
 
     def joined_nodes(self) -> set[Node]:
         """Return the ends of its edges, and what lies between them and their cards."""
         joined: set[Node] = set()
-        node: Node | None
-        for node in {end for edge in self.edges for end in (edge.source, edge.target)}:
-            while node is not None and node not in joined and self.card_of[node] is not node:
-                joined.add(node)
-                node = node.parent
+        level = {*map(_source, self.edges), *map(_target, self.edges)}
+        while level := level.difference(self.placed, joined):
+            joined |= level
+            level = set(map(_parent, level))
         return joined
 
 
@@ -35,29 +41,33 @@ def canvas_rule(node: Node) -> CanvasRule:
 
 
 def canvas_views(graph: Graph) -> list[CanvasView]:
-    leaving = Adjacency(graph.edges, ALL_EDGE_TYPES).out_of
-    by_file: dict[int, list[Edge]] = {}
-    for edge in graph.edges:
-        by_file.setdefault(file_id(edge.flow.origin), []).append(edge)
+    edges = graph.edges
+    leaving: dict[Node, list[int]] = defaultdict(list)
+    for position, edge in enumerate(edges):
+        leaving[edge.source].append(position)
+    by_file: dict[FileId, list[Edge]] = defaultdict(list)
+    for flow, stated in groupby(edges, _flow):
+        by_file[file_id(flow.origin)] += stated
     views = []
     for canvas in graph.canvases:
-        own_edges = (edge for file in canvas.files for edge in by_file.get(file, ()))
+        own_edges = chain.from_iterable(by_file[file] for file in canvas.files)
         placed = list(dict.fromkeys([*(node for node, _ in canvas.placed), *_cards_for(own_edges)]))
         # Deeper cards come later, and so take their nodes from a card that is placed above them.
         by_depth = sorted(placed, key=lambda card: len(card.ancestry()))
         card_of = {node: card for card in by_depth for node in card.walk()}
-        edges = [edge for node in card_of for edge in leaving(node) if edge.target in card_of]
-        views.append(CanvasView(canvas, placed, card_of, edges))
+        outgoing = chain.from_iterable(filter(None, map(leaving.get, card_of)))
+        positions = [position for position in outgoing if edges[position].target in card_of]
+        views.append(CanvasView(canvas, placed, card_of, [edges[each] for each in positions], positions))
     return views
 
 
-def owning_canvases(views: Iterable[CanvasView]) -> dict[Edge, str]:
-    """An edge belongs to the canvas of the file that states it, or else to the first that shows it."""
-    owners: dict[Edge, str] = {}
-    for canvas, _, _, edges in views:
-        for edge in edges:
-            if edge not in owners or file_id(edge.flow.origin) in canvas.files:
-                owners[edge] = canvas.name
+def owning_canvases(graph: Graph, views: Iterable[CanvasView]) -> Sequence[str | None]:
+    """Name the canvas of each edge: that of the file that states it, or else the first that shows it."""
+    owners: list[str | None] = [None] * len(graph.edges)
+    for canvas, _, _, edges, positions in views:
+        for edge, position in zip(edges, positions, strict=True):
+            if owners[position] is None or file_id(edge.flow.origin) in canvas.files:
+                owners[position] = canvas.name
     return owners
 
 
@@ -76,5 +86,6 @@ def visible_rows(
 
 
 def _cards_for(edges: Iterable[Edge]) -> Iterable[Node]:
-    for table in dict.fromkeys(end.table for edge in edges for end in (edge.source, edge.target)):
+    ends = dict.fromkeys(chain.from_iterable(map(_ends, edges)))
+    for table in dict.fromkeys([end.table for end in ends]):
         yield from [node for node in table.ancestry() if canvas_rule(node).placeable][-1:]
