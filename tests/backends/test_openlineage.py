@@ -9,6 +9,7 @@ from jsonschema import Draft202012Validator
 from referencing import Registry, Resource
 
 from lineagec.version import VERSION
+from tests.support.consumers import CONSUMERS
 from tests.support.round_trips import PROJECTS, graph_of, lineage, logic, project_folder, succeed
 
 FLOW = """
@@ -29,7 +30,9 @@ def datasets_in(event):
     return [event["dataset"]] if "dataset" in event else event["inputs"] + event["outputs"]
 
 
-@pytest.mark.parametrize("setting", ["events: job", "events: run", "consumer: openmetadata"])
+@pytest.mark.parametrize(
+    "setting", ["events: job", "events: run", *(f"consumer: {each}" for each in CONSUMERS)]
+)
 def test_events_and_each_facet_fit_the_vendors_schemas(workspace, shared, setting):
     schemas = [
         json.loads(path.read_bytes()) for path in (shared / "formats/openlineage-spec").rglob("*.json")

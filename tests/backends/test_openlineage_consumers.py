@@ -98,10 +98,9 @@ def test_the_zip_for_watsonx_has_the_job_and_dataset_events_and_imports_back(wor
     first = archive.read_bytes()
     with ZipFile(archive) as members:
         assert {name: members.read(name) for name in members.namelist()} == default
-        members.extractall("../unpacked")
     build(workspace, "openlineage", "openlineage: {consumer: watsonx}")
     assert archive.read_bytes() == first
-    assert_imports_back(workspace, ".", "../unpacked")
+    assert_imports_back(workspace, ".", archive)
 
 
 @pytest.mark.parametrize(("consumer", "runs"), [("openmetadata", 2), ("dataplex", 2), ("marquez", 1)])
@@ -207,3 +206,16 @@ def test_datahub_keeps_its_own_schema_of_an_external_table(workspace):
     _, [event] = built_for(workspace, "datahub", tables, [{"from": "a", "to": "b"}])
     assert [len(fields_of(each)) for each in event["inputs"] + event["outputs"]] == [0, 1]
     assert_imports_back(workspace, ".", "build/c.openlineage")
+
+
+@pytest.mark.parametrize(
+    ("members", "said"),
+    [({"a.txt": "{}"}, "e.zip holds no JSON file"), ({"in/a.json": "{"}, "e.zip/in/a.json:1")],
+)
+def test_a_zip_that_holds_no_event_is_named(workspace, members, said):
+    with ZipFile("e.zip", "w") as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    result = workspace.run("import", "openlineage", "e.zip", "-o", "back")
+    assert result.exit_code != 0
+    assert said in result.output

@@ -17,6 +17,6 @@ from lineagec.inputs.sink import Input
 def command(files: tuple[Path, ...]) -> Input:
     """Import OpenLineage events.
 
-    Each FILE holds one event, an array, or JSON Lines. A folder stands for the JSON files in it.
+    Each FILE holds one event, an array, or JSON Lines. A folder or a ZIP stands for the JSON files in it.
     """
     return Input("openlineage", partial(read_openlineage, common.files(files, "openlineage")))

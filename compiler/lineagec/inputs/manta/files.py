@@ -2,19 +2,15 @@
 
 import io
 import re
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo, is_zipfile
+from zipfile import is_zipfile
 
 from lineagec.errors import UsageError
+from lineagec.inputs.archives import unzip
 from lineagec.inputs.manta.batches import COLUMNS, kind_by_name
-from lineagec.model.limits import FILE_BYTES
 from lineagec.project.input_files import ENDINGS, InputFile, InputFiles
-
-PACKING_RATIO = 200
-"""Manta's files pack to a tenth or a fiftieth of their size. What packs far better holds no lineage."""
 
 NO_CSV = "holds no CSV file; expected layer.csv, resource.csv and node.csv, or links.csv"
 
@@ -22,8 +18,6 @@ _BUILT = (".omd.json", ".zip", ".input.zip")
 """What the targets `omd`, `ome` and `manta` write, the fullest first."""
 _OMD_MARK = b'"lineagec-omd/'
 _EXPORT_START = re.compile(rf'(?:\xef\xbb\xbf)?\s*(?:sep=.\s+)?"?(?:{"|".join(COLUMNS)})"?[,;\t]'.encode())
-_ANY_RATIO_BYTES = 4 * 2**20
-_LIMIT = f"{FILE_BYTES // 2**20} MB"
 
 
 class MantaFile(NamedTuple):
@@ -89,37 +83,7 @@ def _unpacked(file: InputFile) -> list[MantaFile]:
     data, path = file.read(), file.shown_as
     if file.suffix != ".zip" and not is_zipfile(io.BytesIO(data)):
         return [MantaFile(PurePosixPath(path), data, file.named or file.suffix == ".json")]
-    try:
-        files = list(_from_zip(path, data))
-    except (OSError, BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
-        raise UsageError(f"{path} cannot be read as a ZIP file: {error}") from error
+    files = [MantaFile(PurePosixPath(name), content) for name, content in unzip(path, data, (".csv",))]
     if not files and file.named:
         raise UsageError(f"{path} {NO_CSV}")
     return files
-
-
-def _is_csv(name: str) -> bool:
-    parts = PurePosixPath(name).parts
-    hidden = any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in parts)
-    return name.lower().endswith(".csv") and not hidden
-
-
-def _from_zip(path: str, packed: bytes) -> Iterator[MantaFile]:
-    with ZipFile(io.BytesIO(packed)) as archive:
-        members = [member for member in archive.infolist() if _is_csv(_name(member))]
-        size = sum(member.file_size for member in members)
-        if size > FILE_BYTES:
-            raise UsageError(f"{path} unpacks to more than the limit of {_LIMIT}")
-        if size > max(_ANY_RATIO_BYTES, PACKING_RATIO * len(packed)):
-            raise UsageError(f"{path} unpacks to more than the limit of {PACKING_RATIO} times its size")
-        for member in sorted(members, key=_name):
-            # The other methods are unpacked whole, whatever size the archive states.
-            if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-                raise UsageError(f"{path} is not packed with Deflate; unpack it, and give its folder")
-            with archive.open(member) as file:
-                data = file.read(member.file_size + 1)
-            yield MantaFile(PurePosixPath(f"{path}/{_name(member)}"), data)
-
-
-def _name(member: ZipInfo) -> str:
-    return member.filename.replace("\\", "/")

@@ -1,16 +1,21 @@
-"""The events in a file: one, an array, or JSON Lines."""
+"""The events in a file: one, an array, JSON Lines, or a ZIP of such files."""
 
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
-from lineagec.diagnostics.sources import SourceFile
+from lineagec.diagnostics.sources import SourceFile, SourceMap
+from lineagec.errors import UsageError
 from lineagec.formats.openlineage import Json
+from lineagec.inputs.archives import unzip
 from lineagec.inputs.shapes import NAME, TEXT, Shape, list_of, record
+from lineagec.inputs.texts import read_text
 from lineagec.model.origin import Origin
+from lineagec.project.input_files import ENDINGS, InputFile
 
 _SPACE = re.compile(r"\s*")
 _SURROGATE_ESCAPE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
@@ -58,6 +63,23 @@ _EVENT = Shape(
         }
     }
 )
+
+
+def texts_in(file: InputFile, sources: SourceMap) -> list[SourceFile]:
+    """The file's own text, or those of the files of events in a ZIP."""
+    if file.suffix != ".zip":
+        return [read_text(file, sources)]
+    if not (members := unzip(file.shown_as, file.read(), ENDINGS["openlineage"])):
+        raise UsageError(f"{file.shown_as} holds no JSON file")
+    return [
+        read_text(
+            file._replace(
+                path=file.path + name.removeprefix(file.shown_as), shown_as=name, read=partial(bytes, data)
+            ),
+            sources,
+        )
+        for name, data in members
+    ]
 
 
 def read_events(file: SourceFile, problems: Problems) -> Iterator[tuple[Json, Origin]]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
@@ -16,10 +17,10 @@ from lineagec.formats.openlineage import (
     logic_of_inputs,
 )
 from lineagec.inputs.openlineage.datasets import Datasets
-from lineagec.inputs.openlineage.events import read_events
+from lineagec.inputs.openlineage.events import read_events, texts_in
 from lineagec.inputs.places import Places, add_whole_edges, named_job
 from lineagec.inputs.sink import InputFlow, Sink, facts
-from lineagec.inputs.texts import read_each, read_text
+from lineagec.inputs.texts import read_each
 from lineagec.model.details import NO_DETAILS
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
@@ -48,7 +49,7 @@ class _Job:
 
 def read_openlineage(given: Sequence[InputFile], sink: Sink) -> None:
     problems = Problems(sink.problems.sources)  # Another input's errors say nothing of these files.
-    files = read_each(given, lambda file: read_text(file, problems.sources), sink)
+    files = list(chain(*read_each(given, lambda file: texts_in(file, problems.sources), sink)))
     events = [event for file in files for event in read_events(file, problems)]
     if files and not events and not any(each.code is Code.INVALID_INPUT for each in problems):
         problems.add(Code.INVALID_INPUT, files[0].start, "there is no event to import")
