@@ -4,12 +4,12 @@ from collections import Counter
 from pathlib import Path
 
 from lineagec.backends.export_losses import NotExported, count_what_contraction_loses
-from lineagec.backends.ome_files import write_zip
 from lineagec.backends.openlineage.events import Events
 from lineagec.backends.openlineage.names import check_names
 from lineagec.backends.openlineage.plan import Plan, carries_data, plan, tables_read
 from lineagec.backends.openlineage.settings import read_settings
 from lineagec.backends.target import Build, Counts
+from lineagec.backends.zips import write_zip
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.formats.openlineage_consumers import Consumer
