@@ -43,7 +43,7 @@ def emit(build: Build, folder: Path) -> dict[str, Counts]:
 def _rows(graph: Graph) -> Iterator[list[str]]:
     for job, columns in contract(graph):
         job_name = job.path[1:] if job else ""
-        for target, sources, filters, _, feeds in columns:
+        for target, sources, filters, _, feeds, _ in columns:
             entries: list[tuple[Node | None, str, str]] = [
                 (source, "direct", "\n".join(feed.logic)) for feed in feeds for source in feed.sources
             ]

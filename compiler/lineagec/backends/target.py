@@ -19,7 +19,7 @@ from lineagec.project.load import Project
 T = TypeVar("T")
 Counts = Mapping[str, int]
 """By the singular noun of what was counted."""
-CATALOGUE_TARGETS = ("ome", "manta", "omd", "collibra", "alation", "openlineage")
+CATALOGUE_TARGETS = ("ome", "manta", "omd", "collibra", "collibra-lineage", "alation", "openlineage")
 TARGETS = (*CATALOGUE_TARGETS, "sheet", "html")
 DEFAULT_TARGETS = ("ome", "manta", "omd")
 
@@ -83,7 +83,7 @@ def load_target(name: str) -> Target:
         raise UsageError(
             f"there is no target `{name}`: the targets are {known}.{did_you_mean(name, TARGETS)}"
         )
-    return cast(Target, import_module(f"lineagec.backends.{name}"))
+    return cast(Target, import_module(f"lineagec.backends.{name.replace('-', '_')}"))
 
 
 def written_nodes(graph: Graph, edges: Iterable[Edge], also: Iterable[Node] = ()) -> list[Node]:

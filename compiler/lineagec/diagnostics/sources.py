@@ -51,8 +51,8 @@ class SourceFile:
         """Relative to the working folder."""
         self.text = text
         self.start = start_of_file(id)
-        self.find_statement_ends: Callable[[], Iterable[int]] | None = None
-        """In SQL, this gives the last line of each statement."""
+        self.find_statements: Callable[[], Iterable[range]] | None = None
+        """In SQL, this gives the offsets that each statement covers, in order."""
         self.sql: SqlText | None = None
         self.compiled_from: SourceFile | None = None
         """The file that people edit, if a tool made this text from it."""
@@ -82,8 +82,17 @@ class SourceFile:
         return "lineagec:" in self.text
 
     @cached_property
+    def _statements(self) -> list[range]:
+        return list(self.find_statements()) if self.find_statements else []
+
+    @cached_property
     def _statement_ends(self) -> list[int]:
-        return list(self.find_statement_ends()) if self.find_statement_ends else []
+        return [self.line_and_column(self.start + each.stop)[0] for each in self._statements]
+
+    def statement_at(self, position: int) -> range | None:
+        """Return the offsets of the SQL statement that holds this one."""
+        index = bisect_right(self._statements, position, key=lambda each: each.start) - 1
+        return self._statements[index] if index >= 0 and position in self._statements[index] else None
 
     def statement_around(self, line: int) -> str:
         """Return the SQL statement on this line, with the comments above it. Elsewhere, return the line."""

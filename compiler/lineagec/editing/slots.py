@@ -34,6 +34,7 @@ LITERAL = frozenset({Part.COLUMN, Part.TARGET_COLUMN, *EXCEPTING})
 
 _KEYED_BY_PATH = [
     ("collibra", "rules", Part.RULE_PATH),
+    ("collibra-lineage", "rules", Part.RULE_PATH),
     ("alation", "sources", Part.RULE_PATH),
     ("openlineage", "namespaces", Part.RULE_PATH),
 ]

@@ -35,6 +35,8 @@ class ColumnLineage(NamedTuple):
     """What is said along all the direct routes, upstream first."""
     feeds: Sequence[Feed]
     """The sources again, each with its own part of the logic."""
+    edges: Sequence[Edge]
+    """Those of the direct routes, nearest first."""
 
 
 class Transformation(NamedTuple):
@@ -160,7 +162,7 @@ class _Contraction:
             feeds = self._feeds(list(sources), direct, logic, generating)
         else:
             feeds = [Feed(list(sources), logic)] if sources or logic else []
-        return ColumnLineage(target, list(sources), list(filters), logic, feeds)
+        return ColumnLineage(target, list(sources), list(filters), logic, feeds, direct)
 
     def _feeds(
         self, sources: list[Node], edges: list[Edge], logic: list[str], generating: list[str]

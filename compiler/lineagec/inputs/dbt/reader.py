@@ -132,7 +132,7 @@ class _DbtReader:
     def _compiled(self, node: DbtNode) -> SourceFile:
         """Its places lead to the model's own file, if that is in the folder above the manifest's."""
         file = self._excerpt(node.id, self._sql(node) or node.name)
-        file.find_statement_ends = lambda: [file.text.count("\n") + 1]
+        file.find_statements = lambda: [range(len(file.text))]
         file.sql = Passages(file, self._dialect)
         has_file = node.is_built and node.path.endswith((".sql", ".py")) and not self._sink.importing
         if has_file and (model := self._project.file.beside(f"../{node.path}")):

@@ -1,4 +1,4 @@
-"""Where the statements of a script end, which is how far a `-- lineagec: ignore[...]` reaches."""
+"""Where the statements of a script lie: how far an `ignore[...]` reaches, and what a target quotes."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -10,11 +10,11 @@ from lineagec.inputs.sql.tokens import Token
 from lineagec.inputs.sql.tsql_batches import statements_in_batch
 
 
-def last_lines(file: SourceFile, dialect: Dialect) -> Iterator[int]:
-    """Yield the last line of each statement. Those in the body of a routine count one by one."""
+def statement_extents(file: SourceFile, dialect: Dialect) -> Iterator[range]:
+    """Yield the offsets of each statement. Those in the body of a routine count one by one."""
     for whole in split(file.text, dialect):
         for statement in statements_in(whole, dialect):
-            yield file.line_and_column(file.start + statement[-1].start)[0]
+            yield range(statement[0].start, statement[-1].end)
 
 
 def statements_in(whole: Iterable[Token], dialect: Dialect) -> Iterator[list[Token]]:

@@ -22,7 +22,7 @@ from lineagec.inputs.sql.ddl import Definition, Parsed, Remark
 from lineagec.inputs.sql.definitions import compute_columns, define, remark
 from lineagec.inputs.sql.dialects import Dialect
 from lineagec.inputs.sql.expressions import Evaluator
-from lineagec.inputs.sql.extents import last_lines
+from lineagec.inputs.sql.extents import statement_extents
 from lineagec.inputs.sql.history import History, Life
 from lineagec.inputs.sql.home import catalogue_at
 from lineagec.inputs.sql.loads import Export, Files, Load, Store, Upload
@@ -68,7 +68,7 @@ def read_sql(given: Sequence[InputFile], options: SqlOptions, sink: Sink) -> Non
         raise EmptyInputError("there are only undo migrations, which are read only when they are named")
     files = [_text(file, options.encoding, sink) for file in wanted]
     for file in files:
-        file.find_statement_ends = partial(last_lines, file, options.dialect)
+        file.find_statements = partial(statement_extents, file, options.dialect)
         file.sql = Passages(file, options.dialect)
     home = catalogue_at(sink, options.dialect, sink.segments(options.into), files[0].start)
     home.flatten = options.flatten
