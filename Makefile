@@ -20,6 +20,7 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.benchmarks.build grammar 100000
 	$(BIN)/python -m tests.benchmarks.limits
 	$(BIN)/python -m tests.benchmarks.scaling
+	$(BIN)/python -m tests.benchmarks.members
 	$(BIN)/python -m tests.benchmarks.editor
 
 format: $(VENV)/.installed-dev

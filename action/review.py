@@ -7,6 +7,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from hashlib import sha256
 from http import HTTPStatus
 from http.client import HTTPException
@@ -17,6 +18,9 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 from lineagec.diagnostics.wording import printable
+from lineagec.errors import UsageError
+from lineagec.project.load import workspace_of
+from lineagec.project.location import find_project
 
 COMMENT_LIMIT = 65_536
 PAGE_SIZE = 100
@@ -60,7 +64,7 @@ def run_diff() -> tuple[int, str]:
 def keep_comment(report: str) -> None:
     """Each project or workspace, environment and selection has a comment of its own."""
     where = os.environ["WHERE"].split()
-    identity = json.dumps([os.path.normpath(os.environ["PROJECT"]), os.environ["ENVIRONMENT"], *where])
+    identity = json.dumps([whole_project(), os.environ["ENVIRONMENT"], *where])
     marker = f"<!-- lineagec {sha256(identity.encode()).hexdigest()[:12]} -->\n"
     body = {"body": marker + (report if len(marker + report) <= COMMENT_LIMIT else TOO_LONG)}
     issues = f"/repos/{os.environ['GITHUB_REPOSITORY']}/issues"
@@ -69,6 +73,16 @@ def keep_comment(report: str) -> None:
         call("PATCH", f"{issues}/comments/{earlier}", body)
     else:
         call("POST", comments, body)
+
+
+def whole_project() -> str:
+    """A diff sees the whole workspace from any member, so jobs for several members share one comment."""
+    path = os.environ["PROJECT"]
+    with suppress(UsageError):  # The diff has said what is wrong with the path.
+        project = find_project([path])
+        if (workspace := workspace_of(project)) is not project:
+            return os.path.relpath(workspace.root)
+    return os.path.normpath(path)
 
 
 def find_comment(comments: str, marker: str) -> int | None:

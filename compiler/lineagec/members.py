@@ -3,7 +3,7 @@
 In a project that is no workspace, all of them do.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from lineagec.diagnostics.codes import Code, Severity
 from lineagec.diagnostics.findings import Finding, to_findings
@@ -27,6 +27,10 @@ class Members:
             return home
         owner = self._lowered.graph.owners.get(file_id(origin))
         return self._by_connection.get(owner.project, self._workspace) if owner else self._workspace
+
+    def owns(self, node: Node) -> bool:
+        """Return True if the node belongs to what the command was run for."""
+        return not self._workspace.members or self._is_in_focus(node.origin)
 
     def within_reach(self, project: Project, broken: Iterable[Problem]) -> Iterator[Problem]:
         """A member's policy asks nothing of other members' nodes, though it may forbid a flow of theirs."""
@@ -86,17 +90,13 @@ class Members:
         if not errors:
             return []
         graph, recovery = self._lowered.graph, self._lowered.recovery
-        touched = {
-            end.table
-            for edge in graph.edges
-            if self._is_in_focus(edge.origin)
-            for end in (edge.source, edge.target)
-        }
+        touched = self._tables_in_use()
+        failed = {self.at(problem.origin).location.folder for problem in errors}
         if (
             not graph.resources
             or any(map(self._is_in_focus, recovery.excused))
             or any(self._is_in_focus(node.origin) for node in recovery.incomplete)
-            or any(self._may_be_wrong(table) for table in touched)
+            or any(self._may_be_wrong(table, failed) for table in touched)
         ):
             return errors
         places = {
@@ -107,11 +107,37 @@ class Members:
         }
         return [problem for problem in errors if problem.origin in places]
 
-    def _may_be_wrong(self, table: Node) -> bool:
-        """An input makes up any table that it does not find, so its tables may be another member's."""
+    def _tables_in_use(self) -> set[Node]:
+        """Return those at the focus's edges, and those that their columns may be copied from, as by `*`."""
+        graph = self._lowered.graph
+        ends = {
+            end
+            for edge in graph.edges
+            if self._is_in_focus(edge.origin)
+            for end in (edge.source, edge.target)
+        }
+        used = {end.table for end in ends}
+        sources_of: dict[Node, set[Node]] = {}
+        for edge in graph.edges:
+            # An input made the column, or else the very flow that feeds it did.
+            if graph.owner(edge.target).input or edge.target.origin in (edge.origin, edge.flow.origin):
+                sources_of.setdefault(edge.target.table, set()).add(edge.source.table)
+        pending = list(used)
+        while pending:
+            pending += (new := sources_of.get(pending.pop(), set()) - used)
+            used |= new
+        return used
+
+    def _may_be_wrong(self, table: Node, failed: Container[str]) -> bool:
+        """Text that was not read may add to its own member's tables, or declare one that nobody else does."""
         graph, recovery = self._lowered.graph, self._lowered.recovery
-        is_own_declaration = self._is_in_focus(table.origin) and not graph.owner(table).input
-        return not is_own_declaration and (recovery.may_lack_children(table) or table in recovery.untyped)
+        if self._is_in_focus(table.origin) and not graph.owner(table).input:
+            return False
+        if recovery.is_incomplete(table) or table in recovery.untyped:
+            return True
+        has_no_owner = table.external or not table.children or table in self._lowered.open_tables
+        is_in_doubt = has_no_owner or self.at(table.origin).location.folder in failed
+        return is_in_doubt and recovery.may_lack_children(table)
 
     def _is_in_focus(self, origin: Origin) -> bool:
         member = self.at(origin)

@@ -44,6 +44,8 @@ class Compilation(NamedTuple):
     approvals: Approvals
     elsewhere: Sequence[Finding] = ()
     """The errors of a workspace's other members, which do not stop these."""
+    lacks_others: bool = False
+    """Some of those errors leave lineage out of the graph, which a broken policy never does."""
 
     @property
     def graph(self) -> Graph:
@@ -82,6 +84,7 @@ def compile_project(
     stopping = members.errors_that_stop(problems)
     # An error of a policy or of a target leaves the graph whole, so it must hide no other target's findings.
     whole = not stopping
+    lacks_others = whole and problems.has_errors()
     approvals = Approvals(lowered, project.sources, whole=whole)
     for each in every:
         if each.settings.written.get("policies"):
@@ -114,6 +117,7 @@ def compile_project(
         baselines,
         approvals,
         elsewhere,
+        lacks_others,
     )
 
 
@@ -138,6 +142,9 @@ def _compile_commit(
 
 def update_baselines(compilation: Compilation) -> list[str]:
     """Accept the present findings, and return the files' names. A broken graph would lose entries."""
+    if compilation.lacks_others:
+        file = compilation.elsewhere[0].location.file
+        raise UsageError(f"an error in {file} may hide findings here, so the baseline was left as it is")
     project, texts = compilation.project, {}
     asked = [project] if "" in project.location.paths or not project.members else []
     for each in (*asked, *(member for member in project.focus if member.location.folder)):

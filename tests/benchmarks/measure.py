@@ -13,6 +13,7 @@ class Cost(NamedTuple):
     megabytes: int
     status: int
     output: str
+    cpu_seconds: float
 
 
 def measure(*arguments, folder, memory_cap=None, program=(sys.executable, "-m", "lineagec")):
@@ -27,7 +28,8 @@ def measure(*arguments, folder, memory_cap=None, program=(sys.executable, "-m", 
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         output.seek(0)
-        return Cost(seconds, usage.ru_maxrss // 1024, os.waitstatus_to_exitcode(status), output.read(2000))
+        code, busy = os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime
+        return Cost(seconds, usage.ru_maxrss // 1024, code, output.read(2000), busy)
 
 
 def write(folder, files):

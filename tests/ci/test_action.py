@@ -94,6 +94,7 @@ def test_the_gate_takes_a_selection_and_a_workspace_gets_one_comment(job, github
     assert (job.run("build", path="w"), job.run("review", **gate)) == (0, 0)
     pull_request.write({"w/one/a.lineage": SOURCE.replace("a (id, email)", "a (email)")})
     assert job.run("review", **gate) == 1
+    assert job.run("review", **gate | {"path": "w/two"}) == 1
     (comment,) = github.comments
     assert "c/id" in comment["body"]
     assert job.run("review", **gate | {"where": "CDE=ture"}) == 2

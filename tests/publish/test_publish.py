@@ -256,3 +256,53 @@ def test_collibras_stand_in_refuses_a_long_synchronisation_id(serve, publish, mo
     serve("collibra", f"  collibra: {{sync_id: {'x' * 51}}}")
     monkeypatch.setattr("lineagec.publish.collibra._LONGEST_SYNC_ID", 51)
     assert "400" in publish("collibra", "--sync", exits=1)
+
+
+@pytest.fixture
+def members(workspace, serve):
+    """Starts a stand-in, and puts two built members in the place of the project."""
+
+    def start(service, root=""):
+        server = serve(service)
+        (workspace.root / "lineage.yaml").unlink()
+        workspace.write({"lineagec.yaml": "members: [a, b]\n" + root})
+        for name in "ab":
+            source = f"resource PostgreSQL {{\n  h/d/{name} as s {{ x (id)\n y (id) }}\n}}\ns/x -> s/y"
+            workspace.write({f"{name}/lineagec.yaml": "", f"{name}/m.lineage": source})
+        assert workspace.run("build", "--target", service).exit_code == 0
+        return server
+
+    return start
+
+
+def test_the_root_sends_each_member_with_the_roots_settings_as_defaults(workspace, members):
+    members("manta", "publish: {manta: {workflow: Shared}}")
+    workspace.write({"b/lineagec.yaml": "publish: {manta: {workflow: Own}}"})
+
+    sent, listed = (workspace.run("publish", "manta", *options) for options in ([], ["--dry-run"]))
+
+    assert (sent.exit_code, sent.stdout.count("Published to manta")) == (0, 2)
+    requests = [line.partition("?")[2] for line in listed.stdout.splitlines() if line.startswith("POST")]
+    assert requests == ["workflowName=Shared < a/build/a.input.zip", "workflowName=Own < b/build/b.input.zip"]
+    assert "a.input.zip" not in workspace.run("publish", "manta", "--project", "b", "--dry-run").stdout
+
+
+def test_no_member_is_sent_unless_all_are_built(workspace, members):
+    members("manta", "publish: {manta: {workflow: Shared}}")
+    (workspace.root / "b/build/b.input.zip").unlink()
+
+    result = workspace.run("publish", "manta")
+
+    assert (result.exit_code, result.stdout) == (2, "")
+
+
+def test_members_never_share_a_synchronisation(workspace, members):
+    shared = "publish: {collibra: {sync_id: all}}"
+    members("collibra", shared)
+    listed = workspace.run("publish", "collibra", "--sync", "--dry-run").stdout
+    assert all(f"synchronize/lineagec-{name}/finalize" in listed for name in "ab")
+
+    workspace.write({"a/lineagec.yaml": shared, "b/lineagec.yaml": shared})
+    result = workspace.run("publish", "collibra", "--sync")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "several members have `all` as their `publish.collibra.sync_id`" in result.stderr

@@ -1,6 +1,6 @@
 """How much of each table the lineage accounts for, as text or as JSON."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from lineagec.diagnostics.wording import counted, inert_json, listing, printable
@@ -37,13 +37,15 @@ class Coverage(NamedTuple):
         return 100 * self.covered / self.expected if self.expected else 100.0
 
 
-def measure(graph: Graph, where: Selection = EVERYTHING) -> Coverage:
+def measure(
+    graph: Graph, where: Selection = EVERYTHING, counts: Callable[[Node], bool] = lambda _: True
+) -> Coverage:
     """Jobs and the entities of logical models hold no data, and are left out."""
     edges = Adjacency(graph.edges)
     tables = [
         _measure_table(table, edges)
         for table in graph.parents()
-        if table.is_table and table.role not in JOB_ROLES and table.role is not Role.ENTITY
+        if table.is_table and table.role not in JOB_ROLES and table.role is not Role.ENTITY and counts(table)
     ]
     if where.conditions:
         tables = [_narrowed(each, where) for each in tables if any(map(where.holds, each.table.leaves()))]

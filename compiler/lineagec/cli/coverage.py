@@ -5,6 +5,7 @@ import click
 from lineagec.analysis.coverage import format_json, format_table, measure
 from lineagec.cli import options
 from lineagec.cli.output import compile_for_reading, echo, exit_on_errors
+from lineagec.members import Members
 from lineagec.queries.select import Selection
 
 _FORMATS = {"text": format_table, "json": format_json}
@@ -42,11 +43,11 @@ def command(
     """Count each table's fed, unfed and unused columns.
 
     A column is covered if it is fed or generated. Tables where the lineage starts do not count. PATH is the
-    project; the default is this folder.
+    project; the default is this folder. In a member of a workspace, only its own tables count.
     """
     compilation = compile_for_reading(path, env, variables, at)
     where.require_match(compilation.graph)
-    coverage = measure(compilation.graph, where)
+    coverage = measure(compilation.graph, where, Members(compilation.project, compilation.lowered).owns)
     echo(_FORMATS[format_name](coverage))
     if coverage.percent < fail_under:
         echo(f"Coverage is under {fail_under:g}%.", err=True)

@@ -20,7 +20,7 @@ from lineagec.scaffold.inputs import (
     named_material,
     usual_home,
 )
-from lineagec.scaffold.start import FIRST_SOURCE, start_project
+from lineagec.scaffold.start import FIRST_SOURCE, start_project, workspace_above
 
 _EXISTING = click.Path(exists=True, path_type=Path)
 
@@ -75,6 +75,8 @@ def command(
         if wanted is False:
             raise UsageError("--sql, --dbt, --dialect and --into have no effect with --no-inputs")
         wanted = True
+    if wanted is None and workspace_above(folder):  # The repository's SQL is likely to be other members'.
+        wanted = False
     material = _material(folder, wanted, sql, dbt)
     paths = printable(listing([*material.sql, *material.manifests]))
     if material and wanted is None and _can_ask():

@@ -57,7 +57,7 @@ def compile_for_reading(
     """For a command that shows a project. Errors go to standard error; warnings are `check`'s business."""
     compilation = compile_project(find_project([path]), Options(env, variables, at=at))
     print_findings(compilation.every_error, err=True)
-    if compilation.elsewhere:
+    if compilation.lacks_others:
         echo("Other members of the workspace have errors, so some of their lineage may be missing.", err=True)
     return compilation
 

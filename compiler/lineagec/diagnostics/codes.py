@@ -60,6 +60,7 @@ class Code(StrEnum):
     LOGIC_MISMATCH = "logic-mismatch"
     PLAIN_NULL = "plain-null"
     SKIPPED_FILE = "skipped-file"
+    UNUSED_SETTING = "unused-setting"
     LEFTOVER_FILE = "leftover-file"
     WRONG_ROLE = "wrong-role"
     DROPPED_DATA = "dropped-data"
@@ -92,6 +93,7 @@ WARNINGS = frozenset(
         Code.LOGIC_MISMATCH,
         Code.PLAIN_NULL,
         Code.SKIPPED_FILE,
+        Code.UNUSED_SETTING,
         Code.LEFTOVER_FILE,
         Code.WRONG_ROLE,
         Code.DROPPED_DATA,

@@ -16,7 +16,7 @@ from lineagec.inputs.sink import Input
 from lineagec.lowering.variables import variables_in
 from lineagec.model.paths import Substituted
 from lineagec.pipeline import Compilation, compile_project
-from lineagec.project.load import Options
+from lineagec.project.load import Options, workspace_of
 from lineagec.project.location import ProjectLocation, find_project, relative_to
 from lineagec.project.overlay import OverlayTree
 from lineagec.project.replacement import recover
@@ -37,18 +37,15 @@ class Sources(NamedTuple):
 class Destination:
     def __init__(self, folder: Path, syntax: str, project: str | None = None) -> None:
         self.folder, self._syntax = folder, SYNTAXES[syntax]
-        self._location = None if project is None else find_project([project])
+        self._location = None if project is None else _receiver(find_project([project]), folder)
         self._project: Compilation | None = None
 
     def read(self, input: Input) -> Imported:
         """The reader sees the project's nodes, less any that an earlier import put in the folder."""
         if self._location is None:
             return Imported(input)
-        self._project = compile_project(
-            self._location, Options(output=relative_to(self._location.root, self.folder))
-        )
-        # The folder is left out on purpose here, so that is no error whatever `rules` says.
-        if has_errors(each for each in self._project.findings if each.code != Code.SKIPPED_FILE):
+        self._project = compile_project(self._location, Options(output=self._folder_in(self._location)))
+        if has_errors(_without_skipped(self._project).findings) or self._project.lacks_others:
             raise UsageError(
                 "the project has errors, so names cannot be resolved in it; see `lineagec check`"
             )
@@ -90,14 +87,35 @@ class Destination:
             return compile_project(
                 ProjectLocation(self.folder, OverlayTree(files), has_settings=False), options
             )
-        # The project's own files are given by name, since its `sources` need not take in the new ones.
         project = self._project.project
         files = {f"{_APART}/{name}": data for name, data in files.items()}
+        if self._location and project.members:
+            member = self._location._replace(tree=OverlayTree(files, self._location.tree))
+            options = options._replace(output=self._folder_in(member), added=list(files))
+            return _without_skipped(compile_project(member, options))
+        # The project's own files are given by name, since its `sources` need not take in the new ones.
         named = [*(file.path for file in project.documents), *files]
         location = ProjectLocation(
             project.location.root, OverlayTree(files, project.location.tree), False, named, frozenset(named)
         )
         return compile_project(location, options)
+
+    def _folder_in(self, project: ProjectLocation) -> str:
+        return relative_to(project.root, self.folder)
+
+
+def _receiver(project: ProjectLocation, folder: Path) -> ProjectLocation:
+    """In a workspace, an import belongs to the member that holds its folder."""
+    holder = find_project([next(each for each in (folder, *folder.absolute().parents) if each.is_dir())])
+    is_other_member = holder.root != project.root and workspace_of(holder).root == workspace_of(project).root
+    return holder._replace(paths=("",)) if holder.has_settings and is_other_member else project
+
+
+def _without_skipped(compilation: Compilation) -> Compilation:
+    """The import's folder is left out on purpose, so that is no error whatever `rules` says."""
+    return compilation._replace(
+        findings=[each for each in compilation.findings if each.code != Code.SKIPPED_FILE]
+    )
 
 
 def _unset_variables(imported: Imported) -> dict[str, str]:

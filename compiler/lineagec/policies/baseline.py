@@ -65,9 +65,9 @@ class Baselines:
         return self._stored[project.location.folder]
 
     def updated(self, project: Project) -> str | None:
-        """Return the file that accepts the present findings, or None for a root that needs none."""
+        """Return the file that accepts the present findings, or None where a workspace needs none."""
         present = Counter(entry for _, entries in self._present(project) for entry in entries)
-        if not present and project.members and not project.location.tree.exists(BASELINE_FILE):
+        if not present and self._workspace.members and not project.location.tree.exists(BASELINE_FILE):
             return None
         lines = (entry if count == 1 else f"{count} x {entry}" for entry, count in sorted(present.items()))
         return _HEADER + "".join(f"{line}\n" for line in lines)

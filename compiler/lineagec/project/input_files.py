@@ -88,7 +88,9 @@ class InputEntry(NamedTuple):
 
     @property
     def name(self) -> str:
-        paths = (join(self.folder, each.text) for each in texts_at(self.written, self.format))
+        paths = [each.text for each in texts_at(self.written, self.format)]
+        if self.folder:
+            paths = [normpath(join(self.folder, each)) for each in paths]
         return f"{self.format}: {', '.join(paths)}"
 
     @property

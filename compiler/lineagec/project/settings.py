@@ -38,6 +38,8 @@ class Settings(NamedTuple):
     written: Map = _NOTHING
     file_rules: Mapping[str, Mapping[str, str]] = {}
     """The rules for each pattern of files. In a workspace, a pattern starts at its root."""
+    of_workspace: Map = _NOTHING
+    """For a member, what is written at the root."""
 
     def turns_on(self, code: Code) -> bool:
         """Return True if `rules` asks for this warning, in any file."""
@@ -98,6 +100,7 @@ def _inheriting(own: Settings, root: Settings) -> Settings:
         environments=environments,
         rules={**root.rules, **own.rules},
         file_rules={**root.file_rules, **own.file_rules},
+        of_workspace=root.written,
     )
 
 

@@ -19,6 +19,8 @@ from lineagec.project.templates import Templates, read_templates
 from lineagec.project.tree import SourceTree, TooLargeError
 from lineagec.syntax.fields import texts_at
 
+_NOT_INHERITED = ("targets", "ome", "manta", "omd", "collibra", "alation", "openlineage")
+
 
 def workspace_around(location: ProjectLocation, root: Path) -> ProjectLocation | None:
     """Return the same PATHs as seen from `root`, if its settings list the project as a member."""
@@ -65,6 +67,8 @@ def load_workspace(
     if all(member.complete for member in members):  # Settings that were not read may have it.
         _check_environment(options.environment, [settings, *(member.settings for member in members)])
     _check_connections(members, settings, problems)
+    if members[0].location.folder:  # The root has no lineage of its own.
+        _report_unused_settings(settings, problems)
     focus = [member for member in members if member.location.folder in chosen] or members
     homes = {file: member for member in members for file in member.own_files}
     environment = options.environment if options.environment in settings.environments else None
@@ -171,6 +175,13 @@ def _read_member(
 def _check_environment(name: str | None, every: Sequence[Settings]) -> None:
     environments = {key: None for settings in every for key in settings.environments}
     Settings(environments=environments).variables_in(name)
+
+
+def _report_unused_settings(root: Settings, problems: Problems) -> None:
+    for key in filter(root.written.__contains__, _NOT_INHERITED):
+        message = f"`{key}` has no effect here, since members do not inherit it"
+        hint = f"move it to the {SETTINGS_FILE} of each member"
+        problems.add(Code.UNUSED_SETTING, root.written.key_origin(key), message, hint=hint)
 
 
 def _check_connections(members: Sequence[Project], root: Settings, problems: Problems) -> None:

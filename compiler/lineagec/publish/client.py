@@ -13,7 +13,6 @@ import httpx
 from lineagec.errors import UsageError
 from lineagec.publish.environment import Environment
 from lineagec.publish.http import Headers, Http, PublishError, Request, json_object, require_success
-from lineagec.syntax.values import Map
 
 _LONGEST_POLL = 10
 _RENEW_AFTER = 0.8
@@ -26,7 +25,7 @@ class Publication(NamedTuple):
 
     output: Path
     connection: str
-    settings: Map
+    settings: Mapping[str, Any]
     """The section `publish` of lineagec.yaml."""
     sync: bool = False
     delete: bool = False

@@ -9,7 +9,7 @@ import httpx
 from lineagec.backends.collibra.commands import batch_name
 from lineagec.backends.collibra.settings import built_in
 from lineagec.errors import UsageError
-from lineagec.publish.client import Client, Progress, Reply, as_text, bearer, field_of
+from lineagec.publish.client import Client, Progress, Publication, Reply, as_text, bearer, field_of
 from lineagec.publish.http import Headers, PublishError, Request, json_object
 
 _API = "/rest/2.0"
@@ -18,11 +18,15 @@ _ERRORS_SHOWN = 20
 _LONGEST_SYNC_ID = 50
 
 
+def sync_id_of(publication: Publication) -> str:
+    return str(publication.settings.get("collibra", {}).get("sync_id", f"lineagec-{publication.connection}"))
+
+
 class Collibra(Client):
     def requests(self, url: str) -> list[Request]:
         publication = self.publication
         settings = publication.settings.get("collibra", {})
-        sync_id = settings.get("sync_id", f"lineagec-{publication.connection}")
+        sync_id = sync_id_of(publication)
         if publication.sync and len(sync_id) > _LONGEST_SYNC_ID:
             raise UsageError(
                 f"Collibra takes a synchronisation id of {_LONGEST_SYNC_ID} characters, and `{sync_id}` has "

@@ -1,9 +1,11 @@
 """Publishing, or saying what it would send. Every line passes through here, and loses its secrets."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from lineagec.diagnostics.findings import Finding, has_errors, to_findings
 from lineagec.diagnostics.problems import Problems
@@ -13,9 +15,10 @@ from lineagec.project.discovery import DEFAULT_OUTPUT
 from lineagec.project.load import settings_at
 from lineagec.project.location import find_project
 from lineagec.project.replacement import recover
+from lineagec.project.settings import Settings
 from lineagec.publish.alation import Alation
 from lineagec.publish.client import Client, Publication
-from lineagec.publish.collibra import Collibra
+from lineagec.publish.collibra import Collibra, sync_id_of
 from lineagec.publish.environment import Environment
 from lineagec.publish.http import PublishError
 from lineagec.publish.manta import Manta
@@ -46,14 +49,29 @@ def plan_publications(
             raise UsageError(f"{folder} is a link; name the folder with -o to read through it")
         recover(folder)
         named = connection or (settings.connection.text if settings.connection else location.root.name)
-        section = settings.section
-        publications.append(
-            Publication(folder, named, section("publish"), sync, delete, section("openlineage"))
-        )
-    names = [each.connection.casefold() for each in publications]
-    if repeated := [each.connection for each in publications if names.count(each.connection.casefold()) > 1]:
-        raise UsageError(f"several members have the connection `{repeated[0]}`; set `connection` in each")
+        publications.append(Publication(folder, named, _publish_settings(settings), sync, delete, settings.section("openlineage")))
+    _refuse_shared("connection", [each.connection.casefold() for each in publications])
+    if sync:
+        _refuse_shared("publish.collibra.sync_id", [sync_id_of(each) for each in publications])
     return publications, []
+
+
+def _publish_settings(settings: Settings) -> Mapping[str, Any]:
+    """Members share their servers, so the root's settings are their defaults."""
+    own, root = settings.section("publish"), settings.of_workspace.get("publish") or {}
+    merged = {**root, **own}
+    for service in CLIENTS.keys() & root.keys():
+        # A synchronisation retires whatever it does not send, so each member must have its own.
+        shared = {key: value for key, value in root[service].items() if key != "sync_id"}
+        merged[service] = {**shared, **own.get(service, {})}
+    return merged
+
+
+def _refuse_shared(setting: str, values: Sequence[str]) -> None:
+    """One member's load would replace the other's."""
+    for value, count in Counter(values).items():
+        if count > 1:
+            raise UsageError(f"several members have `{value}` as their `{setting}`; give each its own")
 
 
 def run_each(

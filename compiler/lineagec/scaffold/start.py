@@ -11,7 +11,10 @@ from typing import NamedTuple
 from lineagec.bundled import TEMPLATES
 from lineagec.errors import UsageError
 from lineagec.project.git_tree import work_tree_above
+from lineagec.project.load import workspace_of
+from lineagec.project.location import ProjectLocation
 from lineagec.project.settings import SETTINGS_FILE
+from lineagec.project.tree import DiskTree
 
 FIRST_SOURCE = {"yaml": "customers.lineage.yaml", "grammar": "customers.lineage"}
 
@@ -58,9 +61,18 @@ def start_project(
     yield from to_do
 
 
+def workspace_above(folder: Path) -> Path | None:
+    """Return the root of the workspace whose `members` take in this folder, which need not exist yet."""
+    root = folder.resolve()
+    location = ProjectLocation(root, DiskTree(root), has_settings=True)
+    return None if (workspace := workspace_of(location)) is location else workspace.root
+
+
 def _first_files(folder: Path, syntax: str, inputs: str, offered: str) -> dict[Path, bytes]:
     samples = {name: name for name in (SETTINGS_FILE, FIRST_SOURCE[syntax])}
     originals = {SETTINGS_FILE: "with-inputs.yaml"} if inputs else samples
+    if not inputs and workspace_above(folder):  # The sample's tables can belong to one member only.
+        originals = {SETTINGS_FILE: "member.yaml"}
     if not os.path.lexists(folder / ".gitignore"):
         originals[".gitignore"] = "gitignore"
     files = {folder / name: (TEMPLATES / "init" / each).read_bytes() for name, each in originals.items()}
@@ -77,7 +89,7 @@ def _plan_pipeline(service: str, project: Path, address: str | None) -> tuple[di
             "--install-from takes the https://, ssh:// or file:// address of a git repository, "
             "with no password, and optionally @ and a tag or commit"
         )
-    root, path = _place_in_repository(project)
+    root, path = _place_in_repository(workspace_above(project) or project)
     to_do = []
     if origin is None:
         to_do.append(

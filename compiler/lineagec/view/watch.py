@@ -53,7 +53,7 @@ class ProjectView:
         self._projects = compilation.project.with_members()
         self._stamps = self._current_stamps() | self._stamps  # The build may have found more to watch.
         # The page shows a whole workspace, so another member's error would leave a hole in it.
-        findings = [*compilation.findings, *compilation.elsewhere]
+        findings = [*compilation.findings, *(compilation.elsewhere if compilation.lacks_others else ())]
         self._errors = _errors_as_text(findings)
         if not has_errors(findings):
             self._last_good = payload(compilation.build)

@@ -50,7 +50,7 @@ def format_text(review: Review) -> str:
 def format_headlines(review: Review) -> list[str]:
     """Return what a page of the diff has no place for."""
     faults = [["This diff is partial. In the base: ", Name(fault)] for fault in review.earlier.faults]
-    return list(map(_plain, [*faults, *headlines(review, Entries(review).names)]))
+    return list(map(_plain, [*uncompared(review), *faults, *headlines(review, Entries(review).names)]))
 
 
 def _lines(sign: str, entry: Entry) -> Iterator[str]:

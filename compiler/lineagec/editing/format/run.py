@@ -71,13 +71,15 @@ def _comments(file: SourceFile) -> list[str]:
 def _sources(whole: ProjectLocation, problems: Problems) -> list[SourceFile]:
     files: list[SourceFile] = []
     unread: dict[str, Skip] = {}
+    has_inputs = False
     for location, settings in settings_at(whole, problems):
+        has_inputs |= location.in_workspace and bool(settings.written.get("inputs"))
         every, skipped = discover(location, settings, problems)
         if strangers := sorted(location.named_files.difference(every)):
             raise UsageError(f"{location.tree.shown_as(strangers[0])} is not a source of its project")
         chosen = [path for path in every if any(is_within(path, given) for given in location.paths)]
         files += filter(None, map(FileReader(location.tree, problems, location.folder).text, chosen))
         unread |= {join(location.folder, path): skip for path, skip in skipped.items()}
-    if not problems:
+    if not problems and not has_inputs:
         require_sources(whole, [file.path for file in files], unread)
     return files

@@ -1,0 +1,8 @@
+import pytest
+
+from tests.support.teams import TEAMS
+
+
+@pytest.fixture
+def teams(workspace):
+    return workspace.write(TEAMS)
