@@ -55,6 +55,9 @@ class Members:
         errors = [problem for problem in problems if problem.code.severity is Severity.ERROR]
         return list(filter(self._concerns_focus, errors)) or self._needed(errors)
 
+    def has_stale_approval(self, problems: Iterable[Problem]) -> bool:
+        return any(each.code is Code.STALE_APPROVAL and self._concerns_focus(each) for each in problems)
+
     def findings(
         self, problems: Iterable[Problem], also: Iterable[Problem]
     ) -> tuple[list[Finding], list[Finding]]:

@@ -10,7 +10,7 @@ from lineagec.activity import announce
 from lineagec.backends.own_lineage import LineageByFile
 from lineagec.backends.staging import staged_together
 from lineagec.backends.target import DEFAULT_TARGETS, Build, Counts, load_target
-from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.codes import Code, Severity
 from lineagec.diagnostics.findings import Finding
 from lineagec.diagnostics.problems import Problems
 from lineagec.errors import UsageError
@@ -84,7 +84,7 @@ def compile_project(
     stopping = members.errors_that_stop(problems)
     # An error of a policy or of a target leaves the graph whole, so it must hide no other target's findings.
     whole = not stopping
-    lacks_others = whole and problems.has_errors()
+    errors_elsewhere = [each for each in problems if each.code.severity is Severity.ERROR] if whole else []
     approvals = Approvals(lowered, project.sources, whole=whole)
     for each in every:
         if each.settings.written.get("policies"):
@@ -93,6 +93,10 @@ def compile_project(
             broken = Problems(project.sources)
             check_policies(lowered, each, broken, approvals)
             problems.extend(members.within_reach(each, broken))
+    if errors_elsewhere and members.has_stale_approval(problems):
+        # Lineage that an error lost would look changed, so the approval needs what failed.
+        problems.withdraw(Code.STALE_APPROVAL)
+        stopping, whole = errors_elsewhere, False
     parts = LineageByFile(lowered.graph)
     planned = [
         PlannedBuild(
@@ -117,7 +121,7 @@ def compile_project(
         baselines,
         approvals,
         elsewhere,
-        lacks_others,
+        lacks_others=whole and bool(errors_elsewhere),
     )
 
 

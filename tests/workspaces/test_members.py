@@ -123,6 +123,7 @@ def test_a_member_may_forbid_a_flow_of_another(teams):
             "there is no member `teams/tax`",
         ),
         ({"lineagec.yaml": "members: [teams/*, ../other]\nvars: {host: h}"}, "there is no member `../other`"),
+        ({"lineagec.yaml": "members: [teams/*, teams]\nvars: {host: h}"}, "write `teams/*` for the projects"),
         ({"teams/risk/lineagec.yaml": "connection: Core"}, "both have the connection `Core`"),
         ({"teams/risk/lineagec.yaml": "members: [x]"}, "a member cannot have members of its own"),
         ({"teams/risk/lineagec.baseline": "# Known.\n<<<<<<< ours"}, "teams/risk/lineagec.baseline:2:1"),
@@ -143,6 +144,37 @@ def test_a_setting_that_members_do_not_inherit_is_not_passed_over(teams):
 
     teams.write({"own.lineage": f"resource Filesystem {{ h/own.csv as o (id) }}\n{SCHEMA}/core/loan -> o"})
     assert places() == []
+
+
+def test_a_project_that_is_no_member_is_not_read_and_not_passed_over(teams):
+    teams.write({"old/lineagec.yaml": "", "old/m.lineage": "a ->"})
+    assert places() == [("skipped-file", "old/lineagec.yaml")]
+
+    teams.write(with_added("lineagec.yaml", "exclude: [old]"))
+    assert places() == []
+
+
+def test_a_workspace_is_not_read_as_loose_files_from_above(teams):
+    result = teams.run("check", "..")
+    assert result.exit_code == 2
+    assert "Not read: `lineagec.yaml`" in result.stderr
+
+
+def test_an_approval_needs_the_lineage_of_every_member(teams):
+    feed = "/Filesystem/h/b.csv/x -> /PostgreSQL/${host}/d/core/loan/id"
+    teams.write({"teams/apart/feed.lineage": feed})
+    teams.write(
+        with_added("lineagec.yaml", "policies: {approve: [{where: {CDE: 'true'}, attribute: Signed}]}")
+    )
+    marks = "annotate: {t/id: {attributes: {CDE: 'true', Signed: '%s'}}}"
+    teams.write({"teams/risk/marks.lineage.yaml": marks % "nobody"})
+    (stale,) = lineagec.check("teams/risk").findings
+    teams.write({"teams/risk/marks.lineage.yaml": marks % stale.message.replace("`", "")})
+    assert places("teams/risk") == []
+
+    teams.write({"teams/apart/feed.lineage": "( " + feed})
+
+    assert places("teams/risk") == [("syntax", "teams/apart/feed.lineage")]
 
 
 def test_the_search_for_a_root_stops_at_the_work_tree(teams):

@@ -98,10 +98,15 @@ def built_edges(project):
 def test_the_members_give_the_same_graph(random):
     with TemporaryDirectory() as folder:
         one, split = map(graph_of, write_both(random, Path(folder)))
+        members = {file.read_text(): file.parent.name for file in Path(folder).glob("split/*/*")}
 
     assert one.edges
     found = compare(one, split)
     assert found.is_empty, found[:2]
+    for table in (node for node in split.parents() if node.parent and node.parent.type == "Schema"):
+        declared = (f"create table {table.parent.name}.{table.name} ", f"/{table.name}':")
+        (owner,) = (name for text, name in members.items() if any(each in text for each in declared))
+        assert split.owner(table).project == owner
 
 
 @settings(max_examples=25)

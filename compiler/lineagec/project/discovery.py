@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from posixpath import basename, join, normpath
+from contextlib import suppress
+from posixpath import basename, dirname, join, normpath
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
@@ -11,6 +12,7 @@ from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.wording import listing
 from lineagec.errors import UsageError
 from lineagec.project.location import ProjectLocation, is_within
+from lineagec.project.reader import FileReader
 from lineagec.project.settings import SETTINGS_FILE, Settings
 
 DEFAULT_OUTPUT = "build"
@@ -58,6 +60,8 @@ def discover(
         left_out = [out for out in outputs if not is_within(folder, out)]
         for path in location.tree.files(folder):
             (in_output if any(is_within(path, out) for out in left_out) else files).add(path)
+    apart = dict(_projects_apart(location, settings, files))
+    files = {path for path in files if not any(is_within(path, dirname(each)) for each in apart)}
     if location.has_settings:
         choice = _Choice(settings)
         sources = choice.sources(files - {SETTINGS_FILE}, problems)
@@ -65,6 +69,7 @@ def discover(
         choice = _Choice(Settings())
         sources = {*filter(is_source_name, files), *location.named_files}
     skipped = dict(_misnamed(location, files - sources, choice))
+    skipped |= {path: skip for path, skip in apart.items() if not choice.excludes(path)}
     for path in filter(choice.takes, filter(is_source_name, in_output - sources)):
         skipped[path] = Skip("is in the output folder", "move it, or choose another folder with -o")
     for link in location.tree.linked_folders():
@@ -142,6 +147,24 @@ class _Choice:
                 problems.add(Code.INVALID_VALUE, origin, f"`{text}` matches no source file", hint=hint)
             chosen |= found
         return {path for path in chosen if not self.excludes(path)}
+
+
+def _projects_apart(
+    location: ProjectLocation, settings: Settings, files: set[str]
+) -> Iterator[tuple[str, Skip]]:
+    """Their sources would mean something else without their settings. `files` has none of a member."""
+    for path in (path for path in files if path.endswith(f"/{SETTINGS_FILE}")):
+        if location.has_settings and "members" in settings.written:
+            yield path, Skip("marks a project that is not a member", "add its folder to `members`")
+        elif _is_workspace(location, path):
+            yield path, Skip("marks a workspace of its own", "run the command in its folder")
+
+
+def _is_workspace(location: ProjectLocation, settings_file: str) -> bool:
+    with suppress(UsageError):  # A project need not be able to read the settings of another.
+        written = FileReader(location.tree, Problems()).checked_yaml(settings_file, "project", ())
+        return written is not None and "members" in written
+    return False
 
 
 def _misnamed(location: ProjectLocation, others: set[str], choice: _Choice) -> Iterator[tuple[str, Skip]]:

@@ -125,6 +125,8 @@ def _member_folders(tree: SourceTree, settings: Settings, problems: Problems) ->
     for text, origin in texts_at(settings.written, "members"):
         if not (found := [folder for folder in projects if _lists(text, folder)]):
             hint = f"a member is a folder below this one that has a {SETTINGS_FILE} of its own"
+            if any(_lists(join(text, "*"), folder) for folder in projects):
+                hint = f"write `{join(text, '*')}` for the projects in that folder"
             problems.add(Code.INVALID_VALUE, origin, f"there is no member `{text}`", hint=hint)
         members.update(found)
     return sorted(members)

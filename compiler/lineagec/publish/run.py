@@ -49,7 +49,8 @@ def plan_publications(
             raise UsageError(f"{folder} is a link; name the folder with -o to read through it")
         recover(folder)
         named = connection or (settings.connection.text if settings.connection else location.root.name)
-        publications.append(Publication(folder, named, _publish_settings(settings), sync, delete, settings.section("openlineage")))
+        of_events = settings.section("openlineage")
+        publications.append(Publication(folder, named, _publish_settings(settings), sync, delete, of_events))
     _refuse_shared("connection", [each.connection.casefold() for each in publications])
     if sync:
         _refuse_shared("publish.collibra.sync_id", [sync_id_of(each) for each in publications])

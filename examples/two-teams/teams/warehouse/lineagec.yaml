@@ -1,0 +1,6 @@
+connection: warehouse
+
+inputs:
+  - sql: sql
+    dialect: postgres
+    into: /PostgreSQL/${host}/bank/dwh

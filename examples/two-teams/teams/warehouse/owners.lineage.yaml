@@ -1,0 +1,2 @@
+annotate:
+  /PostgreSQL/${host}/bank/dwh: {attributes: {Owner: warehouse-team}}
