@@ -87,6 +87,9 @@ def lineage(imported, table="v"):
         ),
         ("spark", "select stack(2, a, b, c, k) as (x, y) from t", "x=a,c y=b,k"),
         ("trino", "select cast(row(a, b) as row(x int, y int)).y, row(a, b)[1] z from t", "y=b z=a"),
+        ("duckdb", "select row(a, b)[2] y from t", "y=b"),
+        ("bigquery", "select struct(a, b)[1] x, struct(a, b)[offset(0)] y from t", "x=b y=a"),
+        ("bigquery", "select struct(a, b)[ordinal(1)] x from t", "x=a"),
         (
             "trino",
             "select x, y, n from t cross join unnest(a, b) with ordinality u (x, y, n)",

@@ -105,7 +105,8 @@ def test_use_is_followed_when_it_tells_tables_apart():
         "ALTER TABLE good RENAME TO",
         "ALTER TABLE good DROP COLUMN",
         "COPY good FROM PROGRAM 'zcat a.gz'",
-        "CREATE VIEW v AS SELECT " + "(" * 3000 + "1" + ")" * 3000,
+        "CREATE VIEW v AS SELECT " + "(" * 30_000 + "1" + ")" * 30_000,
+        "CREATE VIEW v AS SELECT " + "CASE WHEN a THEN " * 10_000 + "1" + " END" * 10_000,
     ],
     ids=lambda text: text[:40],
 )

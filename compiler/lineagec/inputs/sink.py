@@ -195,5 +195,7 @@ def facts(
     origin: Origin, *, description: str | None = None, datatype: str | None = None, logic: str | None = None
 ) -> Details:
     """Return details from whichever of these are not empty."""
+    if not (description or datatype or logic):
+        return NO_DETAILS
     given = {Field.DESCRIPTION: description, Field.DATATYPE: datatype, Field.LOGIC: logic}
-    return {key: Fact((value,), origin) for key, value in given.items() if value} or NO_DETAILS
+    return {key: Fact((value,), origin) for key, value in given.items() if value}

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -72,11 +73,17 @@ class DiskTree:
         return not self._leads_outside(path) and os.path.isdir(self._root / path)  # noqa: PTH112
 
     def real_path(self, path: str) -> str | None:
-        if self._leads_outside(path):
+        """`.git` counts as outside, since CI keeps its token there."""
+        if "\0" in path:
             return None
-        return "/".join(
-            Path(os.path.realpath(self._root / path)).relative_to(os.path.realpath(self._root)).parts
-        )
+        parts, root = Path(os.path.realpath(self._root / path)).parts, self._real_root.parts
+        below = parts[len(root) :]
+        is_inside = parts[: len(root)] == root and ".git" not in map(str.lower, below)
+        return "/".join(below) if is_inside else None
+
+    @cached_property
+    def _real_root(self) -> Path:
+        return Path(os.path.realpath(self._root))
 
     def widened(self, prefix: str) -> "DiskTree":
         return DiskTree(folder_above(self._root, prefix))
@@ -108,11 +115,7 @@ class DiskTree:
             raise UsageError(f"cannot read {self.shown_as(path)}: {error.strerror}") from error
 
     def _leads_outside(self, path: str) -> bool:
-        """`.git` counts as outside, since CI keeps its token there."""
-        if "\0" in path:
-            return True
-        real, root = Path(os.path.realpath(self._root / path)), os.path.realpath(self._root)
-        return not real.is_relative_to(root) or ".git" in map(str.lower, real.relative_to(root).parts)
+        return self.real_path(path) is None
 
 
 def folder_above(root: Path, prefix: str) -> Path:

@@ -42,6 +42,7 @@ _ENDS_TYPE = {
 _AFTER_QUERY = re.compile(
     r"WITH (?:(?:NO )?DATA|READ ONLY|(?:LOCAL |CASCADED )?CHECK OPTION|NO SCHEMA BINDING) |DISTRIBUTED? \w+ "
 )
+_STARTS_AFTER_QUERY = {"WITH", "DISTRIBUTE", "DISTRIBUTED"}
 _STARTS_QUERY = ("SELECT", "WITH", "VALUES", "FROM", "SEL")
 
 
@@ -166,7 +167,8 @@ def _is_at_query(cursor: Cursor) -> bool:
 def _query(cursor: Cursor) -> Parsed:
     cursor.take("AS")
     tokens = cursor.rest()
-    ends = (i for i, _ in outermost(tokens) if i and _AFTER_QUERY.match(opening(tokens[i : i + 4])))
+    clauses = [i for i, token in outermost(tokens) if i and token.word in _STARTS_AFTER_QUERY]
+    ends = (i for i in clauses if _AFTER_QUERY.match(opening(tokens[i : i + 4])))
     return parsed(tokens[: next(ends, len(tokens))], cursor.dialect)
 
 

@@ -1,6 +1,7 @@
 """The SQL dialects, and how each spells and compares names. This module does not need sqlglot."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from lineagec.diagnostics.wording import did_you_mean
@@ -25,6 +26,7 @@ class Dialect(NamedTuple):
     """What happens to an unquoted name."""
     ignores_case: bool = True
 
+    @lru_cache(maxsize=4096)  # noqa: B019 - dialects are constants, so it keeps nothing else alive
     def name(self, text: str, *, quoted: bool) -> Name:
         if self.fold and (self.ignores_case or not quoted):
             text = self.fold(text)

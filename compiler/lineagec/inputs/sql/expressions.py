@@ -81,14 +81,8 @@ class Evaluator:
         while isinstance(expression, exp.Alias | exp.Paren):
             expression = expression.this
         inputs, has_structs = self._read(expression, scope)
-        known = {id(node) for node, value in inputs if not any(term.unknown_calls for term in value.terms)}
-        known |= {id(node) for node, _ in inputs if isinstance(node, exp.Parameter)}
-        for node in expression.walk(prune=lambda node: isinstance(node, exp.Query) or id(node) in known):
-            if isinstance(node, exp.Parameter) and id(node) not in known:
-                self.reporter.unresolved(
-                    f"where `{sql_of(node, self.dialect)}` comes from is not known", node
-                )
-                inputs.append((node, LOST))
+        if not isinstance(expression, exp.Column) and expression.find(exp.Parameter):
+            inputs += self._unknown_parameters(expression, inputs)
         if inputs and inputs[0][0] is expression and isinstance(expression, _NAMES):
             return inputs[0][1]._replace(origin=origin)
         if has_structs:
@@ -97,6 +91,17 @@ class Evaluator:
                 value = computed([value], self.logic(expression, inputs))._replace(shape=value.shape)
             return value._replace(origin=origin)
         return computed([value for _, value in inputs], self.logic(expression, inputs), origin)
+
+    def _unknown_parameters(
+        self, expression: exp.Expr, inputs: list[tuple[exp.Expr, Value]]
+    ) -> list[tuple[exp.Expr, Value]]:
+        known = {id(node) for node, value in inputs if not any(term.unknown_calls for term in value.terms)}
+        known |= {id(node) for node, _ in inputs if isinstance(node, exp.Parameter)}
+        nodes = expression.walk(prune=lambda node: isinstance(node, exp.Query) or id(node) in known)
+        unknown = [node for node in nodes if isinstance(node, exp.Parameter) and id(node) not in known]
+        for node in unknown:
+            self.reporter.unresolved(f"where `{sql_of(node, self.dialect)}` comes from is not known", node)
+        return [(node, LOST) for node in unknown]
 
     def starred(self, star: exp.Expr, scope: Scope) -> Relation | None:
         """What `*`, `t.*` or `struct.*` stands for. None if the fields before the star are not known."""

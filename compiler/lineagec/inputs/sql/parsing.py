@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
+from itertools import accumulate
 
 import sqlglot
 from sqlglot import exp
@@ -28,7 +29,11 @@ WRITTEN_NAME = "written_name"
 """The key in a call's `meta` for the name that it was written with, which sqlglot's own may differ from."""
 _MOST_FRAMES = 10_000
 """The parser takes about 25 for each call or bracket, so Python's usual limit would stop it at 40."""
+_DEEPEST = 500
+"""Of brackets and CASE. sqlglot's compiled build counts no frames, and would crash at a few thousand."""
+_NESTS = {"(": 1, "[": 1, "{": 1, "CASE": 1, ")": -1, "]": -1, "}": -1, "END": -1}
 _BINDS_NAMES = re.compile(r"->|\b(?:LAMBDA|FOR)\b", re.IGNORECASE)
+_MAY_CALL_METHOD = re.compile(r"\.\s*+(?!\w++\s*+[^($#])")
 _HOLDS_STRUCT = re.compile(r"\b(?:STRUCT|ROW|TUPLE|NESTED|OBJECT)\s*[<(]", re.IGNORECASE)
 _TYPE = exp.DataType.Type
 
@@ -49,6 +54,12 @@ def _grammar(name: str) -> sqlglot.Dialect:
     if name in ("postgres", "redshift"):
         grammar.ORIGINAL_NAME_META_KEY = WRITTEN_NAME
     return grammar
+
+
+@cache
+def _spelling(name: str) -> sqlglot.Dialect:
+    """Unlike the grammar, it writes a function by its usual name."""
+    return sqlglot.Dialect.get_or_raise(name)
 
 
 @deeply_nested()
@@ -73,13 +84,16 @@ def parse_tokens(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
     """Positions in the result count from the first token."""
     if not tokens:
         raise UnreadableError("an expression is missing")
-    pieces, position = [], tokens[0].start
+    if len(tokens) > _DEEPEST and max(accumulate(_NESTS.get(each.word, 0) for each in tokens)) > _DEEPEST:
+        raise UnreadableError.of(RecursionError())
+    pieces, position, placeholder = [], tokens[0].start, Kind.PLACEHOLDER
     for token in tokens:
-        text = placeholder_name(token) if token.kind is Kind.PLACEHOLDER else token.text
-        pieces += [" " * (token.start - position), text.replace("\n", " ")]
-        position = token.end
+        kind, text, start, _ = token
+        pieces += [" " * (start - position), placeholder_name(token) if kind is placeholder else text]
+        position = start + len(text)
+    line = "".join(pieces).replace("\n", " ")
     try:
-        tree = _parse("".join(pieces), dialect)
+        tree = _parse(line, dialect)
     except ParseError as error:
         detail = error.errors[0] if error.errors else {}
         near = detail.get("highlight") or ""
@@ -89,7 +103,8 @@ def parse_tokens(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
         raise UnreadableError.of(error) from None
     except Exception:  # On odd input sqlglot raises more than its own errors.
         raise UnreadableError("the parser cannot make sense of it") from None
-    restore_columns(tree)
+    if _MAY_CALL_METHOD.search(line):
+        restore_columns(tree)
     if dialect.among("tsql"):
         _name_results_by_strings(tree)
     return tree
@@ -110,7 +125,9 @@ def parse_text(text: str, dialect: Dialect) -> exp.Expr:
 
 @deeply_nested()
 def sql_of(expression: exp.Expr, dialect: Dialect) -> str:
-    text = expression.sql(dialect.grammar, comments=False, unsupported_level=ErrorLevel.IGNORE)
+    text = _spelling(dialect.grammar).generate(
+        expression, comments=False, unsupported_level=ErrorLevel.IGNORE
+    )
     return text.replace(PLACEHOLDER_MARK, "")
 
 
@@ -158,11 +175,12 @@ def name_of(identifier: exp.Expr, dialect: Dialect) -> Name:
     inner = identifier
     while not isinstance(inner, exp.Identifier) and isinstance(inner.this, exp.Expr):
         inner = inner.this
-    prefix = "##" if inner.args.get("global_") else "#" if inner.args.get("temporary") else ""
+    text, marks = inner.name, inner.args
+    prefix = "##" if marks.get("global_") else "#" if marks.get("temporary") else ""
     if isinstance(identifier, exp.Parameter):
         prefix = "@"
-    if not inner.name:
+    if not text:
         raise UnreadableError("a name in it is empty")
-    if inner.name.startswith(PLACEHOLDER_MARK):
-        return dialect.stored(inner.name)
-    return dialect.name(prefix + inner.name, quoted=bool(inner.args.get("quoted")))
+    if text.startswith(PLACEHOLDER_MARK):
+        return dialect.stored(text)
+    return dialect.name(prefix + text, quoted=bool(marks.get("quoted")))

@@ -224,7 +224,7 @@ class _Select:
             self._add_filters(made.filters)
             return made
         value = evaluator.value(call if names else expression, self._scope)
-        if expression.find(exp.Explode):
+        if not isinstance(call, exp.Column) and call.find(exp.Explode):
             self._add_filters(value.influences)
         if names:
             return Relation([Column(name, value) for name in names])

@@ -106,7 +106,7 @@ class FromClause:
             path = [relation.columns[0].name]
         if path:
             owner = path[-1].text
-            relation = replace(relation, columns=[each._replace(owner=owner) for each in relation.columns])
+            relation = replace(relation, columns=[each.owned_by(owner) for each in relation.columns])
             self._scope.ranges.append((tuple(name.key for name in path), relation))
         return relation
 

@@ -22,7 +22,7 @@ _ROUTINE = re.compile(
 
 def opening(tokens: Sequence[Token]) -> str:
     """The first words, each followed by a space, for a pattern to match."""
-    return "".join(f"{token.word or '?'} " for token in tokens[:16])
+    return "".join([f"{token.word or '?'} " for token in tokens[:16]])
 
 
 def routine_kind(tokens: Sequence[Token]) -> str | None:

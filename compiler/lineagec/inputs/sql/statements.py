@@ -217,7 +217,7 @@ def _names_a_cte(table: exp.Table) -> bool:
 
 
 def _refuse_what_hides_lineage(tokens: Sequence[Token], words: str, dialect: Dialect) -> None:
-    if unclosed := next((token for token in tokens if token.kind is Kind.UNCLOSED and not token.word), None):
+    if unclosed := next((token for token in tokens if not token.word and token.kind is Kind.UNCLOSED), None):
         raise UnreadableError(f"this `{unclosed.text}` is never closed", unclosed.start)
     if (kind := routine_kind(tokens)) and (tokens[0].word != "ALTER" or _has(tokens, "AS")):
         raise UnreadableError(f"the code of {'an' if kind == 'event' else 'a'} {kind} is not read")

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 
 from lineagec.inputs.sql.dialects import Dialect, Name
-from lineagec.inputs.sql.parsing import declared_shape, field_name, function_name, shape_of
+from lineagec.inputs.sql.parsing import declared_shape, field_name, function_name, shape_of, sql_of
 from lineagec.inputs.sql.values import Column, Struct, Value, array_of, computed, either, reshaped
 
 _BUILDS_OBJECT = ("JSON_BUILD_OBJECT", "JSONB_BUILD_OBJECT", "JSON_OBJECT", "NAMED_STRUCT")
@@ -120,7 +120,9 @@ class StructPass:
         if holder.shape is None:
             return self._whole(node, [holder, *choosers])
         if isinstance(holder.shape, Struct) and keys == [None] and not holder.element.shape:
-            return _numbered(holder.shape, indexes) or self._whole(node, [holder, *choosers])
+            if 0 < (number := _field_number(node, indexes, self.dialect)) <= len(holder.fields):
+                return holder.fields[number - 1].value
+            return self._whole(node, [holder, *choosers])
         return holder.part(keys, lambda: self.logic(node)).filtered(either(choosers).influences)
 
     def _path(self, node: exp.Expr) -> tuple[list[Name | None] | None, Sequence[exp.Expr]]:
@@ -267,11 +269,15 @@ def _bound(function: exp.Expr, *arguments: Value) -> dict[str, Value]:
     return dict.fromkeys(names, Value()) | dict(zip(names, arguments, strict=False))
 
 
-def _numbered(struct: Struct, indexes: Sequence[exp.Expr]) -> Value | None:
-    """Trino and DuckDB count the fields of a row from one."""
-    if len(indexes) == 1 and indexes[0].is_int and 0 < (number := indexes[0].to_py()) <= len(struct.fields):
-        return struct.fields[int(number) - 1].value
-    return None
+def _field_number(pick: exp.Expr, indexes: Sequence[exp.Expr], dialect: Dialect) -> int:
+    """Counted from one, or zero if it is not known. Only BigQuery counts the fields of a row from zero."""
+    if len(indexes) != 1 or not indexes[0].is_int:
+        return 0
+    if dialect.among("bigquery"):
+        return int(indexes[0].to_py()) + (pick.args.get("offset") != 1)
+    # Some versions of sqlglot shift a subscript in the tree, and all print it as it was written.
+    written = re.search(r"\[(\d+)\]$", sql_of(pick, dialect))
+    return int(written[1] if written else indexes[0].to_py())
 
 
 def _operands(node: exp.Expr) -> list[exp.Expr]:

@@ -26,6 +26,10 @@ class Kind(Enum):
     MARK = auto()
 
 
+_KINDS = {kind.name: kind for kind in Kind}
+"""An Enum's own look-up is too slow to run for every token."""
+
+
 class Token(NamedTuple):
     kind: Kind
     text: str
@@ -39,16 +43,20 @@ class Token(NamedTuple):
 
 
 def tokens_from(text: str, position: int, dialect: Dialect) -> Iterator[Token]:
-    pattern = _pattern(dialect)
-    while found := pattern.match(text, position):
-        kind, start, position = Kind[found.lastgroup or ""], found.start(), found.end()
-        if kind is Kind.COMMENT:
+    match = _pattern(dialect).match
+    while found := match(text, position):
+        name = found.lastgroup or ""
+        start, position = found.span(name)
+        written = text[start:position]
+        if name in ("WORD", "MARK"):
+            yield Token(_KINDS[name], written, start, written.upper())
+        elif name == "COMMENT":
             end = _end_of_comment(text, position, nests=dialect.among("postgres", "tsql", "duckdb", "spark"))
             if end is None:
-                yield Token(Kind.UNCLOSED, found[0], start, "")
+                yield Token(Kind.UNCLOSED, written, start, "")
             position = end or len(text)
-        elif kind is not Kind.SKIPPED:
-            yield Token(kind, found[0], start, found[0].upper() if kind in (Kind.WORD, Kind.MARK) else "")
+        elif name != "SKIPPED":
+            yield Token(_KINDS[name], written, start, "")
 
 
 def outermost(tokens: Sequence[Token]) -> Iterator[tuple[int, Token]]:
@@ -82,7 +90,7 @@ def _pattern(dialect: Dialect) -> re.Pattern[str]:
     backslashes = like_mysql or among("snowflake", "redshift", "clickhouse")
     choices = {
         Kind.SKIPPED: {
-            r"[\s\ufeff]+|--[^\n]*": True,
+            r"--[^\n]*": True,
             r"#[^\n]*": among("mysql", "bigquery"),
             r"//[^\n]*": among("snowflake"),
             r"/\*M?!\d*|\*/": among("mysql"),  # MySQL runs what is in such a comment.
@@ -114,4 +122,4 @@ def _pattern(dialect: Dialect) -> re.Pattern[str]:
         f"(?P<{kind.name}>{'|'.join(form for form, applies in forms.items() if applies)})"
         for kind, forms in choices.items()
     )
-    return re.compile("|".join(groups), re.DOTALL)
+    return re.compile(rf"[\s\ufeff]*+(?:{'|'.join(groups)})", re.DOTALL)

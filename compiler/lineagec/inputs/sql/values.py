@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from lineagec.inputs.sql.dialects import Name
@@ -20,7 +21,7 @@ _MOST_FIELDS = 15_000
 
 
 def distinct(*groups: Iterable[_T]) -> tuple[_T, ...]:
-    return tuple(dict.fromkeys(each for group in groups for each in group))
+    return tuple(dict.fromkeys(chain(*groups)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +59,7 @@ class Value(NamedTuple):
 
     @property
     def sources(self) -> tuple[Node, ...]:
-        return distinct(*(term.sources for term in self.terms))
+        return distinct(*[term.sources for term in self.terms])
 
     @property
     def influences(self) -> tuple[Node, ...]:
@@ -77,7 +78,8 @@ class Value(NamedTuple):
             shape = shape.having([each._replace(value=each.value.filtered(added)) for each in shape.fields])
         elif shape:
             shape = shape.filtered(added)
-        return self._replace(filters=distinct(self.filters, added), shape=shape)
+        terms, own, lost, origin, _ = self
+        return Value(terms, distinct(own, added), lost, origin, shape)
 
     @property
     def fields(self) -> Sequence["Column"]:
@@ -223,6 +225,10 @@ class Column(NamedTuple):
     """It can be named, but `*` leaves it out."""
     datatype: str | None = None
     """Of a field of a declared struct."""
+
+    def owned_by(self, owner: str) -> "Column":
+        name, value, _, hidden, datatype = self
+        return Column(name, value, owner, hidden, datatype)
 
 
 class Unlisted(NamedTuple):
