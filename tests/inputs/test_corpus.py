@@ -43,9 +43,6 @@ def assert_the_same_graph(workspace, format, path, options):
     flags = [f"--{key}={value}" for key, value in options.items()]
     result = workspace.run("import", format, path, *flags, "-o", "../imported")
     workspace.write({"lineagec.yaml": json.dumps({"inputs": [{format: path, **options}]})})
-    if "no statement that defines or writes a table" in result.stderr:
-        assert not graph_of(".").edges
-        return
     assert result.exit_code == 0, result.output
     imported = graph_of("../imported")
     nodes, edges, kept = compare(imported, graph_of("."), facts=manta_attributes)
@@ -58,6 +55,13 @@ def test_a_real_file(workspace, shared, format, name, options):
     real = shared / "corpus" / name
     (shutil.copytree if real.is_dir() else shutil.copy)(real, real.name)
     assert_the_same_graph(workspace, format, real.name, options)
+
+
+def test_every_real_file_is_in_a_case(shared):
+    corpus = shared / "corpus"
+    files = [path.relative_to(corpus) for path in corpus.rglob("*") if path.is_file()]
+    missed = [str(path) for path in files if not any(path.is_relative_to(name) for _, name, _ in CASES)]
+    assert missed == ["README.md"]
 
 
 @pytest.mark.parametrize("built", ["retail.zip", "retail.omd.json"])

@@ -138,6 +138,16 @@ class Table:
             for name in names
         ]
 
+    def appearance(self) -> list[object] | None:
+        """All that a query can learn of it, which the cache compares. None if it is open or has structs."""
+        if not self.complete or self.structs.holds_any():
+            return None
+        columns = self.columns.values()
+        path = [node.name for node in self.node.ancestry()]
+        names = [self._earlier_names.get(node, node.name) for node in columns]
+        automatic = [key for key, node in self.columns.items() if node in self.automatic]
+        return [path, list(self.columns), names, automatic, self.ordered, len(set(columns))]
+
     def rename(self, old: Name, new: Name) -> None:
         """Its node has had its last name from the start."""
         self._earlier_names[self.columns[old.key]] = new.text

@@ -46,7 +46,8 @@ _STARTS_AFTER_QUERY = {"WITH", "DISTRIBUTE", "DISTRIBUTED"}
 _STARTS_QUERY = ("SELECT", "WITH", "VALUES", "FROM", "SEL")
 
 
-class Parsed(NamedTuple):
+@dataclass(eq=False)
+class Parsed:
     tree: exp.Expr
     offset: int
     """Where its text starts in the file."""
@@ -78,7 +79,7 @@ class Definition:
     """It gets rows as it is made."""
     signature: str = ""
     """Equal for two that give the same columns and query, however they are laid out."""
-    files: Sequence[Location] = ()
+    files: list[Location] = field(default_factory=list)
     """Where an external table's rows are."""
     writes_to: QualifiedName | None = None
     """The table that a materialized view of ClickHouse's fills."""

@@ -1,7 +1,8 @@
 """Giving a table its columns: from a list, from another table, or from a query."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from operator import call
 
 from lineagec.diagnostics.wording import counted
 from lineagec.inputs.sql.catalogue import Table
@@ -10,13 +11,21 @@ from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.expressions import Evaluator
 from lineagec.inputs.sql.reporting import Reporter
 from lineagec.inputs.sql.scope import DECLARE_IT, Scope
+from lineagec.inputs.sql.traces import Work
 from lineagec.inputs.sql.values import Relation
 from lineagec.inputs.sql.writes import Writer
 from lineagec.model.details import Field, field_values
 from lineagec.model.origin import Origin
 
 
-def define(table: Table, definition: Definition, evaluator: Evaluator, file_start: Origin) -> None:
+def define(
+    table: Table,
+    definition: Definition,
+    evaluator: Evaluator,
+    file_start: Origin,
+    run: Callable[[Work, Evaluator], Relation] = call,
+) -> None:
+    """`run` does the work of evaluating its query."""
     table.describe(definition.description, is_view=definition.is_view)
     before = set(table.columns) if table.complete else None
     is_declared = table.definitions == 1  # A second definition in the input has been reported.
@@ -44,9 +53,9 @@ def define(table: Table, definition: Definition, evaluator: Evaluator, file_star
             keys.append(name.key)
             if definition.clone_of:
                 table.feed(column, model.structs.value(source))
-    if definition.query:
-        inside = evaluator_at(evaluator, file_start + definition.query.offset)
-        rows = Writer(inside).rows(definition.query.tree)
+    if query := definition.query:
+        inside = evaluator_at(evaluator, file_start + query.offset)
+        rows = run(lambda each: Writer(each).rows(query.tree), inside)
         by_name = evaluator.dialect.among("mysql") and not definition.is_view
         names = [] if by_name else [each.name for each in listed]
         keys += [name.key for name in fill(table, rows, names, inside.reporter)]

@@ -1,6 +1,6 @@
 """Following each table from its CREATE, through its renames, to its DROP, before lineage is worked out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -12,10 +12,8 @@ from lineagec.inputs.sql.cursor import QualifiedName
 from lineagec.inputs.sql.ddl import Definition, Parsed, Remark
 from lineagec.inputs.sql.dialects import Dialect
 from lineagec.inputs.sql.loads import Load
-from lineagec.inputs.sql.relations import table_name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.sessions import Names, Path, Statement
-from lineagec.inputs.sql.writes import written_tables
 
 Key = tuple[str, ...]
 
@@ -74,7 +72,7 @@ class History:
     def add(self, statement: Statement) -> None:
         """Statements must come in their order."""
         content = statement.content
-        read = list(self._mention_all(statement))
+        read = list(self._mention_all(statement.outline.tables, statement))
         reader: Life | None = None
         match content:
             case Definition():
@@ -91,9 +89,8 @@ class History:
                 read.append(self._mention(content.source, statement))
                 self._mention(content.target, statement).is_written = True
             case Parsed():
-                for table in written_tables(content.tree):
-                    with suppress(UnreadableError):
-                        self._mention(table_name(table, self._dialect), statement).is_written = True
+                for life in self._mention_all(statement.outline.written, statement):
+                    life.is_written = True
             case Drop() | Rename() | Swap() | SchemaChange():
                 self._change_names(content, statement)
         for life in read:
@@ -134,7 +131,7 @@ class History:
 
     def read_by(self, statement: Statement) -> Iterator[Life]:
         """Yield what the query of a statement names, or may read through a wildcard."""
-        for name in statement.tables:
+        for name in statement.outline.tables:
             with suppress(UnreadableError):  # It is reported when the statement is run.
                 path = self._names.path(name, statement.session)
                 yield from filter(None, [self.meant(path, statement), *self._shards(path)])
@@ -155,8 +152,8 @@ class History:
             return whole is None and table is not None
         return True
 
-    def _mention_all(self, statement: Statement) -> Iterator[Life]:
-        for name in statement.tables:
+    def _mention_all(self, names: Sequence[QualifiedName], statement: Statement) -> Iterator[Life]:
+        for name in names:
             with suppress(UnreadableError):  # It is reported when the statement is run.
                 yield self._mention(name, statement)
 
@@ -180,7 +177,7 @@ class History:
             is_same = earlier.signature == definition.signature
             first = life.definitions[0]
             # Dumps make a stand-in for a view first, and replace it further down.
-            is_stand_in = definition.is_view and first.file is statement.file and not first.tables
+            is_stand_in = definition.is_view and first.file is statement.file and not first.outline.tables
             if not (definition.replaces or is_same or is_stand_in):
                 self._report_second_definition(life, statement, is_replaced=definition.is_view)
             if definition.replaces or definition.is_view:

@@ -1,7 +1,7 @@
 """Running the statements of all files: definitions first, in the order of their needs, and then writes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -27,9 +27,10 @@ from lineagec.inputs.sql.history import History, Life
 from lineagec.inputs.sql.home import catalogue_at
 from lineagec.inputs.sql.loads import Export, Files, Load, Store, Upload
 from lineagec.inputs.sql.moves import Mover
-from lineagec.inputs.sql.parsing import placeholder_name
+from lineagec.inputs.sql.outlines import Outline
 from lineagec.inputs.sql.passages import Passages
 from lineagec.inputs.sql.queries import relation_of
+from lineagec.inputs.sql.query_cache import QueryCache
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.calls import Host
 from lineagec.inputs.sql.routines.frames import Place
@@ -38,13 +39,10 @@ from lineagec.inputs.sql.schema import Schema
 from lineagec.inputs.sql.sessions import Names, Path, Session, Statement
 from lineagec.inputs.sql.statements import (
     Bookmark,
-    Content,
     Switch,
-    read_statement,
     schema_elements,
-    tables_in,
 )
-from lineagec.inputs.sql.tokens import Kind, Token
+from lineagec.inputs.sql.values import Relation
 from lineagec.inputs.sql.writes import Writer
 from lineagec.inputs.texts import read_text
 from lineagec.model.origin import Origin
@@ -122,6 +120,11 @@ def _summary(tally: "Tally", sink: Sink, undoing: int) -> str:
     return f"{read} read, {tally.irrelevant:,} with no lineage, {tally.unreadable:,} left out{skipped}"
 
 
+def _change(statement: Parsed, mover: Mover, evaluator: Evaluator) -> Relation:
+    Writer(evaluator, mover.export_to).write(statement.tree)
+    return Relation()
+
+
 @dataclass
 class Tally:
     """Each statement is counted once, by where it starts."""
@@ -157,8 +160,13 @@ class SqlReader:
 
     def declare(self, files: Sequence[SourceFile]) -> None:
         """Find out which tables the files leave, and promise them."""
+        # An import is run once, so it would only fill the cache.
+        self._cache = QueryCache(self.catalogue, () if self.catalogue.sink.importing else files)
         for file in files:
-            self._read(file)
+            if outlines := self._cache.whole_file(file):
+                self._take(outlines, file)
+            else:
+                self._read(file)
         statements, self._statements = self.names.settle_homes(self._statements), []
         for statement in statements:
             with self.reporting(statement.file, statement.start):
@@ -185,6 +193,7 @@ class SqlReader:
         self._routines.connect()
         self.catalogue.finish()
         self._schema.bypass_dropped()
+        self._cache.save()
         return self.tally
 
     @contextmanager
@@ -230,13 +239,20 @@ class SqlReader:
         table = partial(self.table, session=session, statement=statement)
         return Place(statement.file.start, session.home, path, table, session.temporaries)
 
-    def _read(self, file: SourceFile) -> None:
+    def _take(self, outlines: Mapping[Origin, Outline], file: SourceFile) -> None:
         session = Session(self.catalogue.home)
+        self.tally.found.update(outlines)
+        for start, outline in outlines.items():
+            session = self._add(outline, file, start, session)
+
+    def _read(self, file: SourceFile) -> None:
+        session, offsets = Session(self.catalogue.home), []
         for part in self._routines.read(file):
             if isinstance(part, Bookmark):
                 self._bookmark(part, file, session)
                 continue
             tokens = list(part)
+            offsets.append(tokens[0].start)
             schema: QualifiedName = ()
             elements = [tokens]
             with self.reporting(file, file.start + tokens[0].start):
@@ -247,32 +263,31 @@ class SqlReader:
                 start = file.start + element[0].start
                 self.tally.found.add(start)
                 with self.reporting(file, start):
-                    for content in self._contents(element):
+                    for outline in self._cache.outlines(file, element):
+                        content = outline.content
                         if schema and isinstance(content, Definition) and (name := content.name[-1]):
                             held[name.key] = (*schema, name)
-                        session = self._add(content, file, start, session)
+                        session = self._add(outline, file, start, session)
             session = session._replace(elements={}) if schema else session
+        if file not in self._routines.files_with_code:
+            self._cache.note_statements(file, offsets)
 
     def _bookmark(self, bookmark: Bookmark, file: SourceFile, session: Session) -> None:
         start, stored = file.start + bookmark.offset, self.catalogue.dialect.stored
         self.tally.found.add(start)
         self.tally.applied.add(start)
         tables = [] if bookmark.defines else [(stored(key),) for key in session.temporaries]
-        self._statements.append(Statement(bookmark, file, start, session, len(self._statements), tables))
+        outline = Outline(bookmark, bookmark.offset, tables)
+        self._statements.append(Statement(outline, file, start, session, len(self._statements)))
 
-    def _contents(self, tokens: Sequence[Token]) -> list[Content]:
-        contents = read_statement(tokens, self.catalogue.dialect)
-        if contents and not isinstance(contents[0], Switch):
-            self.names.placeholders |= {placeholder_name(t) for t in tokens if t.kind is Kind.PLACEHOLDER}
-        return contents
-
-    def _add(self, content: Content, file: SourceFile, start: Origin, before: Session) -> Session:
+    def _add(self, outline: Outline, file: SourceFile, start: Origin, before: Session) -> Session:
         """Keep a statement, and return the session after it."""
+        content = outline.content
+        self.names.placeholders.update(outline.placeholders)
         after = self.names.after(content, before, start)
         session = after if isinstance(content, Definition) else before
         if not isinstance(content, Switch):
-            tables = tables_in(content, self.catalogue.dialect)
-            self._statements.append(Statement(content, file, start, session, len(self._statements), tables))
+            self._statements.append(Statement(outline, file, start, session, len(self._statements)))
         return after
 
     def _follow(self, statement: Statement) -> None:
@@ -285,7 +300,7 @@ class SqlReader:
         if of_column and self._history.has_column_named(
             (*of_column.name, of_column.changes[0].old), statement
         ):
-            statement = statement._replace(content=of_column)
+            statement = statement._replace(outline=statement.outline._replace(content=of_column))
         self._history.add(statement)
         self._statements.append(statement)
         if isinstance(statement.content, Rename):
@@ -303,7 +318,8 @@ class SqlReader:
         with self.reporting(statement.file, statement.start):
             reporter = catalogue.begin_statement(start)
             evaluator = Evaluator(catalogue.dialect, reporter, find_table, relation_of, tables_like)
-            yield self._routines.evaluator(evaluator, statement.start, partial(self._place, statement))
+            place = partial(self._place, statement)
+            yield self._routines.evaluator(evaluator, statement.start, statement.text, place)
             self.tally.applied.add(statement.start)
 
     def _define(self, life: Life) -> None:
@@ -312,7 +328,8 @@ class SqlReader:
             with self._running(statement) as evaluator:
                 table = self._schema.table(life)
                 table.begin_definition(statement.start)
-                define(table, statement.content, evaluator, statement.file.start)
+                run = partial(self._cache.run, statement)
+                define(table, statement.content, evaluator, statement.file.start, run)
                 table.end_definition()
         for statement in life.alterations:
             assert isinstance(statement.content, Alteration)
@@ -331,15 +348,14 @@ class SqlReader:
         mover = Mover(evaluator, self._files, statement.file.start)
         match content:
             case Parsed():
-                Writer(evaluator, mover.export_to).write(content.tree)
+                self._cache.run(statement, partial(_change, content, mover), evaluator)
             case Remark():
                 remark(evaluator.find_table(content.name), content, evaluator.reporter)
             case Transfer():
                 mover.transfer(evaluator.find_table(content.source), evaluator.find_table(content.target))
                 aside = self._history.meant(self.names.path(content.source, statement.session), statement)
-                if (
-                    content.exchanges and aside and not aside.is_written
-                ):  # Then it is there to get the old rows.
+                # A table that nothing fills is exchanged to get the old rows.
+                if content.exchanges and aside and not aside.is_written:
                     mover.transfer(evaluator.find_table(content.target), evaluator.find_table(content.source))
             case Load() | Export() | Upload():
                 mover.copy(content)

@@ -10,8 +10,8 @@ from lineagec.inputs.sql.changes import Alteration, ColumnChange
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.dropped import bypassed
 from lineagec.inputs.sql.history import History, Life
+from lineagec.inputs.sql.outlines import columns_in
 from lineagec.inputs.sql.sessions import Path, Statement
-from lineagec.inputs.sql.statements import columns_in
 from lineagec.model.graph import Node
 
 

@@ -1,6 +1,6 @@
 """What the names in a statement mean, given `--into` and the statements before it in its file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
@@ -11,9 +11,10 @@ from lineagec.inputs.sql.cursor import QualifiedName
 from lineagec.inputs.sql.ddl import Definition
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.loads import Store
+from lineagec.inputs.sql.outlines import Outline
 from lineagec.inputs.sql.parsing import PLACEHOLDER_MARK
 from lineagec.inputs.sql.statements import Bookmark, Content, Switch
-from lineagec.model.origin import Origin
+from lineagec.model.origin import Origin, offset
 
 Path = tuple[Name, ...]
 """From below the resource down to a table."""
@@ -32,14 +33,20 @@ class Session(NamedTuple):
 
 
 class Statement(NamedTuple):
-    content: Content
+    outline: Outline
     file: SourceFile
     start: Origin
     session: Session
     time: int
     """Its place among the statements of all files."""
-    tables: Sequence[QualifiedName] = ()
-    """Those that its query reads or writes, or that it takes columns from."""
+
+    @property
+    def content(self) -> Content:
+        return self.outline.content
+
+    @property
+    def text(self) -> str:
+        return self.file.text[offset(self.start) : self.outline.end]
 
 
 class Names:

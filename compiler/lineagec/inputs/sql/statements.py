@@ -1,8 +1,7 @@
 """Telling what a statement is: one that bears on lineage, one that does not, or one that cannot be read."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise
 from typing import NamedTuple
@@ -12,7 +11,6 @@ from sqlglot import exp
 from lineagec.inputs.sql import changes, ddl, loads
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName
 from lineagec.inputs.sql.dialects import Dialect
-from lineagec.inputs.sql.parsing import name_of
 from lineagec.inputs.sql.relations import table_name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.rewriting import parse_write
@@ -166,54 +164,6 @@ def schema_elements(tokens: list[Token], dialect: Dialect) -> tuple[QualifiedNam
     cursor.take("AUTHORIZATION")
     elements = [tokens[start:end] for start, end in pairwise([*starts, len(tokens)])]
     return (cursor.qualified_name(), elements) if elements else None
-
-
-def tables_in(content: Content, dialect: Dialect) -> list[QualifiedName]:
-    """Return those that its query names, and those that it takes columns or rows from."""
-    parts: list[object] = [content] if isinstance(content, ddl.Parsed) else []
-    if isinstance(content, ddl.Definition):
-        parts = [*content.columns, content.query]
-    elif isinstance(content, loads.Export):
-        parts = [content.rows]
-    names: list[QualifiedName] = []
-    for part in parts:
-        if isinstance(part, ddl.Parsed):
-            names += _tables_in_tree(part.tree, dialect)
-        elif isinstance(part, tuple) and not isinstance(part, ddl.ColumnDefinition):
-            names.append(part)
-    return list(dict.fromkeys(names))
-
-
-def columns_in(content: Content, dialect: Dialect) -> set[str]:
-    """Return the keys of the columns that it names."""
-    if isinstance(content, ddl.Remark):
-        return {content.column.key} if content.column else set()
-    query = content.query if isinstance(content, ddl.Definition) else content
-    names = query.tree.find_all(exp.Identifier) if isinstance(query, ddl.Parsed) else ()
-    return {name_of(each, dialect).key for each in names if isinstance(each.parent, exp.Column | exp.Schema)}
-
-
-def _tables_in_tree(tree: exp.Expr, dialect: Dialect) -> Iterator[QualifiedName]:
-    for table in tree.find_all(exp.Table):
-        if not _names_a_cte(table):
-            with suppress(UnreadableError):  # It is reported when the statement is run.
-                yield table_name(table, dialect)
-
-
-def _names_a_cte(table: exp.Table) -> bool:
-    """Within a CTE its own name, and that of a later one, may well be a table's."""
-    node: exp.Expr = table
-    while node.parent and not table.db:
-        holder = node.parent
-        clause = holder.args.get("with_")
-        if isinstance(holder, exp.With):
-            earlier = holder.expressions[: node.index]
-        else:
-            earlier = clause.expressions if clause and clause is not node else []
-        if any(cte.alias == table.name for cte in earlier) and table.arg_key == "this":
-            return isinstance(table.parent, exp.From | exp.Join)
-        node = holder
-    return False
 
 
 def _refuse_what_hides_lineage(tokens: Sequence[Token], words: str, dialect: Dialect) -> None:

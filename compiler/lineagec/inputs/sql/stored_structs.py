@@ -22,6 +22,9 @@ class StructColumns:
         """Of the columns that hold a whole struct."""
         self._spread: dict[Node, Value] = {}
 
+    def holds_any(self) -> bool:
+        return bool(self._shapes or self._spread)
+
     def is_spread(self, column: Node) -> bool:
         return column in self._spread
 

@@ -1,5 +1,6 @@
 """The routines, packages and types of an input: finding them by name, and the order to analyse them in."""
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -22,6 +23,11 @@ def key_of(path: Path) -> _Key:
     return tuple(part.key for part in path)
 
 
+def _words(text: str) -> list[str]:
+    """They are alike however a dialect folds their case."""
+    return re.findall(r"\w+", text.upper().casefold())
+
+
 class Library:
     def __init__(self, catalogue: Catalogue) -> None:
         self._dialect = catalogue.dialect
@@ -37,6 +43,17 @@ class Library:
         self.temporary_names: set[str] = set()
         self.session_variables: set[str] = set()
         """MySQL's `@x` needs no declaration, so it is a variable if something assigns it."""
+        self._first_words: set[str] = set()
+
+    def may_bear_on(self, text: str) -> bool:
+        """Tell whether a statement may name anything that is here, or a variable of the system."""
+        return bool(self) and ("@@" in text or not self._first_words.isdisjoint(["", *_words(text)]))
+
+    def index_words(self) -> None:
+        """All names must be known by now."""
+        packages = (key[-1] for key in self._packages)
+        names = [*self._by_name, *packages, *self.types, *self.makers, *self.session_variables]
+        self._first_words = {next(iter(_words(name)), "") for name in names}
 
     def __bool__(self) -> bool:
         return bool(self._routines or self._packages)

@@ -48,6 +48,8 @@ class Routines:
         self._library = Library(catalogue)
         self._program = Program(catalogue, self._library, host)
         self.places: dict[Bookmark, Place] = {}
+        self.files_with_code: set[SourceFile] = set()
+        """Those that hold more than plain statements."""
         self._defined: list[tuple[model.Routine, Bookmark]] = []
         self._scripts: list[_Script] = []
         self._visible: dict[Origin, Mapping[str, Variable]] = {}
@@ -62,6 +64,8 @@ class Routines:
                 script = _Script()
             outside = script.variables
             yield from self._read_part(part, script, file.start)
+            if script.bookmarks or not all(isinstance(step, model.Statement) for step in part):
+                self.files_with_code.add(file)
             if any(step.inner() and not isinstance(step, model.Assign) for step in part):
                 script.variables = outside
 
@@ -146,10 +150,11 @@ class Routines:
                 self._program.called_words.add(last(step.name).key.casefold())
         for script in self._scripts:
             library.note_variables(script.steps)
+        library.index_words()
 
-    def evaluator(self, plain: Evaluator, start: Origin, place: Callable[[], Place]) -> Evaluator:
+    def evaluator(self, plain: Evaluator, start: Origin, text: str, place: Callable[[], Place]) -> Evaluator:
         """Let a statement of the SQL reader's call functions, and read the variables of its script."""
-        if not self._library and start not in self._visible:
+        if start not in self._visible and not self._library.may_bear_on(text):
             return plain
         frame = Frame(place(), Names(variables=dict(self._visible.get(start, {}))), is_statement=True)
         frame.is_guarded = start in self._visible

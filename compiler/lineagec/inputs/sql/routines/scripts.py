@@ -143,6 +143,12 @@ class ScriptReader:
             return None
 
 
+def plain_statements(text: str, dialect: Dialect) -> dict[int, Tokens]:
+    """Return those that stand outside routines and blocks, by their offsets."""
+    steps = (step for part in ScriptReader(text, dialect).parts() for step in part)
+    return {step.tokens[0].start: step.tokens for step in steps if isinstance(step, Statement)}
+
+
 def _words(tokens: Tokens) -> str:
     return "".join(f"{token.word or '?'} " for token in tokens)
 

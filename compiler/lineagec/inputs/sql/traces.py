@@ -1,0 +1,163 @@
+"""What the evaluation of one query asked and gave, as plain data from which it can be repeated.
+
+A query learns of the world only by looking tables up. So while the same look-ups find tables that look the
+same, it gives the same rows and makes the same writes. A query that does anything else leaves no trace.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from hashlib import sha256
+from typing import Any, NamedTuple, TypeAlias
+
+from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.sources import SourceFile
+from lineagec.inputs.sql.catalogue import Catalogue, Table
+from lineagec.inputs.sql.cursor import QualifiedName
+from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.expressions import Evaluator
+from lineagec.inputs.sql.reporting import Reporter
+from lineagec.inputs.sql.values import Column, Relation, Term, Value
+from lineagec.model.graph import Node
+from lineagec.model.origin import Origin
+
+Work: TypeAlias = Callable[[Evaluator], Relation]
+"""It evaluates a query for its rows, or a statement that writes, which has none."""
+
+
+class Trace(NamedTuple):
+    """A node is given by its place among the tables found and their columns, and an origin by its offset."""
+
+    look_ups: list[Any]
+    """Each name, with a digest of the table that it found."""
+    conditions: list[Any]
+    writes: list[Any]
+    """Each as the number of conditions by then, the table, the column and the value."""
+    rows: list[Any]
+
+
+class _NoTraceError(Exception):
+    pass
+
+
+class _Found:
+    """The tables that a query has looked up."""
+
+    def __init__(self) -> None:
+        self.tables: list[Table] = []
+        self.nodes: list[Node] = []
+
+    def add(self, table: Table) -> str | None:
+        """Return its digest, which also tells whether an earlier name found it."""
+        self.tables.append(table)
+        self.nodes += (table.node, *table.columns.values())
+        if (appearance := table.appearance()) is None:
+            return None
+        return sha256(ascii((self.nodes.index(table.node), appearance)).encode()).hexdigest()[:32]
+
+
+def observe(
+    work: Work, evaluator: Evaluator, catalogue: Catalogue, file: SourceFile
+) -> tuple[Relation, Trace | None]:
+    """Do the work, and return its rows and its trace."""
+    found, warnings, reporter = _Found(), Problems(), catalogue.reporter
+    look_ups: list[tuple[QualifiedName, str | None]] = []
+    writes: list[tuple[int, Table, Node | None, Value]] = []
+
+    def find_table(name: QualifiedName) -> Table:
+        table = evaluator.find_table(name)
+        look_ups.append((name, found.add(table)))
+        return table
+
+    def tables_like(name: QualifiedName) -> list[Table]:
+        look_ups.append((name, None))
+        return evaluator.tables_like(name)
+
+    def record(table: Table, column: Node | None, value: Value, _: Reporter) -> None:
+        writes.append((len(reporter.conditions), table, column, value))
+        table.link(column, value, reporter)
+
+    catalogue.reporter, own = (
+        reporter._replace(recorder=record),
+        evaluator.reporter._replace(problems=warnings),
+    )
+    try:
+        rows = work(replace(evaluator, reporter=own, find_table=find_table, tables_like=tables_like))
+    finally:
+        catalogue.reporter = reporter
+        evaluator.reporter.problems.extend(warnings)
+    if len(warnings) or not all(digest for _, digest in look_ups) or (writes and rows.columns):
+        return rows, None
+    packer = _Packer(found.nodes, file)
+    try:
+        conditions = [(packer.node(node), packer.origin(at)) for node, at in reporter.conditions.items()]
+        packed = [
+            (count, packer.node(table.node), column and packer.node(column), packer.value(value))
+            for count, table, column, value in writes
+        ]
+        return rows, Trace(look_ups, conditions, packed, packer.rows(rows))
+    except _NoTraceError:
+        return rows, None
+
+
+def repeat(trace: Trace, evaluator: Evaluator, catalogue: Catalogue, file: SourceFile) -> Relation | None:
+    """Make the writes again, and return the rows. If a table has changed, do nothing and return None."""
+    found = _Found()
+    if any(
+        found.add(evaluator.find_table(qualified_name(name))) != digest for name, digest in trace.look_ups
+    ):
+        return None
+    nodes, reporter, before = found.nodes, catalogue.reporter, file.start - 1
+    node, tables = nodes.__getitem__, {each.node: each for each in found.tables}
+
+    def value(terms: list[Any], filters: list[int], lost: bool, origin: int) -> Value:
+        own = [
+            Term(tuple(map(node, sources)), logic, at and before + at, tuple(calls))
+            for sources, logic, at, calls in terms
+        ]
+        return Value(tuple(own), tuple(map(node, filters)), lost, origin and before + origin)
+
+    conditions = [(nodes[column], at and before + at) for column, at in trace.conditions]
+    for count, table, column, given in trace.writes:
+        reporter.conditions.update(conditions[:count])
+        tables[nodes[table]].link(None if column is None else nodes[column], value(*given), reporter)
+    reporter.conditions.update(conditions)
+    columns, filters, read = trace.rows
+    results = [Column(name and Name(*name), value(*given), *rest) for name, given, *rest in columns]
+    return Relation(results, (), tuple(map(node, filters)), tuple(map(node, read)))
+
+
+def qualified_name(parts: Sequence[Sequence[str] | None]) -> QualifiedName:
+    """From the lists that JSON has made of it."""
+    return tuple([Name(*part) if part else None for part in parts])
+
+
+class _Packer:
+    def __init__(self, nodes: Sequence[Node], file: SourceFile) -> None:
+        self._places, self._file = {node: index for index, node in enumerate(nodes)}, file
+
+    def node(self, node: Node) -> int:
+        if node not in self._places:
+            raise _NoTraceError
+        return self._places[node]
+
+    def origin(self, origin: Origin) -> int:
+        """Zero stands for nowhere."""
+        if origin and not 0 <= origin - self._file.start <= len(self._file.text):
+            raise _NoTraceError
+        return origin and origin - self._file.start + 1
+
+    def value(self, value: Value) -> tuple[object, ...]:
+        terms, filters, lost, origin, shape = value
+        if shape:
+            raise _NoTraceError
+        own = [
+            (list(map(self.node, each.sources)), each.logic, self.origin(each.origin), each.unknown_calls)
+            for each in terms
+        ]
+        return own, list(map(self.node, filters)), lost, self.origin(origin)
+
+    def rows(self, rows: Relation) -> list[object]:
+        if rows.unlisted:
+            raise _NoTraceError
+        columns = [(name, self.value(value), *rest) for name, value, *rest in rows.columns]
+        return [columns, list(map(self.node, rows.filters)), list(map(self.node, rows.tables))]
