@@ -1,6 +1,7 @@
 """The cache spares work, and never changes a result."""
 
 import os
+import pickle
 import random
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -46,11 +47,16 @@ def parsed(monkeypatch):
     return names
 
 
+def pickled(details):
+    return [(key, fact.origin, [pickle.dumps(each) for each in fact.values]) for key, fact in details.items()]
+
+
 def outcome(workspace):
     """The files of a build, what it prints, and the place of every node and edge."""
     result = workspace.run("build", "--target", "ome", "--target", "omd")
     graph = compile_project(find_project(["."])).graph
-    places = [(repr(each), each.origin, dict(each.details)) for each in (*graph.nodes(), *graph.edges)]
+    # Unlike ==, a pickle covers what a text of logic carries besides, such as its places for a fingerprint.
+    places = [(repr(each), each.origin, pickled(each.details)) for each in (*graph.nodes(), *graph.edges)]
     files = {path.name: path.read_bytes() for path in (workspace.root / "build").glob("*.*")}
     return result.exit_code, result.output, files, places
 

@@ -228,7 +228,8 @@ class Evaluator:
 
     def logic(self, expression: exp.Expr, inputs: list[tuple[exp.Expr, Value]]) -> str:
         ends = self.reporter.ends(expression)
-        in_order = sorted(inputs, key=lambda each: self.reporter.origin(each[0]))
+        computed_before = [each for each in inputs if any(term.logic for term in each[1].terms)]
+        in_order = sorted(computed_before, key=lambda each: self.reporter.origin(each[0]))
         earlier = [term.logic for _, value in in_order for term in value.terms if term.logic]
         inlined = {
             id(node): logic

@@ -17,6 +17,7 @@ from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.expressions import Evaluator
 from lineagec.inputs.sql.reporting import Reporter
 from lineagec.inputs.sql.values import Column, Relation, Term, Value
+from lineagec.model.details import Rendered
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
 
@@ -109,10 +110,15 @@ def repeat(trace: Trace, evaluator: Evaluator, catalogue: Catalogue, file: Sourc
     nodes, reporter, before = found.nodes, catalogue.reporter, file.start - 1
     node, tables = nodes.__getitem__, {each.node: each for each in found.tables}
 
+    def logic(text: str | None, parts: list[int | str] | None) -> str | None:
+        if text is None or parts is None:
+            return text
+        return Rendered(text, [each if isinstance(each, str) else before + each for each in parts])
+
     def value(terms: list[Any], filters: list[int], lost: bool, origin: int) -> Value:
         own = [
-            Term(tuple(map(node, sources)), logic, at and before + at, tuple(calls))
-            for sources, logic, at, calls in terms
+            Term(tuple(map(node, sources)), logic(*written), at and before + at, tuple(calls))
+            for sources, written, at, calls in terms
         ]
         return Value(tuple(own), tuple(map(node, filters)), lost, origin and before + origin)
 
@@ -146,12 +152,22 @@ class _Packer:
             raise _NoTraceError
         return origin and origin - self._file.start + 1
 
+    def logic(self, text: str | None) -> tuple[object, ...]:
+        if not isinstance(text, Rendered):
+            return text, None
+        return text, [each if isinstance(each, str) else self.origin(each) for each in text.parts]
+
     def value(self, value: Value) -> tuple[object, ...]:
         terms, filters, lost, origin, shape = value
         if shape:
             raise _NoTraceError
         own = [
-            (list(map(self.node, each.sources)), each.logic, self.origin(each.origin), each.unknown_calls)
+            (
+                list(map(self.node, each.sources)),
+                self.logic(each.logic),
+                self.origin(each.origin),
+                each.unknown_calls,
+            )
             for each in terms
         ]
         return own, list(map(self.node, filters)), lost, self.origin(origin)
