@@ -235,3 +235,15 @@ def test_what_the_projects_own_copy_makes_of_an_import_is_no_loss(workspace):
     workspace.write({"p.lineage": "resource Oracle {\n D/S/a (x)\n D/T\n}\nOracle/D/S -> Oracle/D/T by copy"})
     _, sources = printed(a_to_b, project=".")
     assert "/Oracle/D/S/b/x -> /Oracle/D/T/b/x" in edge_lines(sources.compilation.graph)
+
+
+@pytest.mark.parametrize(("tables", "points_to_it"), [(2, False), (12, True)])
+def test_an_import_that_leaves_many_warnings_points_to_the_baseline(workspace, tables, points_to_it):
+    unfed = "resource Filesystem {{\nh/a{0}.csv as a{0} (id)\nh/b{0}.csv as b{0} (id, x)\n}}\na{0} -> b{0}\n"
+    workspace.write({"old/m.lineage": "".join(map(unfed.format, range(tables)))})
+    workspace.run("build", "old", "--target", "ome", "-o", ".")
+
+    printed = workspace.run("import", "manta", "old.zip", "-o", "new").stdout
+
+    assert (f"A build will give {tables} warnings. `lineagec check --update" in printed) == points_to_it
+    assert f"{tables} warnings" in workspace.run("check", "new").stdout

@@ -1,4 +1,4 @@
-"""The commands other than `check`, `build`, `diff` and `publish`, in a member and at the root."""
+"""The commands other than `check`, `build` and `publish`, in a member and at the root."""
 
 import json
 
@@ -35,6 +35,14 @@ def test_impact_says_when_another_members_lineage_may_be_missing(teams):
     result = teams.write(with_added("teams/risk/m.lineage", "t ->")).run("impact", "t", "teams/core")
     assert "teams/risk/m.lineage" in result.stderr
     assert "may be missing" in result.stderr
+    assert result.exit_code == 1
+
+
+@pytest.mark.parametrize("path", [".", "teams/core"])
+def test_a_file_that_the_change_makes_unreadable_is_not_diffed_as_removed(teams, path):
+    commit_all(teams.root)
+    result = teams.write(with_added("teams/apart/m.lineage", "a ->")).run("diff", path, "--against", "main")
+    assert (result.exit_code, result.stdout) == (1, "")
 
 
 def test_a_commit_is_compiled_with_its_own_workspace(teams):

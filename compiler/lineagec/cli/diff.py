@@ -2,7 +2,7 @@
 
 import click
 
-from lineagec.analysis.diff.base import graph_errors, load_base
+from lineagec.analysis.diff.base import damages_graph, graph_errors, load_base
 from lineagec.analysis.diff.guards import guards_of
 from lineagec.analysis.diff.json_format import format_json
 from lineagec.analysis.diff.markdown_format import format_markdown
@@ -57,7 +57,8 @@ def command(
         raise SystemExit(1)
     earlier = load_base(against, head.project, Options(env, variables))
     review = Review(earlier, head.build, where, guards_of(head), [*errors, *head.elsewhere])
-    if any(map(review.head.has_edited, {error.location.file for error in errors})):
+    damaged = {error.location.file for error in (*errors, *filter(damages_graph, review.new_errors))}
+    if any(map(review.head.has_edited, damaged)):
         raise SystemExit(1)
     where.require_match(earlier.build.graph, head.graph)
     for line in format_headlines(review) if format_name == "html" else ():
@@ -67,5 +68,8 @@ def command(
         raise UsageError(
             f"--fail-on cannot judge this change, since {listing(earlier.uncompared)} was not compared"
         )
-    if errors or (fail_on and review.fails(fail_on)):
+    fails = fail_on and review.fails(fail_on)
+    if fails and format_name == "text":
+        echo(f"This change does not pass `--fail-on {fail_on}`.")
+    if errors or fails:
         raise SystemExit(1)

@@ -55,4 +55,4 @@ def command(
     start = None if reference is None else find_node(compilation, reference)
     impact = trace(compilation, start, where, upstream=upstream, depth=depth, filters=not no_filters)
     echo(_FORMATS[format_name](impact))
-    exit_on_errors(compilation)
+    exit_on_errors(compilation, of_any_member=True)

@@ -62,6 +62,6 @@ def compile_for_reading(
     return compilation
 
 
-def exit_on_errors(compilation: Compilation) -> None:
-    if has_errors(compilation.findings):
+def exit_on_errors(compilation: Compilation, *, of_any_member: bool = False) -> None:
+    if has_errors(compilation.findings) or (of_any_member and compilation.lacks_others):
         raise SystemExit(1)

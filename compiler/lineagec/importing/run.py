@@ -17,6 +17,8 @@ class Outcome(NamedTuple):
     written: Sequence[Path] = ()
     """Empty if a finding is an error."""
     summary: str = ""
+    lasting_warnings: int = 0
+    """How many a check gives once the sources are written."""
 
 
 def run_import(input: Input, destination: Destination, *, force: bool) -> Outcome:
@@ -36,7 +38,8 @@ def write_sources(
     if has_errors(findings):
         return Outcome(findings)
     paths = destination.write(sources, force=force)
-    return Outcome([*findings, *(_leftovers(destination.folder, paths) if force else ())], paths)
+    findings += _leftovers(destination.folder, paths) if force else []
+    return Outcome(findings, paths, lasting_warnings=len(sources.compilation.findings))
 
 
 def _leftovers(folder: Path, written: Sequence[Path]) -> list[Finding]:

@@ -103,7 +103,7 @@ def run(input: Input, output: Path, syntax: str, force: bool, project: str | Non
 
 
 def report(outcome: Outcome, folder: Path) -> None:
-    findings, written, summary = outcome
+    findings, written, summary, lasting = outcome
     print_findings(findings)
     if not written:
         echo(f"Nothing was written: {verdict(findings)}")
@@ -111,5 +111,8 @@ def report(outcome: Outcome, folder: Path) -> None:
     echo(f"Wrote {counted(len(written), 'file')} to {printable(str(folder))}: {verdict(findings)}")
     if summary:
         echo(summary)
-    if len(findings) >= _MANY_WARNINGS:
-        echo("`lineagec check --update-baseline` accepts a project's warnings, so that only new ones show.")
+    baseline = "`lineagec check --update-baseline`"
+    if lasting >= _MANY_WARNINGS:
+        echo(f"A build will give {lasting:,} warnings. {baseline} accepts them, so that only new ones show.")
+    elif len(findings) >= _MANY_WARNINGS:
+        echo(f"These warnings are shown only now. For any that a build repeats, see {baseline}.")
