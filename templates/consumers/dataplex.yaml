@@ -1,6 +1,6 @@
 # Google's Data Lineage API, which takes run events only.
 title: Dataplex
-parent: /v1/projects/{project}/locations/{location}
+parent: /v1/projects/PROJECT/locations/LOCATION
 path: ":processOpenLineageRunEvent"
 joins_all: true
 most_bytes: 5000000

@@ -146,9 +146,16 @@ def test_the_address_may_hold_a_part_of_the_path(serve, publish, monkeypatch, co
 def test_dataplex_needs_a_project_and_a_location(serve, publish, monkeypatch):
     server = serve("dataplex")
     monkeypatch.setenv("LINEAGEC_OPENLINEAGE_URL", server.url)
-    assert "must end in /v1/projects/{project}/locations/{location}" in publish("openlineage", exits=2)
+    assert "must end in /v1/projects/PROJECT/locations/LOCATION" in publish("openlineage", exits=2)
     monkeypatch.delenv("LINEAGEC_OPENLINEAGE_URL")
     assert "POST /v1/projects/" in publish("openlineage", "--dry-run", exits=0)
+
+
+@pytest.mark.parametrize(("more", "links"), [("", 0), ("namespaces: {/PostgreSQL: postgres}", 1)])
+def test_datahub_keeps_a_name_with_a_space_only_in_a_plain_namespace(serve, publish, more, links):
+    server = serve("datahub", chain_of(1, "d").replace("/t0", "/t 0"), more)
+    publish("openlineage", exits=0)
+    assert len(server.columns) == links
 
 
 def test_edges_that_openmetadata_did_not_make_are_reported(serve, publish):

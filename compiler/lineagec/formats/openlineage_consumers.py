@@ -43,7 +43,7 @@ class Consumer(NamedTuple):
     most_links: int = 0
 
     parent: str = ""
-    """The form in which the server's address must end."""
+    """The form in which the server's address must end. A word in capitals stands for any name."""
     path: str = "/lineage"
     """What is added to that address."""
     batch_events: int = 0

@@ -90,7 +90,7 @@ class OpenLineage(Client):
         if not consumer.name:
             return url + consumer.path
         server = _server(url, consumer.path)
-        if url and not re.search(re.sub(r"\{\w+\}", "[^/:]+", consumer.parent) + "$", server):
+        if url and not re.search(re.sub("[A-Z]+", "[^/:]+", consumer.parent) + "$", server):
             raise UsageError(
                 f"for {consumer.title}, {self.environment.name('URL')} must end in {consumer.parent}"
             )
