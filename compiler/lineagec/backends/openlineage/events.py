@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import filterfalse, islice
 from uuid import NAMESPACE_URL, uuid5
 
 from lineagec.backends.openlineage.facets import (
@@ -42,19 +43,24 @@ class Events:
 
     def too_large(self) -> Iterator[Job]:
         """Yield the first run of each job that is over the consumer's size, and cannot be divided."""
-        for job in self._plan.jobs:
+        for job in filterfalse(self._fits, self._plan.jobs):
             runs = runs_of(job, self._consumer, self._fits)
-            if run := next((run for run in runs if not self._fits(run)), None):
-                yield run
+            yield from islice(filterfalse(self._fits, runs), 1)
 
     def _fits(self, run: Job) -> bool:
+        """The text is ASCII, every id has one length, and the last state has the longest name."""
         most = self._consumer.most_bytes
-        return not most or all(len(text) <= most for text in self._of_run(run))  # The text is ASCII.
+        return not most or len(self._run_text(_STATES[-1], str(NAMESPACE_URL), self._content(run))) <= most
 
     def _of_run(self, job: Job) -> Iterator[str]:
         content = self._content(job)
-        run = {"runId": _stable_id([self._name(job), _lineage(content)]), "facets": run_facets()}
-        return (self._text("RunEvent", eventType=state, run=run, **content) for state in _STATES)
+        run_id = _stable_id([self._name(job), _lineage(content)])
+        return (self._run_text(state, run_id, content) for state in _STATES)
+
+    def _run_text(self, state: str, run_id: str, content: Json) -> str:
+        return self._text(
+            "RunEvent", eventType=state, run={"runId": run_id, "facets": run_facets()}, **content
+        )
 
     def _content(self, job: Job) -> Json:
         return {
@@ -85,7 +91,7 @@ def _lineage(content: Json) -> list[str]:
         for name, column in output["facets"].get("columnLineage", {}).get("fields", {}).items():
             facts.append((table, name, sorted(column.get("transformationDescription", "").splitlines())))
             facts += ((table, name, each) for each in column["inputFields"])
-    return sorted(map(json.dumps, facts))
+    return sorted(map(ascii, facts))
 
 
 def _stable_id(value: object) -> str:
