@@ -11,8 +11,12 @@ import atheris
 
 with atheris.instrument_imports(include=["lineagec"]):
     # These load on first use, which would be too late to instrument them.
+    import lineagec.cli.importing.dbt
     import lineagec.cli.importing.manta
+    import lineagec.cli.importing.openlineage
     import lineagec.cli.importing.sheet
+    import lineagec.inputs.dbt.reader
+    import lineagec.inputs.openlineage.reader
     import lineagec.syntax.grammar.reader
     import lineagec.syntax.schema_errors  # noqa: F401
     from tests.fuzz.targets import TARGETS

@@ -7,11 +7,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from tests.support.routines import CASES, tables_in
+
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.text import format_text
 from lineagec.errors import UsageError
+from lineagec.inputs.sql.dialects import DIALECTS
+from lineagec.inputs.sql.routines.model import walk_all
+from lineagec.inputs.sql.routines.scripts import ScriptReader
 from lineagec.model.paths import PathError, join_path, name_and_type, split_path
 from tests.support.memory import compile_files
+from tests.support.sql_imports import Imported
 from tests.support.workspace import REPOSITORY, Workspace, tidy
 
 
@@ -86,7 +92,50 @@ SHEET = """
     ,n/a,,at,now(),
 """
 
+MANIFEST = """
+    {"metadata": {"adapter_type": "postgres", "project_name": "p"},
+     "sources": {"source.p.s.a": {"resource_type": "source", "name": "a", "relation_name": "d.s.a",
+       "columns": {"x": {"name": "x", "data_type": "int", "meta": {"pii": true}}}}},
+     "nodes": {"model.p.m": {"resource_type": "model", "name": "m", "database": "d", "schema": "s",
+       "relation_name": "d.s.m", "compiled_code": "select x + 1 as y from d.s.a where k > 0", "tags": ["t"],
+       "depends_on": {"nodes": ["source.p.s.a"]}, "config": {"materialized": "table",
+       "post-hook": [{"sql": "insert into log (n) select y from {{ this }}, {{ source('s', 'a') }}"}]}}},
+     "exposures": {"exposure.p.e": {"name": "e", "depends_on": {"nodes": ["model.p.m"]}}}}
+"""
+EVENT = """
+    {"eventType": "COMPLETE", "job": {"namespace": "n", "name": "j"}, "run": {"runId": "1"},
+     "inputs": [{"namespace": "s3://b", "name": "k/a"}],
+     "outputs": [{"namespace": "postgres://h:5432", "name": "d.s.t", "facets": {
+       "schema": {"fields": [{"name": "x", "type": "int"}]},
+       "columnLineage": {"dataset": [], "fields": {"x": {"inputFields": [{"namespace": "s3://b",
+         "name": "k/a", "field": "y", "transformations": [{"type": "DIRECT"}]}]}}}}}]}
+"""
+
+
+def dialect_target(run):
+    """The first line of an input names its dialect."""
+
+    def in_dialect(data):
+        name, _, script = data.decode(errors="replace").partition("\n")
+        run(name if name in DIALECTS else "postgres", script)
+
+    return Target(in_dialect, lambda: [f"{each.dialect}\n{each.script}".encode() for each in CASES])
+
+
+def read_blocks(dialect, script):
+    for part in ScriptReader(script, DIALECTS[dialect]).parts():
+        list(walk_all(part))
+
+
+def import_sql(dialect, script):
+    Imported(dialect, tables_in(dialect), script).messages()
+
+
 TARGETS = {
+    "blocks": dialect_target(read_blocks),
+    "sql": dialect_target(import_sql),
+    "dbt": import_target("dbt", "manifest.json", MANIFEST),
+    "openlineage": import_target("openlineage", "events.json", EVENT),
     "ome": import_target("manta", "export.csv", EXPORT),
     "links": import_target("manta", "links.csv", LINKS),
     "sheets": import_target("sheet", "mapping.csv", SHEET),

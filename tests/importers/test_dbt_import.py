@@ -139,9 +139,8 @@ def test_the_diff_of_a_real_pull_request(shared, workspace):
 @pytest.mark.parametrize(
     ("hook", "warns"),
     [
-        ("insert into audit select id from {{ this }}", True),
-        ("grant select on {{ this }} to bi; update {{ this }} set id = id + 1", True),
-        ("create table copy as select * from d.s.m", True),
+        ("insert into {{ var('audit') }} select id from d.s.m", True),
+        ("execute 'insert into {{ target.schema }}.audit select id from d.s.m'", True),
         ("{{ archive(this) }}", True),
         ("{% if target.name == 'prod' %} {{ archive(this) }} {% endif %}", True),
         ("grant select on {{ this }} to bi", False),
@@ -149,11 +148,30 @@ def test_the_diff_of_a_real_pull_request(shared, workspace):
         ("", False),
     ],
 )
-def test_a_hook_that_may_write_is_reported_once(hook, warns, workspace):
+def test_a_hook_whose_jinja_may_write_is_reported_once(hook, warns, workspace):
     model = node("m", "select id from d.s.raw", FROM_RAW, config={"post-hook": [{"sql": hook}]})
     result = run(workspace, RAW | model | node("end", kind="operation", raw_sql=hook))
     assert result.output.count("hook of `model.p.m` and `operation.p.end` may write data") == warns
     assert edges() == ["raw/id -> m/id"]
+
+
+@pytest.mark.parametrize(
+    ("hook", "edge"),
+    [
+        ("insert into audit (k, run) select id, '{{ invocation_id }}' from {{ this }}", "m/id -> audit/k"),
+        ("grant select on {{ this }} to bi; update {{this}} set id = id + 1", "m/id -> m/id"),
+        ("create table {{ this.schema }}.copy as select * from {{ ref('m') }}", "m/id -> copy/id"),
+        (
+            "do $$ declare n int; begin select max(id) into n from {{ this }};"
+            " insert into marks (top) values (n); end $$",
+            "m/id -> marks/top",
+        ),
+    ],
+)
+def test_the_sql_of_a_hook_is_read(hook, edge, workspace):
+    model = node("m", "select id from d.s.raw", FROM_RAW, config={"post-hook": [{"sql": hook}]})
+    assert "no findings" in run(workspace, RAW | model).output
+    assert sorted(edges()) == sorted(["raw/id -> m/id", edge])
 
 
 def test_a_parent_that_only_a_macro_reads_is_reported(workspace):

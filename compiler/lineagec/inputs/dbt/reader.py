@@ -1,7 +1,7 @@
 """Models in the order of their dependencies, and then exposures."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -12,6 +12,7 @@ from lineagec.diagnostics.problems import each_of
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import listing
 from lineagec.errors import UsageError
+from lineagec.inputs.dbt.hooks import rendered, writing_hooks
 from lineagec.inputs.dbt.manifest import DbtNode, DbtProject, Exposure, read_project
 from lineagec.inputs.dbt.snapshots import bookkeeping_columns
 from lineagec.inputs.dbt.warehouse import (
@@ -25,20 +26,16 @@ from lineagec.inputs.dbt.warehouse import (
 from lineagec.inputs.definitions import Definitions
 from lineagec.inputs.sink import Sink, facts
 from lineagec.inputs.sql.catalogue import Table
-from lineagec.inputs.sql.changes import Alteration, Drop
 from lineagec.inputs.sql.cursor import QualifiedName
-from lineagec.inputs.sql.ddl import Remark
 from lineagec.inputs.sql.definitions import fill
-from lineagec.inputs.sql.dialects import DIALECTS, Dialect, dialect_named
+from lineagec.inputs.sql.dialects import DIALECTS, dialect_named
 from lineagec.inputs.sql.expressions import Evaluator
-from lineagec.inputs.sql.loads import Store
 from lineagec.inputs.sql.parsing import parse_tokens
 from lineagec.inputs.sql.passages import Passages
 from lineagec.inputs.sql.queries import relation_of
+from lineagec.inputs.sql.reader import SqlReader
 from lineagec.inputs.sql.reporting import Reporter, UnreadableError
 from lineagec.inputs.sql.scope import Scope
-from lineagec.inputs.sql.script import split
-from lineagec.inputs.sql.statements import Switch, read_statement
 from lineagec.inputs.sql.tokens import tokens_from
 from lineagec.inputs.sql.values import Relation
 from lineagec.inputs.texts import read_each, read_text
@@ -49,7 +46,6 @@ from lineagec.queries.ordering import needs_first
 
 _EPHEMERAL_PREFIX = "__dbt__cte__"
 _EPHEMERAL_CTE = re.compile(rf"{_EPHEMERAL_PREFIX}\w+\W?\s+as\s*\(", re.IGNORECASE)
-_HARMLESS = (Remark, Switch, Alteration, Drop, Store)
 _GENERATE = (
     "`dbt docs generate` writes the compiled SQL, and catalog.json with every table's columns; "
     "dbt 2.0 writes the catalog only with `--write-catalog`"
@@ -92,6 +88,7 @@ class _DbtReader:
             table = self._tables.get(key)
             path = [each.name for each in table.node.ancestry()] if table and node.is_built else None
             self._definitions.add(key, path, node.parents, partial(self._define, node))
+        self._hooks = self._declare_hooks()
 
     def _define(self, node: DbtNode) -> None:
         if table := self._tables.get(node.id):
@@ -112,15 +109,30 @@ class _DbtReader:
         self._definitions.run_all()
         for exposure in self._project.exposures:
             self._expose(exposure)
-        self._report_hooks()
+        if self._hooks:
+            self._hooks.connect()
         return self._coverage()
 
-    def _report_hooks(self) -> None:
+    def _declare_hooks(self) -> SqlReader | None:
+        texts: dict[str, None] = {}
         for number, (text, owners) in enumerate(writing_hooks(self._project, self._dialect), 1):
-            message = f"this hook of {listing(owners)} may write data, and is not read"
-            hint = "if it does, give the SQL that it runs to `lineagec import sql`, with --project"
-            start = self._excerpt(f"hook-{number}", text).start
-            self._sink.problems.add(Code.UNREADABLE_INPUT, start, message, hint=hint)
+            written = [rendered(text, owner, self._project, self._dialect) for owner in owners]
+            texts |= dict.fromkeys(filter(None, written))
+            if unread := [owner for owner, each in zip(owners, written, strict=True) if each is None]:
+                message = f"this hook of {listing(unread)} may write data, and its Jinja is not run"
+                hint = "if it does, give the SQL that it runs to `lineagec import sql`, with --project"
+                start = self._excerpt(f"hook-{number}", text).start
+                self._sink.problems.add(Code.UNREADABLE_INPUT, start, message, hint=hint)
+        if not texts:
+            return None
+        built = (table.node for key, table in self._tables.items() if self._project.nodes[key].is_built)
+        # Hooks run in the target's schema, whose name dbt lengthens for the models that have their own.
+        if schemas := [node.ancestry()[1:-1] for node in built]:
+            home = min(schemas, key=lambda path: len(path[-1].name))
+            self._catalogue.home = tuple(self._dialect.stored(each.name) for each in home)
+        reader = SqlReader(self._catalogue, self._sink.problems)
+        reader.declare([self._excerpt(f"hook-sql-{n}", text) for n, text in enumerate(texts, 1)])
+        return reader
 
     def _excerpt(self, key: str, text: str) -> SourceFile:
         """A manifest is one endless line, so findings show a node's own text."""
@@ -277,19 +289,3 @@ class _DbtReader:
             f"Columns of models and snapshots: {len(sourced):,} with a source, "
             f"{len(known - sourced):,} generated, {len(columns - known):,} unknown"
         )
-
-
-def writing_hooks(project: DbtProject, dialect: Dialect) -> Iterator[tuple[str, list[str]]]:
-    """Each text once, with the nodes that run it: one hook is often set for a whole folder."""
-    owners: dict[str, dict[str, None]] = {}
-    for owner, text in project.hooks:
-        owners.setdefault(text, {})[owner] = None
-    return ((text, list(names)) for text, names in owners.items() if _may_write(text, dialect))
-
-
-def _may_write(hook: str, dialect: Dialect) -> bool:
-    try:
-        contents = [each for tokens in split(hook, dialect) for each in read_statement(tokens, dialect)]
-    except (UnreadableError, RecursionError):  # Such as the call of a macro.
-        return True
-    return any(not isinstance(each, _HARMLESS) for each in contents)

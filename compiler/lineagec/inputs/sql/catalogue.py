@@ -39,6 +39,8 @@ class Table:
         self.automatic: set[Node] = set()
         self.defining_query: Relation | None = None
         """The query that defines it, if that has unlisted columns. Each gets its lineage when named."""
+        self.is_local = False
+        """It is a routine's own, and no part of the graph."""
         self.listed: list[Name] = []
         """Columns that it is said to have, though it is not complete."""
 

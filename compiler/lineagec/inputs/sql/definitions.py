@@ -104,7 +104,8 @@ def fill(
     """Make the table the result of a query, whose first columns `names` renames. Returns the names used."""
     if rows.unlisted:
         message = f"the columns of `{rows.unlisted[0].owner}` are not known, so `*` links only the tables"
-        reporter.unresolved(message, hint=hint)
+        if names or not table.is_local:  # Otherwise each column is linked, or reported, where it is read.
+            reporter.unresolved(message, hint=hint)
         table.feed_whole([node for each in rows.unlisted for node in each.tables])
         if names:
             return list(names)

@@ -27,7 +27,8 @@ _ONE_TERM = re.compile(r"[\w.]+|'[^']*'|\w*\((?:[^()]|\([^()]*\))*\)")
 _PSEUDO_COLUMNS = {
     *("SYSDATE", "SYSTIMESTAMP", "ROWNUM", "ROWID", "NEXTVAL", "CURRVAL", "DEFAULT", "CURRENT_USER"),
     *("SESSION_USER", "SYSTEM_USER", "CURRENT_SCHEMA", "CURRENT_ROLE", "LOCALTIMESTAMP", "LOCALTIME"),
-    *("_TABLE_SUFFIX", "_PARTITIONTIME", "_PARTITIONDATE"),
+    *("_TABLE_SUFFIX", "_PARTITIONTIME", "_PARTITIONDATE", "CURRENT_SQLID", "CURRENT_SERVER"),
+    "CURRENT_TIMEZONE",
 }
 _HAVE_STRUCTS = ("bigquery", "duckdb", "spark", "databricks", "hive", "trino", "presto", "athena")
 _DATE_FUNCTION = re.compile("(?:DATE|TIME|TIMESTAMP)_?(?:ADD|SUB|DIFF|PART|NAME|TRUNC|BUCKET)", re.IGNORECASE)

@@ -12,6 +12,7 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.errors import ErrorLevel, ParseError
 
+from lineagec.inputs.sql.db2 import in_standard_forms
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.lambdas import bind_parameters, with_json_arrows_marked
 from lineagec.inputs.sql.methods import restore_columns
@@ -87,7 +88,7 @@ def parse_tokens(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
     if len(tokens) > _DEEPEST and max(accumulate(_NESTS.get(each.word, 0) for each in tokens)) > _DEEPEST:
         raise UnreadableError.of(RecursionError())
     pieces, position, placeholder = [], tokens[0].start, Kind.PLACEHOLDER
-    for token in tokens:
+    for token in in_standard_forms(tokens) if dialect.among("") else tokens:
         kind, text, start, _ = token
         pieces += [" " * (start - position), placeholder_name(token) if kind is placeholder else text]
         position = start + len(text)
@@ -153,6 +154,17 @@ def declared_shape(datatype: str, dialect: Dialect) -> Value:
     except UnreadableError:  # The column is then followed as a whole.
         return Value()
     return shape_of(cast.to, dialect) if isinstance(cast, exp.Cast) else Value()
+
+
+@lru_cache(maxsize=1024)
+def type_family(datatype: str, dialect: Dialect) -> str:
+    """Return the same for `int` and `integer`, and for `varchar(10)` and `varchar(20)`."""
+    plain = re.sub(r"\s*\([\d\s,]*\)", "", datatype)
+    try:
+        cast = parse_text(f"CAST(NULL AS {plain})", dialect)
+    except UnreadableError:
+        return plain
+    return cast.to.sql().casefold() if isinstance(cast, exp.Cast) else plain
 
 
 def shape_of(datatype: exp.Expr, dialect: Dialect) -> Value:

@@ -9,7 +9,7 @@ from lineagec.inputs.sql.cursor import Cursor
 from lineagec.inputs.sql.dialects import Dialect
 from lineagec.inputs.sql.parsing import parse_tokens
 from lineagec.inputs.sql.script import opening
-from lineagec.inputs.sql.tokens import Token, outermost
+from lineagec.inputs.sql.tokens import Kind, Token, outermost
 
 _NO_BEARING = re.compile(r"OVERRIDING (?:SYSTEM|USER) VALUE |WITH \( (?:TABLOCKX?|ROWLOCK|HOLDLOCK) \) ")
 _VERBS = ("INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE")
@@ -19,12 +19,13 @@ _SPELLINGS = {"REPLACE": "INSERT ", "DEL": "DELETE "}
 
 def parse_write(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
     """sqlglot knows little of T-SQL's OUTPUT ... INTO, so that is parsed apart, as a query."""
-    plain = plainly(tokens, dialect)
+    plain = plainly(_without_oracle_clauses(tokens) if dialect.among("oracle") else tokens, dialect)
     words = {index: token.word for index, token in outermost(plain)} if dialect.among("tsql") else {}
     start = next((index for index, word in words.items() if word == "OUTPUT"), len(plain))
     into = next((index for index, word in words.items() if word == "INTO" and index > start), None)
     if into is None:
-        return parse_tokens(plain, dialect)
+        tree = parse_tokens(plain, dialect)
+        return _with_changes_as_ctes(tree) if dialect.among("tsql") else tree
     cursor = Cursor(plain[into + 1 :], dialect)
     cursor.qualified_name()
     query = [plain[0]._replace(text=""), plain[start]._replace(text="SELECT"), *plain[start + 1 : into]]
@@ -36,6 +37,38 @@ def parse_write(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
     target = exp.Schema(this=output.args["from_"].this, expressions=columns)
     tree.set("returning", exp.Returning(expressions=output.expressions, into=target))
     return tree
+
+
+def _with_changes_as_ctes(tree: exp.Expr) -> exp.Expr:
+    """T-SQL's `INSERT ... FROM (MERGE ... OUTPUT ...) AS c` says what PostgreSQL says with WITH."""
+    source = tree.expression.args.get("from_") if isinstance(tree, exp.Insert) and tree.expression else None
+    change = source and source.this.this
+    if source and source.this.alias and isinstance(change, exp.Insert | exp.Update | exp.Delete | exp.Merge):
+        alias = source.this.args["alias"]
+        source.set("this", exp.Table(this=alias.this.copy()))
+        earlier = tree.args["with_"].expressions if tree.args.get("with_") else []
+        tree.set("with_", exp.With(expressions=[*earlier, exp.CTE(this=change, alias=alias)]))
+    return tree
+
+
+def _without_oracle_clauses(tokens: Sequence[Token]) -> Sequence[Token]:
+    """Leave out LOG ERRORS, and make a branch of its own of the DELETE in a MERGE."""
+    words = [token.word for token in tokens]
+    for index, token in reversed(list(outermost(tokens))):
+        if words[index : index + 2] == ["LOG", "ERRORS"]:
+            tokens = tokens[:index]
+        elif words[index : index + 2] == ["DELETE", "WHERE"] and words[0] == "MERGE":
+            end = next(
+                (i for i, each in outermost(tokens) if i > index and _is_when_not(tokens, i)), len(tokens)
+            )
+            opened = [token._replace(text="WHEN MATCHED "), tokens[index + 1]._replace(text=" AND ")]
+            closed = Token(Kind.MARK, " THEN DELETE ", tokens[end - 1].end, "")
+            tokens = [*tokens[:index], *opened, *tokens[index + 2 : end], closed, *tokens[end:]]
+    return tokens
+
+
+def _is_when_not(tokens: Sequence[Token], index: int) -> bool:
+    return opening(tokens[index : index + 3]) == "WHEN NOT MATCHED "
 
 
 def plainly(tokens: Sequence[Token], dialect: Dialect) -> list[Token]:

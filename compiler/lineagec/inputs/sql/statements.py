@@ -23,7 +23,7 @@ _CREATE = re.compile(
 )
 _TABLE_VARIABLE = re.compile(r"DECLARE @\S+ (?:AS )?TABLE \( ")
 _NOT_FOLLOWED = re.compile(
-    r"CREATE (?:OR REPLACE )?(?:PUBLIC |\w*EDITIONABLE )*(SYNONYM|STREAM|MODEL|TABLE FUNCTION) (?![(.]|AS )"
+    r"CREATE (?:OR REPLACE )?(?:PUBLIC |\w*EDITIONABLE )*(SYNONYM|STREAM|MODEL) (?![(.]|AS )"
 )
 _COMMENT = re.compile(r"COMMENT ON (?:MATERIALIZED |FOREIGN )?(?:TABLE|VIEW|COLUMN) ")
 _USE = re.compile(

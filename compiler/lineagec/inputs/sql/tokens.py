@@ -10,7 +10,7 @@ from lineagec.inputs.sql.dialects import Dialect
 
 _COMMENT_MARK = re.compile(r"/\*|\*/")
 _PLACEHOLDER = (
-    r"(?:@\w+|\$\{[\w:]+\}|\$\(\w+\)|\{\{ *\w+ *\}\}|\{\w+\}|&&?\w+\.?)"
+    r"(?:@\w+@?|\$\{[\w:]+\}|\$\(\w+\)|\{\{ *\w+ *\}\}|\{\w+\}|&&?\w+\.?)"
     r"(?=\.(?!(?:value|nodes|query|exist|modify)\()[\w\"`\[@])"  # Those are methods of T-SQL's XML variables.
 )
 

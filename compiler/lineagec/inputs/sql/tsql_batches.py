@@ -14,8 +14,9 @@ _STARTS = {
     *("SELECT", "SET", "CREATE", "ALTER", "DROP", "TRUNCATE", "IF", "WHILE", "PRINT", "EXEC", "EXECUTE"),
     *("DECLARE", "USE", "GRANT", "DENY", "REVOKE", "COMMIT", "ROLLBACK", "RAISERROR", "RETURN", "BULK"),
     *("OPEN", "FETCH", "CLOSE", "DEALLOCATE", "BREAK", "CONTINUE", "GOTO", "THROW", "WAITFOR"),
-    *("SAVE", "DBCC"),
+    *("SAVE", "DBCC", "CHECKPOINT", "RECONFIGURE", "REVERT"),
 }
+_STARTS_OF_TWO_WORDS = {("ENABLE", "TRIGGER"), ("DISABLE", "TRIGGER"), ("RENAME", "OBJECT"), ("COPY", "INTO")}
 _NEVER_LAST = {
     *("UNION", "ALL", "EXCEPT", "INTERSECT", "AS", "FOR", "OR", "AND", "NOT", "BULK", "GRANT", "DENY"),
     *("REVOKE", "TABLE", "VIEW", "COLUMN", "INNER", "THEN", ",", "."),
@@ -38,7 +39,11 @@ def next_statement(cursor: Cursor, *, is_condition: bool = False) -> Sequence[To
     while cursor and (word := cursor.word()) != ";":
         if cursor.index > start and _starts_another(cursor, seen):
             break
-        if word in _STARTS or word == "VALUES" or (word == "WITH" and (not seen or cursor.word(-1) == "AS")):
+        if (
+            word in _STARTS
+            or word == "VALUES"
+            or (word == "WITH" and (not seen or cursor.word(-1) in ("AS", "FOR")))
+        ):
             seen.append(word)
         cursor.next()
         if word in ("(", "CASE"):
@@ -56,6 +61,8 @@ def _starts_another(cursor: Cursor, seen: Sequence[str]) -> bool:
         return False
     if word == "WITH":
         return after != "(" and _is_at_cte(cursor)
+    if (word, after) in _STARTS_OF_TWO_WORDS:
+        return seen[:1] != ["ALTER"]
     if word not in _STARTS:
         return after == ":" and ":" not in (before, cursor.word(2)) and word.isidentifier()
     if "MERGE" in seen[:2]:
@@ -71,12 +78,12 @@ def _starts_another(cursor: Cursor, seen: Sequence[str]) -> bool:
             return word not in ("SELECT", "EXEC", "EXECUTE")
         case ["UPDATE"] if word == "SET":
             return False
-    if seen[:1] == ["ALTER"]:
-        is_action = (before == "ON" and word in WRITES) or (
-            word == "SET" and after in ("NULL", "DEFAULT", "(")
-        )
-        return not is_action and after not in ("COLUMN", "CONSTRAINT")
-    return True
+    return not (seen[:1] == ["ALTER"] and _is_part_of_alter(before, word, after))
+
+
+def _is_part_of_alter(before: str, word: str, after: str) -> bool:
+    is_action = (before == "ON" and word in WRITES) or (word == "SET" and after in ("NULL", "DEFAULT", "("))
+    return is_action or after in ("COLUMN", "CONSTRAINT")
 
 
 def _is_at_cte(cursor: Cursor) -> bool:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Problems
 from lineagec.inputs.sql.catalogue import Catalogue, Table
 from lineagec.inputs.sql.cursor import QualifiedName
 from lineagec.inputs.sql.dialects import Name
@@ -33,7 +34,7 @@ from lineagec.inputs.sql.routines.model import DataType, Steps, Tokens
 from lineagec.inputs.sql.routines.references import Given, Outcome
 from lineagec.inputs.sql.routines.scripts import names_called
 from lineagec.inputs.sql.routines.variables import Variables
-from lineagec.inputs.sql.values import LOST, Column, Relation, Value, distinct
+from lineagec.inputs.sql.values import LOST, Column, Relation, Value, computed, distinct
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
 
@@ -69,6 +70,8 @@ class Program:
         """The procedures that the input lacks, with their calls."""
         self.called_words: set[str] = set()
         """Those of all code that may ask a procedure for its rows."""
+        self.doubts: dict[Symbol, Problems] = {}
+        """The warnings that wait to see whether their symbol reaches a write."""
         self.fired: set[Procedure] = set()
         """The functions that a trigger runs."""
         self._summaries: dict[Procedure, list[Frame]] = {}
@@ -245,6 +248,8 @@ class Program:
             if parameter.is_in:
                 frame.own.remove(variable)
                 frame.write(variable, frame.at_entry(variable))
+        if "result_scan" in routine.words:
+            frame.last_result = variables.declare(Name("(result)", "(result)"), DataType())
         is_postgres = self.catalogue.dialect.among("postgres")
         for name in routine.returns.fields if is_postgres and not _ends_with_query(routine.body) else ():
             variables.declare(name, DataType())
@@ -256,7 +261,8 @@ class Program:
         if routine.result and (table := frame.names.variable(routine.result.key)) and table.table:
             frame.returned.append(Content(row=table.table.relation()))
         elif routine.language:
-            frame.returned.append(Content(LOST))
+            arguments = [frame.read(each).whole() for each in frame.parameters]
+            frame.returned.append(Content(computed([*arguments, LOST], None)))
         elif is_postgres and not frame.returned and any(each.is_out for each in routine.parameters):
             frame.returned.append(flow.sources.out_parameters())
         fields = variables.fields(routine.returns) or [

@@ -257,6 +257,9 @@ class Resolution:
     def of(self, value: Value) -> Value:
         return substituted(value, self._meaning)
 
+    def has_met(self, symbol: Symbol) -> bool:
+        return symbol in self._given
+
     def _is_covered(self, node: Node) -> bool:
         return isinstance(node, Symbol) and self._covers(node.unknown)
 

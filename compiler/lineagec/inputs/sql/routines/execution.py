@@ -1,14 +1,16 @@
 """Running the steps that hold SQL: statements, expressions, cursors and calls."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from sqlglot import exp
 
+from lineagec.diagnostics.problems import Problems
 from lineagec.inputs.sql.catalogue import Table
 from lineagec.inputs.sql.changes import Alteration, Drop, Rename, Swap, Transfer
-from lineagec.inputs.sql.cursor import Cursor
+from lineagec.inputs.sql.cursor import Cursor, QualifiedName
 from lineagec.inputs.sql.ddl import Definition, Parsed
 from lineagec.inputs.sql.definitions import compute_columns, define, evaluator_at
 from lineagec.inputs.sql.dialects import Name
@@ -19,17 +21,19 @@ from lineagec.inputs.sql.parsing import parse_tokens
 from lineagec.inputs.sql.queries import relation_of
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.rewriting import parse_write
-from lineagec.inputs.sql.routines.contents import Content, result_content
+from lineagec.inputs.sql.routines.contents import Content, Unknown, result_content
 from lineagec.inputs.sql.routines.frames import Variable, last
 from lineagec.inputs.sql.routines.model import Argument, Insert, Tokens
 from lineagec.inputs.sql.routines.references import Given, References, relation_in
 from lineagec.inputs.sql.routines.syntax import phrases
-from lineagec.inputs.sql.routines.texts import Speller
-from lineagec.inputs.sql.routines.variables import Variables
+from lineagec.inputs.sql.routines.texts import Speller, with_names
+from lineagec.inputs.sql.routines.variables import LocalTable, Variables
 from lineagec.inputs.sql.scope import Scope
+from lineagec.inputs.sql.script import opening
 from lineagec.inputs.sql.statements import Content as Parts
 from lineagec.inputs.sql.statements import Switch, read_statement
 from lineagec.inputs.sql.tokens import Kind, outermost
+from lineagec.inputs.sql.tsql_batches import WRITES
 from lineagec.inputs.sql.values import Value, computed
 from lineagec.inputs.sql.writes import Writer
 from lineagec.model.graph import Node
@@ -39,6 +43,11 @@ _SYSTEM_TABLE = re.compile(
     r"|pg_|(?:all|dba|user)_(?:tables|tab_\w+|objects|views|indexes|constraints|sequences)\b)",
     re.IGNORECASE,
 )
+_TAKES_NO_ROWS = re.compile(
+    r"^SELECT TOP 0 (?!.* UNION )| (?:WITH NO DATA|DEFINITION ONLY) "
+    r"|^(?!.* UNION ).* (?:LIMIT 0|WHERE (?:1 = [02]|0 = 1|FALSE)) $"
+)
+"""A query that only lends its columns to a new table."""
 
 
 class Execution:
@@ -55,10 +64,27 @@ class Execution:
         tables = self._variables.table
         return Evaluator(self._dialect, reporter, tables, relation_of, outside=self.references)
 
+    def _doubting(self, tokens: Tokens, read: Callable[[Evaluator], Content]) -> Content:
+        """What is unclear about a value is reported only if the value comes to bear on a table."""
+        evaluator = self.begin(tokens[0].start)
+        if any(token.word in WRITES for token in tokens):
+            return read(evaluator)
+        doubts = Problems(evaluator.reporter.problems.sources)
+        content = read(replace(evaluator, reporter=evaluator.reporter._replace(problems=doubts)))
+        if not doubts:
+            return content
+        mark = Unknown("a doubt").symbol()
+        self._program.doubts[mark] = doubts
+        return content.filtered([mark])
+
     def expression(self, tokens: Tokens) -> Content:
         if not tokens:
             raise UnreadableError("an expression is missing")
-        evaluator, variables = self.begin(tokens[0].start), self._variables
+        tokens = self._spelled_out(tokens)
+        return self._doubting(tokens, partial(self._expression, tokens))
+
+    def _expression(self, tokens: Tokens, evaluator: Evaluator) -> Content:
+        variables = self._variables
         texts = Speller(self._dialect, self._frame.place.start, variables.texts).texts(tokens)
         if any(
             token.word == "FROM" and tokens[index - 1].word != "DISTINCT"
@@ -108,14 +134,21 @@ class Execution:
         return Given(self.expression(argument.value), argument.name, put)
 
     def rows(self, tokens: Tokens) -> Content:
-        tokens = _with_records(tokens)
-        evaluator = self.begin(tokens[0].start)
+        tokens = self._spelled_out(tokens)
         tree = self._prepared(parse_write(tokens, self._dialect))
-        return result_content(Writer(evaluator).rows(tree))
+        rows = self._doubting(tokens, lambda evaluator: result_content(Writer(evaluator).rows(tree)))
+        for held in self._frame.assigned_by_query.values():
+            held.given.append(Content(Value(filters=rows.filters)))
+        return rows
+
+    def _spelled_out(self, tokens: Tokens) -> Tokens:
+        if self._dialect.among("snowflake"):
+            return with_names(tokens, Speller(self._dialect, self._frame.place.start, self._variables.texts))
+        return _with_records(tokens)
 
     def statement(self, tokens: Tokens, *, is_result: bool) -> Content | None:
         """Run it. Return the rows of a query, if `is_result` says that they are wanted."""
-        tokens, first = _with_records(tokens), tokens[0].word
+        tokens, first = self._spelled_out(tokens), tokens[0].word
         evaluator, cursor = self.begin(tokens[0].start), Cursor(tokens, self._dialect)
         if self._empties(cursor):
             return None
@@ -123,11 +156,13 @@ class Execution:
         if not parts and first in ("INSERT", "REPLACE", "DELETE"):
             parts = [Parsed(parse_write(tokens, self._dialect), tokens[0].start)]
         if not parts and phrases.is_query(tokens):
-            if is_result or self._program.may_call(tokens):
+            if is_result or self._program.may_call(tokens) or phrases.assigned_in_query(tokens):
                 return self.rows(tokens)
             parse_write(tokens, self._dialect)  # A mistake in it may hide a statement that matters.
         for part in parts:
             self._apply(part, evaluator)
+            if isinstance(part, Definition) and _TAKES_NO_ROWS.search(_outermost_words(tokens)):
+                self._empty(part.name, for_good=True)
         return None
 
     def _empties(self, cursor: Cursor) -> bool:
@@ -139,9 +174,14 @@ class Execution:
         name = cursor.qualified_name()
         if cursor and cursor.tokens[0].word == "DELETE":
             return False
-        if isinstance(variable := self._variables.local_table(name), Variable) and variable.table:
-            self._frame.write(variable, Content())
+        self._empty(name)
         return True
+
+    def _empty(self, name: QualifiedName, *, for_good: bool = False) -> None:
+        """`for_good` says that no path at all has the rows of its defining query."""
+        if isinstance(variable := self._variables.local_table(name), Variable) and variable.table:
+            variable.table.defining_query = None if for_good else variable.table.defining_query
+            self._frame.write(variable, Content())
 
     def _prepared(self, tree: exp.Expr) -> exp.Expr:
         """Spell out the fields of the records that a statement uses whole."""
@@ -155,10 +195,22 @@ class Execution:
                 fields = self._fields(parent.expression)
                 pairs = [exp.EQ(this=_identifier(name), expression=each) for name, each in fields.items()]
                 parent.replace(pairs or parent)
+        self._expect_assignments(tree)
         is_whole = not any(map(tree.args.get, ("where", "from_", "limit"))) and not tree.find(exp.Join)
         self._frame.updates = isinstance(tree, exp.Update)
         self._frame.overwrites = self._frame.updates and is_whole
         return tree
+
+    def _expect_assignments(self, tree: exp.Expr) -> None:
+        """A row may read what an earlier row has left in a variable, as a turn of a loop may."""
+        frame = self._frame
+        frame.assigned_by_query = {}
+        for node in tree.find_all(exp.PropertyEQ) if self._dialect.among("mysql") else ():
+            variable = self.references.assigned_by(node)
+            if variable and variable not in frame.assigned_by_query:
+                held = frame.assigned_by_query[variable] = Unknown(variable.name.text, is_local=True)
+                held.given.append(frame.read(variable))
+                frame.write(variable, held.content().filtered(frame.guards))
 
     def _fields(self, record: exp.Expr) -> dict[Name, exp.Expr]:
         name = self._dialect.name(record.name, quoted=False)
@@ -242,7 +294,11 @@ class Execution:
             if new and old and new.name.key != old.key:
                 table.feed(table.column(new.name), table.relation().value_of(old) or Value(lost=True))
             elif new:
+                query, table.defining_query = table.defining_query, table.defining_query if old else None
                 table.column(new.name, new.datatype, new.description, self._frame.origin(new.offset))
+                table.defining_query = query
+                if isinstance(table, LocalTable) and not old:
+                    table.added.add(new.name.key)
         compute_columns(table, [each.new for each in alteration.changes if each.new], evaluator, start)
         if table.defined_at:
             table.end_definition()
@@ -261,6 +317,11 @@ def _move(source: Table, target: Table, mover: Mover) -> None:
             target.column(name)
         target.complete = True
     mover.transfer(source, target)
+
+
+def _outermost_words(tokens: Tokens) -> str:
+    words = "".join(f"{token.word} " for _, token in outermost(tokens))
+    return words.replace("TOP ( ) ", "TOP 0 ", opening(tokens).startswith("SELECT TOP ( 0 ) "))
 
 
 def _identifier(name: Name) -> exp.Identifier:

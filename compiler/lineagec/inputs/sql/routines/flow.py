@@ -10,7 +10,7 @@ from lineagec.inputs.sql.routines.contents import Content, Unknown, merged
 from lineagec.inputs.sql.routines.frames import Names, Procedure, State, Turns, Variable, last
 from lineagec.inputs.sql.routines.model import DataType, Step, Steps, Target, To, Tokens, walk
 from lineagec.inputs.sql.routines.sources import Sources
-from lineagec.inputs.sql.routines.syntax.phrases import as_target
+from lineagec.inputs.sql.routines.syntax.phrases import as_target, is_query
 from lineagec.inputs.sql.routines.variables import Variables
 from lineagec.inputs.sql.values import LOST, Value, distinct
 from lineagec.model.graph import Node
@@ -111,6 +111,8 @@ class Flow:
             content = self.sources.content(step.source)
         if isinstance(step.source, model.Fetch):
             self._ends_loops(self._enclosing[self._find(None) or 0 :], content.filters)
+        if self._frame.last_result and _runs_sql(step.source):
+            self._frame.write(self._frame.last_result, content)
         self.sources.begin(step.offset)
         self._variables.assign(step.targets, content)
 
@@ -265,3 +267,9 @@ class Flow:
             ends.append(frame.state)
         frame.state.is_reached = entry.is_reached
         self._join(ends[:-1], since)
+
+
+def _runs_sql(source: model.Source) -> bool:
+    if isinstance(source, model.Expression):
+        return is_query(source.tokens)
+    return not isinstance(source, model.Fetch)

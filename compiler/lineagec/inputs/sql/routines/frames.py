@@ -67,6 +67,10 @@ class Procedure:
     def name(self) -> Name:
         return last(self.routine.name)
 
+    @property
+    def origin(self) -> Origin:
+        return self.place.start + self.routine.offset
+
 
 @dataclass(eq=False)
 class Package:
@@ -207,6 +211,10 @@ class Frame:
     """It has chosen a schema, which then counts before its own."""
     is_statement: bool = False
     """It is one statement of a script, which tells later what the variables held."""
+    last_result: Variable | None = None
+    """It holds the rows of the latest statement, in a routine that uses Snowflake's RESULT_SCAN."""
+    assigned_by_query: dict[Variable, Unknown] = field(default_factory=dict)
+    """What the rows of the statement at hand leave in MySQL's variables, with `:=`."""
     pinned: Origin | None = None
     """The place of all that is read, in dynamic SQL that was put together from pieces."""
 

@@ -26,6 +26,8 @@ def link_writes(program: Program) -> None:
     resolved = [_resolved(write, resolution) for write in reversed(program.writes)]
     for table, column, value, reporter, by in reversed(resolved):
         table.link(column, value, reporter, by and job_of(by))
+    for symbol, doubts in program.doubts.items():
+        catalogue.sink.problems.extend(doubts if resolution.has_met(symbol) else ())
 
 
 def _resolved(write: Write, resolution: Resolution) -> Write:
@@ -39,7 +41,7 @@ def _resolved(write: Write, resolution: Resolution) -> Write:
 
 def _job(procedure: Procedure, catalogue: Catalogue) -> Node | None:
     """Return None if the resource's template has no type for it."""
-    origin, kind = procedure.place.start + procedure.routine.offset, procedure.routine.kind
+    origin, kind = procedure.origin, procedure.routine.kind
     catalogue.begin_statement(origin)
     parent, name = catalogue.container(procedure.schema), procedure.name.text
     template = parent.resource.template

@@ -5,13 +5,27 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.problems import Note
+from lineagec.diagnostics.wording import listing
 from lineagec.inputs.sql.catalogue import Catalogue
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName, until
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.frames import Frame, Package, Path, Place, Procedure, last
-from lineagec.inputs.sql.routines.model import Assign, DataType, Routine, Statement, Steps, walk, walk_all
+from lineagec.inputs.sql.routines.model import (
+    Assign,
+    DataType,
+    DropRoutine,
+    Routine,
+    Statement,
+    Steps,
+    walk,
+    walk_all,
+)
+from lineagec.inputs.sql.routines.syntax.phrases import assigned_in_query
 from lineagec.inputs.sql.tokens import outermost
+from lineagec.model.origin import Origin
 from lineagec.queries.ordering import needs_first
 
 _Key = tuple[str, ...]
@@ -30,7 +44,11 @@ def _words(text: str) -> list[str]:
 
 class Library:
     def __init__(self, catalogue: Catalogue) -> None:
-        self._dialect = catalogue.dialect
+        self._dialect, self._problems = catalogue.dialect, catalogue.sink.problems
+        self._triggers: dict[str, dict[_Key, list[Procedure]]] = {}
+        """By their names, and then by their tables."""
+        self._dropped: dict[_Key, tuple[Procedure, Origin]] = {}
+        """Those that another file drops, and where."""
         self._routines: dict[_Key, list[Procedure]] = {}
         self._by_name: dict[str, list[Procedure]] = {}
         """By the last part of the name, in lower case."""
@@ -63,16 +81,65 @@ class Library:
         *schema, name = place.path(routine.name, place.home)
         procedure = Procedure(routine, place, tuple(schema))
         key = key_of((*schema, name))
+        self._dropped.pop(key, None)
         if routine.kind == "package":
-            package = procedure.package = self._packages.setdefault(key, Package(name))
-            kept = [each for each in package.parts if each.routine.signature != routine.signature]
-            package.parts = sorted([*kept, procedure], key=lambda each: each.routine.signature)
-            return
-        if routine.firing:  # Its name need not be unique in the schema, and nothing calls it.
-            key += key_of(place.path(routine.firing.table, place.home))
-        overloads = self._routines.get(key, []) if self._dialect.among(*_HAVE_OVERLOADS) else []
-        kept = [each for each in overloads if each.routine.signature != routine.signature]
-        self._routines[key] = [*kept, procedure]
+            procedure.package = self._packages.setdefault(key, Package(name))
+            defined = procedure.package.parts
+        elif routine.firing:  # Its name need not be unique in the schema, and nothing calls it.
+            table = key_of(place.path(routine.firing.table, place.home))
+            defined = self._routines.setdefault((*key, *table), [])
+            self._triggers.setdefault(name.key, {})[table] = defined
+        else:
+            defined = self._routines.setdefault(key, [])
+        has_several = routine.kind == "package" or self._dialect.among(*_HAVE_OVERLOADS)
+        for earlier in list(defined):
+            if not has_several or earlier.routine.signature == routine.signature:
+                defined.remove(earlier)
+                self._report_second_definition(procedure, earlier)
+        defined.append(procedure)
+        defined.sort(key=lambda each: each.routine.kind == "package" and each.routine.signature)
+
+    def _report_second_definition(self, later: Procedure, earlier: Procedure) -> None:
+        if not later.routine.replaces and later.routine.digest != earlier.routine.digest:
+            self._problems.add(
+                Code.UNRESOLVED_LINEAGE,
+                later.origin,
+                f"`{later.name.text}` is defined elsewhere in another way; this one counts",
+                hint="if this one replaces the other, write CREATE OR REPLACE, or DROP it first",
+                note=Note(earlier.origin, "the other is here"),
+            )
+
+    def drop(self, drop: DropRoutine, place: Place) -> None:
+        key = key_of(place.path(drop.name, place.home))
+        if drop.is_trigger:
+            table = key_of(place.path(drop.table, place.home)) if drop.table else None
+            by_table = self._triggers.get(key[-1], {})
+            groups = [
+                each for on, each in by_table.items() if on == table or (not table and on[:-1] == key[:-1])
+            ]
+        else:
+            groups = [self._packages[key].parts if key in self._packages else self._routines.get(key, [])]
+        for defined in groups:
+            for each in list(defined):
+                if drop.signature in (None, each.routine.signature):
+                    defined.remove(each)
+                    if each.place.start != place.start and not defined:
+                        self._dropped[key] = each, place.start + drop.offset
+
+    def report_teardowns(self) -> None:
+        by_file: dict[str, list[tuple[Procedure, Origin]]] = {}
+        for procedure, origin in self._dropped.values():
+            by_file.setdefault(self._problems.sources.place(origin).file, []).append((procedure, origin))
+        for drops in by_file.values():
+            names = listing([procedure.name.text for procedure, _ in drops])
+            them = "it" if len(drops) == 1 else "them"
+            self._problems.add(
+                Code.DROPPED_DATA,
+                drops[0][1],
+                f"this drops {names} for good, so the lineage leaves {them} out",
+                hint="if this file is a teardown script and no migration, take it out of the input",
+                note=Note(drops[0][0].origin, "it is defined here"),
+            )
 
     def index(self) -> None:
         for key, package in self._packages.items():
@@ -93,6 +160,9 @@ class Library:
         if self._dialect.among("mysql", "snowflake"):
             targets = (each for step in walk(steps) if isinstance(step, Assign) for each in step.targets)
             self.session_variables |= {each.parts[0].key for each in targets if each.parts[0].key[:1] in "@$"}
+        for step in walk(steps) if self._dialect.among("mysql") else ():
+            names = assigned_in_query(step.tokens) if isinstance(step, Statement) else ()
+            self.session_variables |= {self._dialect.stored(name).key for name in names}
 
     def procedures(self) -> list[Procedure]:
         return [each for overloads in self._routines.values() for each in overloads]
@@ -115,7 +185,7 @@ class Library:
         keys = [(*key_of((*caller.schema, caller.package.name)), key)] if caller and caller.package else []
         keys = keys if len(name) == 1 else []
         keys += [(*each, key) for each in self._keys(name[:-1], frame)] + self._keys(name, frame)
-        return next((self._routines[each] for each in keys if each in self._routines), [])
+        return next((self._routines[each] for each in keys if self._routines.get(each)), [])
 
     def package(self, name: QualifiedName, frame: Frame) -> Package | None:
         keys = self._keys(name, frame) if self._packages else ()

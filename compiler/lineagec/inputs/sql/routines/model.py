@@ -9,6 +9,7 @@ from lineagec.inputs.sql.cursor import QualifiedName
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.tokens import Token
 
+KINDS = ("procedure", "function", "trigger", "package")
 Tokens: TypeAlias = Sequence[Token]
 Steps: TypeAlias = Sequence["Step"]
 
@@ -66,6 +67,8 @@ class Statement(Step):
 @dataclass(frozen=True, eq=False)
 class Expression(Step):
     tokens: Tokens
+    is_status: bool = False
+    """It asks the database how a statement went."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -258,9 +261,22 @@ class Routine(Step):
     signature: str = ""
     """The types of its parameters, which tell overloads apart, or `body` for that of a package."""
 
+    replaces: bool = False
+    digest: str = ""
+    """Equal for two that have the same text, however it is laid out."""
+
     @property
     def is_for_triggers(self) -> bool:
         return self.returns.like[-1:] == (Name("trigger", "trigger"),)
+
+
+@dataclass(frozen=True, eq=False)
+class DropRoutine(Step):
+    name: QualifiedName
+    is_trigger: bool = False
+    signature: str | None = None
+    table: QualifiedName = ()
+    """That of a trigger, if the statement names it."""
 
 
 def walk(steps: Steps) -> Iterator[Step]:

@@ -1,6 +1,7 @@
 """What the SQL reader calls, to take the routines and blocks out of a file and work out their lineage."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import dropwhile
@@ -8,9 +9,10 @@ from itertools import dropwhile
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.inputs.sql.catalogue import Catalogue, Table
-from lineagec.inputs.sql.cursor import QualifiedName
+from lineagec.inputs.sql.cursor import Cursor, QualifiedName
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.expressions import Evaluator
+from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines import model
 from lineagec.inputs.sql.routines.calls import Host, Program
 from lineagec.inputs.sql.routines.contents import Content
@@ -21,11 +23,15 @@ from lineagec.inputs.sql.routines.library import Library
 from lineagec.inputs.sql.routines.model import Step, Steps, Tokens
 from lineagec.inputs.sql.routines.references import References
 from lineagec.inputs.sql.routines.scripts import ScriptReader, names_called
-from lineagec.inputs.sql.routines.syntax.phrases import words_in
+from lineagec.inputs.sql.routines.syntax.phrases import assigned_in_query, words_in
+from lineagec.inputs.sql.routines.syntax.readers import read_drop
 from lineagec.inputs.sql.routines.variables import Variables
 from lineagec.inputs.sql.statements import Bookmark
 from lineagec.inputs.sql.values import Value
 from lineagec.model.origin import Origin
+
+_NO_CALLS = ("ALTER", "GRANT", "REVOKE", "COMMENT")
+"""They may name a function with its parameters."""
 
 
 @dataclass
@@ -50,7 +56,7 @@ class Routines:
         self.places: dict[Bookmark, Place] = {}
         self.files_with_code: set[SourceFile] = set()
         """Those that hold more than plain statements."""
-        self._defined: list[tuple[model.Routine, Bookmark]] = []
+        self._defined: list[tuple[model.Routine | model.DropRoutine, Bookmark]] = []
         self._scripts: list[_Script] = []
         self._visible: dict[Origin, Mapping[str, Variable]] = {}
         """For each statement within a script, stand-ins for the variables that it sees."""
@@ -73,9 +79,9 @@ class Routines:
         sources: set[Step] = set()
         needs_place = True
         for step in model.walk(part):
-            if isinstance(step, model.Routine):
-                bookmark = Bookmark(step.offset, defines=True)
-                self._defined.append((step, bookmark))
+            if changes := self._changes_to_routines(step):
+                bookmark = Bookmark(step.offset, defines=isinstance(step, model.Routine))
+                self._defined += [(each, bookmark) for each in changes]
                 yield bookmark
             elif isinstance(step, model.DeclareType) and step in part:
                 self._library.types[step.name.key] = step.type
@@ -97,10 +103,29 @@ class Routines:
                     yield script.bookmarks[step]
         script.steps += part if script.bookmarks else ()
 
+    def _changes_to_routines(self, step: Step) -> Sequence[model.Routine | model.DropRoutine]:
+        """One that a script has called before it drops it has moved rows, so it stays."""
+        if isinstance(step, model.Routine):
+            self._is_used[last(step.name).key.casefold()] = False
+            return [step]
+        if not self._is_used:
+            return ()
+        if isinstance(step, model.Statement) and step.tokens[0].word == "DROP":
+            with suppress(UnreadableError):
+                drops = read_drop(Cursor(step.tokens, self._dialect))
+                return [each for each in drops if not self._is_used.get(last(each.name).key.casefold(), True)]
+        elif isinstance(step, model.Call):
+            self._is_used |= {part.key.casefold(): True for part in step.name if part}
+        elif isinstance(step, model.Statement) and step.tokens[0].word not in _NO_CALLS:
+            self._is_used |= {name.casefold(): True for name in names_called(step.tokens)}
+        return ()
+
     def _is_ours(self, statement: model.Statement, script: _Script, is_alone: bool) -> bool:
         """The SQL reader passes over rows of constants and mere queries, and knows no records."""
         tokens = statement.tokens
         first, words = tokens[0].word, {token.word for token in tokens}
+        if first != "CREATE" and ":" in words and assigned_in_query(tokens):
+            return True
         is_rows = first in ("INSERT", "REPLACE") and "VALUES" in words and not words & {"SELECT", "UPDATE"}
         is_rows &= not any(word.startswith("@") for word in words)
         if script.variables and not words_in(tokens).isdisjoint(map(str.casefold, script.variables)):
@@ -137,8 +162,13 @@ class Routines:
         """Every bookmark must have its place by now."""
         library = self._library
         for routine, bookmark in self._defined:
-            with self._program.reporting(Frame(self.places[bookmark], Names()), routine.offset, routine.kind):
-                library.add(routine, self.places[bookmark])
+            place = self.places[bookmark]
+            with self._program.reporting(Frame(place, Names()), routine.offset):
+                if isinstance(routine, model.Routine):
+                    library.add(routine, place)
+                else:
+                    library.drop(routine, place)
+        library.report_teardowns()
         library.temporary_names.update(*(place.temporaries for place in self.places.values()))
         library.index()
         bodies = [
@@ -216,7 +246,7 @@ class Routines:
             message = f"`{name}` is not in the input, so what it reads and writes is not known"
             problems.add(Code.UNRESOLVED_LINEAGE, origin, message, hint="import its definition too")
         for procedure in self._library.procedures():
-            routine, origin = procedure.routine, procedure.place.start + procedure.routine.offset
+            routine, origin = procedure.routine, procedure.origin
             if routine.language:
                 message = f"`{procedure.name.text}` is written in {routine.language}, so its body is not read"
                 problems.add(Code.UNREADABLE_INPUT, origin, message)

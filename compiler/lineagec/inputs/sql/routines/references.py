@@ -1,19 +1,21 @@
 """The variables, cursors and routines that an expression or a query names."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sqlglot import exp
 
-from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.expressions import Evaluator
 from lineagec.inputs.sql.routines.contents import Content, has_symbols, merged, result_content
 from lineagec.inputs.sql.routines.frames import Variable
 from lineagec.inputs.sql.routines.model import DataType
 from lineagec.inputs.sql.routines.variables import Variables
 from lineagec.inputs.sql.scope import Scope
-from lineagec.inputs.sql.values import Column, Relation, Struct, Term, Unlisted, Value
+from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.inputs.sql.values import Column, Relation, Struct, Term, Unlisted, Value, distinct
 
 _CURSOR_ATTRIBUTES = {"FOUND", "NOTFOUND", "ROWCOUNT", "ISOPEN", "BULK_ROWCOUNT", "BULK_EXCEPTIONS"}
 _COLLECTION_METHODS = {"COUNT", "FIRST", "LAST", "NEXT", "PRIOR", "EXISTS", "LIMIT"}
@@ -21,7 +23,8 @@ _STATUS = {
     *("SQL", "SQLCODE", "SQLERRM", "SQLSTATE", "SQLROWCOUNT", "SQLFOUND", "SQLNOTFOUND", "FOUND"),
     *("ROW_COUNT", "ACTIVITY_COUNT", "INSERTING", "UPDATING", "DELETING", "$ACTION", "USER", "UID", "SQLID"),
 }
-_STATUS_PREFIXES = ("TG_", "DBMS_", "UTL_")
+_STATUS_PREFIXES = ("TG_", "DBMS_", "UTL_", "$$")
+_LAST_RESULT = re.compile(r"RESULT_SCAN\((?:LAST_QUERY_ID\((?:-1)?\)|(?::|%\()?SQLID\S*)?\)", re.IGNORECASE)
 _NAMED_ARGUMENT = (exp.Kwarg, exp.PropertyEQ)
 
 
@@ -46,6 +49,8 @@ class _Reference(NamedTuple):
     arguments: Sequence[exp.Expr] | None = None
     """Those in the brackets after its last part."""
     has_brackets: bool = False
+    subscripts: Sequence[exp.Expr] = ()
+    """All that stands in brackets, which for a collection picks an element."""
 
 
 @dataclass
@@ -55,13 +60,28 @@ class References:
     variables: Variables
 
     def value(self, evaluator: Evaluator, node: exp.Expr, scope: Scope) -> Value | None:
-        if isinstance(node, exp.Column) and _is_cursor_attribute(node):
+        if isinstance(node, exp.PropertyEQ) and (variable := self.assigned_by(node)):
+            value = evaluator.value(node.expression, scope)
+            held = self.variables.frame.assigned_by_query.get(variable)
+            if held:
+                held.given.append(Content(value))
+            return value
+        is_status = isinstance(node, exp.Anonymous) and node.name.upper() == "SQLERRM"
+        if is_status or _is_cursor_attribute(node):
             return Value()
         content = self.content(evaluator, node, scope)
         if content is None or len(content.columns) < 2 or content.value != Value():
             return None if content is None else content.whole()
         fields = [Column(name, content.field(name)) for name in content.names]
         return content.whole()._replace(shape=Struct(fields))
+
+    def assigned_by(self, node: exp.PropertyEQ) -> Variable | None:
+        """Return the variable of MySQL's `@n := ...`."""
+        dialect = self.variables.dialect
+        is_assignment = dialect.among("mysql") and isinstance(node.this, exp.Parameter)
+        reference = _marked(node.this, dialect) if is_assignment else None
+        found = reference and self.variables.variable(reference.parts)
+        return found[0] if found else None
 
     def content(self, evaluator: Evaluator, node: exp.Expr, scope: Scope) -> Content | None:
         reference = _reference(node, evaluator)
@@ -71,16 +91,22 @@ class References:
         is_column = not reference.is_marked and not reference.has_brackets
         found = self.variables.variable(parts)
         is_call = reference.arguments is not None
+        if found and is_column and not found[1] and _is_no_value(found[0], node, scope):
+            found = None
         if (
             found
             and not (is_column and _hides(scope, parts, evaluator))
             and not (is_call and found[0].cursor)
         ):
-            return self._read(*found, node)
+            keys = (evaluator.influences(each, scope) for each in reference.subscripts)
+            return self._read(*found, node).filtered(distinct(*keys))
         # Oracle calls a function that takes no arguments without brackets.
         is_call |= is_column and evaluator.dialect.among("oracle") and not _could_be_column(scope, parts)
         if is_call and (called := self._called(evaluator, reference, node, scope)) is not None:
             return called
+        if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier):
+            whole = self.content(evaluator, node.this.unnest(), scope) if reference.has_brackets else None
+            return whole and Content(whole.field(parts[-1]))
         if isinstance(node, exp.Column) and not evaluator.is_keyword(node, scope):
             return self._undeclared(parts, scope)
         return None
@@ -151,6 +177,11 @@ class References:
             call = exp.Dot.build([each.copy() for each in item.parts])
         while isinstance(call, exp.Cast | exp.Table):
             call = call.this
+        frame = self.variables.frame
+        if frame.last_result and isinstance(call, exp.Anonymous) and _LAST_RESULT.fullmatch(call.sql()):
+            return relation_in(frame.read(frame.last_result), "the last result")
+        if isinstance(call, exp.Placeholder | exp.DynamicIdentifier) and evaluator.dialect.among("snowflake"):
+            raise UnreadableError("a variable that is not constant holds the name of a table")
         content = self.content(evaluator, call, scope) if isinstance(call, exp.Expr) else None
         if content is None:
             return None
@@ -173,12 +204,12 @@ def _reference(node: exp.Expr, evaluator: Evaluator) -> _Reference | None:
     if isinstance(node, exp.Column):
         return None if node.is_star else _Reference(tuple(map(evaluator.name, node.parts)))
     if isinstance(node, exp.Parameter | exp.Placeholder):
-        return _marked(node, evaluator)
+        return _marked(node, evaluator.dialect)
     if isinstance(node, exp.Anonymous):
         quoted = isinstance(node.this, exp.Identifier) and node.this.quoted
         texts = node.name.split(".") if evaluator.dialect.among("bigquery") else [node.name]
         parts = tuple(evaluator.dialect.name(text, quoted=quoted) for text in texts)
-        return _Reference(parts, arguments=node.expressions, has_brackets=True)
+        return _Reference(parts, arguments=node.expressions, has_brackets=True, subscripts=node.expressions)
     if not isinstance(node, exp.Dot) or not isinstance(node.expression, exp.Identifier | exp.Anonymous):
         return None
     before = node.this
@@ -193,8 +224,7 @@ def _reference(node: exp.Expr, evaluator: Evaluator) -> _Reference | None:
     return right and right._replace(parts=(*left.parts, *right.parts), is_marked=left.is_marked)
 
 
-def _marked(node: exp.Expr, evaluator: Evaluator) -> _Reference | None:
-    dialect = evaluator.dialect
+def _marked(node: exp.Expr, dialect: Dialect) -> _Reference | None:
     if _is_system_variable(node) or not node.name or node.name == "?":
         return None
     if isinstance(node, exp.Placeholder):
@@ -212,7 +242,18 @@ def _is_system_variable(node: exp.Expr) -> bool:
 
 
 def _is_cursor_attribute(node: exp.Expr) -> bool:
-    return isinstance(node.parent, exp.Mod) and node.name.upper() in _CURSOR_ATTRIBUTES
+    if not isinstance(node.parent, exp.Mod) or node.arg_key != "expression":
+        return False
+    first = node.this if isinstance(node, exp.Dot) else node
+    name = first.parts[0].name if isinstance(first, exp.Column) else first.name
+    return name.upper() in _CURSOR_ATTRIBUTES
+
+
+def _is_no_value(variable: Variable, node: exp.Expr, scope: Scope) -> bool:
+    """Within a query, the name of a cursor is that of a column, unless an attribute follows it."""
+    return bool(variable.cursor and (scope.row.unlisted or scope.row.columns)) and not isinstance(
+        node.parent, exp.Mod
+    )
 
 
 def _hides(scope: Scope, parts: Sequence[Name], evaluator: Evaluator) -> bool:

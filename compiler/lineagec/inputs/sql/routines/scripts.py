@@ -10,6 +10,7 @@ from lineagec.inputs.sql.cursor import Cursor, until
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
+    KINDS,
     DeclareType,
     Statement,
     Step,
@@ -18,8 +19,8 @@ from lineagec.inputs.sql.routines.model import (
     Unreadable,
 )
 from lineagec.inputs.sql.routines.syntax import phrases
-from lineagec.inputs.sql.routines.syntax.blocks import UnfinishedError
-from lineagec.inputs.sql.routines.syntax.readers import KINDS, read_routine, reader_for
+from lineagec.inputs.sql.routines.syntax.blocks import UnfinishedError, defines_routine
+from lineagec.inputs.sql.routines.syntax.readers import read_routine, reader_for
 from lineagec.inputs.sql.script import batches, opening, routine_kind
 from lineagec.inputs.sql.tokens import Kind, Token
 
@@ -65,8 +66,7 @@ class ScriptReader:
 
     def _part(self, tokens: list[Token]) -> Steps:
         words, kind = opening(tokens), routine_kind(tokens)
-        is_definition = tokens[0].word != "ALTER" or (self.dialect.among("tsql") and " AS " in _words(tokens))
-        is_routine = kind in KINDS and is_definition
+        is_routine = defines_routine(tokens, self.dialect)
         is_read = is_routine or self.dialect.among("tsql") or self._starts_code.match(_words(tokens[:200]))
         if not is_read or (kind and not is_routine) or tokens[0].word == ":":
             return [Statement(tokens[0].start, tokens if kind else self._first_statement(tokens))]

@@ -20,16 +20,22 @@ from lineagec.inputs.sql.routines.syntax.readers import reader_for
 from lineagec.inputs.sql.routines.texts import Speller
 from lineagec.inputs.sql.routines.variables import Variables
 from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
-from lineagec.inputs.sql.values import LOST, Column, Relation
+from lineagec.inputs.sql.values import LOST, Column, Relation, computed
 
 MOST_DYNAMIC = 3
 """How deep dynamic SQL may run dynamic SQL."""
 _BUILT_IN = re.compile(
-    r"(?:SYS\.)?(?:DBMS_(?!SQL\.)\w+|UTL_\w+|HTP|OWA_\w+|APEX_\w+|SYSPROC|SYSIBMADM|BQ)\..*|SYSTEM\$.*"
+    r"(?:SYS\.)?(?:DBMS_\w+|UTL_\w+|HTP|OWA_\w+|APEX_\w+|SYSPROC|SYSIBMADM|BQ)\..*|SYSTEM\$.*"
     r"|(?:SYS|MSDB\.\w*|MASTER\.\w*)\.\w+|XP_\w+"
     r"|SP_(?:ADD|DROP|UPDATE|HELP|REFRESH|RECOMPILE|SPACEUSED|WHO|CONFIGURE|GETAPP|RELEASEAPP|XML_|SET_?"
     r"|CHANGEDB|FULLTEXT|DB_?|BIND|UNBIND|TABLEOPTION|OA)[A-Z]*(?:_(?:CONTEXT|DATABASE|STORAGE_FORMAT))?"
 )
+_RUNS_TEXT = {"DBMS_SQL.PARSE": 1, "DBMS_UTILITY.EXEC_DDL_STATEMENT": 0}
+"""With the position of the text among the arguments."""
+_STARTS_CODE = re.compile(
+    r"DBMS_(?:JOB\.SUBMIT|SCHEDULER\.CREATE_(?:JOB|PROGRAM)|PARALLEL_EXECUTE\.RUN_TASK)|(?:.*\.)?(?:XP_CMDSHELL|SP_START_JOB)"
+)
+_UPKEEP = re.compile(r"\W*(?:RUNSTATS|REORG)\b", re.IGNORECASE)
 _COLLECTION_CHANGES = ("EXTEND", "DELETE", "TRIM")
 _UNKNOWN = Outcome(Content(LOST), [Content(LOST)])
 
@@ -41,9 +47,15 @@ class Sources(Execution):
         super().__init__(variables)
         self._run_one_of = run_one_of
         self._dynamic_depth = 0
-        self._wants_results = self._program.is_called(self._frame)
+        self._wants_results = self._program.is_called(self._frame) or bool(self._frame.last_result)
 
     def run(self, step: Step) -> None:
+        frame, earlier = self._frame, len(self._frame.result_sets)
+        self._run(step)
+        if frame.last_result and not isinstance(step, model.Result):
+            frame.write(frame.last_result, merged(frame.result_sets[earlier:]))
+
+    def _run(self, step: Step) -> None:
         frame = self._frame
         match step:
             case model.Statement():
@@ -56,7 +68,9 @@ class Sources(Execution):
                 results = self._outcome(step.source).result_sets
                 self.insert(step, [each for each in results if each.row or not each.value.lost])
             case model.Call():
-                frame.result_sets += self._call(step).result_sets
+                outcome = self._call(step)
+                is_returned = self._dialect.among("snowflake")  # There a procedure has one result.
+                frame.result_sets += [outcome.returned] if is_returned else outcome.result_sets
             case model.Dynamic():
                 frame.result_sets += self._dynamic(step, self._wants_results).result_sets
             case model.Open() | model.Fetch() | model.Expression():
@@ -75,6 +89,8 @@ class Sources(Execution):
 
     def content(self, source: Source) -> Content:
         match source:
+            case model.Expression(is_status=True):
+                return Content(computed([], phrases.text_of(source.tokens)))
             case model.Expression():
                 return self.expression(source.tokens)
             case model.Statement():
@@ -163,7 +179,13 @@ class Sources(Execution):
             if last(call.name).text.upper() == "DELETE" and not call.arguments and len(found[1]) == 1:
                 self._frame.write(found[0], Content())
             return Outcome(Content())
-        if is_built_in := _BUILT_IN.fullmatch(written.upper()):
+        upper, texts = written.upper().removeprefix("SYS."), [each.value for each in call.arguments]
+        if len(texts) > _RUNS_TEXT.get(upper, len(texts)):
+            return self._dynamic(model.Dynamic(call.offset, texts[_RUNS_TEXT[upper]]), False)
+        is_command = upper.endswith("ADMIN_CMD") and texts
+        if _STARTS_CODE.fullmatch(upper) or (is_command and not _UPKEEP.match(phrases.text_of(texts[0]))):
+            raise UnreadableError("the code that it runs is not read")
+        if is_built_in := is_command or _BUILT_IN.fullmatch(written.upper()):
             outcome = Outcome(Content(), [])
         else:
             self._program.note_missing(written, self._frame.origin(call.offset))
@@ -215,7 +237,7 @@ class Sources(Execution):
                 each._replace(start=each.start + offset) for each in tokens_from(text.text, 0, self._dialect)
             ]
             frame.pinned = pinned or frame.place.start + offset
-        return reader_for(Cursor(self._bound(tokens, given), self._dialect)).all()
+        return reader_for(Cursor([], self._dialect)).read_quoted(self._bound(tokens, given))
 
     def _key(self, argument: Given, number: int) -> str:
         return self._name(argument, number).key

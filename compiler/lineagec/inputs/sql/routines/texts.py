@@ -9,7 +9,7 @@ from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.routines.contents import MOST_TEXTS, Text
 from lineagec.inputs.sql.routines.model import Tokens
 from lineagec.inputs.sql.routines.syntax import phrases
-from lineagec.inputs.sql.tokens import Kind, Token
+from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
 from lineagec.model.origin import Origin
 
 LONGEST_TEXT = 1_000_000
@@ -52,11 +52,11 @@ class Speller:
     def __init__(
         self, dialect: Dialect, start: Origin, texts_of: Callable[[Sequence[Name]], Sequence[Text]]
     ) -> None:
-        self._dialect, self._start, self._texts_of = dialect, start, texts_of
+        self.dialect, self._start, self._texts_of = dialect, start, texts_of
 
     def texts(self, tokens: Tokens, depth: int = 0) -> tuple[Text, ...]:
         """Return each text that it may spell, or none if it is not constant."""
-        cursor, pieces = Cursor(tokens, self._dialect), []
+        cursor, pieces = Cursor(tokens, self.dialect), []
         while cursor and depth < _MOST_NESTED:
             if not (texts := self._piece(until(cursor, "+", "|"), depth)):
                 return ()
@@ -67,17 +67,31 @@ class Speller:
 
     def _piece(self, tokens: Tokens, depth: int) -> Sequence[Text]:
         if tokens and all(token.kind is Kind.STRING for token in tokens):
-            text = "".join(phrases.string_value(token, self._dialect) for token in tokens)
+            text = "".join(phrases.string_value(token, self.dialect) for token in tokens)
             return [Text(text, (self._start, tokens[0]) if len(tokens) == 1 else None)]
         if not tokens or tokens[-1].word != ")":
-            variable = phrases.as_target(tokens, self._dialect)
+            variable = phrases.as_target(tokens, self.dialect)
             return self._texts_of(variable.parts) if variable and not variable.is_element else ()
         name, inside = ("", tokens) if tokens[0].word == "(" else (tokens[0].word, tokens[1:])
-        items = [each.tokens for each in Cursor(inside, self._dialect).items(inside[1:-1])]
+        items = [each.tokens for each in Cursor(inside, self.dialect).items(inside[1:-1])]
         if name in ("CHR", "CHAR", "NCHAR") and len(items) == 1:
             return _character(items[0])
         function = _FUNCTIONS.get((name, len(items))) or _FUNCTIONS.get((name, None))
         return _applied(function, [self.texts(each, depth + 1) for each in items]) if function else ()
+
+
+def with_names(tokens: Tokens, speller: Speller) -> Tokens:
+    """Put the name in place of Snowflake's `IDENTIFIER(:name)` or `TABLE(:name)`, if it is constant."""
+    result = list(tokens)
+    words = [token.word for token in tokens]
+    for index in reversed(range(len(tokens))):
+        is_name = words[index] in ("IDENTIFIER", "TABLE") and words[index + 1 : index + 2] == ["("]
+        if is_name and ")" in words[index + 3 : index + 5]:
+            end = words.index(")", index + 3)
+            if len(texts := speller.texts(tokens[index + 2 : end])) == 1:
+                start, spelled = tokens[index].start, tokens_from(texts[0].text, 0, speller.dialect)
+                result[index : end + 1] = [each._replace(start=start + each.start) for each in spelled]
+    return result or tokens
 
 
 def _character(code: Sequence[Token]) -> list[Text]:

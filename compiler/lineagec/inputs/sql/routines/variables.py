@@ -39,13 +39,16 @@ class LocalTable(Table):
         root = catalogue.root
         super().__init__(Node(variable.name.text, root, root.resource, catalogue.reporter.start), catalogue)
         self._variable, self._frame = variable, frame
-        self.is_made = False
+        self.is_local, self.is_made = True, False
+        self.added: set[str] = set()
+        """The keys of the columns that ALTER has added, which the defining query therefore lacks."""
 
     def relation(self) -> Relation:
         content = self._frame().read(self._variable)
 
         def value_of(name: Name) -> Value:
-            defined = self.defining_query.value_of(name) if self.defining_query else None
+            query = None if name.key in self.added else self.defining_query
+            defined = query.value_of(name) if query else None
             return either(list(filter(None, [content.own_field(name), defined])))
 
         names = self.names() if self.complete else distinct(self.listed)

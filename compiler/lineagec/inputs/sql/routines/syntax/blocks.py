@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from typing import ClassVar
 
 from lineagec.inputs.sql.cursor import Cursor, until
-from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
+    KINDS,
     Assign,
     Block,
     Branch,
@@ -15,6 +16,7 @@ from lineagec.inputs.sql.routines.model import (
     Jump,
     Label,
     Loop,
+    Routine,
     Step,
     Steps,
     To,
@@ -23,6 +25,7 @@ from lineagec.inputs.sql.routines.model import (
 )
 from lineagec.inputs.sql.routines.syntax import phrases
 from lineagec.inputs.sql.routines.syntax.simple import SimpleReader, cursor_source, value_source
+from lineagec.inputs.sql.script import routine_kind
 from lineagec.inputs.sql.tokens import Kind, outermost
 
 MOST_NESTED = 60
@@ -40,8 +43,12 @@ class BlockReader:
     declares_before_begin = False
     """Declarations stand between DECLARE and BEGIN, and not at the start of the block."""
 
-    def __init__(self, cursor: Cursor, depth: int = 0) -> None:
+    def __init__(
+        self, cursor: Cursor, read_routine: Callable[[Cursor, int], Routine | None], depth: int = 0
+    ) -> None:
+        """`read_routine` is for a CREATE in quoted code."""
         self.cursor, self.dialect, self.depth = cursor, cursor.dialect, depth
+        self._read_routine = read_routine
         self._handlers: list[Steps] = []
         """Those that the block at hand has declared."""
 
@@ -103,7 +110,11 @@ class BlockReader:
             return [Unreadable(error.offset or tokens[0].start, str(error))]
 
     def read_quoted(self, tokens: Tokens) -> Steps:
-        return type(self)(Cursor(tokens, self.dialect), self.depth + 1).all()
+        cursor = Cursor(tokens, self.dialect)
+        if defines_routine(tokens, self.dialect):
+            with self.nested():
+                return list(filter(None, [self._read_routine(cursor, self.depth)]))
+        return type(self)(cursor, self._read_routine, self.depth + 1).all()
 
     def _label(self) -> Name | None:
         cursor = self.cursor
@@ -235,6 +246,13 @@ class BlockReader:
         body = self.sequence("END")
         self.end("LOOP", "WHILE", "FOR")
         return body
+
+
+def defines_routine(tokens: Tokens, dialect: Dialect) -> bool:
+    """Only in T-SQL does ALTER give a new body."""
+    if routine_kind(tokens) not in KINDS:
+        return False
+    return tokens[0].word != "ALTER" or (dialect.among("tsql") and any(each.word == "AS" for each in tokens))
 
 
 def leave_unless(offset: int, condition: Tokens) -> Branch:

@@ -138,7 +138,7 @@ def parameters(tokens: Tokens, dialect: Dialect) -> Iterator[tuple[Parameter, st
     """Yield each with the text of its type."""
     for number, item in enumerate(Cursor(tokens, dialect).items(tokens), 1):
         modes = _modes(item)
-        is_unnamed = dialect.among("postgres", "redshift") and (
+        is_unnamed = dialect.among("postgres", "redshift", "snowflake", "") and (
             len(item.tokens) - item.index == 1 or item.word(1) in _TYPES_OF_SEVERAL_WORDS
         )
         name = dialect.stored(f"${number}") if is_unnamed else item.name()
@@ -192,3 +192,9 @@ def _unquoted(token: Token, dialect: Dialect) -> tuple[str, int, list[int]]:
         has_backslashes = prefix.upper() == "E" or dialect.among("mysql", "bigquery", "snowflake", "redshift")
         inside = re.sub(quote[0] * 2 + r"|\\." * has_backslashes, unescape, inside)
     return inside, token.start + opening.end(), escapes
+
+
+def assigned_in_query(tokens: Tokens) -> list[str]:
+    """Return the variables of MySQL's `SELECT @n := ...`."""
+    triples = zip(tokens, tokens[1:], tokens[2:], strict=False)
+    return [name.text for name, *signs in triples if name.word[:1] == "@" and text_of(signs) == ":="]

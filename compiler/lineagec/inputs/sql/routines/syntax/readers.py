@@ -1,17 +1,23 @@
 """How PL/SQL, PL/pgSQL and Snowflake Scripting differ from the standard, and CREATE in every dialect."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from lineagec.inputs.sql.cursor import Cursor, until
-from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.ddl import signature
+from lineagec.inputs.sql.dialects import Dialect, Name
+from lineagec.inputs.sql.parsing import type_family
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
+    KINDS,
     Assign,
     Block,
     Branch,
     DataType,
     Declare,
+    DropRoutine,
     Firing,
+    Parameter,
     Result,
     Routine,
     Statement,
@@ -27,7 +33,6 @@ from lineagec.inputs.sql.routines.syntax.simple import SimpleReader, value_sourc
 from lineagec.inputs.sql.routines.syntax.tsql import TsqlReader
 from lineagec.inputs.sql.tokens import Kind
 
-KINDS = ("procedure", "function", "trigger", "package")
 _STARTS_BODY = {
     *("BEGIN", "DECLARE", "RETURN", "SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE"),
     *("SET", "CALL"),
@@ -124,14 +129,41 @@ def reader_for(cursor: Cursor, depth: int = 0) -> BlockReader:
         "redshift": PlpgsqlReader,
         "snowflake": SnowflakeReader,
     }
-    return readers.get(cursor.dialect.grammar, BlockReader)(cursor, depth)
+    return readers.get(cursor.dialect.grammar, BlockReader)(cursor, read_routine, depth)
 
 
-def read_routine(cursor: Cursor) -> Routine | None:
+def read_routine(cursor: Cursor, depth: int = 0) -> Routine | None:
     """Read a CREATE statement. Return None if it has no body."""
-    cursor.next()
-    until(cursor, "PROC", *map(str.upper, KINDS))
-    return _Definition(reader_for(cursor)).read()
+    head = {cursor.next().word, *(token.word for token in until(cursor, "PROC", *map(str.upper, KINDS)))}
+    is_plain, start = head.isdisjoint(("ALTER", "REPLACE")) and cursor.word(1) != "IF", cursor.index
+    routine = _Definition(reader_for(cursor, depth)).read()
+    digest = signature((), cursor.tokens[start + 1 : cursor.index])
+    return routine and replace(routine, replaces=not is_plain or depth > 0, digest=digest)
+
+
+def read_drop(cursor: Cursor) -> list[DropRoutine]:
+    """Return nothing unless the statement drops routines."""
+    offset = cursor.position
+    kind = cursor.take("DROP") and cursor.take_any("PROC", "TABLE FUNCTION", *map(str.upper, KINDS))
+    if not kind:
+        return []
+    is_body = cursor.take("BODY")
+    cursor.take("IF EXISTS")
+    drops = []
+    for item in cursor.items(cursor.rest()):
+        name = item.qualified_name()
+        types = (
+            _signature(phrases.parameters(item.bracketed(), item.dialect), item.dialect)
+            if item.word() == "("
+            else None
+        )
+        table = item.qualified_name() if item.take("ON") else ()
+        drops.append(DropRoutine(offset, name, kind == "TRIGGER", "body" if is_body else types, table))
+    return drops
+
+
+def _signature(listed: Iterable[tuple[Parameter, str]], dialect: Dialect) -> str:
+    return ", ".join(type_family(text, dialect) for each, text in listed if each.is_in)
 
 
 class _Definition:
@@ -159,10 +191,8 @@ class _Definition:
             body = self._tsql_body() if self._dialect.among("tsql") else self._body(kind)
             if body is None:
                 return None
-            signature = ", ".join(text for each, text in listed if each.is_in)
-            routine = replace(
-                routine, parameters=[each for each, _ in listed], body=body, signature=signature
-            )
+            types = _signature(listed, self._dialect)
+            routine = replace(routine, parameters=[each for each, _ in listed], body=body, signature=types)
         words = phrases.words_in(cursor.tokens[start : cursor.index])
         return replace(
             routine, returns=self._returns, result=self._result, language=self._language, words=words
@@ -170,6 +200,8 @@ class _Definition:
 
     def _parameter_list(self) -> Tokens:
         cursor = self._cursor
+        if self._dialect.among("tsql") and cursor.word(1).isdigit() and cursor.take(";"):
+            cursor.next()  # The number of a procedure in its group.
         if cursor.word() == "(":
             return cursor.bracketed()
         start = cursor.index
@@ -181,7 +213,7 @@ class _Definition:
         return cursor.tokens[start : cursor.index]
 
     def _package(self) -> Steps:
-        blocks = PlsqlReader(self._cursor)
+        blocks = PlsqlReader(self._cursor, read_routine, self._blocks.depth)
         until(self._cursor, "IS", "AS")
         if self._cursor.word(-1) == "WRAPPED" or not self._cursor:
             raise UnreadableError("its text is wrapped or missing")
@@ -240,6 +272,9 @@ class _Definition:
         cursor = self._cursor
         cursor.next()
         start = cursor.index
+        if cursor.take("TABLE <"):  # BigQuery's query names the columns again.
+            until(cursor, "AS", "OPTIONS")
+            return
         cursor.take("SETOF")
         if cursor.word() != "NULL":  # RETURNS NULL ON NULL INPUT
             cursor.qualified_name()
@@ -253,7 +288,7 @@ class _Definition:
         if self._language in _SQL_LANGUAGES:
             self._language = None
         if after_as and self._dialect.among("oracle", "mysql", ""):
-            return [PlsqlReader(cursor, self._blocks.depth).declared_block(None)]
+            return [PlsqlReader(cursor, read_routine, self._blocks.depth).declared_block(None)]
         if after_as and kind == "function":
             return [Result(self._blocks.offset(), value_source(until(cursor, "OPTIONS")))]
         is_atomic = self._dialect.among("postgres") and cursor.word() == "BEGIN"

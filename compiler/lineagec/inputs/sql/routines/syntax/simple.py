@@ -304,13 +304,14 @@ class SimpleReader:
 
     def _diagnostics(self) -> Steps:
         """Row counts and error messages come from no column."""
-        tokens = self.cursor.rest()
-        equals = [index for index, token in enumerate(tokens[:-1]) if index and token.word == "="]
         steps = []
-        for index in equals:
-            name = index - 1 - (tokens[index - 1].word == ":")
-            if found := phrases.as_target(tokens[name : name + 1], self.dialect):
-                steps.append(Assign(self.offset, [found], Expression(self.offset, [tokens[index + 1]])))
+        for item in self.cursor.items(self.cursor.rest()):
+            left = until(item, "=", ":")
+            start = len(left) - 1
+            while start > 1 and left[start - 1].word == ".":
+                start -= 2
+            if left and item and (found := phrases.as_target(left[start:], self.dialect)):
+                steps.append(Assign(self.offset, [found], Expression(self.offset, item.tokens[-1:], True)))
         return steps
 
     def _perform(self) -> Steps:
@@ -334,6 +335,8 @@ class SimpleReader:
                 rest.take("STRICT")
                 into = phrases.targets(rest)
                 before = tokens[: index - 2 * (tokens[index - 1].word == "COLLECT")]
+                if before[0].word == "VALUES":
+                    return [Assign(offset, into, value_source(before[1:]))]
                 return [Assign(offset, into, Statement(offset, _without_locking([*before, *rest.rest()])))]
         return [Statement(offset, tokens)]
 
