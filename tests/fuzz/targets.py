@@ -7,8 +7,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from tests.support.routines import CASES, tables_in
-
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.text import format_text
 from lineagec.errors import UsageError
@@ -17,6 +15,7 @@ from lineagec.inputs.sql.routines.model import walk_all
 from lineagec.inputs.sql.routines.scripts import ScriptReader
 from lineagec.model.paths import PathError, join_path, name_and_type, split_path
 from tests.support.memory import compile_files
+from tests.support.routines import CASES, SCHEMA
 from tests.support.sql_imports import Imported
 from tests.support.workspace import REPOSITORY, Workspace, tidy
 
@@ -128,7 +127,7 @@ def read_blocks(dialect, script):
 
 
 def import_sql(dialect, script):
-    Imported(dialect, tables_in(dialect), script).messages()
+    Imported(dialect, SCHEMA, script).messages()
 
 
 TARGETS = {

@@ -26,13 +26,13 @@ from lineagec.inputs.sql.routines.contents import (
     stored,
     substituted,
 )
-from lineagec.inputs.sql.routines.execution import Execution
 from lineagec.inputs.sql.routines.flow import Flow
 from lineagec.inputs.sql.routines.frames import Frame, Names, Package, Path, Procedure, Variable, Write, last
 from lineagec.inputs.sql.routines.library import Library
 from lineagec.inputs.sql.routines.model import DataType, Steps, Tokens
 from lineagec.inputs.sql.routines.references import Given, Outcome
 from lineagec.inputs.sql.routines.scripts import names_called
+from lineagec.inputs.sql.routines.triggers import fired_body
 from lineagec.inputs.sql.routines.variables import Variables
 from lineagec.inputs.sql.values import LOST, Column, Relation, Value, computed, distinct
 from lineagec.model.graph import Node
@@ -253,7 +253,7 @@ class Program:
         is_postgres = self.catalogue.dialect.among("postgres")
         for name in routine.returns.fields if is_postgres and not _ends_with_query(routine.body) else ():
             variables.declare(name, DataType())
-        body = self._fired(routine, variables) if routine.firing else routine.body
+        body = fired_body(routine, variables) if routine.firing else routine.body
         if routine.is_for_triggers:
             return  # Each trigger that runs it reads its body.
         flow = Flow(variables)
@@ -273,28 +273,6 @@ class Program:
                 Content(each.whole()) if len(each.columns) == 1 else each for each in frame.returned
             ]
         frame.returned = [_with_names(each, fields) for each in frame.returned]
-
-    def _fired(self, trigger: model.Routine, variables: Variables) -> Steps:
-        """Declare the rows that fire a trigger, and return its body."""
-        assert trigger.firing is not None
-        frame, (name, rows, condition, function) = variables.frame, trigger.firing
-        if last(name).key.upper() in ("DATABASE", "SCHEMA", "ALL"):
-            return trigger.body
-        table = self.stored_table(name, frame)
-        for row in rows:
-            variable = variables.declare(row, DataType(table.names() if table.complete else ()))
-            variable.stands_for = table
-            frame.write(variable, Content(row=table.relation()))
-        with self.reporting(frame, trigger.offset, "condition"):
-            frame.guards = Execution(variables).condition(condition)
-        if not function:
-            return trigger.body
-        if not (found := self.library.find(function, frame)):
-            self.note_missing(".".join(part.text for part in function if part), frame.origin(trigger.offset))
-            return ()
-        frame.place = found[-1].place
-        self.fired.add(found[-1])
-        return found[-1].routine.body
 
     def _finish(self, frame: Frame) -> None:
         """Put what the routine gives in terms of its parameters alone."""

@@ -34,13 +34,17 @@ from lineagec.inputs.sql.statements import Content as Parts
 from lineagec.inputs.sql.statements import Switch, read_statement
 from lineagec.inputs.sql.tokens import Kind, outermost
 from lineagec.inputs.sql.tsql_batches import WRITES
-from lineagec.inputs.sql.values import Value, computed
+from lineagec.inputs.sql.values import Value, computed, distinct
 from lineagec.inputs.sql.writes import Writer
 from lineagec.model.graph import Node
 
 _SYSTEM_TABLE = re.compile(
     r"\bfrom (?:\S*\.)?[\[`]?(?:sys(?:objects|columns|indexes|databases|types|cat|ibm)?\b|information_schema"
     r"|pg_|(?:all|dba|user)_(?:tables|tab_\w+|objects|views|indexes|constraints|sequences)\b)",
+    re.IGNORECASE,
+)
+_ASKS_FOR_ROWS = re.compile(
+    r"(?<![\w%@.'])(?:(?:SQL ?% ?|SQL)(?:(?:NOT)?FOUND|ROWCOUNT)|FOUND|@@ROWCOUNT|ROW_COUNT ?\(\))(?!\w)",
     re.IGNORECASE,
 )
 _TAKES_NO_ROWS = re.compile(
@@ -64,6 +68,9 @@ class Execution:
         tables = self._variables.table
         return Evaluator(self._dialect, reporter, tables, relation_of, outside=self.references)
 
+    def speller(self) -> Speller:
+        return Speller(self._dialect, self._frame.place.start, self._variables.texts)
+
     def _doubting(self, tokens: Tokens, read: Callable[[Evaluator], Content]) -> Content:
         """What is unclear about a value is reported only if the value comes to bear on a table."""
         evaluator = self.begin(tokens[0].start)
@@ -84,8 +91,7 @@ class Execution:
         return self._doubting(tokens, partial(self._expression, tokens))
 
     def _expression(self, tokens: Tokens, evaluator: Evaluator) -> Content:
-        variables = self._variables
-        texts = Speller(self._dialect, self._frame.place.start, variables.texts).texts(tokens)
+        texts = self.speller().texts(tokens)
         if any(
             token.word == "FROM" and tokens[index - 1].word != "DISTINCT"
             for index, token in outermost(tokens)
@@ -120,7 +126,9 @@ class Execution:
         """Whether an object exists says nothing of the data, so the database's catalogue is not read."""
         if not tokens or _SYSTEM_TABLE.search(phrases.text_of(tokens)):
             return ()
-        read = self.expression(tokens).whole().influences
+        counts_rows = _ASKS_FOR_ROWS.search(phrases.text_of(tokens))
+        counted = self._frame.read(self._frame.found).filters if counts_rows else ()
+        read = distinct(self.expression(tokens).whole().influences, counted)
         self._frame.conditions |= dict.fromkeys(read, self._frame.origin(tokens[0].start))
         return read
 
@@ -143,7 +151,7 @@ class Execution:
 
     def _spelled_out(self, tokens: Tokens) -> Tokens:
         if self._dialect.among("snowflake"):
-            return with_names(tokens, Speller(self._dialect, self._frame.place.start, self._variables.texts))
+            return with_names(tokens, self.speller())
         return _with_records(tokens)
 
     def statement(self, tokens: Tokens, *, is_result: bool) -> Content | None:
@@ -163,6 +171,8 @@ class Execution:
             self._apply(part, evaluator)
             if isinstance(part, Definition) and _TAKES_NO_ROWS.search(_outermost_words(tokens)):
                 self._empty(part.name, for_good=True)
+        if parts:
+            self._frame.note_rows(evaluator.reporter.conditions)
         return None
 
     def _empties(self, cursor: Cursor) -> bool:

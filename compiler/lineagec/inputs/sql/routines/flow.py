@@ -39,6 +39,7 @@ class Flow:
         self._returns: list[State] = []
         self._gotos: dict[str, list[State]] = {}
         self._jumped_back_to: set[model.Label] = set()
+        self._resuming: list[model.Handler] = []
         self._lasting_guards: tuple[Node, ...] = ()
         """A condition that jumps away guards all that follows it."""
 
@@ -115,6 +116,20 @@ class Flow:
             self._frame.write(self._frame.last_result, content)
         self.sources.begin(step.offset)
         self._variables.assign(step.targets, content)
+        if not isinstance(step.source, model.Expression):
+            self._frame.note_rows(content.filters)
+            self._handle_missing_row(content.filters)
+
+    def _handle_missing_row(self, filters: Sequence[Node]) -> None:
+        """Run the handler that notes that there was no row, and then lets the block go on."""
+        frame, handlers = self._frame, self._resuming
+        if not handlers:
+            return
+        skipped, guards, since = frame.state.fork(), frame.guards, len(frame.log)
+        frame.guards, self._resuming = distinct(guards, filters), []
+        self._sequence(handlers[-1].body)
+        frame.guards, self._resuming = guards, handlers
+        self._join([skipped], since)
 
     @contextmanager
     def _scope(self, label: Name | None) -> Iterator[None]:
@@ -146,19 +161,24 @@ class Flow:
         entry, since = frame.state.fork(), len(frame.log)
         with self._scope(block.label), self._inside(_Enclosing(block.label)) as enclosing:
             frame.names = frame.names if block.has_scope else outer
-            guards = frame.guards
+            guards, resuming = frame.guards, self._resuming
+            self._resuming = [
+                *resuming,
+                *(each for each in block.handlers if each.resumes and each.counts_rows),
+            ]
+            handlers = [each for each in block.handlers if not (each.resumes and each.counts_rows)]
             self._sequence(block.body)
-            ends = enclosing.exits
+            ends, self._resuming = enclosing.exits, resuming
             held: dict[Variable, list[Content]] = {}
-            for variable, content in frame.log[since:] if block.handlers else ():
+            for variable, content in frame.log[since:] if handlers else ():
                 held.setdefault(variable, [entry.read(variable)]).append(content)
             entry.assigned |= {variable: merged(contents) for variable, contents in held.items()}
-            lasting = self._lasting_guards
-            for handler in block.handlers:
+            lasting, counted = self._lasting_guards, merged(held.get(frame.found, ())[1:]).filters
+            for handler in handlers:
                 ends.append(frame.state)
-                frame.state, frame.guards = entry.fork(), guards
-                self._sequence(handler)
-            self._lasting_guards = lasting if block.handlers else self._lasting_guards
+                frame.state, frame.guards = entry.fork(), distinct(guards, counted * handler.counts_rows)
+                self._sequence(handler.body)
+            self._lasting_guards = lasting if handlers else self._lasting_guards
             self._join(ends, since)
 
     def _condition(self, tokens: Tokens) -> tuple[Node, ...]:

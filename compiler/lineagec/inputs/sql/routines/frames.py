@@ -211,6 +211,8 @@ class Frame:
     """It has chosen a schema, which then counts before its own."""
     is_statement: bool = False
     """It is one statement of a script, which tells later what the variables held."""
+    found: Variable = field(default_factory=lambda: Variable(Name("(found)", "(found)")))
+    """Its filters decide whether the latest statement met any rows."""
     last_result: Variable | None = None
     """It holds the rows of the latest statement, in a routine that uses Snowflake's RESULT_SCAN."""
     assigned_by_query: dict[Variable, Unknown] = field(default_factory=dict)
@@ -221,6 +223,7 @@ class Frame:
     def __post_init__(self) -> None:
         self.state = State(self.at_entry)
         self.outermost = self.names
+        self.own.add(self.found)
 
     def at_entry(self, variable: Variable) -> Content:
         if variable.constant or variable in self.own:
@@ -240,6 +243,9 @@ class Frame:
     def write(self, variable: Variable, content: Content) -> None:
         self.state.assigned[variable] = content
         self.log.append((variable, content))
+
+    def note_rows(self, filters: Iterable[Node]) -> None:
+        self.write(self.found, Content(Value(filters=tuple(filters))))
 
     def changed_since(self, length: int) -> Sequence[Variable]:
         return distinct(variable for variable, _ in self.log[length:])

@@ -166,16 +166,24 @@ class Alias(Step):
     variable: Name
 
 
+class Handler(NamedTuple):
+    body: Steps
+    counts_rows: bool = False
+    """It runs when a query finds no row, or too many."""
+    resumes: bool = False
+    """The block goes on after it."""
+
+
 @dataclass(frozen=True, eq=False)
 class Block(Step):
     body: Steps
-    handlers: Sequence[Steps] = ()
+    handlers: Sequence[Handler] = ()
     label: Name | None = None
     has_scope: bool = True
     """What it declares ends with it. T-SQL's variables last to the end of the batch."""
 
     def inner(self) -> Steps:
-        return [*self.body, *(step for handler in self.handlers for step in handler)]
+        return [*self.body, *(step for handler in self.handlers for step in handler.body)]
 
 
 @dataclass(frozen=True, eq=False)

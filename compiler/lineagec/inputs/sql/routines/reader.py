@@ -229,6 +229,8 @@ class Routines:
                 for variable, unknown in waiting.entries.items():
                     found = (variable, ()) if variable.lasting else variables.variable([variable.name])
                     unknown.given.append(frame.read(found[0]) if found else Content())
+            if step in script.statements:
+                frame.note_rows(())
             if step in script.optional:
                 return not self._program.may_call(script.optional[step])
             return step in script.statements

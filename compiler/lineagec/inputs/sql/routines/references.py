@@ -9,12 +9,12 @@ from sqlglot import exp
 
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.expressions import Evaluator
+from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.contents import Content, has_symbols, merged, result_content
 from lineagec.inputs.sql.routines.frames import Variable
 from lineagec.inputs.sql.routines.model import DataType
 from lineagec.inputs.sql.routines.variables import Variables
 from lineagec.inputs.sql.scope import Scope
-from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.values import Column, Relation, Struct, Term, Unlisted, Value, distinct
 
 _CURSOR_ATTRIBUTES = {"FOUND", "NOTFOUND", "ROWCOUNT", "ISOPEN", "BULK_ROWCOUNT", "BULK_EXCEPTIONS"}

@@ -17,7 +17,6 @@ from lineagec.inputs.sql.routines.model import DataType, Source, Step, Steps, Ta
 from lineagec.inputs.sql.routines.references import Given, Outcome
 from lineagec.inputs.sql.routines.syntax import phrases
 from lineagec.inputs.sql.routines.syntax.readers import reader_for
-from lineagec.inputs.sql.routines.texts import Speller
 from lineagec.inputs.sql.routines.variables import Variables
 from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
 from lineagec.inputs.sql.values import LOST, Column, Relation, computed
@@ -47,6 +46,7 @@ class Sources(Execution):
         super().__init__(variables)
         self._run_one_of = run_one_of
         self._dynamic_depth = 0
+        self._opening: set[Variable] = set()
         self._wants_results = self._program.is_called(self._frame) or bool(self._frame.last_result)
 
     def run(self, step: Step) -> None:
@@ -94,8 +94,7 @@ class Sources(Execution):
             case model.Expression():
                 return self.expression(source.tokens)
             case model.Statement():
-                texts = Speller(self._dialect, self._frame.place.start, self._variables.texts).texts
-                return self.rows(source.tokens)._replace(texts=texts(source.tokens[1:]))
+                return self.rows(source.tokens)._replace(texts=self.speller().texts(source.tokens[1:]))
             case model.Open():
                 return self._open(self._cursor(source.cursor), source.arguments)
             case model.Fetch():
@@ -119,7 +118,7 @@ class Sources(Execution):
     def _open(self, cursor: Variable, arguments: Sequence[model.Argument] | None) -> Content:
         """Without arguments, it was opened elsewhere."""
         frame = self._frame
-        if not cursor.cursor:
+        if not cursor.cursor or cursor in self._opening:
             return frame.read(cursor)
         declaration, names = cursor.cursor
         given = [self.given(each) for each in arguments or ()]
@@ -133,11 +132,11 @@ class Sources(Execution):
                 self._bind(parameter.name, argument.content if argument else Content())
             if given and not declaration.parameters and isinstance(query, model.Statement):
                 query = model.Statement(query.offset, self._bound(query.tokens, given))
-            cursor.cursor = None  # A query that names its own cursor must not open it again.
+            self._opening.add(cursor)
             try:
                 rows = self.content(query)
             finally:
-                cursor.cursor = declaration, names
+                self._opening.remove(cursor)
         frame.write(cursor, rows)
         frame.result_sets += [rows] * declaration.is_result
         return rows
@@ -197,7 +196,7 @@ class Sources(Execution):
 
     def _dynamic(self, step: model.Dynamic, wants_results: bool) -> Outcome:
         frame = self._frame
-        texts = Speller(self._dialect, frame.place.start, self._variables.texts).texts(step.text)
+        texts = self.speller().texts(step.text)
         if not texts or self._dynamic_depth == MOST_DYNAMIC:
             changed = (phrases.as_target(each.value, self._dialect) for each in step.arguments if each.is_out)
             for target in filter(None, changed):

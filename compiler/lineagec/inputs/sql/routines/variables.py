@@ -171,8 +171,9 @@ class Variables:
         return partial(self.put, Target(tuple(parts))) if self.variable(parts) else None
 
     def assign(self, targets: Sequence[Target], content: Content) -> None:
-        if len(targets) == 1:
-            self.put(targets[0], content)
+        if len(targets) < 2:
+            for target in targets:
+                self.put(target, content)
             return
         row = _spread(content).row
         if row and not row.unlisted and len(row.columns) >= len(targets):

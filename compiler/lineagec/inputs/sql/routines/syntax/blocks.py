@@ -13,6 +13,7 @@ from lineagec.inputs.sql.routines.model import (
     Block,
     Branch,
     Fetch,
+    Handler,
     Jump,
     Label,
     Loop,
@@ -31,6 +32,7 @@ from lineagec.inputs.sql.tokens import Kind, outermost
 MOST_NESTED = 60
 """How deep blocks may lie in one another."""
 _TRANSACTION = (";", "TRANSACTION", "TRAN", "WORK", "DISTRIBUTED", "ISOLATION", "NAME")
+_ROW_COUNT_ERRORS = ("FOUND", "NOT_FOUND", "NO_DATA_FOUND", "TOO_MANY_ROWS", "'02000'", "1329")
 _LABELLED = ("BEGIN", "LOOP", "WHILE", "REPEAT", "FOR")
 
 
@@ -49,7 +51,7 @@ class BlockReader:
         """`read_routine` is for a CREATE in quoted code."""
         self.cursor, self.dialect, self.depth = cursor, cursor.dialect, depth
         self._read_routine = read_routine
-        self._handlers: list[Steps] = []
+        self._handlers: list[Handler] = []
         """Those that the block at hand has declared."""
 
     def all(self) -> list[Step]:
@@ -182,9 +184,9 @@ class BlockReader:
         body = self.sequence("END", "EXCEPTION")
         cursor.take("EXCEPTION")
         while cursor.take("WHEN"):
-            until(cursor, "THEN")
+            counts_rows = _counts_rows(until(cursor, "THEN"))
             self.expect("THEN")
-            self._handlers.append(self.sequence("WHEN", "END"))
+            self._handlers.append(Handler(self.sequence("WHEN", "END"), counts_rows))
         self.end("")
         handlers, self._handlers = self._handlers, outer
         return Block(offset, [*declarations, *body], handlers, label)
@@ -197,12 +199,14 @@ class BlockReader:
 
     def _handler(self) -> Steps:
         cursor = self.cursor
+        start, resumes = cursor.index, cursor.word(1) == "CONTINUE"
         cursor.index += len(["DECLARE", "EXIT", "HANDLER"])
         self.expect("FOR", ",")
         while cursor.take("NOT FOUND") or self._condition_name():
             if not cursor.take(","):
                 break
-        self._handlers.append(self.step())
+        counts_rows = _counts_rows(cursor.tokens[start : cursor.index])
+        self._handlers.append(Handler(self.step(), counts_rows, resumes))
         return ()
 
     def _condition_name(self) -> bool:
@@ -257,6 +261,10 @@ def defines_routine(tokens: Tokens, dialect: Dialect) -> bool:
 
 def leave_unless(offset: int, condition: Tokens) -> Branch:
     return Branch(offset, [(condition, ())], [Jump(offset, To.END)])
+
+
+def _counts_rows(conditions: Tokens) -> bool:
+    return any(token.text.upper() in _ROW_COUNT_ERRORS for token in conditions)
 
 
 def _bounds(tokens: Tokens) -> tuple[Tokens, Tokens]:

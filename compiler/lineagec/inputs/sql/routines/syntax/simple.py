@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from lineagec.inputs.sql.cursor import Cursor, until
-from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
     Alias,
@@ -94,12 +94,18 @@ def _dynamic(offset: int, cursor: Cursor) -> tuple[Dynamic, list[Target]]:
     text, into, given = until(cursor, *clauses), [], []
     while cursor:
         if cursor.take("USING"):
-            listed = phrases.unbracketed(until(cursor, *clauses), cursor.dialect)
-            given = phrases.arguments(listed, cursor.dialect)
+            given = _bound_values(until(cursor, *clauses), cursor.dialect)
         elif cursor.next().word == "INTO":
             cursor.take("STRICT")
             into = phrases.targets(cursor)
     return Dynamic(offset, text, given), into
+
+
+def _bound_values(tokens: Tokens, dialect: Dialect) -> list[Argument]:
+    """Snowflake puts those after USING in brackets."""
+    return phrases.arguments(
+        tokens if phrases.is_query(tokens) else phrases.unbracketed(tokens, dialect), dialect
+    )
 
 
 class SimpleReader:
@@ -274,7 +280,7 @@ class SimpleReader:
         if cursor.take("FOR"):
             return [Assign(self.offset, [Target(name)], self._cursor_query())]
         if cursor.take("USING"):
-            given = phrases.arguments(phrases.unbracketed(cursor.rest(), self.dialect), self.dialect)
+            given = _bound_values(cursor.rest(), self.dialect)
         return [Open(self.offset, name, given)]
 
     def _fetch(self) -> Steps:
@@ -316,7 +322,7 @@ class SimpleReader:
 
     def _perform(self) -> Steps:
         query = Statement(self.offset, [mark("SELECT", self.offset), *self.cursor.rest()])
-        return [Assign(self.offset, [Target((self.dialect.name("found", quoted=False),))], query)]
+        return [Assign(self.offset, [], query)]
 
     def sql(self) -> Steps:
         """Take INTO and its variables out of a query, or out of RETURNING."""

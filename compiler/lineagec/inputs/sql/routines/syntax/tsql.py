@@ -12,6 +12,7 @@ from lineagec.inputs.sql.routines.model import (
     Branch,
     Call,
     Dynamic,
+    Handler,
     Insert,
     Loop,
     Source,
@@ -147,7 +148,7 @@ class TsqlReader(BlockReader):
             body = self._up_to("END TRY")
             cursor.take(";")
             self.expect("BEGIN CATCH")
-            return [Block(offset, body, [self._up_to("END CATCH")], has_scope=False)]
+            return [Block(offset, body, [Handler(self._up_to("END CATCH"))], has_scope=False)]
         if cursor.word() == "BEGIN" and cursor.word(1) not in _NO_BLOCKS:
             cursor.next()
             if cursor.take("ATOMIC WITH"):

@@ -1,0 +1,151 @@
+"""Routines and scripts with variables: each dialect's cases, the limits, and real files."""
+
+import pytest
+
+from lineagec.inputs.sql.dialects import DIALECTS
+from lineagec.inputs.sql.routines.model import walk_all
+from lineagec.inputs.sql.routines.scripts import ScriptReader
+from lineagec.pipeline import compile_project
+from lineagec.project.location import find_project
+from lineagec.queries.contraction import JOB_ROLES
+from tests.support.routines import CASES, SCHEMA, described, links
+from tests.support.sql_imports import Imported, short
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.dialect}: {case.title}")
+def test_a_case_gives_just_its_lineage_and_findings(case):
+    assert described(Imported(case.dialect, SCHEMA, case.script)) == case.expected
+
+
+@pytest.mark.parametrize(
+    ("dialect", "script", "steps"),
+    [
+        (
+            "tsql",
+            "create proc p as declare @v int = 1 if @v > 0 exec q @v else while 1 = 1 break return",
+            "Routine Declare Assign Expression Branch Call Loop Branch Jump Jump Jump",
+        ),
+        (
+            "oracle",
+            "create package body k as procedure p is begin q; exception when others then raise; end; end;",
+            "Routine Routine Block Call Jump",
+        ),
+        (
+            "postgres",
+            "do $$ declare r record; begin for r in select 1 loop execute r.x; end loop; end $$",
+            "Block Block Declare Loop Statement Dynamic",
+        ),
+        (
+            "mysql",
+            "create procedure p() begin declare exit handler for 1062 call q(); fetch c into v; end",
+            "Routine Block Assign Fetch Call",
+        ),
+        (
+            "db2",
+            "create procedure p() l: begin declare c cursor for select 1; open c; leave l; end l @",
+            "Routine Label Block DeclareCursor Open Jump",
+        ),
+        (
+            "snowflake",
+            "begin let v := (call q()); return v; end;",
+            "Block Declare Assign Call Result Expression Jump",
+        ),
+        (
+            "bigquery",
+            "repeat set v = v + 1; until v > 2 end repeat; select 1",
+            "Loop Assign Expression Branch Jump Statement",
+        ),
+    ],
+)
+def test_each_dialect_is_read_into_the_same_model(dialect, script, steps):
+    parts = ScriptReader(script, DIALECTS[dialect]).parts()
+    assert " ".join(type(step).__name__ for part in parts for step in walk_all(part)) == steps
+
+
+def procedure(name, body, head="CREATE"):
+    return f"{head} PROCEDURE {name}(v int) LANGUAGE plpgsql AS $$ BEGIN {body} END $$;\n"
+
+
+COPY_A, COPY_B = "INSERT INTO t (x) SELECT a FROM s;", "INSERT INTO t (x) SELECT b FROM s;"
+
+
+def outcome(*scripts):
+    return described(Imported("postgres", SCHEMA, *scripts))
+
+
+def test_a_later_migration_replaces_a_routine():
+    assert outcome(procedure("p", COPY_A), procedure("p", COPY_B, "CREATE OR REPLACE")) == ["t.x <- s.b"]
+    again = "DROP PROCEDURE p(integer);" + procedure("p", COPY_B)
+    assert outcome(procedure("p", COPY_A), again) == ["t.x <- s.b"]
+
+
+def test_two_plain_definitions_that_differ_are_reported():
+    assert outcome(procedure("p", COPY_A), procedure("p", COPY_A.lower())) == ["t.x <- s.a"]
+    assert outcome(procedure("p", COPY_A), procedure("p", COPY_B)) == [
+        "t.x <- s.b",
+        "! 1: `p` is defined elsewhere in another way; this one counts",
+    ]
+
+
+def test_a_dropped_routine_stays_only_if_a_script_has_run_it():
+    assert outcome(procedure("p", COPY_A), "CALL p(1); DROP PROCEDURE p;") == ["t.x <- s.a"]
+    assert outcome(procedure("p", COPY_A), "DROP PROCEDURE IF EXISTS p(text);") == ["t.x <- s.a"]
+    assert outcome(procedure("p", COPY_A), "DROP PROCEDURE p;") == [
+        "! 1: this drops `p` for good, so the lineage leaves it out"
+    ]
+
+
+def test_a_long_chain_of_calls_is_followed_to_its_end():
+    chain = "".join(procedure(f"p{n}", f"CALL p{n + 1}(v);") for n in range(200))
+    ends = procedure("go", "v := (SELECT a FROM s); CALL p0(v);") + procedure("p200", "UPDATE t SET x = v;")
+    assert outcome(chain, ends) == ["t.x <- s.a"]
+
+
+def test_blocks_that_are_nested_too_deeply_cost_their_routine():
+    deep = procedure("p", "BEGIN " * 100 + COPY_A + " END;" * 100)
+    assert outcome(deep + procedure("q", COPY_B)) == [
+        "t.x <- s.b",
+        "! 1: this procedure is left out: its blocks are nested more than 60 deep",
+    ]
+
+
+def test_a_long_circle_of_calls_is_cut_and_reported():
+    circle = "".join(procedure(f"p{n}", f"CALL p{(n + 1) % 30}(v);") for n in range(30))
+    assert "its calls lie more than 25 deep" in outcome(circle)[0]
+
+
+def test_dynamic_sql_that_runs_itself_ends():
+    script = "SET @q = 'EXECUTE IMMEDIATE @q'; EXECUTE IMMEDIATE @q;"
+    assert described(Imported("mysql", script)) == [
+        "! 1: this dynamic SQL is left out: it lies more than 3 deep in dynamic SQL"
+    ]
+
+
+def real(workspace, dialect, into, *files):
+    result = workspace.run("import", "sql", *files, "--dialect", dialect, "--into", into, "-o", "out")
+    assert workspace.run("build", "out", "--connection", "c", "--strict").exit_code == 0
+    return result.output, compile_project(find_project(["out"])).graph
+
+
+def test_wide_world_importers_gives_every_written_column_its_source(workspace, shared):
+    output, graph = real(workspace, "tsql", "/MSSQL/h/d/dbo", shared / "corpus/routines/wwi-dw")
+    assert "no findings" in output
+    written = {edge.target for edge in graph.edges if edge.source.table.role in JOB_ROLES}
+    unwritten = {
+        short(column).lower()
+        for table in graph.nodes()
+        if table.is_table and table.parent.name in ("Fact", "Dimension")
+        for column in table.leaves()
+        if column not in written
+    }
+    print(sorted(unwritten))
+    direct = {
+        name: {source for source, is_filter in pairs if not is_filter} for name, pairs in links(graph).items()
+    }
+    assert direct["fact.sale.profit"] == {"integration.sale_staging.profit"}
+    assert direct["fact.sale.lineage key"] == {"integration.lineage.lineage key"}
+    assert direct["integration.sale_staging.salesperson key"] == {"dimension.employee.employee key"}
+    assert direct["dimension.city.valid to"] == {
+        "integration.city_staging.valid from",
+        "integration.city_staging.valid to",
+    }
