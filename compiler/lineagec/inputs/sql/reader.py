@@ -167,11 +167,12 @@ class SqlReader:
                 self._take(outlines, file)
             else:
                 self._read(file)
+        self.names.placeholders |= self._routines.placeholders()
         statements, self._statements = self.names.settle_homes(self._statements), []
         for statement in statements:
             with self.reporting(statement.file, statement.start):
                 self._follow(statement)
-        self._routines.index()
+        self._routines.index(each.text for each in statements if not isinstance(each.content, Bookmark))
         self._schema = Schema(self.catalogue, self._history, self._history.finish())
         for life, path in self._schema.paths.items():
             is_forgotten = life.is_view and not path and not life.readers

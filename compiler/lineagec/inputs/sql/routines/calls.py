@@ -118,7 +118,7 @@ class Program:
             if each in frame.conditions:
                 reporter.conditions.setdefault(each, frame.conditions[each])
         by = frame.procedure and (frame.procedure.owner or frame.procedure)
-        if by or has_symbols(value):
+        if by or has_symbols(value) or column is table.node:
             self.writes.append(Write(table, column, value, reporter, by))
         else:
             table.link(column, value, reporter)

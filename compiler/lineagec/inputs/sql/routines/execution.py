@@ -19,11 +19,13 @@ from lineagec.inputs.sql.loads import Export, Load, Upload
 from lineagec.inputs.sql.moves import Mover
 from lineagec.inputs.sql.parsing import parse_tokens
 from lineagec.inputs.sql.queries import relation_of
+from lineagec.inputs.sql.relations import table_name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.rewriting import parse_write
 from lineagec.inputs.sql.routines.contents import Content, Unknown, result_content
 from lineagec.inputs.sql.routines.frames import Variable, last
 from lineagec.inputs.sql.routines.model import Argument, Insert, Tokens
+from lineagec.inputs.sql.routines.records import spell_out_fields, with_records
 from lineagec.inputs.sql.routines.references import Given, References, relation_in
 from lineagec.inputs.sql.routines.syntax import phrases
 from lineagec.inputs.sql.routines.texts import Speller, with_names
@@ -152,7 +154,7 @@ class Execution:
     def _spelled_out(self, tokens: Tokens) -> Tokens:
         if self._dialect.among("snowflake"):
             return with_names(tokens, self.speller())
-        return _with_records(tokens)
+        return with_records(tokens)
 
     def statement(self, tokens: Tokens, *, is_result: bool) -> Content | None:
         """Run it. Return the rows of a query, if `is_result` says that they are wanted."""
@@ -194,17 +196,7 @@ class Execution:
             self._frame.write(variable, Content())
 
     def _prepared(self, tree: exp.Expr) -> exp.Expr:
-        """Spell out the fields of the records that a statement uses whole."""
-        for column in list(tree.find_all(exp.Column)):
-            parent = column.parent
-            if column.is_star and column.table and isinstance(parent, exp.Select | exp.Tuple):
-                aliases = {each.alias_or_name.casefold() for each in tree.find_all(exp.Table, exp.Subquery)}
-                if column.table.casefold() not in aliases and (fields := self._fields(column.args["table"])):
-                    column.replace(list(fields.values()))
-            elif column.name.upper() == "ROW" and isinstance(parent, exp.EQ) and isinstance(tree, exp.Update):
-                fields = self._fields(parent.expression)
-                pairs = [exp.EQ(this=_identifier(name), expression=each) for name, each in fields.items()]
-                parent.replace(pairs or parent)
+        spell_out_fields(tree, self._variables)
         self._expect_assignments(tree)
         is_whole = not any(map(tree.args.get, ("where", "from_", "limit"))) and not tree.find(exp.Join)
         self._frame.updates = isinstance(tree, exp.Update)
@@ -222,27 +214,13 @@ class Execution:
                 held.given.append(frame.read(variable))
                 frame.write(variable, held.content().filtered(frame.guards))
 
-    def _fields(self, record: exp.Expr) -> dict[Name, exp.Expr]:
-        name = self._dialect.name(record.name, quoted=False)
-        if not (found := self._variables.variable([name])):
-            return {}
-        content = self._frame.read(found[0])
-        names = content.names if content.is_result else found[0].names or content.names
-        if not (content.is_result or found[0].names or found[0].stands_for) or (
-            content.row and content.row.unlisted
-        ):
-            raise UnreadableError(f"the fields of `{name.text}` are not known")
-        table = exp.Identifier(this=record.name, quoted=False).update_positions(record)
-        return {each: exp.Column(this=_identifier(each), table=table.copy()) for each in names}
-
     def _apply(self, part: Parts, evaluator: Evaluator) -> None:
         frame, find = self._frame, evaluator.find_table
         mover = Mover(evaluator, self._program.host.files, frame.place.start)
         frame.updates = frame.overwrites = False
         match part:
             case Parsed():
-                inside = evaluator_at(evaluator, frame.origin(part.offset))
-                Writer(inside, mover.export_to).write(self._prepared(part.tree))
+                _write(self._prepared(part.tree), evaluator_at(evaluator, frame.origin(part.offset)), mover)
             case Definition():
                 self._define(part, evaluator)
             case Alteration():
@@ -321,6 +299,19 @@ class Execution:
             Writer(evaluator).put(evaluator.find_table(step.table), step.columns, rows, exp.Null())
 
 
+def _write(tree: exp.Expr, evaluator: Evaluator, mover: Mover) -> None:
+    """Most rows of VALUES are logging. Where the order of their columns is not known, no lineage is lost."""
+    is_row = isinstance(tree, exp.Insert) and isinstance(tree.expression, exp.Values)
+    is_plain = is_row and not any(map(tree.args.get, ("conflict", "returning", "with_")))
+    if is_plain and isinstance(tree.this, exp.Table) and not tree.this.alias_column_names:
+        table = evaluator.find_table(table_name(tree.this, evaluator.dialect))
+        if not table.complete and not table.is_local:
+            row = evaluator.relation(tree.expression, Scope())
+            table.feed_whole(distinct(*(column.value.sources for column in row.columns)))
+            return
+    Writer(evaluator, mover.export_to).write(tree)
+
+
 def _move(source: Table, target: Table, mover: Mover) -> None:
     if source.complete and not target.columns:
         for name in source.names():
@@ -334,25 +325,6 @@ def _outermost_words(tokens: Tokens) -> str:
     return words.replace("TOP ( ) ", "TOP 0 ", opening(tokens).startswith("SELECT TOP ( 0 ) "))
 
 
-def _identifier(name: Name) -> exp.Identifier:
-    return exp.to_identifier(name.text, quoted=True)
-
-
 def _is_wide(subquery: exp.Subquery) -> bool:
     query = subquery.unnest()
     return len(query.selects) > 1 or query.is_star if isinstance(query, exp.Query) else False
-
-
-def _with_records(tokens: Tokens) -> Tokens:
-    """PL/SQL's `VALUES r` becomes `VALUES (r.*)`, and `WHERE CURRENT OF c` a condition on the cursor."""
-    words = [token.word for token in tokens]
-    if words[-3:-1] == ["CURRENT", "OF"]:
-        return [*tokens[:-3], tokens[-1], phrases.mark("%FOUND", tokens[-1].end)]
-    at = next((index + 1 for index, token in outermost(tokens) if token.word == "VALUES"), len(tokens))
-    if words[0] not in ("INSERT", "MERGE") or at == len(tokens) or words[at] in ("(", "ROW"):
-        return tokens
-    end = at + 1
-    if words[end : end + 1] == ["("]:
-        end = next((index + 1 for index in range(end, len(words)) if words[index] == ")"), end)
-    record = tokens[at]
-    return [*tokens[:at], record._replace(text=f"({record.text}.*)", start=record.start - 1), *tokens[end:]]

@@ -6,7 +6,8 @@ from lineagec.inputs.sql.catalogue import Catalogue
 from lineagec.inputs.sql.routines.calls import Program
 from lineagec.inputs.sql.routines.contents import Resolution
 from lineagec.inputs.sql.routines.frames import Procedure, Write
-from lineagec.inputs.sql.values import Term, Value
+from lineagec.inputs.sql.scope import DECLARE_IT
+from lineagec.inputs.sql.values import Term, Value, distinct
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
 from lineagec.model.template import Form, NodeType, Role
@@ -36,6 +37,12 @@ def _resolved(write: Write, resolution: Resolution) -> Write:
         for column in resolution.of(Value(filters=(condition,))).filters if condition in conditions else ():
             conditions.setdefault(column, conditions[condition])
     value = resolution.of(write.value._replace(shape=None))
+    if write.column is write.table.node and any(each.leaf for each in value.sources):
+        message = (
+            f"the order of the columns of `{write.column.name}` is not known, so only the tables are linked"
+        )
+        write.reporter.unresolved(message, hint=f"list them, or {DECLARE_IT}")
+        value = Value((Term(distinct(each.table for each in value.sources)),))
     return write._replace(value=value if value.terms else value._replace(terms=(Term(()),)))
 
 

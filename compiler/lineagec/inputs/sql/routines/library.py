@@ -1,9 +1,11 @@
 """The routines, packages and types of an input: finding them by name, and the order to analyse them in."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note
@@ -11,6 +13,7 @@ from lineagec.diagnostics.wording import listing
 from lineagec.inputs.sql.catalogue import Catalogue
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName, until
 from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.parsing import PLACEHOLDER_MARK
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.frames import Frame, Package, Path, Place, Procedure, last
 from lineagec.inputs.sql.routines.model import (
@@ -25,6 +28,7 @@ from lineagec.inputs.sql.routines.model import (
 )
 from lineagec.inputs.sql.routines.syntax.phrases import assigned_in_query
 from lineagec.inputs.sql.tokens import outermost
+from lineagec.inputs.sql.values import distinct
 from lineagec.model.origin import Origin
 from lineagec.queries.ordering import needs_first
 
@@ -42,13 +46,21 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text.upper().casefold())
 
 
+class _Drop(NamedTuple):
+    procedure: Procedure
+    overloads: list[Procedure]
+    """The list that it was taken from."""
+    place: Place
+    offset: int
+
+
 class Library:
     def __init__(self, catalogue: Catalogue) -> None:
         self._dialect, self._problems = catalogue.dialect, catalogue.sink.problems
         self._triggers: dict[str, dict[_Key, list[Procedure]]] = {}
         """By their names, and then by their tables."""
-        self._dropped: dict[_Key, tuple[Procedure, Origin]] = {}
-        """Those that another file drops, and where."""
+        self._dropped: dict[_Key, list[_Drop]] = {}
+        """Those that have not been made again."""
         self._routines: dict[_Key, list[Procedure]] = {}
         self._by_name: dict[str, list[Procedure]] = {}
         """By the last part of the name, in lower case."""
@@ -123,15 +135,18 @@ class Library:
             for each in list(defined):
                 if drop.signature in (None, each.routine.signature):
                     defined.remove(each)
-                    if each.place.start != place.start and not defined:
-                        self._dropped[key] = each, place.start + drop.offset
+                    self._dropped.setdefault(key, []).append(_Drop(each, defined, place, drop.offset))
 
-    def report_teardowns(self) -> None:
-        by_file: dict[str, list[tuple[Procedure, Origin]]] = {}
-        for procedure, origin in self._dropped.values():
-            by_file.setdefault(self._problems.sources.place(origin).file, []).append((procedure, origin))
+    def settle_drops(self, words_of_scripts: Callable[[], Collection[str]]) -> None:
+        """One that a script runs has moved rows, so it stays. Another file's DROP may be a teardown."""
+        by_file: dict[Origin, list[tuple[Procedure, Origin]]] = {}
+        for procedure, defined, place, offset in chain.from_iterable(self._dropped.values()):
+            if not procedure.routine.firing and procedure.name.text.casefold() in words_of_scripts():
+                defined.append(procedure)
+            elif procedure.place.start != place.start:
+                by_file.setdefault(place.start, []).append((procedure, place.start + offset))
         for drops in by_file.values():
-            names = listing([procedure.name.text for procedure, _ in drops])
+            names = listing(distinct(procedure.name.text for procedure, _ in drops))
             them = "it" if len(drops) == 1 else "them"
             self._problems.add(
                 Code.DROPPED_DATA,
@@ -193,8 +208,9 @@ class Library:
 
     def _keys(self, name: QualifiedName, frame: Frame) -> list[_Key]:
         homes = [*([frame.procedure.schema] if frame.procedure else []), frame.place.home]
-        with suppress(UnreadableError):  # It has too many parts to be one of ours.
-            return [key_of(frame.place.path(name, home)) for home in homes] if name and name[-1] else []
+        if name and name[-1] and not name[-1].text.startswith(PLACEHOLDER_MARK):
+            with suppress(UnreadableError):  # It has too many parts to be one of ours.
+                return [key_of(frame.place.path(name, home)) for home in homes]
         return []
 
     def order(self) -> tuple[list[Procedure], list[Procedure]]:

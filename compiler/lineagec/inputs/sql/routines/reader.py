@@ -1,9 +1,10 @@
 """What the SQL reader calls, to take the routines and blocks out of a file and work out their lineage."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from itertools import dropwhile
 
 from lineagec.diagnostics.codes import Code
@@ -12,6 +13,7 @@ from lineagec.inputs.sql.catalogue import Catalogue, Table
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.expressions import Evaluator
+from lineagec.inputs.sql.parsing import PLACEHOLDER_MARK, placeholder_name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines import model
 from lineagec.inputs.sql.routines.calls import Host, Program
@@ -27,11 +29,9 @@ from lineagec.inputs.sql.routines.syntax.phrases import assigned_in_query, words
 from lineagec.inputs.sql.routines.syntax.readers import read_drop
 from lineagec.inputs.sql.routines.variables import Variables
 from lineagec.inputs.sql.statements import Bookmark
+from lineagec.inputs.sql.tokens import Kind
 from lineagec.inputs.sql.values import Value
 from lineagec.model.origin import Origin
-
-_NO_CALLS = ("ALTER", "GRANT", "REVOKE", "COMMENT")
-"""They may name a function with its parameters."""
 
 
 @dataclass
@@ -69,19 +69,20 @@ class Routines:
             if self._dialect.among("tsql"):
                 script = _Script()
             outside = script.variables
-            yield from self._read_part(part, script, file.start)
+            yield from self._read_part(part, script, file)
             if script.bookmarks or not all(isinstance(step, model.Statement) for step in part):
                 self.files_with_code.add(file)
             if any(step.inner() and not isinstance(step, model.Assign) for step in part):
                 script.variables = outside
 
-    def _read_part(self, part: Steps, script: _Script, start: Origin) -> Iterator[Tokens | Bookmark]:
+    def _read_part(self, part: Steps, script: _Script, file: SourceFile) -> Iterator[Tokens | Bookmark]:
         sources: set[Step] = set()
-        needs_place = True
+        start, needs_place = file.start, True
         for step in model.walk(part):
             if changes := self._changes_to_routines(step):
                 bookmark = Bookmark(step.offset, defines=isinstance(step, model.Routine))
                 self._defined += [(each, bookmark) for each in changes]
+                self.files_with_code.add(file)
                 yield bookmark
             elif isinstance(step, model.DeclareType) and step in part:
                 self._library.types[step.name.key] = step.type
@@ -104,21 +105,10 @@ class Routines:
         script.steps += part if script.bookmarks else ()
 
     def _changes_to_routines(self, step: Step) -> Sequence[model.Routine | model.DropRoutine]:
-        """One that a script has called before it drops it has moved rows, so it stays."""
-        if isinstance(step, model.Routine):
-            self._is_used[last(step.name).key.casefold()] = False
-            return [step]
-        if not self._is_used:
-            return ()
-        if isinstance(step, model.Statement) and step.tokens[0].word == "DROP":
+        if isinstance(step, model.Statement):
             with suppress(UnreadableError):
-                drops = read_drop(Cursor(step.tokens, self._dialect))
-                return [each for each in drops if not self._is_used.get(last(each.name).key.casefold(), True)]
-        elif isinstance(step, model.Call):
-            self._is_used |= {part.key.casefold(): True for part in step.name if part}
-        elif isinstance(step, model.Statement) and step.tokens[0].word not in _NO_CALLS:
-            self._is_used |= {name.casefold(): True for name in names_called(step.tokens)}
-        return ()
+                return read_drop(Cursor(step.tokens, self._dialect))
+        return [step] if isinstance(step, model.Routine) else ()
 
     def _is_ours(self, statement: model.Statement, script: _Script, is_alone: bool) -> bool:
         """The SQL reader passes over rows of constants and mere queries, and knows no records."""
@@ -158,8 +148,24 @@ class Routines:
             else script.variables
         )
 
-    def index(self) -> None:
-        """Every bookmark must have its place by now."""
+    def placeholders(self) -> set[str]:
+        """Return those of the routines, such as `${schema}`."""
+        steps = list(model.walk_all([each for each, _ in self._defined]))
+        tokens = (token for step in steps for token in getattr(step, "tokens", ()))
+        names = (part for step in steps if isinstance(step, model.Routine | model.Call) for part in step.name)
+        return {
+            *(placeholder_name(token) for token in tokens if token.kind is Kind.PLACEHOLDER),
+            *(name.text for name in names if name and name.text.startswith(PLACEHOLDER_MARK)),
+        }
+
+    def _words_of_scripts(self, texts: Iterable[str]) -> set[str]:
+        steps = [step for script in self._scripts for step in model.walk(script.steps)]
+        names = (part.text for step in steps if isinstance(step, model.Call) for part in step.name if part)
+        called = (name for step in steps for name in names_called(getattr(step, "tokens", ())))
+        return set(re.findall(r"[\w#@$]+", " ".join([*texts, *names, *called]).casefold()))
+
+    def index(self, texts: Iterable[str]) -> None:
+        """Every bookmark must have its place by now. `texts` are those of the plain statements."""
         library = self._library
         for routine, bookmark in self._defined:
             place = self.places[bookmark]
@@ -168,7 +174,7 @@ class Routines:
                     library.add(routine, place)
                 else:
                     library.drop(routine, place)
-        library.report_teardowns()
+        library.settle_drops(cache(partial(self._words_of_scripts, texts)))
         library.temporary_names.update(*(place.temporaries for place in self.places.values()))
         library.index()
         bodies = [

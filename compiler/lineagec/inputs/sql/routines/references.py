@@ -125,7 +125,7 @@ class References:
             return Content()
         if has_tables and not (len(parts) > 1 and self.variables.dialect.among("oracle")):
             return None
-        return Content(Value((Term((), unknown_calls=(".".join(part.text for part in parts),)),)))
+        return _unknown(parts)
 
     def _read(self, variable: Variable, rest: Sequence[Name], node: exp.Expr) -> Content:
         content = self.variables.frame.read(variable)
@@ -143,7 +143,8 @@ class References:
             return None
         given = [self._given(evaluator, each, scope) for each in call.arguments or ()]
         if overloads:
-            return self.variables.program.invoke(self.variables.frame, overloads, given).returned
+            returned = self.variables.program.invoke(self.variables.frame, overloads, given).returned
+            return returned if returned != Content() else _unknown(call.parts)
         if any(each.content.names == list(fields) for each in given):  # A collection of such objects.
             return merged(each.content for each in given)
         columns = [
@@ -189,6 +190,11 @@ class References:
             return relation_in(content, item.alias or "its result")
         name = evaluator.name(item.args["alias"]) if item.alias else None
         return Relation([Column(name, content.value)], filters=content.filters)
+
+
+def _unknown(name: Sequence[Name]) -> Content:
+    """It is reported if it is all that fills a column."""
+    return Content(Value((Term((), unknown_calls=(".".join(part.text for part in name),)),)))
 
 
 def relation_in(content: Content, owner: str) -> Relation:

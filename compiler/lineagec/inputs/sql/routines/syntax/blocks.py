@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import ClassVar
 
 from lineagec.inputs.sql.cursor import Cursor, until
@@ -70,7 +71,7 @@ class BlockReader:
             start, offset = self.cursor.index, self.offset()
             label = self._label()
             labels = [Label(offset, label)] if label else []
-            if label and self.cursor.word() in ("END", ";"):
+            if label and self.cursor.word() in ("END", ";", "<"):
                 return labels
             compound = self.compound(label)
             steps = self.simple_step() if compound is None else compound
@@ -141,8 +142,8 @@ class BlockReader:
             return [self.declared_block(label)]
         if cursor.word() == "BEGIN" and cursor.word(1) not in _TRANSACTION:
             return [self.block(label, [])]
-        if cursor.word() == "DECLARE" and cursor.word(2) == "HANDLER":
-            return self._handler()
+        if cursor.word(2) == "HANDLER" and cursor.take("DECLARE"):
+            return self.handler()
         if cursor.take("IF"):
             return [self._branch(offset, (), "IF", ("ELSIF", "ELSEIF"))]
         if cursor.take("CASE"):
@@ -165,7 +166,10 @@ class BlockReader:
         return None
 
     def declared_block(self, label: Name | None) -> Block:
-        return self.block(label, self.declarations())
+        outer, self._handlers = self._handlers, []
+        block = self.block(label, self.declarations())
+        declared, self._handlers = self._handlers, outer
+        return replace(block, handlers=[*declared, *block.handlers])
 
     def declarations(self) -> list[Step]:
         steps: list[Step] = []
@@ -179,7 +183,8 @@ class BlockReader:
 
     def block(self, label: Name | None, declarations: Steps) -> Block:
         cursor, offset = self.cursor, self.offset()
-        self.expect("BEGIN NOT ATOMIC", "BEGIN ATOMIC", "BEGIN")
+        self.expect("BEGIN")
+        cursor.take_any("NOT ATOMIC", "ATOMIC")
         outer, self._handlers = self._handlers, []
         body = self.sequence("END", "EXCEPTION")
         cursor.take("EXCEPTION")
@@ -194,13 +199,14 @@ class BlockReader:
     def end(self, *words: str) -> None:
         """Read END, the word that says of what, and any label."""
         self.expect(*(f"END {word}".strip() for word in words))
-        if self.cursor.word() not in (";", "END", "CREATE") and self.cursor.word(1) == ";":
-            self.cursor.next()
+        length = 3 if self.cursor.word(1) == "." else 1
+        if self.cursor.word() not in (";", "END", "CREATE") and self.cursor.word(length) == ";":
+            self.cursor.index += length
 
-    def _handler(self) -> Steps:
+    def handler(self) -> Steps:
         cursor = self.cursor
-        start, resumes = cursor.index, cursor.word(1) == "CONTINUE"
-        cursor.index += len(["DECLARE", "EXIT", "HANDLER"])
+        start, resumes = cursor.index, cursor.word() == "CONTINUE"
+        cursor.index += len(["EXIT", "HANDLER"])
         self.expect("FOR", ",")
         while cursor.take("NOT FOUND") or self._condition_name():
             if not cursor.take(","):

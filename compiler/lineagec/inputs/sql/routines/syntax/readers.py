@@ -78,6 +78,8 @@ class PlsqlReader(BlockReader):
         if cursor.word() in ("PROCEDURE", "FUNCTION"):
             with self.nested():
                 return [routine] if (routine := _Definition(self).read()) else ()
+        if cursor.word(1) == "HANDLER" and cursor.word(2) == "FOR":  # MariaDB has these in PL/SQL too.
+            return self.handler()
         if cursor.word() in _TIMING_POINT and cursor.word(1) in ("STATEMENT", "EACH", "OF"):
             until(cursor, "IS")
             self.expect("IS")
@@ -305,6 +307,10 @@ class _Definition:
 
     def _tsql_body(self) -> Steps:
         cursor, steps = self._cursor, []
+        if cursor.take("RETURNS TABLE") and cursor.word() != "(":  # Its body is one query.
+            until(cursor, "RETURN")
+            self._blocks.expect("RETURN")
+            return [Result(self._blocks.offset(), value_source(until(cursor)))]
         if cursor.take("RETURNS") and cursor.word().startswith("@"):
             offset = self._blocks.offset()
             declaration = until(cursor, "AS", "WITH", "BEGIN")
