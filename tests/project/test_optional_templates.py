@@ -45,6 +45,8 @@ def test_a_resource_that_fits_has_its_types_inferred(technology, path, types):
         ("Redshift", "d[Database]/s[Schema]/a[Table] as a (x[Column])", "a -> p"),
         ("Redshift", "h[Server]/d[Database] as d", "d -> p by whole"),
         ("Shell", "h[Server]/a[Directory] as a (x[Script])", "a -> p"),
+        ("Shell", "h[Server]/a as a {\n    like = p\n  }", "a -> q"),
+        ("Excel", "a as a {\n    like = p\n  }", "a -> q"),
         ("Python", "holds = jobs\n  h[Server]/a[Script] as a (x[Field])", "a -> p"),
         ("Excel", "layer = Logical\n  h[Server]/w[Workbook]/a[Sheet] as a (x[Column])", "a -> p"),
     ],

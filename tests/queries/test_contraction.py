@@ -23,7 +23,7 @@ def contracted(flows, left_out=None):
     return [
         (each.named_after.path, target.path, [n.path for n in sources], [n.path for n in filters], logic)
         for each in contract(graph, left_out)
-        for target, sources, filters, logic, _ in each.columns
+        for target, sources, filters, logic, *_ in each.columns
     ]
 
 

@@ -22,18 +22,23 @@ def _misfits(builder: Builder, resource: Resource) -> Iterator[Note]:
         yield Note(resource.root.origin, f"the template allows no {resource.layer.type} layer")
     # Free form needs written types. A source that leans on inference is better told what is out of place.
     tops = resource.root.children.values()
-    if tops and not any(node.type_written for node in tops):
+    if tops and not any(_is_typed(builder, node) for node in tops):
         return
     nodes = _nodes_of(builder, resource)
-    if any(node.kind is not UNTYPED and not node.type_written for node in nodes):
+    if any(node.kind is not UNTYPED and not _is_typed(builder, node) for node in nodes):
         return
     for node in nodes:
-        if node.type_written and not _has_place(node, template):
+        if _is_typed(builder, node) and not _has_place(node, template):
             yield Note(node.origin, f"the template has no place for the {node.type} `{node.name}`")
     for edge in builder.edges:
         for end, allowed in ((edge.source, edge.source.kind.starts), (edge.target, edge.target.kind.ends)):
             if end.resource is resource and end.parent and edge.type not in allowed:
                 yield Note(edge.origin, f"the template allows no {edge.type} edge at a {end.type}")
+
+
+def _is_typed(builder: Builder, node: Node) -> bool:
+    """Its type is written, or comes from the node that it is `like`."""
+    return node.type_written or node in builder.fixed_types
 
 
 def _nodes_of(builder: Builder, resource: Resource) -> list[Node]:
@@ -53,7 +58,7 @@ def _make_free_form(builder: Builder, resource: Resource, misfit: Note) -> None:
     resource.template = free_template(resource.type, {})
     resource.root.kind = resource.root.kind._replace(children=())
     for node in _nodes_of(builder, resource):
-        if node.type_written:
+        if _is_typed(builder, node):
             node.kind = NodeType(node.type)
     builder.problems.add(
         Code.NO_TEMPLATE,
