@@ -1,14 +1,14 @@
 """Lineage from column to column, with the jobs between them contracted, as Manta's own exports have it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cache
-from itertools import chain
 from typing import NamedTuple
 
 from lineagec.model.graph import Edge, Graph, Node
-from lineagec.model.template import FILTER_TYPES, Role
+from lineagec.model.template import Role
 from lineagec.queries.adjacency import Adjacency
 from lineagec.queries.logic import Logic
+from lineagec.queries.traces import Step, Trace, Tracer
 from lineagec.queries.walk import breadth_first
 
 JOB_ROLES = frozenset({Role.JOB, Role.STEP, Role.JOB_FIELD})
@@ -77,10 +77,6 @@ class Jobs:
         return self._of_tables[table] or (table if node.kind.role is Role.JOB_FIELD else None)
 
 
-_Step = tuple[Edge, bool]
-"""An edge on the way back from a target, and whether it or an edge between the two is a filter."""
-
-
 class _Contraction:
     def __init__(self, graph: Graph, passes_through: Callable[[Node], bool] | None) -> None:
         self._graph = graph
@@ -89,6 +85,7 @@ class _Contraction:
         self._logic = Logic(graph)
         self._left_out = passes_through
         self._is_passed = cache(self._is_job_or_left_out)
+        self._tracer = Tracer(self._adjacency, self._logic, self._is_passed)
 
     def transformations(self) -> list[Transformation]:
         grouped: dict[tuple[Node | None, Node | None], list[ColumnLineage]] = {}
@@ -101,7 +98,7 @@ class _Contraction:
     def stranded_edges(self) -> list[Edge]:
         edges = self._adjacency.edges
         kept = [(edge, False) for edge in edges if not self._is_passed(edge.target)]
-        used = {edge for edge, _ in self._walk_back(kept, self._is_passed)}
+        used = {edge for edge, _ in self._tracer.walk_back(kept, self._is_passed)}
         return [edge for edge in edges if edge not in used and not self._is_passed(edge.source)]
 
     def _is_job_or_left_out(self, node: Node) -> bool:
@@ -113,9 +110,9 @@ class _Contraction:
 
     def _columns(self, target: Node) -> Iterator[tuple[Node | None, ColumnLineage]]:
         """Yield the lineage of the target once for each job that is the last on some route to it."""
-        last_steps: dict[Node | None, list[_Step]] = {None: []} if target.generated else {}
-        after_jobs: list[_Step] = []
-        for edge, filtering in self._walk_back(self._steps_into(target), self._is_skipped):
+        last_steps: dict[Node | None, list[Step]] = {None: []} if target.generated else {}
+        after_jobs: list[Step] = []
+        for edge, filtering in self._tracer.walk_back(self._tracer.steps_into(target), self._is_skipped):
             if not self._is_skipped(edge.source):
                 last_steps.setdefault(self._jobs.of(edge.source), []).append((edge, filtering))
                 continue
@@ -127,74 +124,38 @@ class _Contraction:
             if job is None:
                 starts += [edge.source for edge, _ in after_jobs if edge.source.generated]
             onward = _onward_from(starts, after_jobs) if after_jobs else []
-            yield job, self._lineage(target, job, [*onward, *self._walk_back(steps, self._is_passed)])
+            yield job, self._lineage(target, job, self._tracer.trace(steps, onward))
 
-    def _steps_into(self, node: Node, filtering: bool = False) -> list[_Step]:
-        return [(edge, filtering or edge.type in FILTER_TYPES) for edge in self._adjacency.into(node)]
-
-    def _walk_back(self, last_steps: list[_Step], through: Callable[[Node], bool]) -> list[_Step]:
-        """Return these steps and the earlier ones, nearest first, going on only where `through` says."""
-        if not (starts := _sources(last_steps, through)):
-            return last_steps
-        steps_into: dict[tuple[Node, bool], list[_Step]] = {}
-        for source in breadth_first(starts, lambda source: _sources(steps_into[source], through)):
-            steps_into[source] = self._steps_into(*source)
-        return list(chain(last_steps, *steps_into.values()))
-
-    def _lineage(self, target: Node, job: Node | None, steps: Iterable[_Step]) -> ColumnLineage:
+    def _lineage(self, target: Node, job: Node | None, trace: Trace) -> ColumnLineage:
         sources: dict[Node, None] = {}
         filters: dict[Node, None] = {}
-        direct: list[Edge] = []
         generating = [] if job else [*self._logic.generating(target)]
         said = [(*generating, *self._logic.declared(target))]
-        for edge, filtering in steps:
-            passed = self._is_passed(edge.source)
-            if not passed:
-                (filters if filtering else sources)[edge.source] = None
-            if not filtering:
-                direct.append(edge)
-                said.append(self._logic.of_hop(edge))
-                if passed:
-                    generating += self._logic.generating(edge.source)
-                    said += (self._logic.declared(edge.source), self._logic.generating(edge.source))
+        for clue in trace.clues:
+            if clue.source:
+                (filters if clue.filtering else sources)[clue.source] = None
+            said.append(clue.logic)
+            generating += clue.generating
         logic = list(dict.fromkeys(text for texts in said for text in reversed(texts)))[::-1]
         if logic and sources:
-            feeds = self._feeds(list(sources), direct, logic, generating)
+            feeds = _feeds({source: trace.logic_from(source) for source in sources}, logic, generating)
         else:
             feeds = [Feed(list(sources), logic)] if sources or logic else []
         return ColumnLineage(target, list(sources), list(filters), logic, feeds, direct)
 
-    def _feeds(
-        self, sources: list[Node], edges: list[Edge], logic: list[str], generating: list[str]
-    ) -> list[Feed]:
-        """Logic that is on no source's route, such as that of a scanned job's constant, goes to them all."""
-        routes = Adjacency(edges)
 
-        def onward(edge: Edge) -> Iterable[Edge]:
-            return routes.out_of(edge.target) if self._is_passed(edge.target) else ()
-
-        own = {
-            source: {
-                text
-                for edge in breadth_first(routes.out_of(source), onward)
-                for text in self._logic.of_hop(edge)
-            }
-            for source in sources
-        }
-        rank = {text: position for position, text in enumerate(logic)}
-        common = set(logic).difference(generating, *own.values())
-        alike: dict[frozenset[str], list[Node]] = {}
-        for source, texts in own.items():
-            alike.setdefault(frozenset(texts | common), []).append(source)
-        feeds = [Feed(group, sorted(texts, key=rank.__getitem__)) for texts, group in alike.items()]
-        return [*feeds, Feed([], list(dict.fromkeys(generating)))] if generating else feeds
+def _feeds(own: Mapping[Node, Set[str]], logic: list[str], generating: list[str]) -> list[Feed]:
+    """Logic that is on no source's route, such as that of a scanned job's constant, goes to them all."""
+    rank = {text: position for position, text in enumerate(logic)}
+    common = set(logic).difference(generating, *own.values())
+    alike: dict[frozenset[str], list[Node]] = {}
+    for source, texts in own.items():
+        alike.setdefault(frozenset(texts | common), []).append(source)
+    feeds = [Feed(group, sorted(texts, key=rank.__getitem__)) for texts, group in alike.items()]
+    return [*feeds, Feed([], list(dict.fromkeys(generating)))] if generating else feeds
 
 
-def _sources(steps: list[_Step], through: Callable[[Node], bool]) -> list[tuple[Node, bool]]:
-    return [(edge.source, filtering) for edge, filtering in steps if through(edge.source)]
-
-
-def _onward_from(starts: Iterable[Node], steps: Sequence[_Step]) -> list[_Step]:
+def _onward_from(starts: Iterable[Node], steps: Sequence[Step]) -> list[Step]:
     """Return the steps that `starts` lead to. The logic of the others belongs to another job's routes."""
     adjacency = Adjacency(edge for edge, filtering in steps if not filtering)
     reached = set(breadth_first(starts, adjacency.targets))

@@ -12,9 +12,13 @@ class Logic:
     def __init__(self, graph: Graph) -> None:
         self._shares = graph.via_details
         self._generating = _generating(graph)
-        self._of_flows = {node: set(texts) for node, texts in self._generating.items()}
+        of_flows = {node: set(texts) for node, texts in self._generating.items()}
         for edge, details in graph.via_details.items():
-            self._of_flows.setdefault(edge.target, set()).update(logic_in(details))
+            of_flows.setdefault(edge.target, set()).update(logic_in(details))
+        self._declared = {
+            node: tuple(text for text in logic_in(node.details) if text not in texts)
+            for node, texts in of_flows.items()
+        }
 
     def of_hop(self, edge: Edge) -> tuple[str, ...]:
         """Return what the edge's own flows say, then what its target declares, unless it is a filter."""
@@ -26,8 +30,7 @@ class Logic:
 
     def declared(self, node: Node) -> tuple[str, ...]:
         """Return the node's logic that comes from no flow, and so holds for all that feeds it."""
-        of_flows = self._of_flows.get(node, ())
-        return tuple(text for text in logic_in(node.details) if text not in of_flows)
+        return self._declared[node] if node in self._declared else logic_in(node.details)
 
     def generating(self, node: Node) -> tuple[str, ...]:
         """Return the logic of the flows that compute the node from no column."""
