@@ -1,7 +1,6 @@
 """The policies `forbid`, `require` and `propagate`, and the function that runs every kind."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Nearest, Note, Problems, each_of
@@ -12,12 +11,13 @@ from lineagec.model.graph import Edge, Node
 from lineagec.model.origin import Origin
 from lineagec.model.template import DIRECT_TYPES, Role
 from lineagec.policies.approvals import Approvals
+from lineagec.policies.forbid import ForbiddenFlows
 from lineagec.policies.policy import Policy, Routes
 from lineagec.project.load import Project
-from lineagec.queries.adjacency import DATA_TYPES, Adjacency
+from lineagec.queries.adjacency import Adjacency
 from lineagec.queries.contraction import JOB_ROLES
 from lineagec.queries.select import Condition, Selection, attribute, inherited
-from lineagec.queries.walk import Hop, walk
+from lineagec.queries.walk import walk
 from lineagec.syntax.values import texts
 
 _TABLE_ROLES = frozenset({Role.DATASET, Role.JOB, Role.REPORT, Role.ENTITY})
@@ -29,57 +29,13 @@ def check_policies(lowered: Lowered, project: Project, problems: Problems, appro
         return
     checks: dict[str, Callable[[Policy], None]] = {
         "propagate": _check_propagation,
-        "forbid": _check_forbidden,
+        "forbid": ForbiddenFlows(lowered.graph).check,
         "require": _check_required,
         "approve": approvals.check,
     }
     for kind, policies in project.settings.section("policies").items():
         for written in policies or ():
             checks[kind](Policy(written, lowered, problems))
-
-
-def _check_forbidden(policy: Policy) -> None:
-    """Report each line that lets forbidden data in. Where it goes from there is the same mistake."""
-    starts = [node for root in policy.scope("from") for node in root.walk()]
-    closed = policy.nodes("to")
-    inside = {node: root for root in closed for node in root.walk()}
-    if starts and policy.where.conditions:
-        if not (starts := list(policy.where.columns(starts))):
-            policy.report_empty_selection()
-        if "from" not in policy.written:  # What is there already does not reach it.
-            starts = [node for node in starts if node not in inside]
-    # An edge into a whole table may reach any column of it.
-    entrances = {holder: root for root in closed for holder in root.ancestry()} | inside
-    dead_ends = inside.keys() - starts
-    adjacency = Adjacency(policy.lowered.graph.edges, DATA_TYPES if policy.is_on("filters") else DIRECT_TYPES)
-    routes = Routes()
-    entering: dict[Origin, list[Hop]] = {}
-    for hop in walk(starts, adjacency, follows=lambda edge: edge.source not in dead_ends):
-        routes.record(hop)
-        if hop.node in entrances:
-            entering.setdefault(hop.edge.origin, []).append(hop)
-    forbidden = set(starts)
-
-    def leaks(hops: list[Hop]) -> Iterator[str]:
-        """Name every start that gets in by these hops, though a message names only the nearest."""
-        for hop in hops:
-            back = walk(
-                [hop.edge.source], adjacency, upstream=True, follows=lambda e: e.source not in dead_ends
-            )
-            ends = {hop.edge.source, *(each.node for each in back)}
-            for start in forbidden.intersection(node for end in ends for node in end.walk()):
-                yield f"`{start.path}` may not reach `{hop.node.path}`"
-
-    for origin, hops in entering.items():
-        message = f"`{routes.start(hops[0]).path}` may not reach `{entrances[hops[0].node].path}`"
-        policy.problems.add(
-            Code.FORBIDDEN_FLOW,
-            origin,
-            policy.with_reason(message),
-            hint=f"the route is {routes.ending_in(hops[0])}",
-            note=policy.note,
-            faults=partial(leaks, hops),
-        )
 
 
 def _check_required(policy: Policy) -> None:
