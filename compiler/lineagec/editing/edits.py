@@ -50,6 +50,12 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
     return "".join([*pieces, text[position:]])
 
 
+def edited_part(text: str, part: Extent, edits: Iterable[Edit]) -> str:
+    """Return a part of the text, with edits that all fall inside it."""
+    start, end = part
+    return edited(text[start:end], (Edit(edit.start - start, edit.end - start, edit.text) for edit in edits))
+
+
 def column_of(text: str, position: int) -> int:
     return position - line_start(text, position)
 

@@ -11,6 +11,7 @@ from lineagec.diagnostics.sources import SourceFile
 from lineagec.editing.slots import DECLARING, LITERAL, Part, Slot, slots_in, slots_in_settings
 from lineagec.editing.spelling import Spelling
 from lineagec.lowering.flows.expansion import Pairing
+from lineagec.lowering.flows.tables import columns_named
 from lineagec.lowering.variables import PathReader
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
@@ -20,7 +21,7 @@ from lineagec.pipeline import Compilation
 from lineagec.project.settings import SETTINGS_FILE
 from lineagec.queries.adjacency import Adjacency
 from lineagec.queries.logic import Logic
-from lineagec.queries.lookup import fitting, fitting_among, look_up
+from lineagec.queries.lookup import by_name, fitting, fitting_among, look_up
 from lineagec.syntax.document import FlowDeclaration, Text
 
 
@@ -58,9 +59,11 @@ class Index:
         self._mentions: dict[SourceFile, list[Mention]] = {}
         self._spellings: dict[SourceFile, Spelling] = {}
         self._declared: dict[Slot, list[Node]] = {}
-        self._roots: dict[str, list[Node]] = {}
-        for resource in compilation.graph.resources:
-            self._roots.setdefault(resource.name, []).append(resource.root)
+        self._declaring: dict[SourceFile, dict[Node, list[Mention]]] = {}
+        self._declarations: dict[Node, list[Mention]] = {}
+        self._tables: dict[int, tuple[list[Node], list[Node]]] = {}
+        self._below_ends: dict[int, dict[str, list[Node]]] = {}
+        self._roots = by_name(compilation.graph.roots)
 
     @cached_property
     def adjacency(self) -> Adjacency:
@@ -97,10 +100,20 @@ class Index:
 
     def declarations_of(self, node: Node) -> list[Mention]:
         """Return the declarations that end at the node or, if none does, those that run through it."""
-        files = dict.fromkeys(map(self.file_of, self.compilation.graph.places(node)))
-        mentions = (each for file in files if file in self.documents for each in self.mentions_in(file))
-        found = [each for each in mentions if each.slot.part in DECLARING and node in each.nodes]
-        return [each for each in found if each.nodes[-1] is node] or found
+        if node not in self._declarations:
+            files = dict.fromkeys(map(self.file_of, self.compilation.graph.places(node)))
+            found = [each for file in files if file in self.documents for each in self.declaring(file, node)]
+            self._declarations[node] = [each for each in found if each.nodes[-1] is node] or found
+        return self._declarations[node]
+
+    def declaring(self, file: SourceFile, node: Node) -> Sequence[Mention]:
+        """Return the file's declarations that end at the node or run through it."""
+        if file not in self._declaring:
+            by_node = self._declaring[file] = {}
+            for mention in self.mentions_in(file):
+                for each in mention.nodes if mention.slot.part in DECLARING else ():
+                    by_node.setdefault(each, []).append(mention)
+        return self._declaring[file].get(node, ())
 
     def alias_of(self, node: Node, origin: Origin) -> str | None:
         """Return an alias that means the node in the file of this origin."""
@@ -126,11 +139,20 @@ class Index:
 
     def tables_of(self, flow: FlowDeclaration) -> tuple[list[Node], list[Node]]:
         """Return a flow's sources and targets or, for a flow between schemas, the tables that it pairs."""
-        pairings = self._pairings.get(id(flow))
-        if not pairings:
-            return self.resolved(flow.sources), self.resolved(flow.targets)
-        sources = dict.fromkeys(source for pairing in pairings for source in pairing.sources)
-        return list(sources), [pairing.target for pairing in pairings]
+        if id(flow) not in self._tables:
+            if pairings := self._pairings.get(id(flow)):
+                sources = dict.fromkeys(source for pairing in pairings for source in pairing.sources)
+                self._tables[id(flow)] = list(sources), [pairing.target for pairing in pairings]
+            else:
+                self._tables[id(flow)] = self.resolved(flow.sources), self.resolved(flow.targets)
+        return self._tables[id(flow)]
+
+    def _tables_named(self, flow: FlowDeclaration, name: str) -> Sequence[Node]:
+        """Return what a name in `except_tables` may mean: the flow's ends and all below them but columns."""
+        if id(flow) not in self._below_ends:
+            ends = self.resolved([*flow.sources, *flow.targets])
+            self._below_ends[id(flow)] = by_name(each for end in ends for each in end.walk() if not each.leaf)
+        return self._below_ends[id(flow)].get(name, ())
 
     @cached_property
     def _pairings(self) -> dict[int, Sequence[Pairing]]:
@@ -187,10 +209,9 @@ class Index:
         name = slot.text.text
         sources, targets = self.tables_of(flow)
         if slot.part is Part.EXCEPTED_TABLE:
-            below = (each for end in self.resolved([*flow.sources, *flow.targets]) for each in end.walk())
-            return [Mention(slot, [name], [each]) for each in below if each.name == name and not each.leaf]
+            return [Mention(slot, [name], [each]) for each in self._tables_named(flow, name)]
         tables = {Part.TARGET_COLUMN: targets, Part.SOURCE_COLUMN: sources}.get(slot.part, sources + targets)
-        found = [Mention(slot, [name], [column]) for column in _columns_named(tables, name)]
+        found = [Mention(slot, [name], [column]) for column in columns_named(tables, name)]
         return found or (self._source_path(slot, sources) if slot.part is Part.SOURCE_COLUMN else [])
 
     def _source_path(self, slot: Slot, sources: Sequence[Node]) -> list[Mention]:
@@ -199,7 +220,7 @@ class Index:
         found: Sequence[Node] = ()
         if len(table) < 2 and not slot.text.text.startswith("/"):
             named = fitting_among(table[0], sources) if table else sources
-            found = fitting(column, lambda name: _columns_named(named, name))
+            found = fitting(column, lambda name: columns_named(named, name))
         mentions = [Mention(slot, _written(slot), each.ancestry()[-1 - len(table) :]) for each in found]
         return mentions or self._reference(slot)
 
@@ -219,8 +240,3 @@ def _as_one(segments: list[str]) -> list[str]:
     last, type_name = name_and_type(segments[-1])
     name = "/".join([*segments[:-1], last])
     return [Typed(name, type_name) if type_name else name]
-
-
-def _columns_named(tables: Iterable[Node], name: str) -> list[Node]:
-    found = (each for table in tables for each in ([table] if table.leaf else table.children_named(name)))
-    return [node for node in dict.fromkeys(found) if node.leaf and node.name == name]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.edits import Edit, edited
+from lineagec.editing.edits import Edit, Extent, edited_part
 from lineagec.model.origin import offset
 from lineagec.model.paths import name_and_type
 from lineagec.syntax.document import Text
@@ -70,7 +70,7 @@ class Spelling:
         for scalar, own in groups.items():
             if scalar and any(_NOT_PLAIN.search(edit.text) for edit in own):
                 start, end = scalar.value_extent
-                changed = edited(self._text[:end], own)[start:]
+                changed = edited_part(self._text, Extent(start, end), own)
                 own = [Edit(start, end, "'" + changed.replace("'", "''") + "'")]
             result += own
         return result

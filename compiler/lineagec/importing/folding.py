@@ -1,11 +1,12 @@
 """Column edges back to the macroedges that expand to exactly them."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from lineagec.importing.imported import Imported
 from lineagec.importing.naming import ColumnNamer, Namer, representable
-from lineagec.lowering.flows.expansion import columns_of
+from lineagec.lowering.flows.tables import WideTables
 from lineagec.macroedges.matching import DEFAULT_MATCH, Strategy
 from lineagec.macroedges.strategies import match_by_name
 from lineagec.model.details import NO_DETAILS, Details, Field
@@ -62,9 +63,10 @@ def fold(imported: Imported, namer: Namer) -> Iterator[tuple[Node, FlowDeclarati
     for column, flow, origin, details in graph.generations:
         if imported.is_in_input(origin):
             feeds_of(_Group(flow.job), column, EdgeType.DIRECT)["generated"] = _Feed([], details)
+    wide_tables = WideTables()
     for group, tables in groups.items():
         for table, by_type in tables.items():
-            flows = _TableFolder(table, by_type, group, namer).flows()
+            flows = _TableFolder(table, by_type, group, namer, wide_tables).flows()
             yield from ((group.job or table, flow) for flow in flows)
 
 
@@ -74,9 +76,16 @@ def _sameness(details: Details) -> Hashable:
 
 
 class _TableFolder:
-    def __init__(self, table: Node, by_type: dict[EdgeType, _Incoming], group: _Group, namer: Namer) -> None:
+    def __init__(
+        self,
+        table: Node,
+        by_type: dict[EdgeType, _Incoming],
+        group: _Group,
+        namer: Namer,
+        wide_tables: WideTables,
+    ) -> None:
         self._table, self._by_type, self._namer = table, by_type, namer
-        self._group = group
+        self._group, self._wide_tables = group, wide_tables
         self._via = Text(namer.reference(group.job)) if group.job else None
 
     def flows(self) -> Iterator[FlowDeclaration]:
@@ -149,7 +158,7 @@ class _TableFolder:
             for column, feed in feeds.items()
             if len(feed.sources) == 1 and (common or not feed.details)
         }
-        strategy, implied, excepted = _best_strategy(columns_of(tables), self._table.leaves(), plain, feeds)
+        strategy, implied, excepted = self._best_strategy(tables, plain, feeds)
         name = ColumnNamer(self._namer, tables)
         entries = [
             ColumnEntry(
@@ -171,6 +180,34 @@ class _TableFolder:
         )
         return self._flow(tables, [self._table], options)
 
+    def _best_strategy(
+        self, tables: Sequence[Node], plain: Mapping[Node, Node], feeds: Mapping[Node, _Feed]
+    ) -> tuple[Strategy, set[Node], list[str]]:
+        """The strategy, the targets that it feeds rightly, and the names that it must be kept from."""
+        if self._table in tables:
+            return Strategy.NONE, set(), []
+        sources = self._wide_tables.columns_like(tables, [self._table])
+        targets = self._wide_tables.columns_like([self._table], tables)
+        matching = match_by_name(
+            [node.name for node in sources], [node.name for node in targets], DEFAULT_MATCH
+        )
+        matched = {targets[target]: sources[source] for source, target in matching.pairs}
+        excepted = dict.fromkeys(
+            column.name
+            for column in [*matched, *(targets[i] for i in matching.ambiguous)]
+            if column not in feeds
+        )
+        implied = {
+            column
+            for column, source in plain.items()
+            if matched.get(column) is source and source.name not in excepted
+        }
+        if len(implied) < len(plain) and _are_in_order(tables, self._table, plain):
+            return Strategy.ORDER, set(plain), []
+        if len(implied) > len(excepted):
+            return Strategy.NAME, implied, list(excepted)
+        return Strategy.NONE, set(), []
+
     def _take_filters(self, written: Sequence[Node]) -> list[Node]:
         """The columns that have a plain FILTER edge to every one of these."""
         incoming = self._by_type.get(EdgeType.FILTER, {})
@@ -186,6 +223,18 @@ class _TableFolder:
         return filters
 
 
+def _are_in_order(tables: Sequence[Node], target: Node, plain: Mapping[Node, Node]) -> bool:
+    """Return True if the first column feeds the first, and so on, with none left over on either side."""
+    sources, targets = (
+        (child for table in side for child in table.children.values() if child.leaf)
+        for side in (tables, [target])
+    )
+    pairs = zip_longest(sources, targets)
+    return len(plain) > 1 and all(
+        column and source and plain.get(column) is source for source, column in pairs
+    )
+
+
 def _take_one_feed_each(incoming: _Incoming) -> dict[Node, _Feed]:
     """A key of `columns` is a name alone, so a column that has a namesake is left for a flow of its own."""
     return {
@@ -193,32 +242,3 @@ def _take_one_feed_each(incoming: _Incoming) -> dict[Node, _Feed]:
         for column, feeds in incoming.items()
         if feeds and not column.namesakes
     }
-
-
-def _best_strategy(
-    sources: Sequence[Node], targets: Sequence[Node], plain: Mapping[Node, Node], feeds: Mapping[Node, _Feed]
-) -> tuple[Strategy, set[Node], list[str]]:
-    """The strategy, the targets that it feeds rightly, and the names that it must be kept from."""
-    if set(sources).isdisjoint(targets):
-        matching = match_by_name(
-            [node.name for node in sources], [node.name for node in targets], DEFAULT_MATCH
-        )
-        matched = {targets[target]: sources[source] for source, target in matching.pairs}
-        excepted = dict.fromkeys(
-            column.name
-            for column in [*matched, *(targets[i] for i in matching.ambiguous)]
-            if column not in feeds
-        )
-        implied = {
-            column
-            for column, source in plain.items()
-            if matched.get(column) is source and source.name not in excepted
-        }
-        in_order = len(sources) == len(targets) > 1 and all(
-            plain.get(t) is s for s, t in zip(sources, targets, strict=True)
-        )
-        if in_order and len(implied) < len(targets):
-            return Strategy.ORDER, set(targets), []
-        if len(implied) > len(excepted):
-            return Strategy.NAME, implied, list(excepted)
-    return Strategy.NONE, set(), []

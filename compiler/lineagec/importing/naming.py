@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 
 from lineagec.formats.manta import MANTA_NAMES
-from lineagec.lowering.flows.expansion import columns_of
+from lineagec.lowering.flows.tables import Tables
 from lineagec.model.details import Details, Fact, FactKey, Field
 from lineagec.model.graph import Node
 from lineagec.model.paths import Substituted, Typed, format_segment, without_variables
@@ -75,22 +75,20 @@ class ColumnNamer:
     def __init__(self, namer: Namer, tables: Sequence[Node]) -> None:
         self._namer, self._tables = namer, set(tables)
         self._table_names = Counter(table.name for table in tables)
-        self._column_names = Counter(column.name for column in columns_of(tables))
+        self._named = Tables(tables).columns_named
 
     def __call__(self, column: Node) -> str:
         table = column.table
         if table in self._tables and not column.namesakes:
             alone = format_segment(column.name)
             # The compiler tries the text as a literal name first.
-            if self._column_names[column.name] == 1 and (
-                alone == column.name or alone not in self._column_names
-            ):
+            if len(self._named(column.name)) == 1 and (alone == column.name or not self._named(alone)):
                 return alone
             short = f"{segment_text(table)}/{format_segment(column.name)}"
-            if self._table_names[table.name] == 1 and short not in self._column_names and "${" not in short:
+            if self._table_names[table.name] == 1 and not self._named(short) and "${" not in short:
                 return short
         reference = self._namer.reference(column)
-        misread = reference.count("/") == 1 or reference in self._column_names
+        misread = reference.count("/") == 1 or self._named(reference)
         return f"/{full_path(column)}" if misread else reference
 
 

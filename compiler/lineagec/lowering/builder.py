@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.lowering.error_recovery import ErrorRecovery
+from lineagec.lowering.flows.tables import WideTables
 from lineagec.lowering.variables import PathReader
 from lineagec.model import limits
 from lineagec.model.details import Details, describe_key, disagreements, overridden
@@ -71,6 +72,7 @@ class Builder:
         """Types that `like` has settled, though nobody wrote them."""
         self.job_leaves: list[Node] = []
         """Those that `via` has made, and nobody declared."""
+        self.wide_tables = WideTables()
         self.node_count = 0
         self.awaits_resources = False
         """An input may yet make a resource, so a reference to an unknown one is no mistake so far."""

@@ -34,6 +34,13 @@ def look_below(nodes: Sequence[Node], segments: Sequence[str], *, unique: bool =
     return Found(nodes, ())
 
 
+def by_name(nodes: Iterable[Node]) -> dict[str, list[Node]]:
+    index: dict[str, list[Node]] = {}
+    for node in nodes:
+        index.setdefault(node.name, []).append(node)
+    return index
+
+
 def fitting(segment: str, named: Callable[[str], Sequence[Node]]) -> Sequence[Node]:
     """Return the nodes that a segment means. An unquoted `name[Type]` is tried as a literal name first."""
     if not isinstance(segment, Typed):

@@ -1,9 +1,10 @@
 """Moving declarations under their new parent, and adding the ones that a move makes necessary."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from lineagec.diagnostics.sources import SourceFile, line_start
-from lineagec.editing.edits import Edit, Extent, column_of, edited, insertion, shifted
+from lineagec.editing.edits import Edit, Extent, column_of, edited, edited_part, insertion, shifted
 from lineagec.editing.index import Mention
 from lineagec.editing.move.editors import editor_of
 from lineagec.editing.move.references import segments_from_node
@@ -26,6 +27,7 @@ class DeclarationMover:
         self._edits = list(edits)
         self._without_parent: dict[Node, list[str]] = {}
         """These declarations need a new declaration of their resource around them."""
+        self._insertion_point = cache(self._find_insertion_point)
 
     def move(self, mention: Mention) -> None:
         relocation, slot, text = self._relocation, mention.slot, self._file.text
@@ -34,7 +36,7 @@ class DeclarationMover:
         if slot.part is Part.COLUMN:
             self._move_column(slot, above)
             return
-        sibling, between = self._insertion_point(above)
+        sibling, between = self._insertion_point(tuple(above))
         path = join_path([*relocation.segments(between), *segments_from_node(relocation, mention)])
         self._edits.append(self._index.spelling(self._file).replaced(slot.text, path))
         if lines := self._editor.declaration(start):
@@ -81,24 +83,24 @@ class DeclarationMover:
 
     def _take(self, extent: Extent, removed: Extent) -> str:
         """Remove a declaration, and return its text with the edits that fall inside it."""
-        start, end = extent
-        inside = [edit for edit in self._edits if start <= edit.start < end]
+        inside = dict.fromkeys(edit for edit in self._edits if extent.start <= edit.start < extent.end)
         self._edits = [*(edit for edit in self._edits if edit not in inside), Edit(*removed, "")]
-        moved = (Edit(edit.start - start, edit.end - start, edit.text) for edit in inside)
-        return edited(self._file.text[start:end], moved)
+        return edited_part(self._file.text, extent, inside)
 
     def _insertion_point_of_table(self, chain: Sequence[Node]) -> tuple[Slot | None, str]:
         """Return the declaration that a table's new one follows, and the table's path there."""
         *above, table = chain
-        mentions = self._index.mentions_in(self._file)
+        mentions = self._index.declaring(self._file, table)
         # Beside a declaration that the table has, a second would repeat a YAML key.
         declared = any(each.slot.part is Part.NODE and each.nodes[-1] is table for each in mentions)
         sibling, between = (
-            (None, above[1:]) if declared and not self._file.is_grammar else self._insertion_point(above)
+            (None, above[1:])
+            if declared and not self._file.is_grammar
+            else self._insertion_point(tuple(above))
         )
         return sibling, join_path(self._relocation.segments([*between, table]))
 
-    def _insertion_point(self, above: Sequence[Node]) -> tuple[Slot | None, Sequence[Node]]:
+    def _find_insertion_point(self, above: tuple[Node, ...]) -> tuple[Slot | None, Sequence[Node]]:
         """Return the deepest declaration to follow, and the nodes between its parent and ours."""
         mentions = reversed(self._index.mentions_in(self._file))
         owners = [

@@ -1,8 +1,10 @@
 """What a move asks of a file's syntax: where a declaration or a flow stands, and how to add to it."""
 
 import sys
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
+from operator import attrgetter
 from textwrap import dedent
 
 import yaml
@@ -32,7 +34,7 @@ from lineagec.syntax.document import (
 from lineagec.syntax.grammar.printer import grammar_name, grammar_path, print_grammar
 from lineagec.syntax.grammar.tree import GrammarToken, GrammarTree
 from lineagec.syntax.yaml.printer import print_yaml, yaml_scalar
-from lineagec.syntax.yaml.tree import YamlNode, YamlTree
+from lineagec.syntax.yaml.tree import YamlComment, YamlNode, YamlTree
 
 
 class GrammarEditor:
@@ -86,7 +88,7 @@ class GrammarEditor:
         """Put other flows in the place of one. The comments inside it go above them."""
         start = offset(flow.origin)
         end = self._end_of(start)
-        comments = [comment.text for comment in self._tree.comments if start <= comment.start < end]
+        comments = _texts_between(self._tree.comments, start, end)
         return Edit(start, end, "\n".join([*comments, _printed(flows)]))
 
     def add_to_flow(self, start: int, flow: FlowDeclaration, additions: Additions) -> Iterator[Edit]:
@@ -123,6 +125,11 @@ class GrammarEditor:
 
     def _end_of(self, statement: int) -> int:
         return self._tree.statement_at(statement)[-1].end
+
+
+def _texts_between(comments: Sequence[GrammarToken | YamlComment], start: int, end: int) -> list[str]:
+    first, past = (bisect_left(comments, position, key=attrgetter("start")) for position in (start, end))
+    return [comment.text for comment in comments[first:past]]
 
 
 def _only_node(path: str, body: NodeBody) -> Document:
@@ -222,8 +229,10 @@ class YamlEditor:
 
     def replace(self, flow: FlowDeclaration, flows: Sequence[FlowDeclaration]) -> Edit:
         item = self._flow_item(flow)
-        in_map = (comment for comment in self._tree.comments if item.start <= comment.start < item.end)
-        comments = [each.text for each in (in_map if item.is_map else GrammarTree(item.value).comments)]
+        if item.is_map:
+            comments = _texts_between(self._tree.comments, item.start, item.end)
+        else:
+            comments = [each.text for each in GrammarTree(item.value).comments]
         if item.in_brackets:
             start, new = item.start, ", ".join(map(_flow_in_braces, flows))
         else:
@@ -294,7 +303,7 @@ class YamlEditor:
 
     def _entry(self, key: YamlNode) -> Extent:
         holder = key.parent
-        last = holder.children[holder.children.index(key) + 1] if holder and holder.is_map else key
+        last = holder.children[key.position + 1] if holder and holder.is_map else key
         return Extent(key.start, last.end)
 
 

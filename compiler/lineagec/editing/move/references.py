@@ -1,12 +1,12 @@
 """Rewriting the names and paths that lead to a node, or through it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from lineagec.editing.edits import CannotEditError, Edit
 from lineagec.editing.index import Mention
 from lineagec.editing.move.relocation import Relocation
-from lineagec.editing.slots import DECLARING, EXCEPTING, LITERAL, Part
+from lineagec.editing.slots import DECLARING, EXCEPTING, LITERAL, Part, Slot
 from lineagec.model.origin import Origin
 from lineagec.model.paths import Typed, format_segment, join_path, name_and_type
 
@@ -17,7 +17,7 @@ def rewritten_mentions(relocation: Relocation, mentions: Iterable[Mention]) -> I
     shared = shared_exceptions(relocation)
     for mention in mentions:
         position, slot = mention.names(node), mention.slot
-        if position is None or mention in shared or must_move(relocation, mention):
+        if position is None or slot in shared or must_move(relocation, mention):
             continue
         literal = slot.part in LITERAL
         if not literal and relocation.name != node.name:
@@ -28,13 +28,13 @@ def rewritten_mentions(relocation: Relocation, mentions: Iterable[Mention]) -> I
             yield slot.text.origin, spelling.replaced(slot.text, new, literal=literal)
 
 
-def shared_exceptions(relocation: Relocation) -> list[Mention]:
+def shared_exceptions(relocation: Relocation) -> Collection[Slot]:
     """Return the names in `except` and `except_tables` that also mean another node, and so must stay."""
     index = relocation.index
     own = [each for each in index.mentions_of(relocation.node) if each.slot.part in EXCEPTING]
     files = {index.file_of(each.slot.text.origin) for each in own}
     readings = Counter(each.slot for file in files for each in index.mentions_in(file))
-    return [each for each in own if readings[each.slot] > 1]
+    return dict.fromkeys(each.slot for each in own if readings[each.slot] > 1)
 
 
 def must_move(relocation: Relocation, mention: Mention) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from lineagec.editing.move.references import shared_exceptions
 from lineagec.editing.move.relocation import Relocation
-from lineagec.editing.slots import Part
+from lineagec.editing.slots import Part, Slot
 from lineagec.lowering.flows.expansion import Expansion, Pairing, columns_of
 from lineagec.macroedges.matching import DEFAULT_MATCH, MatchOptions, Strategy
 from lineagec.macroedges.strategies import copied_names, match_by_name
@@ -88,10 +88,12 @@ class Repair:
 
 
 def plan_repairs(relocation: Relocation) -> Iterator[Repair]:
-    shared = shared_exceptions(relocation) if relocation.name != relocation.node.name else []
+    shared: dict[int, list[Slot]] = {}
+    for slot in shared_exceptions(relocation) if relocation.name != relocation.node.name else ():
+        shared.setdefault(id(slot.flow), []).append(slot)
     for expansion in relocation.index.compilation.lowered.expansions:
         repair = Repair(expansion.flow)
-        for slot in (each.slot for each in shared if each.slot.flow is expansion.flow):
+        for slot in shared.get(id(expansion.flow), ()):
             key = "except" if slot.part is Part.EXCEPTED_COLUMN else "except_tables"
             repair.additions.exclude(key, relocation.name)
         _RepairPlanner(relocation, expansion, repair).plan()

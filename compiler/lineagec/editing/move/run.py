@@ -142,11 +142,12 @@ def _rewritten(relocation: Relocation, repairs: Sequence[Repair]) -> Iterator[tu
     edits: dict[SourceFile, list[Edit]] = {}
     for origin, edit in rewritten_mentions(relocation, index.mentions_of(relocation.node)):
         edits.setdefault(index.file_of(origin), []).append(edit)
+    repairs_in: dict[SourceFile, list[Repair]] = {}
+    for repair in repairs:
+        repairs_in.setdefault(index.file_of(repair.flow.origin), []).append(repair)
     for file, document in index.documents.items():
-        own = [repair for repair in repairs if index.file_of(repair.flow.origin) is file]
-        leaving = [
-            m for m in index.mentions_in(file) if relocation.node in m.nodes and must_move(relocation, m)
-        ]
+        own = repairs_in.get(file, [])
+        leaving = [each for each in index.declaring(file, relocation.node) if must_move(relocation, each)]
         if not own and not leaving and file not in edits:
             continue
         respelled = index.spelling(file).requoted(edits.get(file, ()))

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.wording import listing
 from lineagec.lowering.flows.expansion import Feed, Pairing, columns_of
 from lineagec.lowering.flows.scope import FlowScope
+from lineagec.lowering.flows.tables import Tables, columns_named
 from lineagec.macroedges.matching import Strategy
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
@@ -15,11 +17,11 @@ from lineagec.queries.lookup import fitting
 from lineagec.syntax.document import FlowOptions, Text
 
 
-def resolve_feeds(scope: FlowScope, sources: Sequence[Node], target: Node) -> list[Feed]:
+def resolve_feeds(scope: FlowScope, tables: Sequence[Node], target: Node) -> list[Feed]:
     """The entries that this target has. `check_names_were_found` reports those that no target has."""
-    feeds = []
+    feeds, sources = [], Tables(tables)
     for entry in scope.options.columns:
-        columns = _columns_named([target], entry.target.text)
+        columns = columns_named([target], entry.target.text)
         if len(columns) > 1:
             _fail_ambiguous(scope, entry.target, columns)
         elif columns:
@@ -31,7 +33,8 @@ def resolve_feeds(scope: FlowScope, sources: Sequence[Node], target: Node) -> li
     return feeds
 
 
-def resolve_filters(scope: FlowScope, sources: Sequence[Node]) -> list[tuple[Node, Origin]]:
+def resolve_filters(scope: FlowScope, tables: Sequence[Node]) -> list[tuple[Node, Origin]]:
+    sources = Tables(tables)
     found = [(_source_column(scope, sources, name), name.origin) for name in scope.options.filters]
     return [(column, origin) for column, origin in found if column]
 
@@ -42,10 +45,7 @@ def check_names_were_found(scope: FlowScope, pairings: Sequence[Pairing]) -> Non
     sources = [source for pairing in pairings for source in pairing.sources]
     targets = [pairing.target for pairing in pairings]
     if options.columns and pairings:
-        columns = columns_of(targets)
-        for name in _unknown([entry.target for entry in options.columns], columns):
-            scope.fail_unknown(name, "column", targets, columns)
-            _check_sources_of(scope, name, pairings[0])
+        _check_entries(scope, Tables(pairings[0].sources), Tables(targets))
     if options.excepted and pairings:
         columns = columns_of([*sources, *targets])
         for name in _unknown(options.excepted, columns, scope.withheld):
@@ -55,9 +55,10 @@ def check_names_were_found(scope: FlowScope, pairings: Sequence[Pairing]) -> Non
         scope.fail_unknown(name, "table", parents or [*sources, *targets], scope.tables_seen)
 
 
-def check_source_names(scope: FlowScope, sources: Sequence[Node]) -> None:
+def check_source_names(scope: FlowScope, tables: Sequence[Node]) -> None:
     """For a flow whose target is unknown: a slip on its other side is a second mistake."""
-    if all(source.table.is_table for source in sources):
+    if all(source.table.is_table for source in tables):
+        sources = Tables(tables)
         for name in names_of_source_columns(scope.options):
             _source_column(scope, sources, name)
 
@@ -74,11 +75,13 @@ def names_of_source_columns(options: FlowOptions) -> list[Text]:
     return [*options.filters, *(name for entry in options.columns for name in entry.sources)]
 
 
-def _check_sources_of(scope: FlowScope, target: Text, pairing: Pairing) -> None:
+def _check_entries(scope: FlowScope, sources: Tables, targets: Tables) -> None:
     """An entry's sources can be wrong as well as its target, and one run reports both."""
-    entry = next(entry for entry in scope.options.columns if entry.target == target)
-    for name in entry.sources:
-        _source_column(scope, pairing.sources, name)
+    for entry in scope.options.columns:
+        if not targets.columns_named(entry.target.text):
+            scope.fail_unknown(entry.target, "column", targets.nodes, targets.columns)
+            for name in entry.sources:
+                _source_column(scope, sources, name)
 
 
 def _unknown(names: Sequence[Text], nodes: Sequence[Node], also_known: Iterable[str] = ()) -> list[Text]:
@@ -86,17 +89,10 @@ def _unknown(names: Sequence[Text], nodes: Sequence[Node], also_known: Iterable[
     return [name for name in names if name.text not in known]
 
 
-def _columns_named(tables: Sequence[Node], name: str) -> list[Node]:
-    candidates = (
-        each for table in tables for each in ([table] if table.leaf else table.children_named(name))
-    )
-    return list(dict.fromkeys(node for node in candidates if node.leaf and node.name == name))
-
-
-def _source_column(scope: FlowScope, sources: Sequence[Node], name: Text) -> Node | None:
+def _source_column(scope: FlowScope, sources: Tables, name: Text) -> Node | None:
     """In the sources, then as `<a source's name>/column`, then as a reference."""
     segments: list[str] = []
-    found: Sequence[Node] = _columns_named(sources, name.text)
+    found = sources.columns_named(name.text)
     if not found and not name.text.startswith("/"):
         with suppress(PathError):
             segments = split_path(name.text)
@@ -107,26 +103,20 @@ def _source_column(scope: FlowScope, sources: Sequence[Node], name: Text) -> Nod
         _fail_ambiguous(scope, name, found)
     elif name.text.startswith("/") or scope.references.can_start(name):
         return _referenced_column(scope, name)
-    elif len(segments) == 2 and (tables := _named(sources, segments[0])):
+    elif len(segments) == 2 and (tables := sources.fitting(segments[0])):
         scope.fail_unknown(Text(segments[1], name.origin), "column", tables, columns_of(tables))
     elif len(segments) > 1:
         return _referenced_column(scope, name)
     else:
-        scope.fail_unknown(name, "column", [source.table for source in sources], columns_of(sources))
+        scope.fail_unknown(name, "column", [source.table for source in sources.nodes], sources.columns)
     return None
 
 
-def _in_sources(scope: FlowScope, sources: Sequence[Node], name: Text, segments: list[str]) -> Sequence[Node]:
+def _in_sources(scope: FlowScope, sources: Tables, name: Text, segments: list[str]) -> Sequence[Node]:
     if len(segments) == 2:
         table = (scope.builder.paths.segments(name) or segments)[0] if "${" in segments[0] else segments[0]
-        sources = _named(sources, table)
-    return (
-        fitting(segments[-1], lambda each: _columns_named(sources, each)) if len(segments) in (1, 2) else ()
-    )
-
-
-def _named(nodes: Sequence[Node], segment: str) -> Sequence[Node]:
-    return fitting(segment, lambda name: [node for node in nodes if node.name == name])
+        return fitting(segments[1], partial(columns_named, sources.fitting(table)))
+    return fitting(segments[0], sources.columns_named) if len(segments) == 1 else ()
 
 
 def _referenced_column(scope: FlowScope, name: Text) -> Node | None:

@@ -8,7 +8,7 @@ from lineagec.lowering.flows.column_names import resolve_feeds, resolve_filters
 from lineagec.lowering.flows.expansion import Feed, Pairing, Pairs, columns_of
 from lineagec.lowering.flows.pair_tables import same_nodes
 from lineagec.lowering.flows.scope import FlowScope
-from lineagec.macroedges.matching import Matching, Strategy
+from lineagec.macroedges.matching import DEFAULT_MATCH, Matching, Strategy
 from lineagec.macroedges.strategies import (
     copied_names,
     match_by_name,
@@ -58,9 +58,16 @@ def _left_to_strategy(scope: FlowScope, columns: list[Node], *, of_target: bool 
     return [column for column in columns if column.name not in alone]
 
 
+def _candidates(scope: FlowScope, tables: Sequence[Node], others: Sequence[Node]) -> list[Node]:
+    """Return the columns of one side that the strategy may join to the other."""
+    if scope.strategy is Strategy.NAME and scope.options.match == DEFAULT_MATCH:
+        return scope.builder.wide_tables.columns_like(tables, others)
+    return columns_of(tables)
+
+
 def _apply_strategy(scope: FlowScope, pairing: Pairing) -> Pairing:
     named, target = pairing.sources, pairing.target
-    targets = _left_to_strategy(scope, columns_of([target]), of_target=True)
+    targets = _left_to_strategy(scope, _candidates(scope, [target], named), of_target=True)
     leaves: list[Node] = []
     if target.leaf:  # Leaves on both sides are joined whatever their names.
         if targets:
@@ -69,7 +76,7 @@ def _apply_strategy(scope: FlowScope, pairing: Pairing) -> Pairing:
         if not named:
             return pairing._replace(pairs=Pairs(leaves, targets * len(leaves)))
 
-    columns = columns_of(named)
+    columns = _candidates(scope, named, [target])
     sources = _left_to_strategy(scope, list(dict.fromkeys(columns)) if len(named) > 1 else columns)
     if scope.strategy is Strategy.ORDER:
         sources = [source for source in sources if source is not target and source.parent is not target]

@@ -28,6 +28,8 @@ class YamlNode:
 
     def __init__(self, event: Any, parent: YamlNode | None, text: str) -> None:
         self.parent = parent
+        self.position = len(parent.children) if parent else 0
+        """Its place among the parent's children."""
         self.children: list[YamlNode] = []
         """A map's children are its keys and values in turn."""
         self.start: int = event.start_mark.index
