@@ -1,21 +1,25 @@
-"""Every command at two sizes, ten times apart: `python -m tests.benchmarks.scaling [FILES] [WORD]`.
+"""Commands on projects of many shapes, at two sizes ten times apart: `python -m tests.benchmarks.scaling`.
 
-FILES is the larger size, and WORD picks the commands that hold it. Exits 1 if ten times the input costs more
-than twelve times the time or the memory.
+Exits 1 if ten times the input costs more than twelve times the processor time or the memory.
 """
 
 import json
 import shlex
 import sys
+from argparse import ArgumentParser
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from lineagec.backends.target import TARGETS
+from tests.benchmarks import shapes
 from tests.benchmarks.measure import measure, write
+from tests.benchmarks.shapes import SCHEMA, SETTINGS
 from tests.benchmarks.warehouse import COLUMNS, TABLES, warehouse
 
 MOST_GROWTH = 12
-SETTINGS = "connection: c\nalation: {sources: {/PostgreSQL: {data_source: 1}}}\n"
 FIRST = "PostgreSQL/db/dwh/subject_0"
 
 # Each with its exit status. The imports read what the builds before them wrote.
@@ -42,7 +46,7 @@ COMMANDS = [
 ]
 
 
-def inputs(files):
+def realistic(files):
     projects = {"now": "status", "before": "id", "misspelt": "staus"}
     written = {
         f"{folder}/{name}": text
@@ -100,23 +104,100 @@ def _datahub(tables):
     return "version: 1\nlineage:\n" + "".join(rows)
 
 
-def main(files="500", word=""):
-    failed = False
+class Shape(NamedTuple):
+    files: Callable[[int], dict[str, str]]
+    size: int
+    """The larger of the two. It is chosen so that a command takes seconds, of which start-up is little."""
+    commands: Sequence[tuple[str, int]]
+
+
+def passing(*commands):
+    return [(command, 0) for command in commands]
+
+
+def builds(*targets):
+    return passing(*(f"build now -o out --target {target}" for target in targets))
+
+
+CHECK, FAILING_CHECK = [("check now", 0)], [("check now", 1)]
+DIFF = passing("diff now --against before --format markdown")
+DRIFT = [*builds("ome"), ("drift out/c.zip before", 1)]
+IMPORT = [*builds("ome"), *passing("import manta out/c.zip -o imported")]
+IMPACT = passing(f"impact {SCHEMA}/t0 now")
+RENAME_COLUMN = passing(f"mv {SCHEMA}/t0/status renamed --project now")
+MOVE_TABLE = passing(f"mv {SCHEMA}/t0 /PostgreSQL/db/dwh/other/t0 --project now")
+CONTRACTED = builds("collibra", "collibra-lineage", "alation", "openlineage", "sheet")
+ACCEPTED = passing("check now --update-baseline", "check now")
+
+SHAPES = [
+    Shape(realistic, 500, COMMANDS),
+    Shape(shapes.readers, 8000, [*DIFF, *RENAME_COLUMN, *MOVE_TABLE]),
+    Shape(shapes.readers_in_the_grammar, 5000, [*RENAME_COLUMN, *MOVE_TABLE]),
+    Shape(shapes.readers_in_files, 3000, [*RENAME_COLUMN, *MOVE_TABLE]),
+    Shape(shapes.readers_of_a_wide_table, 15000, [*CHECK, *IMPORT]),
+    Shape(shapes.copies, 5000, RENAME_COLUMN),
+    Shape(shapes.writers, 8000, [*builds("sheet"), *IMPORT]),
+    Shape(shapes.writers_through_a_job, 8000, [*builds("sheet"), *IMPORT]),
+    Shape(shapes.joined_tables, 15000, [*CHECK, *IMPORT]),
+    Shape(shapes.wide_table, 15000, [*DIFF, *DRIFT, *passing("coverage now"), *RENAME_COLUMN]),
+    Shape(shapes.chain, 8000, [*IMPACT, *DIFF, *builds("omd", "html"), ("fmt now", 0)]),
+    Shape(shapes.chain_of_copies, 20000, CHECK),
+    Shape(shapes.busy_job, 10000, IMPORT),
+    Shape(shapes.scanned_job, 10000, IMPORT),
+    Shape(shapes.lattice, 4000, [*CONTRACTED, *DRIFT]),
+    Shape(shapes.whole_tables, 10000, [*IMPACT, *DIFF]),
+    Shape(shapes.forbid_rules, 15000, FAILING_CHECK),
+    Shape(shapes.require_rules, 15000, CHECK),
+    Shape(shapes.annotations, 15000, [*FAILING_CHECK, *ACCEPTED]),
+    Shape(shapes.leaks, 5000, [*FAILING_CHECK, *ACCEPTED]),
+    Shape(shapes.misspelt_tables, 15000, FAILING_CHECK),
+    Shape(shapes.misspelt_columns, 20000, FAILING_CHECK),
+    Shape(shapes.members, 500, [*CHECK, *builds("ome"), *DIFF]),
+]
+
+
+def lay_out(folder, files_of, size):
+    """A shape's project goes in `now`. The project to compare it with, `before`, has `state` for `status`."""
+    files = files_of(size)
+    if files_of is realistic:
+        return write(folder, files)
+    write(folder / "now", files)
+    write(folder / "before", {name: text.replace("status", "state") for name, text in files.items()})
+    return folder
+
+
+def holds(shape, size, word):
+    """Print a row for each command that has the word. Return True if each ends as it should, soon enough."""
+    results = []
     with TemporaryDirectory() as temporary:
-        folders = [write(Path(temporary, str(size)), inputs(size)) for size in (int(files) // 10, int(files))]
-        print(f"| command | {int(files) // 10} files | {files} files | time | memory |\n{'| --- ' * 5}|")
-        for command, status in (each for each in COMMANDS if word in each[0]):
-            small, large = (measure(*shlex.split(command), folder=folder) for folder in folders)
-            growth = large.seconds / small.seconds, large.megabytes / small.megabytes
-            costs = [f"{cost.seconds:.2f} s, {cost.megabytes} MB" for cost in (small, large)]
-            print(
-                f"| `{command}` | {' | '.join(costs)} | {growth[0]:.1f} x | {growth[1]:.1f} x |", flush=True
-            )
-            if large.status != status:
-                print(f"exit {large.status}: {large.output[:600]}")
-            failed |= large.status != status or max(growth) > MOST_GROWTH
-    sys.exit(failed)
+        # A process starts with the peak memory of its parent, so the files are made in another one.
+        with ProcessPoolExecutor(1) as pool:
+            made = [pool.submit(lay_out, Path(temporary, str(n)), shape.files, n) for n in (size // 10, size)]
+        for command, status in (each for each in shape.commands if word in each[0]):
+            small, large = (measure(*shlex.split(command), folder=folder.result()) for folder in made)
+            growth = large.cpu_seconds / small.cpu_seconds, large.megabytes / small.megabytes
+            cells = [shape.files.__name__, f"{size:,}", f"`{command}`"]
+            cells += (f"{cost.cpu_seconds:.2f} s, {cost.megabytes} MB" for cost in (small, large))
+            print("|", " | ".join([*cells, *(f"{each:.1f} x" for each in growth)]), "|", flush=True)
+            wrong = [cost for cost in (small, large) if cost.status != status]
+            if wrong:
+                print(f"exit {wrong[0].status}: {wrong[0].output[:600]}")
+            results.append(not wrong and max(growth) <= MOST_GROWTH)
+    return all(results)
+
+
+def main():
+    by_name = {shape.files.__name__: shape for shape in SHAPES}
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--shape", nargs="+", choices=by_name, default=by_name, help="only these shapes")
+    parser.add_argument("--command", default="", metavar="WORD", help="only the commands that have this word")
+    parser.add_argument("--scale", type=float, default=1, help="multiply every size by this")
+    options = parser.parse_args()
+    print(f"| shape | size | command | at a tenth | at that size | time | memory |\n{'| --- ' * 7}|")
+    chosen = (by_name[name] for name in options.shape)
+    results = [holds(shape, round(shape.size * options.scale), options.command) for shape in chosen]
+    sys.exit(not all(results))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

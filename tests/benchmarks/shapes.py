@@ -7,7 +7,6 @@ import json
 
 SETTINGS = "connection: c\nalation: {sources: {/PostgreSQL: {data_source: 1}}}\n"
 SCHEMA = "/PostgreSQL/db/dwh/main"
-JOBS = "/Custom ETL/etl/nightly"
 COLUMNS = ["id", "status", "amount"]
 
 
@@ -22,16 +21,17 @@ def source(tables, flows=(), jobs=(), **more):
         "        nodes:",
     ]
     lines += (f"          {name}: {json.dumps(body)}" for name, body in tables.items())
+    lines.append("      db/dwh/other: {type: Schema}")
     if jobs:
         lines += ["  Custom ETL:", "    nodes:", "      etl/nightly:", "        as: j", "        nodes:"]
         lines += (f"          {name}: {json.dumps(body)}" for name, body in jobs.items())
     lines += ["flows:", *(f"  - {json.dumps(flow)}" for flow in flows)]
-    lines += (f"{key}: {json.dumps(value)}" for key, value in more.items())
+    lines += (f"{key}: {json.dumps(value, indent=1)}" for key, value in more.items())
     return "\n".join(lines) + "\n"
 
 
 def project(*arguments, settings=None, **more):
-    added = "".join(f"{key}: {json.dumps(value)}\n" for key, value in (settings or {}).items())
+    added = "".join(f"{key}: {json.dumps(value, indent=1)}\n" for key, value in (settings or {}).items())
     return {"lineagec.yaml": SETTINGS + added, "all.lineage.yaml": source(*arguments, **more)}
 
 
@@ -55,7 +55,7 @@ def readers(size):
 def readers_in_the_grammar(size):
     tables = "".join(f"    {name} ({', '.join(COLUMNS)})\n" for name in numbered(size))
     flows = "".join(f"s/t0 -> s/t{n}  # Reader {n}.\n" for n in range(1, size))
-    text = f"resource PostgreSQL {{\n  db/dwh/main as s {{\n{tables}  }}\n}}\n{flows}"
+    text = f"resource PostgreSQL {{\n  db/dwh/main as s {{\n{tables}  }}\n  db/dwh/other[Schema]\n}}\n{flows}"
     return {"lineagec.yaml": SETTINGS, "all.lineage": text}
 
 
@@ -65,9 +65,11 @@ def readers_in_files(size):
     return project(numbered(1)) | files
 
 
-def readers_in_one_flow(size):
-    tables = numbered(size)
-    return project(tables, [{"from": "s/t0", "to": [f"s/{name}" for name in tables if name != "t0"]}])
+def copies(size):
+    """The readers have no columns but those that `copy` makes."""
+    hub = {"t0": {"columns": dict.fromkeys(COLUMNS, "int")}}
+    flows = [flow("t0", f"t{n}", map="copy") for n in range(1, size)]
+    return project(numbered(size, body={"type": "Table"}) | hub, flows)
 
 
 def writers(size):

@@ -35,8 +35,8 @@ class ColumnLineage(NamedTuple):
     """What is said along all the direct routes, upstream first."""
     feeds: Sequence[Feed]
     """The sources again, each with its own part of the logic."""
-    edges: Sequence[Edge]
-    """Those of the direct routes, nearest first."""
+    first_edges: Sequence[Edge]
+    """Those by which the direct routes leave the sources, nearest first. Empty unless they were asked for."""
 
 
 class Transformation(NamedTuple):
@@ -50,9 +50,11 @@ class Transformation(NamedTuple):
         return self.job or self.columns[0].target.table
 
 
-def contract(graph: Graph, passes_through: Callable[[Node], bool] | None = None) -> list[Transformation]:
+def contract(
+    graph: Graph, passes_through: Callable[[Node], bool] | None = None, *, first_edges: bool = False
+) -> list[Transformation]:
     """Group the lineage by job. Nodes that `passes_through` accepts are contracted as jobs are."""
-    return _Contraction(graph, passes_through).transformations()
+    return _Contraction(graph, passes_through, first_edges).transformations()
 
 
 def stranded_edges(graph: Graph, passes_through: Callable[[Node], bool] | None = None) -> list[Edge]:
@@ -78,14 +80,16 @@ class Jobs:
 
 
 class _Contraction:
-    def __init__(self, graph: Graph, passes_through: Callable[[Node], bool] | None) -> None:
+    def __init__(
+        self, graph: Graph, passes_through: Callable[[Node], bool] | None, first_edges: bool = False
+    ) -> None:
         self._graph = graph
         self._adjacency = Adjacency(graph.edges)
         self._jobs = Jobs()
         self._logic = Logic(graph)
         self._left_out = passes_through
         self._is_passed = cache(self._is_job_or_left_out)
-        self._tracer = Tracer(self._adjacency, self._logic, self._is_passed)
+        self._tracer = Tracer(self._adjacency, self._logic, self._is_passed, first_edges=first_edges)
 
     def transformations(self) -> list[Transformation]:
         grouped: dict[tuple[Node | None, Node | None], list[ColumnLineage]] = {}
@@ -136,12 +140,13 @@ class _Contraction:
                 (filters if clue.filtering else sources)[clue.source] = None
             said.append(clue.logic)
             generating += clue.generating
+        first_edges = [clue.edge for clue in trace.clues if clue.edge]
         logic = list(dict.fromkeys(text for texts in said for text in reversed(texts)))[::-1]
         if logic and sources:
             feeds = _feeds({source: trace.logic_from(source) for source in sources}, logic, generating)
         else:
             feeds = [Feed(list(sources), logic)] if sources or logic else []
-        return ColumnLineage(target, list(sources), list(filters), logic, feeds, direct)
+        return ColumnLineage(target, list(sources), list(filters), logic, feeds, first_edges)
 
 
 def _feeds(own: Mapping[Node, Set[str]], logic: list[str], generating: list[str]) -> list[Feed]:

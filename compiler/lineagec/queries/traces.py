@@ -1,6 +1,6 @@
 """What lies behind a column: the sources and the logic that a walk back through jobs comes to."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
@@ -30,10 +30,12 @@ class Clue(NamedTuple):
     """Upstream first."""
     generating: tuple[str, ...] = ()
     """The part of the logic that computes the step's start from no column."""
+    edge: Edge | None = None
+    """The direct edge that leaves the source, if the Tracer keeps those."""
 
 
 class Trace(NamedTuple):
-    clues: Iterable[Clue]
+    clues: Collection[Clue]
     """Nearest first."""
     logic_from: Callable[[Node], Set[str]]
     """Gives what the hops say on the direct routes from a source."""
@@ -48,8 +50,11 @@ class _Summary(NamedTuple):
 class Tracer:
     """Where jobs feed jobs, many columns share the way back, so each node on it is summarised once."""
 
-    def __init__(self, adjacency: Adjacency, logic: Logic, is_passed: Callable[[Node], bool]) -> None:
+    def __init__(
+        self, adjacency: Adjacency, logic: Logic, is_passed: Callable[[Node], bool], *, first_edges: bool
+    ) -> None:
         self._adjacency, self._logic, self._is_passed = adjacency, logic, is_passed
+        self._first_edges = first_edges
 
     def steps_into(self, node: Node, filtering: bool = False) -> list[Step]:
         return [(edge, filtering or edge.type in FILTER_TYPES) for edge in self._adjacency.into(node)]
@@ -85,10 +90,11 @@ class Tracer:
 
     def _clue(self, edge: Edge, filtering: bool) -> Clue:
         source, logic = edge.source, self._logic
-        if not self._is_passed(source):
-            return Clue(source, filtering, () if filtering else logic.of_hop(edge))
+        is_passed = self._is_passed(source)
         if filtering:
-            return Clue(None, filtering)
+            return Clue(None if is_passed else source, filtering)
+        if not is_passed:
+            return Clue(source, filtering, logic.of_hop(edge), edge=edge if self._first_edges else None)
         generating = logic.generating(source)
         return Clue(None, filtering, (*generating, *logic.declared(source), *logic.of_hop(edge)), generating)
 

@@ -35,7 +35,7 @@ class Relations:
         """The text of each, by its path in the folder."""
         self._logic = Logic(build.graph)
         self._not_exported = NotExported(TARGET)
-        for transformation in contract(build.graph):
+        for transformation in contract(build.graph, first_edges=settings.sql):
             self._add_transformation(transformation)
         self._count_lost_edges(build.graph)
         self._not_exported.report(problems)
@@ -62,12 +62,12 @@ class Relations:
             noun = "generated column" if target.leaf else "generated table"
             self._not_exported.add(noun, "a relation needs a source", target.origin)
         edges_from: dict[Node, list[Edge]] = {}
-        for edge in column.edges:
+        for edge in column.first_edges:
             edges_from.setdefault(edge.source, []).append(edge)
         for feed in column.feeds:
             for source in feed.sources:
                 if self._can_join(source, target):
-                    excerpts = self._excerpts(edges_from[source], target, feed.logic)
+                    excerpts = self._excerpts(edges_from.get(source, ()), target, feed.logic)
                     yield source, self._widened(source, target), excerpts
         for source in column.filters if self.settings.filters else ():
             if self._can_join(source, target):
@@ -89,7 +89,7 @@ class Relations:
         """Return the SQL that gave the routes' first edges, and then the logic that it does not show."""
         quoted = [
             excerpt
-            for edge in (first_edges if self.settings.sql else ())
+            for edge in first_edges
             if (excerpt := sql_excerpt(edge, self._logic.of_hop(edge), self.problems.sources))
             if not may_hold_credentials(excerpt.passage, edge.source, target)
         ]
