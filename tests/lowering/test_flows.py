@@ -97,3 +97,19 @@ def test_a_mistake_on_one_side_does_not_hide_one_on_the_other():
         "{from: db/nope, to: db/t, columns: {slip: x}}" + both,
         "{from: db/a, to: db/nope, filter: slip}" + both,
     )
+
+
+WIDE = ", ".join(f"c{number}" for number in range(150))
+
+
+def test_a_wide_table_matches_a_narrow_one_by_name_in_any_case_on_either_side():
+    nodes = f"narrow: [name, id], wide: [{WIDE}, id, Name]"
+    edges = "/db/wide/Name -> /db/narrow/name\n/db/wide/id -> /db/narrow/id"
+    expect_in_db(nodes, "db/wide -> db/narrow", edges=edges)
+    edges = "/db/narrow/id -> /db/wide/id\n/db/narrow/name -> /db/wide/Name"
+    expect_in_db(f"{nodes}  # expect: unmapped-column", "db/narrow -> db/wide", edges=edges)
+
+
+def test_rivals_in_a_wide_table_are_ambiguous():
+    nodes = f"narrow: [id], wide: [{WIDE}, ID, Id]  # expect: similar-names"
+    expect_in_db(nodes, "db/wide -> db/narrow  # expect: ambiguous-match")

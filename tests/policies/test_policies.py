@@ -166,3 +166,10 @@ def test_a_policy_that_would_check_nothing_is_an_error(policies, code):
 
 def test_a_source_that_cannot_be_read_gives_no_further_finding():
     assert codes(check(PII, f"{{from: R/a, to: R/b, {MASKS}", "R/a -> R/b")) == ["syntax"]
+
+
+@pytest.mark.parametrize("busy_side", ["R/a/id -> R/b/id, R/b/email", "R/b/id, R/b/email -> R/c/id"])
+def test_a_forbidden_route_is_found_whichever_side_has_more_edges(busy_side):
+    rules = "{forbid: [{from: R/c, to: R/a}, {from: R/a, to: R/c}, {from: R/a/id, to: R/c}]}"
+    compilation = check(rules, busy_side, "R/a/email -> R/c/email")
+    assert [finding.message for finding in compilation.findings] == ["`/R/a/email` may not reach `/R/c`"]

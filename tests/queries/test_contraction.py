@@ -1,3 +1,9 @@
+from itertools import combinations
+from random import Random
+
+import pytest
+
+from lineagec.queries import traces
 from lineagec.queries.contraction import contract, stranded_edges
 from tests.support.memory import compile_files
 
@@ -94,3 +100,26 @@ def test_logic_after_a_job_is_not_given_to_another_jobs_route():
     """
     found = {job: logic for job, *_, logic in contracted(flows, lambda node: node.table.name == "temp")}
     assert found == {"/etl/first": ["one", "after first"], "/etl/last": ["two"]}
+
+
+def lattice(seed):
+    """Jobs that feed later jobs at random, with logic and filters, and read and write columns."""
+    random = Random(seed)
+    nodes = "resource db {\n levels = [Table, Column]\n a (x0, x1, x2)\n b (x0, x1, x2)\n}\n"
+    jobs = "".join(f" j{n} (f)\n" for n in range(8))
+    nodes += f"resource etl {{\n levels = [Job, Field]\n holds = jobs\n{jobs}}}\n"
+    pairs = [(f"etl/j{a}/f", f"etl/j{b}/f") for a, b in combinations(range(8), 2)]
+    pairs += [(f"db/a/x{n % 3}", f"etl/j{n}/f") for n in range(8)]
+    pairs += [(f"etl/j{n}/f", f"db/b/x{n % 3}") for n in range(8)]
+    forms = ["{} -> {}\n", "{} -filter-> {}\n", *(f"{{}} -> {{}} (logic = {text})\n" for text in "pqr")]
+    flows = "".join(random.choice(forms).format(*pair) for pair in random.sample(pairs, 25))
+    return compile_files({"p.lineage": nodes + flows}).graph
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_summaries_of_jobs_give_what_walking_through_them_gives(seed, monkeypatch):
+    graph = lattice(seed)
+    summarised = contract(graph, first_edges=True)
+    assert summarised
+    monkeypatch.setattr(traces, "_MOST_CLUES", -1)
+    assert contract(graph, first_edges=True) == summarised
