@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from lineagec.backends.html.payload import payload
+from lineagec.backends.html.payload import Payload
 from lineagec.backends.own_lineage import LineageByFile, own_lineage
 from lineagec.backends.target import CATALOGUE_TARGETS
 from tests.support.memory import codes, compile_files
@@ -121,7 +121,7 @@ def test_impact_the_diff_and_the_page_mark_external_edges(workspace):
     tree = succeed(workspace, "impact", "s/a/x", "head")
     hops = json.loads(succeed(workspace, "impact", "s/a/x", "head", "--format", "json"))["edges"]
     difference = succeed(workspace, "diff", "head", "--against", "base")
-    page = payload(compile_files({"m.lineage": OURS + flow}).build)["edges"]
+    page = Payload(compile_files({"m.lineage": OURS + flow}).build).data()["edges"]
 
     assert tree.count("(external)") == 1
     assert [hop.get("external", False) for hop in hops] == [True, False, False]

@@ -100,7 +100,7 @@ def compile_project(
     parts = LineageByFile(lowered.graph)
     planned = [
         PlannedBuild(
-            Build(lowered.graph, each, whole, parts=parts),
+            Build(lowered.graph, each, whole, parts=parts, workspace=project),
             _default_targets(each) if targets is None else targets,
         )
         for each in (project.focus if project.members else [project])

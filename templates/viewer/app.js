@@ -1,36 +1,83 @@
 // The state of the page, and what each control does to it.
 
-const SWITCHES = ["columns", "filters", "jobs"];
-const NO_VIEW = { canvas: undefined, everything: false, focus: NONE, columns: undefined };
+const NO_VIEW = { canvas: undefined, whole: undefined, found: undefined, focus: NONE, columns: undefined };
+const VIEW_KEYS = ["canvas", "whole", "found", "focus"];
+const TRACES_KEPT = 3;
 
 class App {
   #state;
-  #scope;
+  #view;
+  /** Which of the view's details suited the stage when it opened. */
+  #detail = 0;
   #opened = new Set();
+  #traces = [];
 
-  constructor(graph) {
+  constructor(graph, report) {
     this.graph = graph;
     const actions = {
-      select: (node) => this.#select(node),
+      select: (node, id) => this.#select(node, id),
       choose: (node) => (this.stage.shows(node) ? this.#select(node) : this.#focus(node)),
       focus: (node) => this.#focus(node),
-      open: (card) => this.#open(card),
+      enter: (node) => this.#view.isOverview && this.#focus(node),
+      open: (id) => this.#open(id),
+      view: (state) => this.#go({ selected: NONE, ...state }),
+      draw: (found) => this.#go({ selected: NONE, found }),
+      set: (switches) => this.#set(switches),
+      search: (query) => Object.assign(this.sidebar, { isShown: true }).searchFor(query),
     };
     this.stage = new Stage(graph, actions);
     this.panel = new Panel(graph, actions);
-    this.sidebar = new Sidebar(graph, actions.focus);
-    this.views = [
-      ...(graph.isDiff ? [{ name: "Changes", state: {} }] : []),
-      { name: "All lineage", state: { everything: graph.isDiff } },
-      ...graph.canvases.map((canvas) => ({ name: canvas.name, state: { canvas } })),
-    ];
-    this.#connectControls();
-    this.#restore();
+    this.sidebar = new Sidebar(graph, actions);
+    this.chrome = new Chrome(graph, actions);
+    if (report) new Report(graph, report, (node) => this.#visit(node));
+    const selected = () => this.#state.selected;
+    connectShortcuts(this, {
+      node: selected,
+      open: () => this.#focus(selected()),
+      clear: () => this.#select(NONE),
+    });
+    connectExports({
+      stage: this.stage,
+      trace: () => (selected() === NONE ? null : this.#traceOf(selected())),
+      name: () => (selected() === NONE ? this.#view.title : fullName(graph, selected())),
+    });
+    addEventListener("popstate", () => this.#goBack());
+    this.restore();
   }
 
-  #restore() {
+  /** What `restore` needs to draw the same again. */
+  get drawing() {
+    return { detail: this.#detail, opened: this.#opened, landmarks: this.#landmarks() };
+  }
+
+  /** Shows what the address says: as an earlier `drawing` had it, if anything of that is left. */
+  restore(drawing) {
     this.#state = stateFromAddress(this.graph, location.hash);
     this.#showView();
+    const { selected } = this.#state;
+    if (
+      this.#view.isOverview &&
+      selected !== NONE &&
+      !this.stage.shows(selected) &&
+      selected !== this.#state.focus
+    ) {
+      this.#state = { ...this.#state, ...NO_VIEW, focus: selected };
+      this.#showView();
+    }
+    if (!drawing?.landmarks.length) return;
+    this.#detail = Math.min(drawing.detail, this.#view.details.length - 1);
+    this.#opened = new Set(drawing.opened);
+    this.stage.camera.scale = drawing.scale;
+    if (!this.#draw(drawing.landmarks)) this.#showView();
+  }
+
+  #goBack() {
+    const state = stateFromAddress(this.graph, location.hash);
+    if (VIEW_KEYS.some((key) => state[key] !== this.#state[key])) return this.restore();
+    const landmarks = this.#landmarks();
+    this.#state = state;
+    this.#draw(landmarks);
+    this.stage.reveal(state.selected);
   }
 
   #record(changes) {
@@ -39,142 +86,116 @@ class App {
     if (address !== (location.hash || "#")) history.pushState(null, "", address);
   }
 
-  #change(changes) {
-    this.#record(changes);
+  #go(changes) {
+    this.#record({ ...NO_VIEW, ...changes });
     this.#showView();
   }
 
   #focus(node) {
-    this.#change({ ...NO_VIEW, focus: this.graph.cardOf(node), selected: node });
+    this.#go({ focus: node, selected: node });
   }
 
-  #select(node) {
-    const anchor = node === NONE ? this.#state.selected : node;
-    const keepsAllInSight = this.#state.selected === NONE && this.stage.showsEverything();
+  /** Brings a node to the middle, in this view if it is there. */
+  #visit(node) {
+    if (!this.stage.shows(node)) return this.#focus(node);
+    this.#select(node);
+    this.stage.centreOn(node);
+  }
+
+  /** `id` is that of the title or the row that was clicked, which stays under the pointer. */
+  #select(node, id = node) {
+    const landmarks = this.#landmarks(id);
     this.#record({ selected: node });
-    this.#draw(anchor);
-    if (keepsAllInSight) this.stage.fitIfLegible();
+    this.#draw(landmarks);
     this.stage.reveal(node);
     this.sidebar.tree.show(node, false);
   }
 
-  #open(card) {
-    this.#opened.add(card);
-    this.#draw(card);
+  #set(switches) {
+    const landmarks = this.#landmarks();
+    this.#record(switches);
+    if (!this.#draw(landmarks)) this.stage.frame(NONE);
+  }
+
+  #open(id) {
+    this.#opened.add(id);
+    this.#draw(this.#landmarks(id));
+  }
+
+  #landmarks(...ids) {
+    const { selected, focus } = this.#state;
+    return this.stage.landmarks(...ids, selected, this.graph.cardOf(selected), focus);
+  }
+
+  #traceOf(node) {
+    const { filters } = this.#state;
+    const known = this.#traces.find((trace) => trace.node === node && trace.filters === filters);
+    const trace = known ?? new Trace(this.graph, node, { filters });
+    this.#traces = [trace, ...this.#traces.filter((each) => each !== trace)].slice(0, TRACES_KEPT);
+    return trace;
+  }
+
+  #selectionTrace() {
+    const { selected } = this.#state;
+    return selected === NONE || this.graph.isContainer(selected) ? null : this.#traceOf(selected);
+  }
+
+  #scene(detail) {
+    const choices = { selected: this.#state.selected, trace: this.#selectionTrace(), opened: this.#opened };
+    return this.#view.scene(settingsOf(this.#view.details[detail], this.#state), choices);
   }
 
   #showView() {
-    const { focus, selected, canvas, everything } = this.#state;
-    this.#scope = scopeOf(this.graph, this.#state);
-    this.#opened.clear();
-    this.#draw(NONE);
+    const { focus, selected } = this.#state;
+    this.#view = viewOf(this.graph, this.#state, {
+      traceOf: (node) => this.#traceOf(node),
+      search: this.sidebar.search,
+    });
+    this.#opened = new Set();
+    this.panel.makeRoom(selected);
+    this.#detail = this.#fullestThatFits();
+    this.#draw();
     this.stage.frame(selected === NONE ? focus : selected);
     this.sidebar.tree.show(selected, true);
-    const current = this.views.findIndex(({ state }) =>
-      canvas ? state.canvas === canvas : !everything || state.everything,
-    );
-    Object.assign(byId("focused-view"), { hidden: focus === NONE, textContent: this.#scope.title });
-    byId("views").value = focus === NONE ? current : "";
   }
 
-  #draw(anchor) {
-    const { graph } = this;
-    const state = this.#state;
-    const isTraced = state.selected !== NONE && !graph.isContainer(state.selected);
-    const trace = isTraced ? new Trace(graph, state.selected, state) : null;
-    const scene = buildScene(graph, this.#scope, state, trace, this.#opened);
-    this.panel.show(state.selected, trace);
-    this.stage.draw(scene, trace, anchor);
-    for (const name of SWITCHES) byId(name).checked = name === "columns" ? scene.columns : state[name];
-    byId("notice").textContent = noticeFor(graph, scene, state);
-  }
-
-  #connectControls() {
-    const { stage } = this;
-    const options = this.views.map(({ name }, at) => html("option", { value: at }, name));
-    const fixed = options.length - this.graph.canvases.length;
-    filled(byId("views"), {}, [
-      options.slice(0, fixed),
-      html("optgroup", { label: "Canvases" }, options.slice(fixed)),
-    ]);
-    byId("views").addEventListener("change", ({ target }) =>
-      this.#change({ ...NO_VIEW, selected: NONE, ...this.views[target.value]?.state }),
-    );
-    for (const name of SWITCHES) {
-      byId(name).addEventListener("change", ({ target }) => this.#change({ [name]: target.checked }));
+  #fullestThatFits() {
+    const { details } = this.#view;
+    let fitsAcross;
+    for (const detail of details.keys()) {
+      const scene = this.#scene(detail);
+      if (scene.isWhole === false) continue;
+      const room = this.stage.room(scene);
+      // A job that writes back to where it reads makes the lines run in circles, which folding it undoes.
+      const circles = scene.links.some((link) => link.isBackward && link.style === "direct");
+      if (circles && details[detail].jobs && !details.at(-1).jobs) continue;
+      if (room.fits) return detail;
+      if (room.fitsAcross && !scene.columns) fitsAcross ??= detail;
     }
-    byId("zoom-in").addEventListener("click", () => stage.camera.zoomBy(ZOOM.step));
-    byId("zoom-out").addEventListener("click", () => stage.camera.zoomBy(1 / ZOOM.step));
-    byId("fit").addEventListener("click", () => stage.fit());
-    byId("theme").addEventListener("click", toggleTheme);
-    addEventListener("popstate", () => this.#restore());
-    addEventListener("keydown", (event) => this.#key(event));
+    return fitsAcross ?? details.length - 1;
   }
 
-  #key(event) {
-    const press = (id) => () => byId(id).click();
-    const shortcuts = {
-      "/": () => byId("search").select(),
-      "+": press("zoom-in"),
-      "=": press("zoom-in"),
-      "-": press("zoom-out"),
-      0: press("fit"),
-      Escape: () => this.#select(NONE),
-    };
-    const isTyping = event.target.matches("#search, select");
-    if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !(event.key in shortcuts)) return;
-    event.preventDefault();
-    shortcuts[event.key]();
+  /** Returns whether one of the landmarks kept its place. */
+  #draw(landmarks) {
+    const { selected, focus, filters } = this.#state;
+    const scene = this.#scene(this.#detail);
+    this.panel.makeRoom(selected);
+    this.panel.show(selected, this.#selectionTrace(), { jobs: scene.jobs, filters }, selected === focus);
+    this.chrome.show(this.#view, scene, this.#state);
+    return this.stage.draw(scene, selected, landmarks);
   }
-}
-
-function noticeFor(graph, { cards, cardsLeftOut, linksLeftOut }, { lost }) {
-  if (lost) return `The link names ${lost}, which is not in this lineage.`;
-  if (!cards.length)
-    return graph.isDiff && !graph.touched.size
-      ? "The lineage has not changed."
-      : "There is nothing to draw here.";
-  const leftOut = [
-    cardsLeftOut && counted(cardsLeftOut, "more table"),
-    linksLeftOut && counted(linksLeftOut, "more line"),
-  ];
-  const text = leftOut.filter(Boolean).join(" and ");
-  return text && `Not drawn: ${text}. Search, or select a column near the rim, to go further.`;
-}
-
-function toggleTheme() {
-  const { dataset } = document.documentElement;
-  const isDark = dataset.theme
-    ? dataset.theme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = isDark ? "light" : "dark";
-}
-
-function summary(graph) {
-  if (!graph.isDiff)
-    return [
-      `${counted(graph.size - graph.children(NONE).length, "node")} · ${counted(graph.sources.length, "edge")}`,
-    ];
-  const [nodes, edges] = [graph.nodeMarks, graph.edgeMarks].map((marks) =>
-    Map.groupBy(marks.values(), (mark) => mark.status),
-  );
-  return Object.keys(STATUS_SIGNS).flatMap((status) => {
-    const counts = [
-      [nodes, "node"],
-      [edges, "edge"],
-    ].filter(([marks]) => marks.has(status));
-    const text = counts.map(([marks, noun]) => counted(marks.get(status).length, noun)).join(", ");
-    return text ? html("span", {}, statusSign(status), `${text} ${status}`) : [];
-  });
 }
 
 function start(data) {
   const graph = new Graph(data);
   document.title = `${data.title} · ${graph.isDiff ? "changes in lineage" : "lineage"}`;
+  document.body.classList.toggle("diff", graph.isDiff);
   Object.assign(byId("title"), { textContent: data.title, title: data.description });
-  byId("summary").append(...summary(graph));
-  const app = new App(graph);
-  if (data.live) followServer(data.live, app.stage.camera);
+  byId("live").hidden = !data.live;
+  // These sums take too long for a click in a large project.
+  for (const jobs of [true, false]) flowsBetweenCards(graph, { jobs, filters: true });
+  const app = new App(graph, data.report);
+  if (data.live) followServer(data.live, app);
 }
 
 start(JSON.parse(byId("data").textContent));

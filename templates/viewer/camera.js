@@ -1,16 +1,10 @@
-// Pan and zoom, by pointer, wheel and key.
+// Which part of the drawing shows, and how large.
 
-const ZOOM = {
-  least: 0.05,
-  legible: 0.42,
-  crowded: 0.6,
-  comfortable: 0.8,
-  fitted: 1.1,
-  most: 2.5,
-  step: 1.25,
-};
-const FRAME_MARGIN = 36;
-const DRAG_THRESHOLD = 4;
+/** At `legible`, the name of a column is 10 pixels high. No view opens smaller. */
+const ZOOM = { least: 0.05, legible: 0.77, fitted: 1.1, most: 2.5, step: 1.25 };
+/** The legend floats in the margin below. */
+const FRAME_MARGINS = { x: [16, 16], y: [18, 52] };
+const AXES = { x: ["width", "clientWidth"], y: ["height", "clientHeight"] };
 
 class Camera {
   x = 0;
@@ -20,8 +14,6 @@ class Camera {
   constructor(viewport, world) {
     this.viewport = viewport;
     this.world = world;
-    viewport.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
-    viewport.addEventListener("pointerdown", (event) => this.#drag(event));
   }
 
   panBy(x, y) {
@@ -38,71 +30,69 @@ class Camera {
     this.panBy((this.x - x) * growth, (this.y - y) * growth);
   }
 
-  scaleToFit({ width, height }) {
-    const { clientWidth, clientHeight } = this.viewport;
-    const scale = Math.min(
-      (clientWidth - 2 * FRAME_MARGIN) / width,
-      (clientHeight - 3 * FRAME_MARGIN) / height,
-    );
-    return Math.min(Math.max(scale, ZOOM.least), ZOOM.fitted);
+  /** Where a box's corner is in the viewport. */
+  pointOf({ x, y }) {
+    return [this.x + x * this.scale, this.y + y * this.scale];
+  }
+
+  /** Pans until the box's corner is at that point of the viewport. */
+  put(box, [x, y]) {
+    const [nowX, nowY] = this.pointOf(box);
+    this.panBy(x - nowX, y - nowY);
+  }
+
+  scaleToFit(box, axes = Object.keys(AXES)) {
+    const scales = axes.map((axis) => {
+      const [before, after] = FRAME_MARGINS[axis];
+      return (this.viewport[AXES[axis][1]] - before - after) / box[AXES[axis][0]];
+    });
+    return Math.max(Math.min(...scales, ZOOM.fitted), ZOOM.least);
   }
 
   centre(box, scale) {
     this.scale = scale;
-    this.x = this.viewport.clientWidth / 2 - (box.x + box.width / 2) * scale;
-    this.y = (this.viewport.clientHeight - FRAME_MARGIN) / 2 - (box.y + box.height / 2) * scale;
-    this.panBy(0, 0);
+    this.#panEach(box, (before, after) => (after - before) / 2);
   }
 
-  /** All of `bounds` if that can be read; if not, the part around `box`, with no empty space to its left. */
-  frame(bounds, box) {
-    const scale = this.scaleToFit(bounds);
-    if (scale >= ZOOM.legible) return this.centre(bounds, scale);
-    this.centre(box, ZOOM.comfortable);
-    this.panBy(Math.min(FRAME_MARGIN - (this.x + bounds.x * this.scale), 0), 0);
-  }
-
-  shows({ x, y, width, height }) {
-    const within = (offset, start, size, room) =>
-      offset + start * this.scale >= 0 && offset + (start + size) * this.scale <= room;
-    return (
-      within(this.x, x, width, this.viewport.clientWidth) &&
-      within(this.y, y, height, this.viewport.clientHeight)
+  /** All of `bounds` if that can be read. If not, `box` and as much of `goal` as fits, with no empty margin. */
+  frame(bounds, goal, box, scale = Math.max(this.scaleToFit(bounds), ZOOM.legible)) {
+    this.centre(box, scale);
+    this.#panEach(bounds, (before, after) =>
+      before + after >= 0 ? (after - before) / 2 : Math.min(-before, Math.max(after, 0)),
     );
+    this.reveal(goal);
+    this.reveal(box);
+  }
+
+  /** Moves a box that has room to spare out of the way of what will open on the right. */
+  leaveRoom(box, width) {
+    this.#panEach(box, (before, after) => -Math.max(Math.min(before, width - after), 0), ["x"]);
   }
 
   /** Pans as little as brings the box into sight. */
   reveal(box) {
-    const shift = (start, size, room) =>
-      Math.max(FRAME_MARGIN - start, Math.min(room - FRAME_MARGIN - start - size, 0));
-    this.panBy(
-      shift(this.x + box.x * this.scale, box.width * this.scale, this.viewport.clientWidth),
-      shift(this.y + box.y * this.scale, box.height * this.scale, this.viewport.clientHeight),
+    this.#panEach(box, (before, after) => Math.max(-before, Math.min(after, 0)));
+  }
+
+  shows(box) {
+    const [x, y] = this.pointOf(box);
+    const { clientWidth, clientHeight } = this.viewport;
+    return (
+      x >= 0 &&
+      y >= 0 &&
+      x + box.width * this.scale <= clientWidth &&
+      y + box.height * this.scale <= clientHeight
     );
   }
 
-  #wheel(event) {
-    event.preventDefault();
-    const { left, top } = this.viewport.getBoundingClientRect();
-    const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
-    // A pinch on a touchpad arrives as a slow wheel with Ctrl held.
-    this.zoomBy(2 ** (-pixels / (event.ctrlKey ? 100 : 400)), event.clientX - left, event.clientY - top);
-  }
-
-  #drag(start) {
-    if (start.button !== 0 || !start.isPrimary) return;
-    const gesture = new AbortController();
-    const listen = (type, listener, capture) =>
-      addEventListener(type, listener, { signal: gesture.signal, capture });
-    let last = start;
-    listen("pointermove", (event) => {
-      const [x, y] = [event.clientX - last.clientX, event.clientY - last.clientY];
-      if (!event.isPrimary || (last === start && Math.hypot(x, y) < DRAG_THRESHOLD)) return;
-      this.panBy(x, y);
-      last = event;
-    });
-    // The click that ends a drag selects nothing. It follows `pointerup` at once.
-    listen("click", (event) => last !== start && event.stopPropagation(), true);
-    for (const type of ["pointerup", "pointercancel"]) listen(type, () => setTimeout(() => gesture.abort()));
+  /** `shift` is given the free room before and after the box on one axis, within the margins. */
+  #panEach(box, shift, axes = Object.keys(AXES)) {
+    const along = (axis) => {
+      if (!axes.includes(axis)) return 0;
+      const [[size, room], [first, last]] = [AXES[axis], FRAME_MARGINS[axis]];
+      const start = this[axis] + box[axis] * this.scale;
+      return shift(start - first, this.viewport[room] - last - start - box[size] * this.scale);
+    };
+    this.panBy(along("x"), along("y"));
   }
 }

@@ -1,7 +1,6 @@
 // Making elements. A string given to these becomes a text node or an attribute's value, never markup.
 
 const byId = (id) => document.getElementById(id);
-const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const classes = (...names) => names.filter(Boolean).join(" ");
 
 function filled(element, attributes, children) {
@@ -9,7 +8,7 @@ function filled(element, attributes, children) {
     if (typeof value === "function") element.addEventListener(name, value);
     else if (value !== undefined) element.setAttribute(name, value);
   }
-  element.append(...children.flat().filter(Boolean));
+  element.append(...children.flat(Infinity).filter(Boolean));
   return element;
 }
 
@@ -36,49 +35,16 @@ function iconName(graph, node) {
   return graph.isLeaf(node) ? "column" : (ICON_OF_ROLE[graph.kind(node).role] ?? "folder");
 }
 
-const STATUS_SIGNS = { added: "+", removed: "−", changed: "~" };
+const STATUS_SIGNS = { added: "+", removed: "−", changed: "~", renamed: "›" };
 
 function statusSign(status) {
   const attributes = { class: `sign ${status}`, title: status, role: "img", "aria-label": status };
   return status && html("span", attributes, STATUS_SIGNS[status]);
 }
 
-const scannedBadge = () => html("span", { class: "badge", title: "A scanner owns this node" }, "scanned");
-
-/** The resource and the parent, which are what tell namesakes apart. */
-function whereabouts(graph, node) {
-  const above = graph.ancestry(node).slice(0, -1);
-  const telling = above.slice(1).slice(graph.isLeaf(node) ? -2 : -1);
-  return [...above.slice(0, 1), ...telling].map((each) => graph.names[each]).join(" › ");
-}
-
-/** A button that stands for a node in a list. */
-function nodeButton(graph, node, choose, ...extras) {
-  const name = html("span", { class: classes("name", graph.status(node)) }, graph.names[node]);
-  return html(
-    "button",
-    { class: "entry", title: graph.path(node), click: () => choose(node) },
-    icon(iconName(graph, node)),
-    html("span", { class: "lines" }, name, html("small", {}, whereabouts(graph, node))),
-    ...extras,
-  );
-}
-
-/** A list that makes its items a page at a time. */
-function pagedList(items, render, pageSize) {
-  const list = html("div", { class: "list" });
-  let shown = 0;
-  const more = html("button", { class: "more", click: () => showPage()[0].focus() });
-  function showPage() {
-    const page = items.slice(shown, (shown += pageSize)).map(render);
-    more.textContent = `Show more (${(items.length - shown).toLocaleString("en")} left)`;
-    more.remove();
-    list.append(...page, ...(shown < items.length ? [more] : []));
-    return page;
-  }
-  showPage();
-  return list;
-}
+const badge = (text, kind, title) => text && html("span", { class: classes("badge", kind), title }, text);
+const externalBadge = () => badge("external", "external", "Someone else, such as a scanner, loads this");
+const memberBadge = (name) => badge(name, "member", "The member of the workspace that owns this");
 
 /** Children that are kept from one drawing to the next, so that the browser need not measure them again. */
 class Layer {

@@ -12,6 +12,15 @@ const EDGE_STYLES = {
   PERSPECTIVE: "perspective",
 };
 
+const distinct = (items) => [...new Set(items)];
+const isData = (style) => style === "direct" || style === "filter";
+
+/** The value that a map has for a key, which `make` gives the first time. */
+function remembered(map, key, make) {
+  if (!map.has(key)) map.set(key, make());
+  return map.get(key);
+}
+
 const fromPool =
   ({ pool, positions }) =>
   (item) =>
@@ -29,16 +38,18 @@ function groupByNode(owners, nodeCount) {
 }
 
 class Graph {
-  #leaves = {};
+  #known = new Map();
 
-  constructor({ nodes, edges, canvases, marks }) {
+  constructor({ nodes, edges, files, canvases, marks }) {
+    const located = (places) => (item) =>
+      fromPool(places)(item).map(([file, line]) => ({ file: files[file][0], url: files[file][1], line }));
     this.size = nodes.name.length;
     this.names = nodes.name;
     this.parents = nodes.parent;
     this.segment = (node) => nodes.segment[node] ?? nodes.name[node];
     this.kind = fromPool(nodes.kind);
     this.facts = fromPool(nodes.facts);
-    this.places = fromPool(nodes.places);
+    this.places = located(nodes.places);
     /** The children of NONE are the resources. */
     this.children = groupByNode(nodes.parent, this.size).of;
     this.cards = Int32Array.from(nodes.parent, (parent, node) => (this.kind(node).leaf ? parent : node));
@@ -49,21 +60,30 @@ class Graph {
     this.edgeStyle = fromPool({ ...edges.type, pool: edges.type.pool.map((type) => EDGE_STYLES[type]) });
     this.externalEdges = new Set(edges.external);
     this.edgeFacts = fromPool(edges.facts);
-    this.edgePlaces = fromPool(edges.places);
+    this.edgePlaces = located(edges.places);
+    this.edgeMember = fromPool(edges.member);
     const direction = (near, ends) => {
       const { items, starts, of } = groupByNode(near, this.size);
-      return { edges: items, starts, edgesAt: of, ends };
+      return { edges: items, starts, edgesAt: of, near, ends };
     };
     this.upstream = direction(edges.target, edges.source);
     this.downstream = direction(edges.source, edges.target);
+    const isWhole = (edge) => !this.isLeaf(this.sources[edge]) || !this.isLeaf(this.targets[edge]);
+    this.joinsWholeTables = this.sources.some((_, edge) => isWhole(edge) && isData(this.edgeStyle(edge)));
 
     this.canvases = canvases;
-    this.isDiff = marks !== null;
+    this.isDiff = marks !== undefined;
     this.nodeMarks = new Map(marks?.nodes);
     this.edgeMarks = new Map(marks?.edges);
     /** The nodes that are marked, and those that a marked edge ends at. */
     this.touched = new Set(this.nodeMarks.keys());
     for (const edge of this.edgeMarks.keys()) this.touched.add(this.targets[edge]);
+    this.aboveTouched = new Set([...this.touched].flatMap((node) => this.ancestry(node)));
+  }
+
+  /** For what is worked out from the graph on first use. */
+  once(key, make) {
+    return remembered(this.#known, key, make);
   }
 
   isLeaf(node) {
@@ -71,11 +91,22 @@ class Graph {
   }
 
   isJob(node) {
-    return JOB_ROLES.has(this.kind(node).role);
+    return node !== NONE && JOB_ROLES.has(this.kind(node).role);
   }
 
   status(node) {
     return this.nodeMarks.get(node)?.status;
+  }
+
+  /** The first change of a renamed node is that of its name. */
+  changesBeyondName(node) {
+    const mark = this.nodeMarks.get(node);
+    return mark ? mark.changes.slice(mark.status === "renamed" ? 1 : 0) : [];
+  }
+
+  /** A change shows on a card even where the column that has it does not. */
+  cardStatus(node) {
+    return this.status(node) ?? (this.aboveTouched.has(node) ? "changed" : undefined);
   }
 
   edgeStatus(edge) {
@@ -83,7 +114,7 @@ class Graph {
   }
 
   leaves(node) {
-    return (this.#leaves[node] ??= [...this.children(node)].filter((child) => this.isLeaf(child)));
+    return this.once(node, () => [...this.children(node)].filter((child) => this.isLeaf(child)));
   }
 
   /** A leaf is a row of its parent's card; any other node is a card of its own. */
@@ -95,10 +126,30 @@ class Graph {
     return this.upstream.edgesAt(node).length + this.downstream.edgesAt(node).length > 0;
   }
 
-  /** Whether it only holds other nodes, as a schema does, and so has no lineage of its own. */
+  /** The children that are not columns. */
+  branches(node) {
+    return [...this.children(node)].filter((child) => !this.isLeaf(child));
+  }
+
+  /** Whether it can be opened to show cards: a schema can, and so can a procedure with statements. */
+  isGroup(node) {
+    return this.children(node).some((child) => !this.isLeaf(child));
+  }
+
+  /** Whether it is a group and no more, as a system or a schema is. */
   isContainer(node) {
-    const children = this.children(node);
-    return children.length > 0 && !this.hasEdges(node) && !children.some((child) => this.isLeaf(child));
+    return this.isGroup(node) && !this.isJob(node) && !this.leaves(node).length;
+  }
+
+  isWithin(node, holder) {
+    let each = node;
+    while (each !== holder && each !== NONE) each = this.parents[each];
+    return each === holder;
+  }
+
+  /** The outermost job that holds a statement or its column. Any other node stands for its own card. */
+  wholeOf(node) {
+    return this.ancestry(node).find((each) => this.isJob(each)) ?? this.cardOf(node);
   }
 
   /** Everything below a node, from the top down. */
@@ -113,7 +164,9 @@ class Graph {
   /** The cards at and below a node, from the top down. */
   cardsUnder(node) {
     const cards = [node, ...this.descendants(node).filter((each) => !this.isLeaf(each))];
-    return cards.filter((each) => each !== NONE && !this.isContainer(each));
+    return cards.filter(
+      (each) => each !== NONE && (!this.isGroup(each) || this.leaves(each).length || this.hasEdges(each)),
+    );
   }
 
   /** From the resource down to the node. */

@@ -1,35 +1,34 @@
 // A layered layout from left to right: ranks by longest path, then sweeps that keep the order with fewest crossings.
 // An arrow that skips columns gets a lane in each, so that it runs between the cards and not behind them.
 
-const COLUMN_GAP = 72;
-const WIDEST_COLUMN_GAP = 240;
-const CARD_GAP = 26;
-const LANE_GAP = 12;
+const COLUMN_GAP = 40;
+const WIDEST_COLUMN_GAP = 150;
+const CARD_GAP = 20;
+const LANE_GAP = 10;
 const LONGEST_LANE = 8;
 const SWEEPS = 8;
 
 /**
- * Gives each box `{node, width, height}` an `x` and a `y`, and each arrow its `lanes`. An arrow is
- * `{from, to, fromY, toY, weight, thickness}`: two boxes, and how far below their tops it joins them.
+ * Gives each box `{id, width, height, apart}` an `x` and a `y`, and each arrow its `lanes`. An arrow is
+ * `{from, to, fromY, toY, weight, thickness, room}`: two boxes, how far below their tops it joins them, and
+ * the width that its label needs. Boxes that are `apart` stand below the others, and do not move them.
  * Returns a memory: given that as `former`, the same boxes keep their order though their sizes change.
  */
 function layOut(boxes, arrows, former) {
   for (const arrow of arrows) arrow.lanes = [];
-  const joining = arrows.filter(({ from, to }) => from !== to);
+  const joining = arrows.filter(({ from, to }) => from !== to && !from.apart && !to.apart);
   const joined = new Set(joining.flatMap(({ from, to }) => [from, to]));
-  const order = topologicalOrder([...joined], joining);
-  const position = new Map(order.map((box, at) => [box, at]));
-  const forward = joining.filter(({ from, to }) => position.get(from) < position.get(to));
-  assignRanks(order, forward);
+  const forward = withoutCycles(joining);
+  assignRanks(topologicalOrder([...joined], forward), forward);
   const columns = columnsWithLanes(
     boxes.filter((box) => joined.has(box)),
-    forward,
+    joining,
   );
   const items = columns.flat();
-  const isSameSet = former?.size === items.length && items.every((item) => former.has(item.node));
-  if (isSameSet) restore(columns, (item) => former.get(item.node).y);
+  const isSameSet = former?.size === items.length && items.every((item) => former.has(item.id));
+  if (isSameSet) restore(columns, (item) => former.get(item.id).y);
   else untangle(columns);
-  if (!isSameSet || items.some((item) => item.height !== former.get(item.node).height)) straighten(columns);
+  if (!isSameSet || items.some((item) => item.height !== former.get(item.id).height)) straighten(columns);
 
   let x = 0;
   for (const column of columns) {
@@ -39,17 +38,31 @@ function layOut(boxes, arrows, former) {
   }
   const bottom = Math.max(0, ...columns.map((column) => column.at(-1).y + column.at(-1).height));
   shelve(
-    boxes.filter((box) => !joined.has(box)),
+    boxes.filter((box) => !joined.has(box) && !box.apart),
     bottom + 2 * CARD_GAP,
-    columns.length,
+    x,
   );
-  return new Map(items.map((item) => [item.node, item]));
+  setApart(boxes, arrows);
+  return new Map(items.map((item) => [item.id, item]));
 }
 
-/** Reverse postorder, in which only the arrows that close a cycle point backwards. A scene has few boxes. */
+/** Of a cycle, the lightest arrow is left out, and so points backwards. A scene has few boxes. */
+function withoutCycles(arrows) {
+  const onward = new Map();
+  const kept = new Set();
+  for (const arrow of arrows.toSorted((a, b) => b.weight - a.weight)) {
+    const reached = new Set([arrow.to]);
+    for (const box of reached) onward.get(box)?.forEach((next) => reached.add(next));
+    if (reached.has(arrow.from)) continue;
+    remembered(onward, arrow.from, () => []).push(arrow.to);
+    kept.add(arrow);
+  }
+  return arrows.filter((arrow) => kept.has(arrow));
+}
+
+/** Reverse postorder. */
 function topologicalOrder(boxes, arrows) {
   const leaving = Map.groupBy(arrows, (arrow) => arrow.from);
-  const fed = new Set(arrows.map((arrow) => arrow.to));
   const seen = new Set();
   const finished = [];
   function visit(box) {
@@ -58,7 +71,7 @@ function topologicalOrder(boxes, arrows) {
     for (const { to } of leaving.get(box) ?? []) visit(to);
     finished.push(box);
   }
-  boxes.toSorted((a, b) => fed.has(a) - fed.has(b)).forEach(visit);
+  boxes.forEach(visit);
   return finished.reverse();
 }
 
@@ -84,18 +97,27 @@ function columnsWithLanes(boxes, arrows) {
     return item;
   }
   boxes.forEach(place);
-  for (const { from, to, fromY, toY, weight, thickness, lanes } of arrows) {
-    const stops = [[from, fromY]];
-    for (let rank = from.rank + 1; rank < to.rank && to.rank - from.rank <= LONGEST_LANE; rank++) {
+  for (const { from, to, fromY, toY, weight, thickness, room, lanes } of arrows) {
+    // An arrow that points backwards runs under both its boxes, so it has a lane in their columns too.
+    const isBackward = to.rank < from.rank;
+    const [first, last] = isBackward ? [to.rank, from.rank] : [from.rank + 1, to.rank - 1];
+    for (let rank = first; rank <= last && last - first < LONGEST_LANE; rank++) {
       lanes.push(
-        place({ node: `${from.node} ${to.node} ${rank}`, rank, width: 0, height: thickness, isLane: true }),
+        place({ id: `${from.id} ${to.id} ${rank}`, rank, width: 0, height: thickness, isLane: true }),
       );
-      stops.push([lanes.at(-1), thickness / 2]);
     }
-    stops.push([to, toY]);
+    const stops = lanes.map((lane) => [lane, thickness / 2]);
+    if (!isBackward) {
+      stops.unshift([from, fromY]);
+      stops.push([to, toY]);
+    } else if (lanes.length) {
+      const under = (box) => ({ other: box, ownY: 0, otherY: box.height + LANE_GAP, weight: 1, room: 0 });
+      lanes[0].before.push(under(to));
+      lanes.at(-1).after.push(under(from));
+    }
     stops.slice(1).forEach(([right, rightY], at) => {
       const [left, leftY] = stops[at];
-      left.after.push({ other: right, ownY: leftY, otherY: rightY, weight });
+      left.after.push({ other: right, ownY: leftY, otherY: rightY, weight, room });
       right.before.push({ other: left, ownY: rightY, otherY: leftY, weight });
     });
   }
@@ -171,7 +193,9 @@ function gapAfter(column) {
   const rises = column.flatMap((item) =>
     item.after.map((tie) => item.y + tie.ownY - tie.other.y - tie.otherY),
   );
-  return Math.round(Math.min(COLUMN_GAP + Math.max(0, ...rises.map(Math.abs)) / 4, WIDEST_COLUMN_GAP));
+  const forLines = Math.min(COLUMN_GAP + Math.max(0, ...rises.map(Math.abs)) / 8, WIDEST_COLUMN_GAP);
+  const forLabels = column.flatMap((item) => item.after.map((tie) => tie.room));
+  return Math.round(Math.max(forLines, ...forLabels));
 }
 
 function crossingsAfter(column) {
@@ -186,12 +210,31 @@ function crossingsAfter(column) {
 }
 
 /** Boxes that nothing joins stand in a grid below the rest. */
-function shelve(boxes, top, columnsAbove) {
-  const floors = Array(Math.max(columnsAbove, Math.ceil(Math.sqrt(boxes.length)))).fill(top);
-  const pitch = Math.max(...boxes.map((box) => box.width)) + (columnsAbove ? COLUMN_GAP : CARD_GAP);
+function shelve(boxes, top, widthAbove) {
+  const pitch = Math.max(1, ...boxes.map((box) => box.width)) + CARD_GAP;
+  const columns = Math.max(Math.floor(widthAbove / pitch), Math.ceil(Math.sqrt(boxes.length / 2)));
+  const floors = Array(Math.min(columns, boxes.length)).fill(top);
   for (const box of boxes) {
     const column = floors.indexOf(Math.min(...floors));
     Object.assign(box, { x: column * pitch, y: floors[column] });
     floors[column] += box.height + CARD_GAP;
+  }
+}
+
+/** Each goes under the column next to the nearest box that it joins, on the side that its arrow asks for. */
+function setApart(boxes, arrows) {
+  const placed = boxes.filter((box) => !box.apart);
+  const main = [...placed];
+  const floor = Math.max(...main.map((box) => box.y + box.height)) + 2 * CARD_GAP;
+  for (const box of boxes.filter((each) => each.apart)) {
+    const fed = arrows.filter(({ from, to }) => from === box && !to.apart).map(({ to }) => to.x);
+    const feeding = arrows
+      .filter(({ from, to }) => to === box && !from.apart)
+      .map(({ from }) => from.x + from.width);
+    if (fed.length) box.x = Math.min(...fed) - 1.5 * COLUMN_GAP - box.width;
+    else box.x = Math.max(0, ...feeding) + 1.5 * COLUMN_GAP;
+    const above = placed.filter((other) => other.x < box.x + box.width && box.x < other.x + other.width);
+    box.y = Math.max(floor, ...above.map((other) => other.y + other.height + CARD_GAP));
+    placed.push(box);
   }
 }

@@ -1,50 +1,64 @@
-// The lines between cards. One stands for an edge, a route through folded jobs, or several that share their ends.
+// The lines between the cards of tables. One stands for a hop, or for several that share their ends.
 
-/** The status of a route, from those of two of its parts. Null if the two never existed together. */
-function routeStatus(first, second) {
-  const both = [first, second];
-  if (both.includes("added") && both.includes("removed")) return null;
-  return ["removed", "added", "changed"].find((status) => both.includes(status));
-}
+/** A filter that reaches this many rows of a card is drawn once, to its title. */
+const ROWS_OF_A_WIDE_FILTER = 3;
 
-/** Each route from a node to the next that is not folded away. */
-function routesFrom(graph, source, { filters, isFolded, trace }) {
-  const routes = [];
-  const passed = new Set();
-  const pending = [{ target: source, style: "direct", external: true, lit: trace !== null }];
-  for (const before of pending) {
-    for (const edge of graph.downstream.edgesAt(before.target)) {
-      const target = graph.targets[edge];
-      const style = graph.edgeStyle(edge) === "direct" ? before.style : graph.edgeStyle(edge);
-      const status = routeStatus(before.status, graph.edgeStatus(edge));
-      if (status === null || (style === "filter" && !filters)) continue;
-      const external = before.external && graph.externalEdges.has(edge);
-      const route = { target, style, status, external, lit: before.lit && trace.litEdges[edge] === 1 };
-      if (!isFolded(target)) {
-        routes.push(route);
-      } else if (!passed.has(JSON.stringify(route))) {
-        passed.add(JSON.stringify(route));
-        pending.push(route);
-      }
-    }
-  }
-  return routes;
-}
+const footerId = (card) => `footer ${card}`;
 
-/** `cards` maps each card to its rows. An edge of a column that does not show is drawn from its card's title. */
-function linksBetween(graph, cards, options) {
-  const shown = new Set([...cards.values()].flat());
-  const anchor = (node) => (shown.has(node) ? node : graph.cardOf(node));
+/**
+ * `cards` maps each node to its card. `passes` are what to draw: each has `follows`, for hops downstream from
+ * the cards, or else `hops` and their `direction`; and `lit`. A column that does not show hands its lines to
+ * its card's footer, if that stands for it, or to the title.
+ */
+function linksBetween(graph, cards, isFolded, passes) {
+  const shown = new Set([...cards.values()].flatMap((card) => card.rows));
+  const anchor = (node) => {
+    const card = cards.get(graph.cardOf(node));
+    return shown.has(node) ? node : card.footer?.standsFor?.has(node) ? footerId(card.id) : card.id;
+  };
+  const starts = [...cards.keys()].flatMap((card) => [card, ...graph.leaves(card)]);
   const links = new Map();
-  for (const card of cards.keys()) {
-    for (const source of [card, ...graph.leaves(card)]) {
-      for (const { target, style, status, external, lit } of routesFrom(graph, source, options)) {
-        const [from, to] = [anchor(source), anchor(target)];
-        if (!cards.has(graph.cardOf(target)) || (from === to && source !== target)) continue;
-        const key = `${from} ${to} ${style} ${status} ${external}`;
-        if (!links.get(key)?.lit) links.set(key, { from, to, style, status, external, lit });
-      }
+  for (const { follows, hops, direction, lit } of passes) {
+    for (const hop of hops ??
+      starts.flatMap((start) => hopsFrom(graph, start, graph.downstream, { follows, isFolded }))) {
+      const { style, status, external } = hop;
+      const [source, target] = direction === "upstream" ? [hop.end, hop.start] : [hop.start, hop.end];
+      if (!cards.has(graph.cardOf(source)) || !cards.has(graph.cardOf(target))) continue;
+      const [from, to] = [anchor(source), anchor(target)];
+      if (from === to && source !== target) continue;
+      const key = `${from} ${to} ${style} ${status} ${external}`;
+      const isExact = from === source && to === target;
+      const made = () => ({
+        from,
+        to,
+        card: graph.cardOf(target),
+        style,
+        status,
+        external,
+        lit,
+        isExact,
+        hop,
+      });
+      remembered(links, key, made).lit ||= lit;
     }
   }
-  return [...links.values()];
+  return withoutCoveredFilters(withWideFiltersMerged([...links.values()]));
 }
+
+function withWideFiltersMerged(links) {
+  const fanOf = (link) =>
+    link.style === "filter" ? `${link.from} ${link.card} ${link.status} ${link.external} ${link.lit}` : link;
+  return [...Map.groupBy(links, fanOf).values()].flatMap((fan) =>
+    fan.length < ROWS_OF_A_WIDE_FILTER ? fan : { ...fan[0], to: fan[0].card },
+  );
+}
+
+/** A direct line would hide a filter that has the same two ends. */
+function withoutCoveredFilters(links) {
+  const endsOf = ({ from, to }) => `${from} ${to}`;
+  const direct = new Set(links.filter(({ style }) => style === "direct").map(endsOf));
+  return links.filter((link) => link.style !== "filter" || link.status || !direct.has(endsOf(link)));
+}
+
+/** Which lines stay when there are too many. No filter ever takes the place of a direct line. */
+const linkRank = ({ style, lit, status }) => 4 * (style === "direct") + 2 * lit + Boolean(status);

@@ -1,75 +1,73 @@
-// The right side: what is known of the selected node, and where it is written.
+// The right side: the answer about the selected node, and then what else is known of it.
 
-const PANEL_PAGE = 12;
+const PANEL_PAGE = 8;
+const DEEPEST_INDENT = 5;
 const ROUTE_NOTES = { filter: "filter", table: "whole table", model: "model" };
 
 const section = (title, ...children) =>
-  children.flat().some(Boolean) && html("section", {}, html("h3", {}, title), ...children);
-const badge = (text) => text && html("span", { class: "badge" }, text);
-const logicBlocks = ({ logic }) => logic.map((text) => html("pre", {}, text));
-const paragraphs = ({ description }) => description.map((text) => html("p", {}, text));
-const placeLines = (places) => places.map((place) => html("code", { class: "place" }, place));
+  children.flat().some(Boolean) && html("section", { "aria-label": title }, html("h3", {}, title), children);
+const countBadge = (items) => html("span", { class: "count" }, formatted(items.length));
 
-function attributeTable({ attributes }) {
-  const rows = attributes.flatMap(([name, values]) => [
-    html("dt", {}, name),
-    html("dd", {}, values.join("\n")),
-  ]);
-  return rows.length > 0 && html("dl", {}, rows);
-}
-
-function changeLines(mark) {
-  return (mark?.changes ?? []).map(([what, before, after]) =>
-    html(
-      "div",
-      { class: "change" },
-      html("small", {}, what),
-      before.map((value) => html("del", {}, value)),
-      after.map((value) => html("ins", {}, value)),
-    ),
-  );
+function listSection(title, items, render) {
+  if (!items.length) return null;
+  const { element } = new LazyList(items, render, PANEL_PAGE);
+  return html("section", { "aria-label": title }, html("h3", {}, title, countBadge(items)), element);
 }
 
 class Panel {
+  #subject;
+
   constructor(graph, actions) {
     this.graph = graph;
     this.actions = actions;
     this.element = byId("panel");
   }
 
-  show(node, trace) {
-    const hadFocus = this.element.contains(document.activeElement);
-    this.element.hidden = node === NONE;
-    this.element.replaceChildren(...(node === NONE ? [] : this.#parts(node, trace).filter(Boolean)));
-    if (hadFocus) (node === NONE ? byId("stage") : this.element).focus();
+  /** The panel is there before it is filled, so that the stage knows its room. */
+  makeRoom(node) {
+    this.element.classList.toggle("empty", node === NONE);
   }
 
-  #parts(node, trace) {
+  /** `trace` is null for a container. `isInFocus` says that the stage shows this node and no more. */
+  show(node, trace, { jobs, filters }, isInFocus) {
+    const subject = [node, jobs, filters, isInFocus];
+    if (String(subject) === String(this.#subject)) return;
+    const hadFocus = this.element.contains(document.activeElement);
+    const top = node === this.#subject?.[0] ? this.element.scrollTop : 0;
+    this.#subject = subject;
+    const parts =
+      node === NONE
+        ? [html("p", { class: "hint" }, "Select a column to see where it comes from and what it feeds.")]
+        : [this.#header(node, isInFocus), ...this.#sections(node, trace, { jobs, filters })];
+    this.element.replaceChildren(...parts.filter(Boolean));
+    this.element.scrollTop = top;
+    if (hadFocus) (node === NONE ? byId("stage") : this.element).focus({ preventScroll: true });
+  }
+
+  #sections(node, trace, settings) {
     const { graph } = this;
-    const facts = graph.facts(node);
     return [
-      this.#header(node),
-      section("Changed", changeLines(graph.nodeMarks.get(node))),
-      section("Description", paragraphs(facts)),
-      section("Logic", logicBlocks(facts)),
-      section("Attributes", attributeTable(facts)),
+      ...(graph.isDiff ? this.#changes(node) : []),
+      ...(graph.isLeaf(node) ? this.#ofColumn(trace, settings.jobs) : this.#ofHolder(node, settings)),
+      section("Logic", logicBlocks(graph.facts(node).logic)),
+      section("Attributes", attributeTable(attributesInForce(graph, node), this.actions.search)),
       section(
         graph.status(node) === "removed" ? "Was written in" : "Written in",
-        placeLines(graph.places(node)),
+        graph.places(node).map(placeElement),
       ),
-      this.#edges("Edges in", node, graph.upstream),
-      this.#edges("Edges out", node, graph.downstream),
-      trace && this.#reach("Upstream", trace.upstream),
-      trace && this.#reach("Downstream", trace.downstream),
-      trace?.formerUpstream && this.#reach("No longer upstream", trace.formerUpstream, trace.upstream),
-      trace?.formerDownstream &&
-        this.#reach("No longer downstream", trace.formerDownstream, trace.downstream),
+      ...(trace
+        ? DIRECTIONS.flatMap((direction) => [
+            this.#lost(trace, direction),
+            this.#everything(trace, direction),
+          ])
+        : []),
     ];
   }
 
-  #header(node) {
+  #header(node, isInFocus) {
     const { graph, actions } = this;
     const { type, layer, external, generated } = graph.kind(node);
+    const { datatype, description } = graph.facts(node);
     const close = {
       class: "tool",
       "aria-label": "Close",
@@ -78,11 +76,12 @@ class Panel {
     };
     const labels = [
       type,
-      ...graph.facts(node).datatype,
-      layer,
-      external && "scanned",
+      ...datatype,
+      layer !== "Physical" && layer,
       generated && "generated",
+      graph.status(node),
     ];
+    const focus = { class: "action", click: () => actions.focus(node) };
     return html(
       "header",
       {},
@@ -98,52 +97,176 @@ class Panel {
         { class: "path" },
         graph.ancestry(node).map((each) => html("span", {}, `/${graph.segment(each)}`)),
       ),
-      html("div", { class: "badges" }, [...labels, graph.status(node)].map(badge)),
-      html("button", { class: "action", click: () => actions.focus(node) }, "Show only this lineage"),
+      html(
+        "div",
+        { class: "badges" },
+        labels.map((text) => badge(text)),
+        external && externalBadge(),
+        membersOf(graph, node).map(memberBadge),
+      ),
+      paragraphs(description),
+      !isInFocus && html("button", focus, graph.isGroup(node) ? "Open" : "Show only this lineage"),
     );
   }
 
-  #edges(title, node, { edgesAt, ends }) {
+  #entry(node, ...extras) {
+    return nodeEntry(this.graph, node, this.actions.choose, extras);
+  }
+
+  #hop(hop, direction, ...notes) {
+    return hopElement(this.graph, hop, direction, this.actions.choose, ...notes);
+  }
+
+  /** An edge whose logic has changed comes first. Edges that only come or go follow the node's own change. */
+  #changes(node) {
     const { graph } = this;
-    const entry = (edge) => {
-      const [other, facts] = [ends[edge], graph.edgeFacts(edge)];
+    const [into, outOf] = DIRECTIONS.map((direction) => changedHops(graph, node, direction));
+    const edges = (title, hops, direction, preposition) =>
+      listSection(title, hops, (hop) =>
+        this.#hop(
+          hop,
+          direction,
+          hop.style === "filter" && "filter",
+          hop.start !== node && `${preposition} ${graph.names[hop.start]}`,
+        ),
+      );
+    const own = section("Changed", changeLines(graph.nodeMarks.get(node)?.changes ?? []));
+    const ofEdges = [
+      edges("Changed edges in", into, "upstream", "into"),
+      edges("Changed edges out", outOf, "downstream", "from"),
+    ];
+    return into[0]?.status === "changed" ? [ofEdges[0], own, ofEdges[1]] : [own, ...ofEdges];
+  }
+
+  #ofColumn(trace, jobs) {
+    const { graph } = this;
+    const [upstream, downstream] = DIRECTIONS.map((direction) =>
+      asidesOf(trace, direction, jobs).filter(({ status }) => status !== trace.absent),
+    );
+    const models = (hops, direction) =>
+      hops.filter(({ style }) => !isData(style)).map((hop) => [hop, direction]);
+    const reports = trace
+      .whole("downstream")
+      .nodes.filter((node) => graph.kind(node).role.startsWith("report"));
+    return [
+      this.#origins(trace),
+      this.#route("Route upstream", trace, "upstream", jobs),
+      this.#route("Route downstream", trace, "downstream", jobs),
+      listSection("Reports reached", reports, (node) => this.#reached(trace.whole("downstream"), node)),
+      this.#filters("Filtered by", upstream, "upstream"),
+      this.#filters("Filters", downstream, "downstream"),
+      listSection("Models", [...models(upstream, "upstream"), ...models(downstream, "downstream")], (each) =>
+        this.#hop(...each),
+      ),
+    ];
+  }
+
+  #origins(trace) {
+    const { graph } = this;
+    const origin = (node) => {
+      const { external, generated } = graph.kind(node);
+      const isWhole = trace.direct.upstream.routes[node] === BY_TABLE;
+      const marks = [
+        external && externalBadge(),
+        membersOf(graph, node).map(memberBadge),
+        badge(generated && "generated"),
+        badge(isWhole && "whole table"),
+      ];
       return html(
         "div",
-        { class: "edge", tabindex: -1 },
-        nodeButton(
-          graph,
-          other,
-          this.actions.choose,
-          badge(graph.edgeType(edge)),
-          statusSign(graph.edgeStatus(edge)),
-        ),
-        // The column of a job that feeds this node holds the logic of all the flows through it.
-        ends === graph.sources && graph.isJob(other) && logicBlocks(graph.facts(other)),
-        changeLines(graph.edgeMarks.get(edge)),
-        paragraphs(facts),
-        logicBlocks(facts),
-        attributeTable(facts),
-        placeLines(graph.edgePlaces(edge)),
+        { class: "hop" },
+        this.#entry(node, marks),
+        generated && logicBlocks(graph.facts(node).logic),
       );
     };
-    const edges = [...edgesAt(node)];
-    return edges.length > 0 && countedSection(title, edges, entry);
+    const none = graph.kind(trace.node).generated
+      ? "It is generated, from no other column."
+      : "No other column feeds it.";
+    return (
+      listSection("Original sources", originalSources(trace), origin) ??
+      section("Original sources", html("p", { class: "hint" }, none))
+    );
   }
 
-  #reach(title, reach, except) {
-    const nodes = except ? reach.nodes.filter((node) => !except.has(node)) : reach.nodes;
-    const note = (node) => badge(ROUTE_NOTES[ROUTES[reach.routes[node]]]);
-    const entry = (node) => nodeButton(this.graph, node, this.actions.choose, note(node));
-    return nodes.length > 0 && countedSection(title, nodes, entry);
+  #route(title, trace, direction, jobs) {
+    return listSection(title, directRoute(trace, direction, jobs), ({ hop, level, forks, repeated }) => {
+      const element = this.#hop(hop, direction, repeated && "see above");
+      element.classList.add("step", forks ? "forks" : "continues");
+      element.style.setProperty("--level", Math.min(level, DEEPEST_INDENT));
+      return element;
+    });
   }
-}
 
-function countedSection(title, items, render) {
-  const count = html("span", { class: "count" }, items.length.toLocaleString("en"));
-  return html(
-    "section",
-    { "aria-label": title },
-    html("h3", {}, title, count),
-    pagedList(items, render, PANEL_PAGE),
-  );
+  /** Each column once, however many steps of the route it filters. */
+  #filters(title, asides, direction) {
+    const byEnd = Map.groupBy(
+      asides.filter(({ style }) => style === "filter"),
+      ({ end }) => end,
+    );
+    const merged = (hops) => ({ ...hops[0], arrivals: hops.flatMap(({ arrivals }) => arrivals) });
+    return listSection(title, [...byEnd.values()], (hops) => this.#hop(merged(hops), direction));
+  }
+
+  #ofHolder(node, settings) {
+    const { graph } = this;
+    const { reads, feeds } = neighboursOf(graph, node, settings);
+    const neighbour = ([other, tally]) =>
+      html(
+        "div",
+        { class: "hop" },
+        this.#entry(other, statusSign(tally.status)),
+        html(
+          "div",
+          { class: "remarks" },
+          html("span", {}, tally.words),
+          tally.external && externalBadge(),
+          membersOf(graph, other).map(memberBadge),
+        ),
+      );
+    const nothing = (title) => section(title, html("p", { class: "hint" }, "Nothing outside itself."));
+    const options = {
+      follows: (edge) => settings.filters || graph.edgeStyle(edge) !== "filter",
+      isFolded: () => false,
+    };
+    const ownEdges = (title, direction) =>
+      listSection(title, hopsFrom(graph, node, graph[direction], options), (hop) =>
+        this.#hop(hop, direction, hop.style === "filter" && "filter"),
+      );
+    return [
+      listSection("Reads", reads, neighbour) ?? nothing("Reads"),
+      listSection("Feeds", feeds, neighbour) ?? nothing("Feeds"),
+      ownEdges("Edges into the whole", "upstream"),
+      ownEdges("Edges out of the whole", "downstream"),
+      listSection(
+        "Holds",
+        graph.isJob(node) ? partsOfGroup(graph, node, Infinity) : graph.branches(node),
+        (each) => this.#entry(each),
+      ),
+    ];
+  }
+
+  #reached(reach, node) {
+    return this.#entry(node, badge(ROUTE_NOTES[ROUTES[reach.routes[node]]]));
+  }
+
+  #lost({ sides: [now, former], absent }, direction) {
+    const lost =
+      former && absent === "removed"
+        ? former[direction].nodes.filter((node) => !now[direction].has(node))
+        : [];
+    return listSection(`No longer ${direction}`, lost, (node) => this.#entry(node));
+  }
+
+  /** All that `impact` finds. It is walked only when it is opened. */
+  #everything(trace, direction) {
+    const heading = html("h3", {}, `Everything ${direction}`);
+    const details = html("details", { "aria-label": heading.textContent }, html("summary", {}, heading));
+    const fill = () => {
+      const reach = trace.whole(direction);
+      heading.append(countBadge(reach.nodes));
+      details.append(new LazyList(reach.nodes, (node) => this.#reached(reach, node), 3 * PANEL_PAGE).element);
+    };
+    details.firstChild.addEventListener("click", fill, { once: true });
+    return details;
+  }
 }

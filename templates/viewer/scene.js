@@ -1,23 +1,23 @@
-// What is drawn: a bounded part of the graph, so that the cost of a click does not grow with the project.
+// The scene of some tables: a bounded part of the graph, so that the cost of a click does not grow with the project.
+//
+// A scene has `cards` and `links`. A card has an `id`, a `node`, `rows` and perhaps a `footer`. A link joins two
+// ids: of a card, of a row, which is its node, or of a footer.
 
-const LIMITS = { cards: 80, tracedCards: 24, rows: 320, rowsOfCard: 24, rowsOfOpenCard: 300, links: 1000 };
-/** A view with more columns than this starts with titles alone. */
-const ROWS_AT_A_GLANCE = 200;
+const LIMITS = {
+  cards: 100,
+  visitors: 16,
+  rows: 600,
+  rowsOfCard: 24,
+  rowsOfOpenCard: 300,
+  asideRows: 2,
+  links: 1000,
+};
 
 /** The first `most` by preference, in their own order. */
 function preferred(items, most, rank) {
   if (items.length <= most) return items;
   const kept = new Set(items.toSorted((a, b) => rank(b) - rank(a)).slice(0, most));
   return items.filter((item) => kept.has(item));
-}
-
-function usualRowCount(graph, card) {
-  return Math.min(graph.leaves(card).length, LIMITS.rowsOfCard);
-}
-
-function withinRowLimit(graph, cards) {
-  let rows = 0;
-  return cards.filter((card) => (rows += usualRowCount(graph, card)) <= LIMITS.rows);
 }
 
 /** As declared, except that a job's columns follow those that they feed, so that their lines do not cross. */
@@ -27,54 +27,130 @@ function leavesInDrawingOrder(graph, card) {
   return graph.isJob(card) ? leaves.sort((a, b) => fed(a) - fed(b)) : leaves;
 }
 
-/** `opened` holds the cards whose every column was asked for. */
-function buildScene(graph, scope, state, trace, opened) {
+const endsOfAsides = (asides) => new Set(asides.flatMap(({ hops }) => hops.map(({ end }) => end)));
+
+/** One column's own view has only its lineage on each card, and sums up the filters in the footer. */
+function lineageRows(graph, scope, card, isOpen, asideEnds) {
+  const leaves = leavesInDrawingOrder(graph, card);
+  const direct = preferred(
+    leaves.filter((leaf) => scope.lineage.has(leaf)),
+    LIMITS.rowsOfOpenCard,
+    () => 0,
+  );
+  const aside = leaves.filter((leaf) => asideEnds.has(leaf) && !scope.lineage.has(leaf));
+  if (isOpen || aside.length <= LIMITS.asideRows)
+    return { rows: [...direct, ...aside.slice(0, LIMITS.rowsOfOpenCard)] };
+  const filters = scope.asides[0].hops.some(({ end }) => end === aside[0]);
+  const text = counted(aside.length, filters ? "filter column" : "filtered column");
+  return { rows: direct, footer: { text, opens: true, standsFor: new Set(aside) } };
+}
+
+/** `trace` is that of the selection, if there is one. `opened` holds the cards whose every column was asked for. */
+function tableScene(graph, scope, { columns, jobs, filters }, { trace, opened }) {
+  const { lineage } = scope;
   const selectedCard = trace ? graph.cardOf(trace.node) : NONE;
-  const isFolded = (node) => !state.jobs && graph.isJob(node) && graph.cardOf(node) !== selectedCard;
+  const hides = scope.hides ?? ((card) => !jobs && graph.isJob(card));
+  const isFolded = (node) => hides(graph.cardOf(node)) && graph.cardOf(node) !== selectedCard;
   const wanted = scope.cards.filter((card) => !isFolded(card));
-  const traced = trace?.cards.filter((card) => !isFolded(card)) ?? [];
+  const own = new Set(wanted.slice(0, LIMITS.cards));
+  const tracesColumn = trace !== null && graph.isLeaf(trace.node);
+  const traced = trace && !scope.isColumn ? trace.cards.filter((card) => !isFolded(card)) : [];
+  const nearest = (direction) =>
+    trace.cardsTowards[direction].filter((card) => !isFolded(card)).slice(0, LIMITS.visitors / 2);
+  const visitors = traced.length ? [selectedCard, ...DIRECTIONS.flatMap(nearest)] : [];
 
-  const first = wanted.slice(0, LIMITS.cards);
-  const rowCount = first.reduce((sum, card) => sum + usualRowCount(graph, card), 0);
-  const columns = state.columns ?? (scope.wantsColumns || rowCount <= ROWS_AT_A_GLANCE);
-  const own = new Set(columns ? withinRowLimit(graph, first) : first);
-  const visitors = traced
-    .slice(0, LIMITS.cards)
-    .filter((card) => !own.has(card))
-    .slice(0, LIMITS.tracedCards);
+  const asidesOfSelection = () =>
+    DIRECTIONS.map((direction) => ({ direction, hops: asidesOf(trace, direction, jobs) }));
+  const asides = trace === null ? [] : trace === lineage ? scope.asides : asidesOfSelection();
+  const [asideEnds, scopeAsideEnds] = [endsOfAsides(asides), endsOfAsides(scope.asides ?? [])];
+  const toneOf = (node) => {
+    if (!trace) return scope.marked?.has(node) ? "lit" : undefined;
+    return trace.has(node) ? "lit" : asideEnds.has(node) ? "aside" : undefined;
+  };
+  const isKept = (leaf) => (tracesColumn && trace.has(leaf)) || scope.pinned?.has(leaf);
+  const rank = (leaf) =>
+    16 * (leaf === trace?.node) +
+    8 * Boolean(isKept(leaf)) +
+    4 * graph.touched.has(leaf) +
+    2 * asideEnds.has(leaf) +
+    graph.hasEdges(leaf);
 
-  const isLit = (node) => trace?.has(node) ?? false;
-  const rank = (node) =>
-    8 * (node === trace?.node) + 4 * isLit(node) + 2 * graph.touched.has(node) + graph.hasEdges(node);
-  // Traced columns show even on a closed card, while there is room for them, the nearest cards first.
-  const showsTraced = new Set(withinRowLimit(graph, traced.slice(0, LIMITS.cards)));
-  const tracesOneColumn = trace !== null && graph.isLeaf(trace.node);
-
+  let room = LIMITS.rows;
   function rowsOf(card) {
+    if (scope.isColumn && !columns && card !== trace?.node)
+      return lineageRows(graph, scope, card, opened.has(card), scopeAsideEnds);
     const leaves = leavesInDrawingOrder(graph, card);
-    if (opened.has(card)) return preferred(leaves, LIMITS.rowsOfOpenCard, rank);
-    const showsAll = card === selectedCard || (columns && own.has(card));
-    const showsLit = tracesOneColumn || showsTraced.has(card);
-    const shows = (leaf) => (showsAll && !scope.hidden?.has(leaf)) || (showsLit && isLit(leaf));
-    return preferred(leaves.filter(shows), LIMITS.rowsOfCard, rank);
+    const isOpen = opened.has(card);
+    const isPicked = card === lineage?.node || (card === selectedCard && !scope.pinned?.has(trace.node));
+    const showsAll = isPicked || (columns && own.has(card) && room > 0 && !scope.apart?.has(card));
+    const shown = leaves.filter((leaf) => isOpen || (showsAll && !scope.hidden?.has(leaf)) || isKept(leaf));
+    const rows = preferred(shown, isOpen ? LIMITS.rowsOfOpenCard : LIMITS.rowsOfCard, rank);
+    const more = leaves.length - rows.length;
+    room -= rows.length;
+    return {
+      rows,
+      footer: rows.length > 0 && more > 0 && { text: counted(more, "more column"), opens: !isOpen },
+    };
   }
 
-  const rows = new Map([...own, ...visitors].map((card) => [card, rowsOf(card)]));
-  const links = linksBetween(graph, rows, { filters: state.filters, isFolded, trace });
-  const litCards = new Set(traced);
-  return {
-    columns,
-    cards: [...rows].map(([node, shown]) => ({
+  const litCards = new Set([...(trace?.cards ?? []), ...[...asideEnds].map((node) => graph.cardOf(node))]);
+  const cards = new Map(
+    [...new Set([...own, ...visitors])].map((node) => [
       node,
-      rows: shown,
-      rowsLeftOut: graph.leaves(node).length - shown.length,
-      lit: litCards.has(node),
-      // So that a change shows even where its column does not.
-      status:
-        graph.status(node) ?? (graph.leaves(node).some((leaf) => graph.status(leaf)) ? "changed" : undefined),
-    })),
-    links: preferred(links, LIMITS.links, (link) => 2 * link.lit + Boolean(link.status)),
-    cardsLeftOut: traced.length + wanted.filter((card) => !litCards.has(card)).length - rows.size,
+      {
+        id: node,
+        node,
+        ...rowsOf(node),
+        lit: litCards.has(node),
+        apart: scope.apart?.has(node),
+        status: graph.cardStatus(node),
+      },
+    ]),
+  );
+  const links = linksOfScene(graph, scope, cards, isFolded, { trace, asides, filters });
+  return {
+    jobs,
+    columns,
+    cards: [...cards.values()],
+    links: preferred(links, LIMITS.links, linkRank),
+    cardsLeftOut: Math.max(
+      scope.cardsLeftOut ?? 0,
+      new Set([...wanted, ...traced, ...cards.keys()]).size - cards.size,
+    ),
     linksLeftOut: Math.max(links.length - LIMITS.links, 0),
+    tablesFolded: scope.tablesFolded,
+    goal: scope.goal,
+    isWhole: scope.isWhole ?? wanted.length <= LIMITS.cards,
+    tracing: trace !== null,
+    toneOf,
   };
+}
+
+function linksOfScene(graph, scope, cards, isFolded, { trace, asides, filters }) {
+  const inLineage = (edge) => scope.lineage.directEdges[edge] === 1;
+  const isWanted = (edge) => filters || graph.edgeStyle(edge) !== "filter";
+  const isDrawn = scope.lineage ? inLineage : isWanted;
+  const isLit = (edge) => trace.directEdges[edge] === 1 && (!scope.isColumn || inLineage(edge));
+  const isOwnSelection = trace === scope.lineage;
+  const links = linksBetween(graph, cards, isFolded, [
+    ...(isOwnSelection ? [] : [{ follows: isDrawn }, ...(scope.asides ?? [])]).map((pass) => ({
+      ...pass,
+      lit: false,
+    })),
+    ...(trace ? [{ follows: isLit, lit: true }] : []),
+    ...(isOwnSelection || !scope.isColumn ? asides : []).map((pass) => ({ ...pass, lit: true })),
+  ]);
+  for (const link of scope.tablesFolded ? links : []) {
+    const tables = new Set(
+      partsOfHop(link.hop)
+        .between.filter((node) => !graph.isJob(node))
+        .map((node) => graph.cardOf(node)),
+    );
+    if (tables.size)
+      Object.assign(link, {
+        label: `+${formatted(tables.size)}`,
+        words: `By way of ${counted(tables.size, "table")}`,
+      });
+  }
+  return scope.isSparse ? links.filter((link) => link.isExact || link.lit || link.status) : links;
 }

@@ -1,41 +1,97 @@
-// Which cards a view is about, the most wanted first: a node's lineage, a canvas, the changes, or everything.
+// Which tables a view is about, the most wanted first: a node's lineage, a canvas, the changes, what a search
+// found, or all of them. A scope has `cards`, and may have `pinned` columns that show even on a closed card.
+// One that `isSparse` draws no lines for the columns that it leaves out.
 
-function scopeOf(graph, { focus, canvas, everything, filters }) {
-  if (focus !== NONE) return focusScope(graph, focus, filters);
-  if (canvas) {
-    const cards = new Set(canvas.placed.flatMap((node) => graph.cardsUnder(node)));
-    const hidden = new Set(canvas.hidden);
-    return { title: canvas.name, cards: [...cards].filter((card) => !hidden.has(card)), hidden };
-  }
-  if (graph.isDiff && !everything)
-    return { title: "Changes", cards: changedCards(graph), wantsColumns: true };
-  const joined = cardsOfEdges(graph, graph.sources.keys());
-  return { title: "All lineage", cards: joined.size ? [...joined] : graph.cardsUnder(NONE) };
+/** The most cards in each direction of a lineage, and beside it. */
+const REACH = { column: { upstream: 60, downstream: 24 }, table: { upstream: 16, downstream: 16 }, apart: 6 };
+
+function canvasScope(graph, canvas) {
+  const cards = new Set(canvas.placed.flatMap((node) => graph.cardsUnder(node)));
+  const hidden = new Set(canvas.hidden);
+  return { cards: [...cards].filter((card) => !hidden.has(card)), hidden };
 }
 
-function focusScope(graph, node, filters) {
-  const name = graph.names[node];
-  if (graph.isContainer(node)) return { title: name, cards: graph.cardsUnder(node) };
-  return {
-    title: `Lineage of ${name}`,
-    cards: new Trace(graph, node, { filters }).cards,
-    wantsColumns: true,
-  };
+function wholeScope(graph) {
+  return graph.once("whole scope", () => {
+    const flows = flowsBetweenCards(graph, { jobs: true, filters: true });
+    const joined = new Set(flows.flatMap(({ from, to }) => [from, to]));
+    return { cards: joined.size ? [...joined] : graph.cardsUnder(NONE) };
+  });
 }
 
-function cardsOfEdges(graph, edges) {
-  const cards = new Set();
-  for (const edge of edges)
-    cards.add(graph.cardOf(graph.sources[edge])).add(graph.cardOf(graph.targets[edge]));
-  return cards;
+function foundScope(graph, nodes) {
+  const cards = new Set(nodes.filter((node) => !graph.isContainer(node)).map((node) => graph.cardOf(node)));
+  const pinned = new Set(nodes);
+  return { cards: [...cards], pinned, marked: pinned };
 }
 
-/** Those with a mark, then those that a marked node is joined to. */
-function changedCards(graph) {
-  const marked = [...graph.nodeMarks.keys()];
-  const near = marked.flatMap((node) => [...graph.upstream.edgesAt(node), ...graph.downstream.edgesAt(node)]);
-  const own = [...new Set(marked.map((node) => graph.cardOf(node)))].filter(
-    (card) => !graph.isContainer(card),
+/** What is marked, both ends of each marked edge, and the columns that a marked column is joined to. */
+function changesScope(graph) {
+  return graph.once("changes scope", () => {
+    const pinned = new Set(graph.touched);
+    for (const edge of graph.edgeMarks.keys()) pinned.add(graph.sources[edge]);
+    for (const node of pinned) {
+      if (!graph.isJob(node) && !graph.status(node)) continue;
+      for (const way of [graph.upstream, graph.downstream]) {
+        for (const edge of way.edgesAt(node))
+          if (graph.edgeStyle(edge) === "direct") pinned.add(way.ends[edge]);
+      }
+    }
+    // A schema that comes or goes with its tables needs no card of its own.
+    const needsCard = (card) =>
+      !graph.isContainer(card) || graph.hasEdges(card) || graph.nodeMarks.get(card)?.changes.length;
+
+    return {
+      cards: distinct([...pinned].map((node) => graph.cardOf(node))).filter(needsCard),
+      pinned,
+      isSparse: true,
+    };
+  });
+}
+
+/** The upstream cards that a shortened trace keeps: those of the original sources, and those nearest to it. */
+function endsOfRoute(trace) {
+  const { graph } = trace;
+  const options = { follows: directEdgeTest(trace), isFolded: (node) => graph.isJob(node), around: true };
+  const nearest = hopsFrom(graph, trace.node, graph.upstream, options).map(({ end }) => end);
+  return new Set([...originalSources(trace), ...nearest].map((node) => graph.cardOf(node)));
+}
+
+/** The direct lineage, with the tables that only filter it, or that it only filters, `apart`. */
+function lineageScope(trace, { jobs, shortened }) {
+  const { graph, node } = trace;
+  const [own, isColumn] = [graph.cardOf(node), graph.isLeaf(node)];
+  const kept = shortened ? endsOfRoute(trace) : null;
+  const between = new Set(
+    kept ? trace.cardsTowards.upstream.filter((card) => card !== own && !kept.has(card)) : [],
   );
-  return [...new Set([...cardsOfEdges(graph, graph.edgeMarks.keys()), ...own, ...cardsOfEdges(graph, near)])];
+  const hides = (card) =>
+    between.has(card) || (!jobs && graph.isJob(card) && card !== own && !kept?.has(card));
+  const [upstream, downstream] = DIRECTIONS.map((direction) =>
+    trace.cardsTowards[direction].filter((card) => card !== own && !hides(card)),
+  );
+  const most = isColumn ? REACH.column : REACH.table;
+  const cards = new Set([own, ...upstream.slice(0, most.upstream), ...downstream.slice(0, most.downstream)]);
+
+  const asides = DIRECTIONS.map((direction) => ({
+    direction,
+    hops: asidesOf(trace, direction, jobs).filter(({ start }) => cards.has(graph.cardOf(start))),
+  }));
+  const others = asides.map(({ hops }) =>
+    [...new Set(hops.map(({ end }) => graph.cardOf(end)))].filter((card) => !cards.has(card)),
+  );
+  const apart = new Set(others.flatMap((some) => some.slice(0, REACH.apart)));
+  return {
+    lineage: trace,
+    isColumn,
+    cards: [...cards, ...apart],
+    apart,
+    asides,
+    hides,
+    /** What has to be on the screen when the view opens. */
+    goal: new Set(isColumn && upstream.length ? [own, ...upstream] : cards),
+    isWhole: upstream.length <= most.upstream && (isColumn || downstream.length <= most.downstream),
+    cardsLeftOut: new Set([own, ...upstream, ...downstream, ...others.flat()]).size - cards.size - apart.size,
+    tablesFolded: [...between].filter((card) => !graph.isJob(card)).length,
+  };
 }

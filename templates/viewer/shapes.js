@@ -17,7 +17,7 @@ function arrowheads() {
     orient: "auto",
   };
   return Object.entries(ARROWHEADS).flatMap(([style, d]) =>
-    ["plain", "lit", ...Object.keys(STATUS_SIGNS)].map((tone) =>
+    ["plain", "lit", "added", "removed", "changed"].map((tone) =>
       svg("marker", { id: `${style}-${tone}`, class: `${style} ${tone}`, ...size }, svg("path", { d })),
     ),
   );
@@ -26,59 +26,147 @@ function arrowheads() {
 /** Links that share an end overlap there, so the one that matters most is drawn last. */
 const prominence = ({ lit, status, style }) => 4 * lit + 2 * Boolean(status) + (style === "direct");
 
-function linkElements({ path, label: [x, y], style, status, external, lit }) {
-  const arrowhead = `url(#${style}-${status ?? (lit ? "lit" : "plain")})`;
+function lineElement({ path, count, style, status, external, lit }) {
   const line = svg("path", {
     d: path,
     class: classes("link", style, status, external && "external", lit && "lit"),
-    "marker-end": arrowhead,
+    "marker-end": `url(#${style}-${status ?? (lit ? "lit" : "plain")})`,
   });
-  if (!status) return [line];
-  const sign = [svg("circle", { cx: x, cy: y, r: 7 }), svg("text", { x, y }, STATUS_SIGNS[status])];
-  return [line, svg("g", { class: classes("link-sign", status, lit && "lit") }, sign)];
+  if (count && style === "direct") line.style.strokeWidth = Math.min(1.1 + 0.5 * Math.log10(count), 3);
+  return line;
+}
+
+/** A line's count, and its sign in a diff. */
+function labelElement({ pointAt, label, labelAt, words, style, status, lit }) {
+  const text = [STATUS_SIGNS[status], labelAt && label].filter(Boolean).join("");
+  const [[x, y], width] = [labelAt ?? pointAt(0.5), labelAt ? labelWidth(text) : 16];
+  return svg(
+    "g",
+    { class: classes("link-label", style, status, lit && "lit") },
+    words && svg("title", {}, words),
+    svg("rect", { x: x - width / 2, y: y - 8, width, height: 16, rx: 8 }),
+    svg("text", { x, y }, text),
+  );
+}
+
+const CARD_WIDTHS = { least: 124, most: 290, mostForContext: 260, ofTitle: 50, ofRow: 26, mark: 22 };
+const textRuler = new OffscreenCanvas(1, 1).getContext("2d");
+const textWidths = new Map();
+
+function textWidth(text, font) {
+  return remembered(textWidths, `${font} ${text}`, () => {
+    textRuler.font = `${font} ${getComputedStyle(document.body).fontFamily}`;
+    return textRuler.measureText(text).width;
+  });
+}
+
+/** Wide enough for the names. A data type and a long context give way. */
+function cardWidth(graph, card, showsTypes) {
+  const { least, most, mostForContext, ofTitle, ofRow, mark } = CARD_WIDTHS;
+  const marks = mark * (Boolean(card.enters) + Boolean(card.status));
+  const rowWidth = (row) =>
+    textWidth(graph.names[row], "550 13px") +
+    (showsTypes ? Math.min(textWidth(graph.facts(row).datatype[0] ?? "", "11px"), 60) : 0) +
+    mark * (0.7 + Boolean(graph.status(row))) +
+    ofRow;
+  const widest = Math.max(
+    textWidth(card.name ?? graph.names[card.node], "620 14px") + ofTitle + marks,
+    Math.min(
+      textWidth(card.context ?? whereabouts(graph, card.node), "11px") + ofTitle + marks,
+      mostForContext,
+    ),
+    card.footer ? textWidth(card.footer.text, "11.5px") + ofRow : 0,
+    ...card.rows.map(rowWidth),
+  );
+  return Math.ceil(Math.min(Math.max(widest, least), most));
 }
 
 /** With no sign of the selection, so that the element can outlast it. */
-function cardElement(graph, card) {
-  const { node, rows, rowsLeftOut, status } = card;
-  const { external, type } = graph.kind(node);
-  const name = html("span", { class: "name" }, graph.names[node]);
-  const isClosed = !rows.length && rowsLeftOut > 0;
+function cardElement(graph, card, showsTypes) {
+  const { id, node, rows, footer, status } = card;
+  const isList = Boolean(card.members);
+  const { external, type } = isList ? {} : graph.kind(node);
+  const look = isList ? "folder" : iconName(graph, node);
+  const members = distinct((card.members ?? [node]).flatMap((each) => membersOf(graph, each)));
+  // A group has the colour of what it holds.
+  const hue = iconName(graph, contentsOf(graph, card.members?.[0] ?? node)[0]);
   const title = html(
     "button",
-    { class: classes("title", status), "data-node": node, title: `${type} ${graph.path(node)}` },
-    icon(iconName(graph, node)),
-    html("span", { class: "lines" }, name, html("small", {}, whereabouts(graph, node))),
-    isClosed && html("span", { class: "count", title: counted(rowsLeftOut, "column") }, String(rowsLeftOut)),
+    {
+      class: classes("title", status),
+      "data-id": id,
+      "data-node": node,
+      title: isList ? undefined : `${type} ${graph.path(node)}`,
+    },
+    icon(look),
+    html(
+      "span",
+      { class: "lines" },
+      html("span", { class: "name" }, card.name ?? graph.names[node]),
+      html("small", {}, card.context ?? whereabouts(graph, node)),
+    ),
     statusSign(status),
   );
-  const footer =
-    hasFooter(card) &&
-    html("button", { class: "more", "data-open": node }, counted(rowsLeftOut, "more column"));
+  const enter = {
+    class: "enter",
+    "data-enter": node,
+    tabindex: -1,
+    title: "Open",
+    "aria-label": `Open ${graph.names[node]}`,
+  };
   return html(
     "div",
-    { class: classes("card", `is-${iconName(graph, node)}`, external && "scanned", status) },
-    external && scannedBadge(),
+    {
+      class: classes(
+        "card",
+        `is-${hue}`,
+        external && "external",
+        card.apart && "apart",
+        card.outside && "outside",
+        status,
+      ),
+    },
+    html(
+      "div",
+      { class: "tags" },
+      external && externalBadge(),
+      memberBadge(members.length > 2 ? `${members.length} members` : members.join(", ")),
+    ),
     title,
-    rows.length > 0 &&
+    card.enters && html("button", enter, icon("chevron")),
+    (rows.length > 0 || footer) &&
       html(
         "div",
         { class: "rows" },
-        rows.map((row) => rowElement(graph, row, external)),
-        footer,
+        rows.map((row) => rowElement(graph, row, external, showsTypes)),
+        footer && footerElement(card),
       ),
   );
 }
 
-function rowElement(graph, node, cardIsScanned) {
-  const { datatype, logic } = graph.facts(node);
+function footerElement({ id, footer: { text, opens, standsFor } }) {
+  if (!opens) return html("small", { class: "footer" }, text);
+  const attributes = {
+    class: classes("footer more", standsFor && "aside"),
+    "data-id": footerId(id),
+    "data-open": "",
+    tabindex: -1,
+  };
+  return html("button", attributes, text);
+}
+
+function rowElement(graph, node, cardIsExternal, showsTypes) {
+  const [isLeaf, { datatype }] = [graph.isLeaf(node), graph.facts(node)];
+  const logic = isLeaf ? logicOf(graph, node) : [];
+  const status = isLeaf ? graph.status(node) : graph.cardStatus(node);
   return html(
     "button",
-    { class: classes("row", graph.status(node)), "data-node": node, tabindex: -1 },
+    { class: classes("row", status), "data-id": node, "data-node": node, tabindex: -1 },
+    !isLeaf && icon(iconName(graph, node)),
     html("span", { class: "name", title: graph.names[node] }, graph.names[node]),
-    graph.kind(node).external && !cardIsScanned && scannedBadge(),
+    isLeaf && graph.kind(node).external && !cardIsExternal && externalBadge(),
+    showsTypes && datatype.length > 0 && html("small", {}, datatype[0]),
     logic.length > 0 && html("i", { title: logic.join("\n") }, "ƒ"),
-    datatype.length > 0 && html("small", {}, datatype[0]),
-    statusSign(graph.status(node)),
+    statusSign(status),
   );
 }

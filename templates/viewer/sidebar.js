@@ -1,58 +1,87 @@
-// The left side: search, the changes of a diff, and the tree.
+// The left side: search, and under it the results, the tree or a diff's entries.
 
-const RESULTS_PAGE = 50;
+const RESULTS_PAGE = 30;
+const MOST_SUGGESTIONS = 4;
+/** The style sheet lays the sidebar over the stage here. */
+const NARROW = matchMedia("(width < 1100px)");
 
 class Sidebar {
-  constructor(graph, choose) {
+  #tab;
+
+  constructor(graph, actions) {
     this.graph = graph;
-    this.choose = choose;
+    this.actions = actions;
     this.search = new Search(graph);
-    this.tree = new Tree(graph, choose);
+    this.choose = (node) => {
+      if (NARROW.matches && !graph.isGroup(node)) this.isShown = false;
+      actions.focus(node);
+    };
+    this.tree = new Tree(graph, this.choose);
+    this.isShown = !NARROW.matches;
+    byId("tabs").hidden = !graph.isDiff;
+    this.#showTab(graph.isDiff ? "changes" : "tree");
+    for (const tab of byId("tabs").children) tab.addEventListener("click", () => this.#showTab(tab.value));
     byId("search").addEventListener("input", () => this.#showResults());
     byId("finder").addEventListener("keydown", (event) => this.#key(event));
-    byId("sort").addEventListener("click", () => this.#toggleOrder());
-    if (graph.isDiff) this.#showChanges();
+    byId("sort").addEventListener("click", () => this.sort(!this.tree.sorted));
+    byId("drawer").addEventListener("click", () => (this.isShown = !this.isShown));
   }
 
-  #toggleOrder() {
-    byId("sort").ariaPressed = this.tree.sorted = !this.tree.sorted;
+  get isShown() {
+    return !byId("finder").hidden;
+  }
+
+  set isShown(shown) {
+    byId("finder").hidden = !shown;
+    byId("drawer").ariaExpanded = shown;
+  }
+
+  sort(byName) {
+    byId("sort").ariaPressed = this.tree.sorted = byName;
     this.tree.render();
     this.#showResults();
   }
 
-  #showResults() {
-    const query = byId("search").value.trim();
-    byId("browser").hidden = Boolean(query);
-    if (!query) return byId("results").replaceChildren();
-    const found = this.search.find(query);
-    const entry = (node) => nodeButton(this.graph, node, this.choose, statusSign(this.graph.status(node)));
-    byId("results").replaceChildren(
-      html("h2", { role: "status" }, found.length ? counted(found.length, "result") : "No name holds that"),
-      pagedList(this.tree.sorted ? sortedByName(this.graph, found) : found, entry, RESULTS_PAGE),
-    );
+  searchFor(query) {
+    byId("search").value = query;
+    this.#showResults();
   }
 
-  #showChanges() {
+  #showTab(name) {
+    this.#tab = name;
+    for (const tab of byId("tabs").children) tab.ariaPressed = tab.value === name;
+    this.searchFor("");
+  }
+
+  #showResults() {
     const { graph } = this;
-    // What is added or removed along with its parent goes without saying.
-    const isNews = (node) =>
-      graph.status(node) === "changed" || !["added", "removed"].includes(graph.status(graph.parents[node]));
-    const entry = (node) => {
-      const note = statusSign(graph.status(node)) ?? html("span", { class: "badge" }, "edges");
-      return nodeButton(graph, node, this.choose, note);
-    };
-    const nodes = [...graph.touched].filter(isNews);
-    byId("changes").append(
-      html("h2", {}, nodes.length ? "Changes" : "No changes"),
-      pagedList(nodes, entry, RESULTS_PAGE),
+    const query = byId("search").value.trim();
+    for (const name of ["results", "changes", "tree"])
+      byId(name).hidden = name !== (query ? "results" : this.#tab);
+    if (!query) return byId("results").replaceChildren();
+    const found = this.search.find(query);
+    const entry = (node) => nodeEntry(graph, node, this.choose, statusSign(graph.status(node)));
+    const suggestion = (text) => html("button", { class: "badge", click: () => this.searchFor(text) }, text);
+    const draw = html("button", { class: "more", click: () => this.actions.draw(query) }, "Draw them");
+    byId("results").replaceChildren(
+      html("div", { class: "badges" }, this.search.suggest(query).slice(0, MOST_SUGGESTIONS).map(suggestion)),
+      html(
+        "header",
+        {},
+        html("h2", { role: "status" }, found.length ? counted(found.length, "result") : "Nothing found"),
+        found.length > 1 && draw,
+      ),
+      new LazyList(this.tree.sorted ? sortedByName(graph, found) : found, entry, RESULTS_PAGE).element,
     );
+    byId("results").scrollTop = 0;
   }
 
   #key(event) {
-    const stops = [byId("search"), ...byId("results").querySelectorAll("button")];
+    const stops = [byId("search"), ...byId("results").querySelectorAll(".entry, .list .more")];
     const at = stops.indexOf(event.target);
     if (at === NONE) return;
     if (event.key === "Enter" && at === 0) stops[1]?.click();
+    if (event.key === "Escape" && at === 0) byId("stage").focus();
     if (event.key === "ArrowDown" || event.key === "ArrowUp") {
       event.preventDefault();
       stops[at + ARROW_KEYS[event.key][1]]?.focus();

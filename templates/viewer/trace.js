@@ -4,23 +4,19 @@
 const ROUTES = ["direct", "filter", "table", "model"];
 const [BY_DIRECT, BY_FILTER, BY_TABLE, BY_MODEL, BY_NO_ROUTE] = [...ROUTES.keys(), ROUTES.length];
 
+const DIRECT_ONLY = { direct: BY_DIRECT };
+const WITHOUT_FILTERS = { direct: BY_DIRECT, maps: BY_MODEL, perspective: BY_MODEL };
+const EVERY_STYLE = { ...WITHOUT_FILTERS, filter: BY_FILTER };
+
 /** For each edge, the surest route that may use it. `absent` is the status of those to leave out. */
-function edgeRoutes(graph, filters, absent) {
-  const routes = new Uint8Array(graph.sources.length);
-  for (let edge = 0; edge < routes.length; edge++) {
-    const style = graph.edgeStyle(edge);
-    if (style === "filter") routes[edge] = filters ? BY_FILTER : BY_NO_ROUTE;
-    else routes[edge] = style === "direct" ? BY_DIRECT : BY_MODEL;
-  }
-  for (const [edge, { status }] of graph.edgeMarks) if (status === absent) routes[edge] = BY_NO_ROUTE;
-  return routes;
-}
-
-const knownEdgeRoutes = new WeakMap();
-
-function cachedEdgeRoutes(graph, filters, absent) {
-  if (!knownEdgeRoutes.has(graph)) knownEdgeRoutes.set(graph, {});
-  return (knownEdgeRoutes.get(graph)[`${filters} ${absent}`] ??= edgeRoutes(graph, filters, absent));
+function edgeRoutes(graph, styles, absent) {
+  return graph.once(`routes ${Object.keys(styles)} ${absent}`, () => {
+    const routes = new Uint8Array(graph.sources.length);
+    for (let edge = 0; edge < routes.length; edge++)
+      routes[edge] = styles[graph.edgeStyle(edge)] ?? BY_NO_ROUTE;
+    for (const [edge, { status }] of graph.edgeMarks) if (status === absent) routes[edge] = BY_NO_ROUTE;
+    return routes;
+  });
 }
 
 /** The nodes that one direction leads to, each with its route and its distance. */
@@ -29,6 +25,8 @@ class Reach {
     this.nodes = [];
     /** Pairs of a node and a distance: it is above or below one that is reached, and lends it an edge. */
     this.passed = [];
+    /** For each route, the edges that it crossed, each followed by its distance. */
+    this.steps = ROUTES.map(() => []);
     this.distances = new Int32Array(graph.size).fill(NONE);
     this.routes = new Uint8Array(graph.size);
     for (const seed of seeds) this.distances[seed] = 0;
@@ -46,9 +44,9 @@ class Reach {
 }
 
 /** Breadth first. A step that needs a less sure route waits until the surer ones are exhausted. */
-function walk(graph, seeds, { edges, starts, ends }, routeOfEdge, litEdges) {
+function walk(graph, seeds, { edges, starts, ends }, routeOfEdge) {
   const reach = new Reach(graph, seeds);
-  const waiting = ROUTES.map(() => []);
+  const waiting = reach.steps;
 
   /** Returns whether the node has any edge to follow. */
   function queueEdges(node, distance, route, loosest) {
@@ -72,6 +70,7 @@ function walk(graph, seeds, { edges, starts, ends }, routeOfEdge, litEdges) {
 
   function leave(node, distance, route) {
     queueEdges(node, distance, route, BY_MODEL);
+    if (!graph.joinsWholeTables) return;
     for (let above = graph.parents[node]; above !== NONE && !taken[above]; above = graph.parents[above])
       takeEdgesOf(above, distance, route);
     if (graph.isLeaf(node)) return;
@@ -82,7 +81,6 @@ function walk(graph, seeds, { edges, starts, ends }, routeOfEdge, litEdges) {
   waiting.forEach((steps, route) => {
     for (let at = 0; at < steps.length; at += 2) {
       const end = ends[steps[at]];
-      litEdges[steps[at]] = 1;
       if (reach.has(end)) continue;
       reach.add(end, steps[at + 1], route);
       leave(end, steps[at + 1], route);
@@ -91,44 +89,73 @@ function walk(graph, seeds, { edges, starts, ends }, routeOfEdge, litEdges) {
   return reach;
 }
 
+/** The cards that some reaches touch, the nearest first. */
+function cardsByDistance(graph, reaches) {
+  const nearest = new Int32Array(graph.size).fill(NONE);
+  const cards = [];
+  const show = (node, distance) => {
+    const card = graph.cardOf(node);
+    if (nearest[card] === NONE) cards.push(card);
+    if (nearest[card] === NONE || distance < nearest[card]) nearest[card] = distance;
+  };
+  for (const { nodes, distances, passed } of reaches) {
+    for (const node of nodes) show(node, distances[node]);
+    for (const [node, distance] of passed) show(node, distance);
+  }
+  return cards.sort((a, b) => nearest[a] - nearest[b]);
+}
+
+const DIRECTIONS = ["upstream", "downstream"];
+
+/** A node's lineage is that of everything in it as well as its own. Only the direct part is walked at once. */
 class Trace {
-  /** A node's lineage is that of everything in it as well as its own. */
+  #whole = new Map();
+
   constructor(graph, node, { filters }) {
     this.graph = graph;
     this.node = node;
-    this.litEdges = new Uint8Array(graph.sources.length);
-    const seeds = [node, ...graph.descendants(node)];
-    const both = (absent) => {
-      const routes = cachedEdgeRoutes(graph, filters, absent);
-      return [graph.upstream, graph.downstream].map((way) => walk(graph, seeds, way, routes, this.litEdges));
-    };
+    this.filters = filters;
+    this.seeds = [node, ...graph.descendants(node)];
     // The two sides of a diff are walked apart: a route of one removed and one added edge never existed.
-    [this.upstream, this.downstream] = both("removed");
-    [this.formerUpstream, this.formerDownstream] = graph.isDiff ? both("added") : [];
-    this.reaches = [this.upstream, this.downstream, this.formerUpstream, this.formerDownstream].filter(
-      Boolean,
+    const [absent, otherAbsent] =
+      graph.status(node) === "removed" ? ["added", "removed"] : ["removed", "added"];
+    this.absent = absent;
+    this.direct = this.#bothWays(DIRECT_ONLY, absent);
+    this.sides = [this.direct, ...(graph.isDiff ? [this.#bothWays(DIRECT_ONLY, otherAbsent)] : [])];
+    this.reaches = this.sides.flatMap(Object.values);
+    this.directEdges = new Uint8Array(graph.sources.length);
+    for (const steps of this.reaches.flatMap((reach) => reach.steps)) {
+      for (let at = 0; at < steps.length; at += 2) this.directEdges[steps[at]] = 1;
+    }
+    this.cardsTowards = Object.fromEntries(
+      DIRECTIONS.map((direction) => [
+        direction,
+        cardsByDistance(
+          graph,
+          this.sides.map((side) => side[direction]),
+        ),
+      ]),
     );
-    this.cards = this.#cardsByDistance();
+    this.cards = [...new Set([graph.cardOf(node), ...Object.values(this.cardsTowards).flat()])];
   }
 
+  /** Whether the node is in the direct lineage. */
   has(node) {
     return this.reaches.some((reach) => reach.has(node));
   }
 
-  #cardsByDistance() {
-    const { graph } = this;
-    const cards = [graph.cardOf(this.node)];
-    const nearest = new Int32Array(graph.size).fill(NONE);
-    nearest[cards[0]] = 0;
-    const show = (node, distance) => {
-      const card = graph.cardOf(node);
-      if (nearest[card] === NONE) cards.push(card);
-      if (nearest[card] === NONE || distance < nearest[card]) nearest[card] = distance;
-    };
-    for (const { nodes, distances, passed } of this.reaches) {
-      for (const node of nodes) show(node, distances[node]);
-      for (const [node, distance] of passed) show(node, distance);
-    }
-    return cards.sort((a, b) => nearest[a] - nearest[b]);
+  /** All that one direction leads to, by edges of any kind. */
+  whole(direction) {
+    const routes = edgeRoutes(this.graph, this.filters ? EVERY_STYLE : WITHOUT_FILTERS, this.absent);
+    return remembered(this.#whole, direction, () =>
+      walk(this.graph, this.seeds, this.graph[direction], routes),
+    );
+  }
+
+  #bothWays(styles, absent) {
+    const routes = edgeRoutes(this.graph, styles, absent);
+    return Object.fromEntries(
+      DIRECTIONS.map((direction) => [direction, walk(this.graph, this.seeds, this.graph[direction], routes)]),
+    );
   }
 }

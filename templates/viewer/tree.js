@@ -19,6 +19,15 @@ class Tree {
     this.render();
   }
 
+  get openNodes() {
+    return [...this.#open.keys()];
+  }
+
+  set openNodes(nodes) {
+    this.#open = new Map([NONE, ...nodes].map((node) => [node, TREE_PAGE]));
+    this.render();
+  }
+
   /** Marks the node, and with `unfold` opens the way to it. */
   show(node, unfold) {
     this.#items.get(this.#selected)?.setAttribute("aria-selected", false);
@@ -66,7 +75,7 @@ class Tree {
       this.#open.set(parent, 2 * most);
       this.render(children[most]);
     };
-    const text = `Show more (${(children.length - shown.length).toLocaleString("en")} left)`;
+    const text = `Show more (${formatted(children.length - shown.length)} left)`;
     return [...items, treeItem(level, { class: "item more", click: showMore }, text)];
   }
 
@@ -81,7 +90,7 @@ class Tree {
     };
     const attributes = {
       class: "item",
-      title: graph.kind(node).type,
+      title: `${graph.kind(node).type} ${graph.names[node]}`,
       "data-node": node,
       "aria-expanded": isBranch ? this.#open.has(node) : undefined,
       "aria-selected": node === this.#selected,
@@ -91,11 +100,18 @@ class Tree {
       html("span", { class: "twisty" }, isBranch && icon("chevron")),
       icon(iconName(graph, node)),
       html("span", { class: classes("name", graph.status(node)) }, graph.names[node]),
-      graph.kind(node).external && (parent === NONE || !graph.kind(parent).external) && scannedBadge(),
-      statusSign(graph.status(node)),
+      graph.kind(node).external && (parent === NONE || !graph.kind(parent).external) && externalBadge(),
+      this.#isTopOfMember(node) && memberBadge(membersOf(graph, node)[0]),
+      statusSign(graph.cardStatus(node)),
     ]);
     this.#items.set(node, item);
     return item;
+  }
+
+  #isTopOfMember(node) {
+    const { graph } = this;
+    const [own, parent] = [membersOf(graph, node), graph.parents[node]];
+    return own.length === 1 && (parent === NONE || String(membersOf(graph, parent)) !== own[0]);
   }
 
   #toggle(node) {

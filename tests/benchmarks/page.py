@@ -1,4 +1,4 @@
-"""How long the page takes to open and to answer a click, on a chain of 20-column tables.
+"""How long the page takes to open and to answer a click, on a chain of 20-column tables and on a scan.
 
 LINEAGEC_SHARED=... python -m tests.benchmarks.page [EDGES]
 
@@ -15,48 +15,60 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import lineagec
+from tests.benchmarks.scan import EDGES_A_TABLE, scan, write
 from tests.support.viewer import chromium
 
 CLICKS = 9
 AFTER_NEXT_FRAME = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 TIME_SINCE_OPENING = f"async () => {{ {AFTER_NEXT_FRAME}; return performance.now(); }}"
 TIME_A_CLICK = f"""async ([selector, n]) => {{
-  const button = document.querySelectorAll(selector)[n];
+  const buttons = document.querySelectorAll(selector);
   const start = performance.now();
-  button.click();
+  buttons[n % buttons.length].click();
   {AFTER_NEXT_FRAME};
   return performance.now() - start;
 }}"""
 
 
-def build_page(folder, edges):
+def chain(edges):
     workloads = runpy.run_path(str(Path(os.environ["LINEAGEC_SHARED"], "bench/workloads.py")))
-    (folder / "chain.lineage.yaml").write_text("\n".join(workloads["compact"](edges)))
-    return lineagec.build(folder, targets=["html"]).outputs[0].path.resolve()
+    return {"chain.lineage.yaml": "\n".join(workloads["compact"](edges))}
 
 
 def report_clicks(page, what, selector):
+    page.evaluate(TIME_SINCE_OPENING)  # The frame of whatever came before is no part of a click.
     devtools = page.context.new_cdp_session(page)
     devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
     times = [page.evaluate(TIME_A_CLICK, [selector, n]) for n in range(CLICKS)]
     metrics = {each["name"]: each["value"] for each in devtools.send("Performance.getMetrics")["metrics"]}
+    devtools.detach()
     cpu = 1000 * metrics["TaskDuration"] / CLICKS
-    print(
-        f"click on {what}: median {median(times):.0f} ms, slowest {max(times):.0f} ms, mean CPU {cpu:.0f} ms"
-    )
+    print(f"  {what}: median {median(times):.0f} ms, slowest {max(times):.0f} ms, mean CPU {cpu:.0f} ms")
 
 
-def main(edges=100_000):
-    with TemporaryDirectory() as folder, chromium(shutil.which("chromium")) as browser:
-        file = build_page(Path(folder), edges)
-        page = browser.new_page(viewport={"width": 1600, "height": 900})
+def report(browser, name, files, table):
+    with TemporaryDirectory() as folder:
+        write(Path(folder), files)
+        file = lineagec.build(folder, targets=["html"]).outputs[0].path.resolve()
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
         page.goto(file.as_uri())
-        print(f"open {file.stat().st_size / 1e6:.1f} MB: {page.evaluate(TIME_SINCE_OPENING):.0f} ms")
-        page.fill("#search", f"table_{edges // 40:05}")
-        page.keyboard.press("Enter")
-        page.evaluate(TIME_SINCE_OPENING)  # The search's own frame is no part of a click.
-        report_clicks(page, "a column", ".card:has([aria-current=true]) .row")
-        report_clicks(page, "a table", ".card:has(.row) .title")
+        opening, size = page.evaluate(TIME_SINCE_OPENING), file.stat().st_size / 1e6
+    print(f"{name}, {page.text_content('#summary')}, {size:.1f} MB: opens in {opening:.0f} ms")
+    report_clicks(page, "select in the overview", ".card :is(.row, .title:has(+ .enter))")
+    report_clicks(page, "open a system or a schema", "#tree [aria-level='3']")
+    page.fill("#search", table)
+    report_clicks(page, "open a table's lineage", "#results .entry")
+    report_clicks(page, "select a column", ".card:has([aria-current=true]) .row")
+    report_clicks(page, "select a table", ".card .title")
+    page.fill("#search", f"{table} {'amount' if name == 'scan' else 'col'}")
+    report_clicks(page, "open a column's lineage", "#results .entry")
+    page.close()
+
+
+def main(edges=150_000):
+    with chromium(shutil.which("chromium")) as browser:
+        report(browser, "chain", chain(edges), f"table_{edges // 400:04}")
+        report(browser, "scan", scan(edges // EDGES_A_TABLE), "DWH.PARTY")
 
 
 if __name__ == "__main__":

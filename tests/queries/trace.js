@@ -5,8 +5,13 @@ require("node:readline")
   .on("line", (line) => {
     const { data, path, filters } = JSON.parse(line);
     const graph = new Graph(data);
-    const { upstream, downstream, cards } = new Trace(graph, graph.find(path), { filters });
+    const trace = new Trace(graph, graph.find(path), { filters });
+    const [upstream, downstream] = DIRECTIONS.map((direction) => trace.whole(direction));
     const paths = (nodes) => nodes.map((node) => graph.path(node));
-    const answer = { upstream: paths(upstream.nodes), downstream: paths(downstream.nodes), cards: paths(cards) };
+    const answer = {
+      upstream: paths(upstream.nodes),
+      downstream: paths(downstream.nodes),
+      cards: paths(trace.cards),
+    };
     console.log(JSON.stringify(answer));
   });

@@ -54,9 +54,13 @@ def review(base, head):
     return Review(Base("base", before.build), after.build)
 
 
+def page_data(page):
+    return json.loads(re.search(r'>(\{"title":.*?)</script>', page)[1])
+
+
 def page_marks(page):
     """The status and changes of the marked nodes, by path, and of the marked edges, by ends and type."""
-    data = json.loads(re.search(r'>(\{"title":.*?)</script>', page)[1])
+    data = page_data(page)
     nodes, edges, path = data["nodes"], data["edges"], {-1: ""}
     for node, (name, parent) in enumerate(zip(nodes["name"], nodes["parent"], strict=True)):
         path[node] = f"{path[parent]}/{nodes['segment'].get(str(node), name)}"

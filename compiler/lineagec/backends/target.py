@@ -35,6 +35,8 @@ class Build:
     """`graph` leaves out external lineage, and that of a workspace's other members."""
     parts: LineageByFile | None = None
     """An index of `compiled`, which the members of a workspace share."""
+    workspace: Project | None = None
+    """All that was compiled, where `project` may be only one member of it."""
     _made: dict[object, object] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def once(self, make: "Callable[[Build], T]") -> T:

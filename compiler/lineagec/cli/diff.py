@@ -4,6 +4,7 @@ import click
 
 from lineagec.analysis.diff.base import damages_graph, graph_errors, load_base
 from lineagec.analysis.diff.guards import guards_of
+from lineagec.analysis.diff.html_format import format_html
 from lineagec.analysis.diff.json_format import format_json
 from lineagec.analysis.diff.markdown_format import format_markdown
 from lineagec.analysis.diff.review import Review
@@ -15,7 +16,7 @@ from lineagec.errors import UsageError
 from lineagec.project.load import Options
 from lineagec.queries.select import Selection
 
-_FORMATS = {"text": format_text, "markdown": format_markdown, "json": format_json, "html": Review.page}
+_FORMATS = {"text": format_text, "markdown": format_markdown, "json": format_json, "html": format_html}
 
 
 @click.command("diff", epilog="Example: lineagec diff --against origin/main --fail-on breaking")

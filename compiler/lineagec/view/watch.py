@@ -10,7 +10,7 @@ from uuid import uuid4
 import click
 
 from lineagec.backends.html.page import render_page
-from lineagec.backends.html.payload import payload
+from lineagec.backends.html.payload import Payload
 from lineagec.backends.target import Build
 from lineagec.diagnostics.findings import Finding, has_errors
 from lineagec.diagnostics.sources import SourceMap
@@ -39,7 +39,7 @@ class ProjectView:
         self._stamps: dict[str, tuple[int, int]] = {}
         self._files_read = set(self._location.named_files)
         self._projects: Sequence[Project] = ()
-        self._last_good = payload(Build(Graph(), Project(self._location, SourceMap())))
+        self._last_good = Payload(Build(Graph(), Project(self._location, SourceMap()))).data()
         self._last_good["title"] = self._location.root.name
         self._errors = ""
 
@@ -56,7 +56,7 @@ class ProjectView:
         findings = [*compilation.findings, *(compilation.elsewhere if compilation.lacks_others else ())]
         self._errors = _errors_as_text(findings)
         if not has_errors(findings):
-            self._last_good = payload(compilation.build)
+            self._last_good = Payload(compilation.build).data()
         return findings
 
     def page(self) -> Page:

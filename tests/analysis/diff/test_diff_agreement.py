@@ -8,6 +8,7 @@ import click
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lineagec.analysis.diff.html_format import format_html
 from lineagec.analysis.diff.json_format import format_json
 from lineagec.analysis.diff.text_format import format_text
 from tests.support.diffs import page_marks, review
@@ -61,13 +62,7 @@ def ends(source, target, kind):
     return *(re.sub(r"\[\w+\]", "", end) for end in (source, target)), kind
 
 
-@settings(max_examples=150)
-@given(versions())
-def test_text_json_and_page_agree(projects):
-    diff = review(*(source(*project) for project in projects))
-    data, text = json.loads(format_json(diff)), click.unstyle(format_text(diff))
-    nodes, edges = page_marks(diff.page())
-
+def assert_the_marks_are_the_json(nodes, edges, data):
     for status in STATUSES:
         in_base = status == "removed"
         node_key, edge_key = (untyped, ends) if in_base else (str, lambda *edge: edge)
@@ -84,13 +79,24 @@ def test_text_json_and_page_agree(projects):
     for (_, changes), each in changed:
         assert [values for _, *values in changes] == [[d["before"], d["after"]] for d in each["differences"]]
 
+
+@settings(max_examples=150)
+@given(versions())
+def test_text_json_and_page_agree(projects):
+    diff = review(*(source(*project) for project in projects))
+    data, text = json.loads(format_json(diff)), click.unstyle(format_text(diff))
+    nodes, edges = page_marks(format_html(diff))
+
+    if not data["renames"]:  # The JSON also lists a rename as a removal and an addition.
+        assert_the_marks_are_the_json(nodes, edges, data)
     assert ("No lineage changes" in text) == (not nodes and not edges)
     assert len(re.findall(r"^  > ", text, re.MULTILINE)) == len(data["renames"])
-    if not data["renames"]:  # The text tells a rename in place of a removal and an addition.
-        for title, marks in (("Nodes", nodes), ("Edges", edges)):
-            totals = "".join(re.findall(rf"{title}: [^.]*", text))
-            counts = {status: int(number) for number, status in re.findall(r"(\d+) (\w+)", totals)}
-            assert counts == Counter(status for status, _ in marks.values())
+    for title, marks in (("Nodes", nodes), ("Edges", edges)):
+        totals = "".join(re.findall(rf"{title}: [^.]*", text))
+        counts = {status: int(number) for number, status in re.findall(r"(\d+) (\w+)", totals)}
+        # A node that is renamed and changed counts as both.
+        both = [True for status, changes in marks.values() if status == "renamed" and changes[1:]]
+        assert counts == Counter([*(status for status, _ in marks.values()), *["changed"] * len(both)])
 
     (before, _), (after, _) = projects
     for (name, kind), table in after.items():

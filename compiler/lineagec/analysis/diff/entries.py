@@ -27,6 +27,8 @@ class Kind(StrEnum):
 
 class Entry(NamedTuple):
     kind: Kind
+    subject: Node
+    """The node that changed, or the one that the changed edges end in."""
     phrase: Phrase
     citation: Citation
     downstream: Phrase = ()
@@ -79,7 +81,9 @@ class Entries:
             phrase = [self.names[each.column], " ", each.reason]
             if each.is_gone and (new := self._review.beyond_renames.kept.get(each.column)):
                 phrase += [" (probably now ", self.names[new], ")"]
-            yield Entry(Kind.REMOVED, phrase, base.cause(each.removed), self._after(each.column, base))
+            yield Entry(
+                Kind.REMOVED, each.column, phrase, base.cause(each.removed), self._after(each.column, base)
+            )
 
     def of(self, group: Group) -> Iterator[Entry]:
         base, head = self._review.base, self._review.head
@@ -87,14 +91,15 @@ class Entries:
             moved = old.name == new.name or (old.parent and self.table_of(old.parent)) is not new.parent
             before, after = (Name(each.path if moved else each.segment) for each in (old, new))
             phrase = [before, f" probably {'moved' if moved else 'renamed'} to ", after]
-            yield Entry(Kind.RENAMED, phrase, head.cause(new), self._after(old, base))
+            yield Entry(Kind.RENAMED, new, phrase, head.cause(new), self._after(old, base))
         for kind, side in ((Kind.REMOVED, base), (Kind.ADDED, head)):
             yield from self._nodes(kind, group.nodes[kind], side)
             yield from self._edges(kind, group.edges[kind], side)
         for _, node, differences in group.changed_nodes:
-            yield from self._differences([Name(node.segment)], differences, self._after(node, head))
+            yield from self._differences(node, [Name(node.segment)], differences, self._after(node, head))
         for edges, differences in _fold_changed(group.changed_edges):
-            yield from self._differences(self._arrow(edges), differences, self._from_targets(edges, head))
+            downstream = self._from_targets(edges, head)
+            yield from self._differences(_end(edges), self._arrow(edges), differences, downstream)
 
     def _group(self, node: Node) -> Group:
         table = self.table_of(node)
@@ -114,13 +119,13 @@ class Entries:
                 phrase += [f" with {counted(len(columns), 'column')}: "]
                 phrase += joined(Name(column.segment) for column in columns)
             downstream = self._after(node, side) if kind is Kind.REMOVED else ()
-            yield Entry(kind, phrase + says, side.cause(node), downstream)
+            yield Entry(kind, node, phrase + says, side.cause(node), downstream)
 
     def _edges(self, kind: Kind, edges: Sequence[Edge], side: Side) -> Iterator[Entry]:
         for folded in _fold(edges):
             phrase = [*self._arrow(folded), *_facts(folded[0].details)]
             felt = folded if kind is Kind.REMOVED else filter(self._review.feeds_old_node, folded)
-            yield Entry(kind, phrase, side.cause(folded[0]), self._from_targets(felt, side))
+            yield Entry(kind, _end(folded), phrase, side.cause(folded[0]), self._from_targets(felt, side))
 
     def _arrow(self, edges: Sequence[Edge]) -> list[str]:
         kind = edges[0].type
@@ -133,14 +138,14 @@ class Entries:
         return [*joined(self.names[source] for source in sources), arrow, end]
 
     def _differences(
-        self, subject: Phrase, differences: Sequence[Difference], downstream: Phrase
+        self, subject: Node, opening: Phrase, differences: Sequence[Difference], downstream: Phrase
     ) -> Iterator[Entry]:
         for each in differences:
             before, after = (joined(map(Value, values)) or ["none"] for values in (each.before, each.after))
             name = ["attribute ", Name(each.name)] if each.is_attribute else [each.name]
-            phrase = [*subject, ": ", *name, " was ", *before, ", now ", *after]
+            phrase = [*opening, ": ", *name, " was ", *before, ", now ", *after]
             is_last = each is differences[-1]
-            yield Entry(Kind.CHANGED, phrase, self._review.cite(each), downstream if is_last else ())
+            yield Entry(Kind.CHANGED, subject, phrase, self._review.cite(each), downstream if is_last else ())
 
     def _after(self, node: Node, side: Side) -> Phrase:
         return self._worded(side.downstream.reach(side.downstream.after(node)))
@@ -151,6 +156,12 @@ class Entries:
     def _worded(self, reach: Shortlist) -> Phrase:
         names = joined(self.names[node] for node in reach.nodes)
         return [*names, " and more" if names else "more than is listed here"] if reach.has_more else names
+
+
+def _end(edges: Sequence[Edge]) -> Node:
+    """Return the one node that folded edges end in, or else the table of their several columns."""
+    first = edges[0].target
+    return first if all(edge.target is first for edge in edges) else first.table
 
 
 def _fold(edges: Iterable[Edge]) -> Iterator[list[Edge]]:

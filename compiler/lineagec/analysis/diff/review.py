@@ -10,8 +10,6 @@ from lineagec.analysis.diff.guards import GuardChange, Guards, changed_approvals
 from lineagec.analysis.diff.renames import find_renames
 from lineagec.analysis.diff.scope import Scope
 from lineagec.analysis.diff.side import Citation, Side
-from lineagec.backends.html.page import render_page
-from lineagec.backends.html.payload import payload
 from lineagec.backends.target import Build
 from lineagec.diagnostics.findings import Finding
 from lineagec.model.graph import Edge, Node
@@ -43,7 +41,7 @@ class Review:
         """`guards` and `errors` are the head's."""
         self.earlier, self.where = earlier, where
         self.project = head.project
-        self._head_build, self._guards, self._errors = head, guards, errors
+        self._guards, self._errors = guards, errors
         self.whole = compare(earlier.build.graph, head.graph)
         nodes, edges, kept = self.whole
         edges.changed.extend(reassigned_logic(earlier.build.graph, head.graph, kept))
@@ -113,34 +111,21 @@ class Review:
 
     @cached_property
     def renames(self) -> Sequence[tuple[Node, Node]]:
-        """A node that only went along with its parent is not listed."""
-        renamed = self._renamed
-        return [
-            (old, new)
-            for old, new in renamed.items()
-            if old.name != new.name or (old.parent and renamed.get(old.parent)) is not new.parent
-        ]
+        return _topmost(self._renamed)
 
     @cached_property
     def beyond_renames(self) -> Comparison:
         """This is what still differs when each renamed node counts as the same node."""
-        (nodes, edges, kept), renamed = self.exact, self._renamed
-        if not renamed:
-            return self.exact
-        kept, arrived = {**kept, **renamed}, set(renamed.values())
-        changed = [
-            Changed(old, new, found) for old, new in renamed.items() if (found := node_differences(old, new))
-        ]
-        other_edges = compare_edges(edges.removed, edges.added, kept)
-        return Comparison(
-            Changes(
-                [node for node in nodes.added if node not in arrived],
-                [node for node in nodes.removed if node not in renamed],
-                nodes.changed + changed,
-            ),
-            other_edges._replace(changed=edges.changed + other_edges.changed),
-            kept,
-        )
+        return _beyond(self.exact, self._renamed)
+
+    @property
+    def whole_renames(self) -> Sequence[tuple[Node, Node]]:
+        """This and the next take no account of `where`."""
+        return _topmost(self._every_renamed)
+
+    @cached_property
+    def whole_beyond_renames(self) -> Comparison:
+        return _beyond(self.whole, self._every_renamed) if self._scope else self.beyond_renames
 
     @cached_property
     def impact(self) -> Sequence[Node]:
@@ -156,19 +141,16 @@ class Review:
         reports = set(filter(is_report, {node.table for node in reached}))
         return sorted(reached, key=lambda node: node.table not in reports) if reports else list(reached)
 
-    def page(self) -> str:
-        """Return the head's lineage page, with each addition, removal and change marked."""
-        data = payload(self._head_build, since=(self.earlier.build, self.whole))
-        if uncompared := self.earlier.uncompared:
-            data["title"] = f"Not compared: {', '.join(uncompared)} · {data['title']}"
-        return render_page(data)
-
     def cite(self, difference: Difference) -> Citation:
         return (self.base if difference.in_base else self.head).cite(difference.origin)
 
     @cached_property
+    def _every_renamed(self) -> Mapping[Node, Node]:
+        return find_renames(self.whole)
+
+    @cached_property
     def _renamed(self) -> Mapping[Node, Node]:
-        renamed = find_renames(self.whole)
+        renamed = self._every_renamed
         if not self._scope:
             return renamed
         asked = {*self.exact.nodes.removed, *self.exact.nodes.added}
@@ -177,6 +159,35 @@ class Review:
     @cached_property
     def _every_break(self) -> Sequence[Break]:
         return find_breaks(self.whole, self.base.graph, self.head.graph)
+
+
+def _topmost(renamed: Mapping[Node, Node]) -> list[tuple[Node, Node]]:
+    """A node that only went along with its parent is not listed."""
+    return [
+        (old, new)
+        for old, new in renamed.items()
+        if old.name != new.name or (old.parent and renamed.get(old.parent)) is not new.parent
+    ]
+
+
+def _beyond(comparison: Comparison, renamed: Mapping[Node, Node]) -> Comparison:
+    if not renamed:
+        return comparison
+    nodes, edges, kept = comparison
+    kept, arrived = {**kept, **renamed}, set(renamed.values())
+    changed = [
+        Changed(old, new, found) for old, new in renamed.items() if (found := node_differences(old, new))
+    ]
+    other_edges = compare_edges(edges.removed, edges.added, kept)
+    return Comparison(
+        Changes(
+            [node for node in nodes.added if node not in arrived],
+            [node for node in nodes.removed if node not in renamed],
+            nodes.changed + changed,
+        ),
+        other_edges._replace(changed=edges.changed + other_edges.changed),
+        kept,
+    )
 
 
 def _owner_attribute(project: Project) -> str | None:

@@ -28,7 +28,7 @@ class Side:
     def __init__(
         self, build: Build, other: Build, nodes: Collection[Node], edges: Iterable[Edge], *, is_base: bool
     ) -> None:
-        self.graph = build.graph
+        self.build, self.graph = build, build.graph
         self._sources = build.project.sources
         self._other_sources = other.project.sources
         self._project, self._other_variables = build.project, other.project.variables

@@ -48,7 +48,7 @@ def format_text(review: Review) -> str:
 
 
 def format_headlines(review: Review) -> list[str]:
-    """Return what a page of the diff has no place for."""
+    """Return what a log must show when the diff itself goes to a page."""
     faults = [["This diff is partial. In the base: ", Name(fault)] for fault in review.earlier.faults]
     return list(map(_plain, [*uncompared(review), *faults, *headlines(review, Entries(review).names)]))
 

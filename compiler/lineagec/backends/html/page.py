@@ -9,10 +9,16 @@ from typing import Any
 
 from lineagec.bundled import TEMPLATES
 
-STYLES = ("theme", "frame", "stage")
-LOGIC = ("graph", "trace", "search", "scope", "links", "scene", "layout", "routes", "address")
+STYLES = ("theme", "sidebar", "panel", "stage", "chrome")
+LOGIC = (
+    *("graph", "labels", "hops", "trace", "answers", "flows", "search", "exports"),
+    *("scope", "links", "scene", "overview", "views", "layout", "geometry", "address"),
+)
 """These scripts never touch the DOM."""
-INTERFACE = ("dom", "camera", "shapes", "stage", "tree", "sidebar", "panel", "live", "app")
+INTERFACE = (
+    *("dom", "lists", "camera", "gestures", "shapes", "stage", "tree", "report", "sidebar"),
+    *("facts", "panel", "picture", "takeaway", "chrome", "live", "app"),
+)
 
 
 def render_page(data: Mapping[str, Any]) -> str:

@@ -1,0 +1,120 @@
+// A scene's geometry: a box for each card and row, and a curve for each link.
+
+/** stage.js hands these to the style sheet. */
+const SIZES = { title: 46, row: 22, padding: 4 };
+const STRAND_GAP = 4;
+/** How far a line swings out to turn round. */
+const TURN = 28;
+const THICKEST_LANE = 32;
+const LABEL = { letter: 7.2, margins: 12, height: 18, clearance: 26 };
+/** How far along its curve a label is tried, in this order. */
+const LABEL_SPOTS = [0.5, 0.35, 0.65, 0.25, 0.75];
+
+const labelWidth = (text) => Math.round(text.length * LABEL.letter + LABEL.margins);
+
+/** Adds boxes to the scene's cards, which have their widths, and curves to its links. Returns the box of each
+ * title, row and footer by its id, and the layout's memory, to be passed back as `former`. */
+function arrange(scene, former) {
+  const ports = new Map();
+  for (const card of scene.cards) {
+    const lines = [...card.rows, ...(card.footer ? [footerId(card.id)] : [])];
+    card.height = SIZES.title + (lines.length && lines.length * SIZES.row + 2 * SIZES.padding);
+    ports.set(card.id, { card, y: SIZES.title / 2, height: SIZES.title });
+    lines.forEach((id, at) =>
+      ports.set(id, { card, y: SIZES.title + SIZES.padding + (at + 0.5) * SIZES.row, height: SIZES.row }),
+    );
+  }
+  const bundles = Map.groupBy(
+    scene.links,
+    ({ from, to }) => `${ports.get(from).card.id} ${ports.get(to).card.id}`,
+  );
+  const arrows = [...bundles.values()].map((links) => arrowOf(links, ports));
+  const memory = layOut(scene.cards, arrows, former);
+  for (const { links, lanes, thickness } of arrows) {
+    links.forEach((link, at) => {
+      const depth = ((at + 0.5) / links.length) * thickness;
+      Object.assign(link, curve(ports.get(link.from), ports.get(link.to), lanes, depth));
+    });
+  }
+  placeLabels(scene.links);
+  const boxOf = ({ card, y, height }) => ({
+    x: card.x,
+    y: card.y + y - height / 2,
+    width: card.width,
+    height,
+  });
+  return { boxes: new Map([...ports].map(([id, port]) => [id, boxOf(port)])), memory };
+}
+
+/** The links that matter most choose first. A label that finds no free spot is left out. */
+function placeLabels(links) {
+  const taken = [];
+  const labelled = links.filter((link) => link.label);
+  for (const link of labelled.sort((a, b) => b.lit - a.lit || b.count - a.count)) {
+    const width = labelWidth(link.label);
+    const isFree = ([x, y]) =>
+      taken.every(
+        (other) => Math.abs(x - other.x) > (width + other.width) / 2 || Math.abs(y - other.y) > LABEL.height,
+      );
+    link.labelAt = LABEL_SPOTS.map(link.pointAt).find(isFree);
+    if (link.labelAt) taken.push({ x: link.labelAt[0], y: link.labelAt[1], width });
+  }
+}
+
+/** Direct lineage shapes the drawing, and the rest fits in around it. */
+const weightOf = ({ style, count = 1 }) => (style === "direct" ? 1 + Math.log(1 + count) : 0.01);
+
+function arrowOf(links, ports) {
+  const total = links.reduce((sum, link) => sum + weightOf(link), 0);
+  const mean = (end) => links.reduce((sum, link) => sum + weightOf(link) * ports.get(link[end]).y, 0) / total;
+  return {
+    links: links.sort((a, b) => ports.get(a.from).y - ports.get(b.from).y),
+    from: ports.get(links[0].from).card,
+    to: ports.get(links[0].to).card,
+    fromY: mean("from"),
+    toY: mean("to"),
+    weight: Math.sqrt(total),
+    room: Math.max(...links.map(({ label }) => (label ? labelWidth(label) + LABEL.clearance : 0))),
+    thickness: Math.min(links.length * STRAND_GAP, THICKEST_LANE),
+  };
+}
+
+/** An SVG path, and a function that gives points on it for a label. */
+function curve(from, to, lanes, depth) {
+  let [x, y] = [from.card.x + from.card.width, from.card.y + from.y];
+  const [endX, endY] = [to.card.x, to.card.y + to.y];
+  let path = `M${x} ${y}`;
+  if (from.card === to.card) {
+    const spread = from === to ? 18 : 0;
+    path += `C${x + TURN} ${y - spread} ${x + TURN} ${endY + spread} ${x} ${endY}`;
+    return { path, pointAt: () => [x + 24, (y + endY) / 2] };
+  }
+  const bendTo = (toX, toY) => `C${(x + toX) / 2} ${y} ${(x + toX) / 2} ${toY} ${toX} ${toY}`;
+  if (endX < x) {
+    const below = Math.max(from.card.y + from.card.height, to.card.y + to.card.height) + 10;
+    const runs = lanes.length ? lanes.toReversed() : [{ x: endX, y: below, width: x - endX }];
+    path += `C${x + TURN} ${y} ${x + TURN} ${runs[0].y + depth} ${x} ${runs[0].y + depth}`;
+    for (const run of runs) {
+      path += `${run === runs[0] ? "" : bendTo(run.x + run.width, run.y + depth)}H${run.x}`;
+      [x, y] = [run.x, run.y + depth];
+    }
+    path += `C${endX - TURN} ${y} ${endX - TURN} ${endY} ${endX} ${endY}`;
+    return { path, isBackward: true, pointAt: (share) => [x + runs.at(-1).width * share, y] };
+  }
+  for (const lane of lanes) {
+    path += `${bendTo(lane.x, lane.y + depth)}h${lane.width}`;
+    [x, y] = [lane.x + lane.width, lane.y + depth];
+  }
+  const pointAt = (t) => [
+    x + (endX - 8 - x) * (1.5 * t * (1 - t) + t ** 3),
+    y + (endY - y) * t * t * (3 - 2 * t),
+  ];
+  return { path: `${path}${bendTo(endX - 8, endY)}h8`, pointAt };
+}
+
+function boundsOf(boxes) {
+  const x = Math.min(...boxes.map((box) => box.x));
+  const y = Math.min(...boxes.map((box) => box.y));
+  const width = Math.max(...boxes.map((box) => box.x + box.width)) - x;
+  return { x, y, width, height: Math.max(...boxes.map((box) => box.y + box.height)) - y };
+}

@@ -1,0 +1,74 @@
+// A hop leads from one node to the next that shows: along one edge, or along several through what is folded away.
+
+/** The status of a hop, from those of its parts. Null if they never existed together. */
+function joinedStatus(...parts) {
+  if (parts.includes("added") && parts.includes("removed")) return null;
+  return ["removed", "added", "changed"].find((status) => parts.includes(status));
+}
+
+/** The node's edges, and those of whole tables and schemas that may carry it, as in queries/walk.py. */
+function edgesAround(graph, node, way) {
+  if (!graph.joinsWholeTables) return way.edgesAt(node);
+  const relatives = [...graph.ancestry(graph.parents[node]), ...graph.descendants(node)];
+  const theirs = relatives.flatMap((each) => [...way.edgesAt(each)]);
+  return [...way.edgesAt(node), ...theirs.filter((edge) => isData(graph.edgeStyle(edge)))];
+}
+
+/**
+ * The hops from `start`, one for each end and look: `{start, end, style, status, external, arrivals}`.
+ * `follows` says which edges count. With `around`, the start also takes the edges of its whole table.
+ */
+function hopsFrom(graph, start, way, { follows, isFolded, around }) {
+  const first = around ? edgesAround(graph, start, way) : way.edgesAt(start);
+  if (!first.length) return [];
+  const [found, hops] = [new Map(), []];
+  const pending = [{ end: start, style: "direct", external: true, arrivals: [] }];
+  for (const before of pending) {
+    for (const edge of before === pending[0] ? first : edgesAround(graph, before.end, way)) {
+      if (!follows(edge)) continue;
+      const [end, folded] = [way.ends[edge], isFolded(way.ends[edge])];
+      const style = graph.edgeStyle(edge) === "direct" ? before.style : graph.edgeStyle(edge);
+      const ofEdges = graph.isDiff ? joinedStatus(before.ofEdges, graph.edgeStatus(edge)) : undefined;
+      if (ofEdges === null) continue;
+      // A job's column holds the logic of its direct edges, so its change must outlast the folding.
+      const passesChange = before.passesChange || (folded && graph.changesBeyondName(end).length > 0);
+      const status = ofEdges ?? (passesChange && style === "direct" ? "changed" : undefined);
+      const external = before.external && graph.externalEdges.has(edge);
+      const hop = remembered(found, `${end} ${style} ${status} ${external}`, () => {
+        const made = { start, end, style, status, external, arrivals: [], ofEdges, passesChange };
+        (folded ? pending : hops).push(made);
+        return made;
+      });
+      hop.arrivals.push({ edge, before });
+    }
+  }
+  return hops;
+}
+
+/** The edges that a hop stands for, and the folded nodes between them, from its end back to its start. */
+function partsOfHop(hop) {
+  const [stops, edges] = [new Set([hop]), new Set()];
+  for (const { arrivals } of stops) {
+    for (const { edge, before } of arrivals) {
+      edges.add(edge);
+      if (before.arrivals.length) stops.add(before);
+    }
+  }
+  return { edges: [...edges], between: [...new Set([...stops].slice(1).map(({ end }) => end))] };
+}
+
+/** The logic that computes a column, whether it is kept on the column, on its edges or in the job that fills it. */
+function logicOf(graph, column) {
+  const [texts, nodes] = [new Set(), new Set([column])];
+  const absent = graph.status(column) === "removed" ? "added" : "removed";
+  for (const node of nodes) {
+    graph.facts(node).logic.forEach((text) => texts.add(text));
+    if (graph.kind(node).generated && !graph.facts(node).logic.length) texts.add("generated");
+    for (const edge of graph.upstream.edgesAt(node)) {
+      if (graph.edgeStyle(edge) !== "direct" || graph.edgeStatus(edge) === absent) continue;
+      graph.edgeFacts(edge).logic.forEach((text) => texts.add(text));
+      if (!graph.isJob(column) && graph.isJob(graph.sources[edge])) nodes.add(graph.sources[edge]);
+    }
+  }
+  return [...texts];
+}

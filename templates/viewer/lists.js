@@ -1,0 +1,72 @@
+// The lists of the sidebar and the panel, and their entries.
+
+/** Something to click whose text can still be selected, which a button's cannot. */
+function clickable(attributes, act, ...children) {
+  const click = (event) => {
+    const selection = getSelection();
+    const endsSelecting = !selection.isCollapsed && event.currentTarget.contains(selection.focusNode);
+    if (!event.target.closest("a") && !(event.detail && endsSelecting)) act();
+  };
+  const keydown = (event) => {
+    if (event.target !== event.currentTarget || !["Enter", " "].includes(event.key)) return;
+    event.preventDefault();
+    act();
+  };
+  return html("div", { role: "button", tabindex: 0, click, keydown, ...attributes }, children);
+}
+
+function nodeEntry(graph, node, choose, ...extras) {
+  const name = html("span", { class: classes("name", graph.status(node)) }, fullName(graph, node));
+  return clickable(
+    { class: "entry", title: graph.path(node) },
+    () => choose(node),
+    icon(iconName(graph, node)),
+    html("span", { class: "lines" }, name, html("small", {}, whereabouts(graph, node))),
+    extras,
+  );
+}
+
+/** A file and a line, which is a link if the project says where its repository is. */
+function placeElement({ file, line, url, inBase }) {
+  const text = `${file}:${line}${inBase ? " in the base" : ""}`;
+  if (!url) return html("code", { class: "place" }, text);
+  const link = { href: url.replaceAll("{line}", line), target: "_blank", rel: "noopener noreferrer" };
+  return html("a", { class: "place", ...link }, text);
+}
+
+/** A list that makes only its first items until it is asked for more. */
+class LazyList {
+  element = html("div", { class: "list" });
+  #made = [];
+
+  constructor(items, render, pageSize) {
+    Object.assign(this, { items, render });
+    const showUpTo = (count) => () => {
+      const next = this.#made.length;
+      this.at(count() - 1);
+      this.#made[next].querySelector("[tabindex]")?.focus({ preventScroll: true });
+    };
+    const more = html(
+      "button",
+      { class: "more", click: showUpTo(() => this.#made.length + 5 * pageSize) },
+      "Show more",
+    );
+    const all = html(
+      "button",
+      { class: "more", click: showUpTo(() => items.length) },
+      `Show all ${formatted(items.length)}`,
+    );
+    this.buttons = html("div", { class: "list-buttons" }, items.length > 6 * pageSize && more, all);
+    this.at(items.length <= pageSize + 2 ? items.length - 1 : pageSize - 1);
+  }
+
+  /** The element of an item, which is made now if it was not there. */
+  at(index) {
+    this.buttons.remove();
+    for (const item of this.items.slice(this.#made.length, index + 1)) {
+      this.#made.push(this.element.appendChild(this.render(item)));
+    }
+    if (this.#made.length < this.items.length) this.element.append(this.buttons);
+    return this.#made[index];
+  }
+}

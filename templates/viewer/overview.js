@@ -1,0 +1,160 @@
+// The scene of a group, or of the whole project: its parts, its neighbours, and the flows between them.
+
+const OVERVIEW = { cards: 30, schemas: 10, rowsOfList: 14, links: 150 };
+
+/** The root's children, with systems and databases opened down to schemas while there is room. */
+function partsOfGroup(graph, root, most) {
+  let parts = graph.branches(root);
+  while (parts.length === 1 && graph.isContainer(parts[0])) parts = graph.branches(parts[0]);
+  const opens = (node) =>
+    graph.isGroup(node) &&
+    (graph.isJob(root)
+      ? !graph.leaves(node).length
+      : graph.isContainer(node) && graph.branches(node).every((each) => graph.isContainer(each)));
+  const kept = new Set(parts);
+  for (const part of kept) {
+    const inner = opens(part) ? graph.branches(part) : [];
+    if (!inner.length || (inner.length > 1 && kept.size + inner.length - 1 > most)) continue;
+    kept.delete(part);
+    inner.forEach((each) => kept.add(each));
+  }
+  return [...kept];
+}
+
+/** Gives each outside card the finest stand-in that keeps them few: its table, its schema or its resource. */
+function neighbourLevel(graph, cards, most) {
+  const table = (card) => graph.wholeOf(card);
+  const resource = (card) => graph.ancestry(card)[0];
+  const schema = (card) => (graph.isContainer(card) ? card : graph.parents[table(card)]);
+  const count = (level) => new Set(cards.map(level)).size;
+  return count(table) <= most ? table : count(schema) <= OVERVIEW.schemas ? schema : resource;
+}
+
+/** The flows that touch the root, with each end as `{node, side}`. `side` is `in` or `out` for a neighbour. */
+function flowsOfParts(graph, root, parts, settings) {
+  const [isPart, known] = [new Set(parts), new Map()];
+  const partOf = (card) =>
+    remembered(known, card, () =>
+      graph.isWithin(card, root) ? (graph.ancestry(card).find((each) => isPart.has(each)) ?? card) : NONE,
+    );
+  const flows = flowsBetweenCards(graph, settings).filter(({ from, to }) => partOf(from) !== partOf(to));
+  const standIn = (end, side) => {
+    const outside = new Set(flows.map((flow) => flow[end]).filter((card) => partOf(card) === NONE));
+    const level = neighbourLevel(graph, [...outside], settings.neighbours);
+    return (card) => (outside.has(card) ? { node: level(card), side } : { node: partOf(card) });
+  };
+  const [source, target] = [standIn("from", "in"), standIn("to", "out")];
+  return flows.map((flow) => ({ flow, from: source(flow.from), to: target(flow.to) }));
+}
+
+/** How many direct flows lead up to each part at most. Those in or after a cycle come last. */
+function depthsOf(parts, flows) {
+  const inner = flows.filter(({ flow, from, to }) => flow.style === "direct" && !from.side && !to.side);
+  const leaving = Map.groupBy(inner, ({ from }) => from.node);
+  const awaited = new Map(
+    [...Map.groupBy(inner, ({ to }) => to.node)].map(([part, its]) => [part, its.length]),
+  );
+  const depths = new Map(parts.filter((part) => !awaited.has(part)).map((part) => [part, 0]));
+  let deepest = 0;
+  for (const [part, depth] of depths) {
+    deepest = depth;
+    for (const { to } of leaving.get(part) ?? []) {
+      awaited.set(to.node, awaited.get(to.node) - 1);
+      if (!awaited.get(to.node)) depths.set(to.node, depth + 1);
+    }
+  }
+  return parts.map((part) => depths.get(part) ?? deepest + 1);
+}
+
+/** Too many parts for a card each become a few lists, in the order that data passes through them. */
+function listCards(graph, root, parts, flows, most, { selected, opened }) {
+  const traffic = new Map();
+  for (const { flow, from, to } of flows) {
+    for (const { node } of [from, to]) traffic.set(node, (traffic.get(node) ?? 0) + flow.count);
+  }
+  const joined = parts.filter((part) => traffic.has(part));
+  const depths = depthsOf(joined, flows);
+  const count = depths.reduce((most, depth) => Math.max(most, depth), 0) + 1;
+  const stages = Map.groupBy(joined, (_, at) => Math.floor((depths[at] * Math.min(count, most)) / count));
+  const home = graph.parents[parts[0]] === graph.parents[parts.at(-1)] ? graph.parents[parts[0]] : root;
+  const name = graph.names[home] ?? "Systems";
+  const lists = [...stages]
+    .sort(([a], [b]) => a - b)
+    .map(([, members], at) => [stages.size > 1 ? `${name}, level ${at + 1}` : name, members]);
+  if (joined.length < parts.length) lists.push(["No lineage", parts.filter((part) => !traffic.has(part))]);
+  const rank = (part) =>
+    part === selected ? 2e9 : 1e9 * graph.aboveTouched.has(part) + (traffic.get(part) ?? 0);
+  return lists.map(([title, members], at) => {
+    const id = `list ${at}`;
+    const room = opened.has(id) ? LIMITS.rowsOfOpenCard : OVERVIEW.rowsOfList;
+    const rows = sortedByName(graph, preferred(members, room, rank));
+    const more = members.length - rows.length;
+    const footer = more > 0 && { text: `${formatted(more)} more`, opens: !opened.has(id) };
+    return { id, node: home, name: title, context: census(graph, members), members, rows, footer };
+  });
+}
+
+function groupCard(graph, id, node) {
+  const text = graph.isContainer(node) && census(graph, contentsOf(graph, node));
+  return { id, node, rows: [], footer: text && { text }, enters: true, status: graph.cardStatus(node) };
+}
+
+function overviewScene(graph, root, settings, choices) {
+  const { selected } = choices;
+  const jobs = settings.jobs || (root !== NONE && holdsOnlyJobs(graph, root));
+  const parts = partsOfGroup(graph, root, settings.parts).filter((part) => jobs || !graph.isJob(part));
+  const flows = flowsOfParts(graph, root, parts, { ...settings, jobs });
+  const isListed =
+    parts.length > (parts.some((part) => graph.isContainer(part)) ? OVERVIEW.cards : settings.parts);
+  const own = isListed
+    ? listCards(graph, root, parts, flows, settings.lists, choices)
+    : parts.map((part) => groupCard(graph, part, part));
+  const cards = new Map(own.map((card) => [card.id, card]));
+  const cardOfPart = new Map(own.flatMap((card) => (card.members ?? []).map((part) => [part, card])));
+
+  // A neighbour that both feeds the group and reads it has a card on either side.
+  const cardAt = ({ node, side }) => {
+    const id = side ? `${side} ${node}` : node;
+    return (
+      cardOfPart.get(node) ??
+      remembered(cards, id, () => ({ ...groupCard(graph, id, node), outside: Boolean(side) }))
+    );
+  };
+  const portAt = (end, other) => {
+    const card = cardAt(end);
+    return (end.node === selected || other.node === selected) && card.rows.includes(end.node)
+      ? end.node
+      : card.id;
+  };
+  const [lines, litNodes] = [new Map(), new Set([selected])];
+  let edgesInLists = 0;
+  for (const { flow, from, to } of flows) {
+    const lit = from.node === selected || to.node === selected;
+    if (lit) litNodes.add(from.node).add(to.node);
+    const ends = { from: portAt(from, to), to: portAt(to, from) };
+    if (ends.from === ends.to) edgesInLists += flow.count;
+    else
+      remembered(lines, `${ends.from} ${ends.to} ${lit}`, () => ({
+        ...ends,
+        lit,
+        tally: new Tally(),
+      })).tally.add(flow, flow.count);
+  }
+
+  const links = [...lines.values()].map(({ tally, ...line }) => {
+    const { style, status, external, count, words } = tally;
+    return { ...line, style, status, external, count, label: count > 0 && formatted(count), words };
+  });
+  const tracing = links.some((link) => link.lit);
+  for (const card of cards.values())
+    card.lit = (card.members ?? [card.node]).some((node) => litNodes.has(node));
+  return {
+    jobs,
+    cards: [...cards.values()],
+    links: links.sort((a, b) => b.lit - a.lit || byImportance(a, b)).slice(0, OVERVIEW.links),
+    linksLeftOut: Math.max(links.length - OVERVIEW.links, 0),
+    edgesInLists,
+    tracing,
+    toneOf: (node) => (tracing && litNodes.has(node) ? "lit" : undefined),
+  };
+}

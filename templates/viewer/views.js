@@ -1,0 +1,78 @@
+// What the state of the page asks to see, and the ways to draw that, the fullest first.
+
+/** A project or a change with more tables than this opens on its overview. */
+const TABLES_AT_A_GLANCE = 40;
+
+/** The most cards for a group's parts, lists for them if they are more, and cards on each side of them. */
+const OVERVIEW_DETAILS = [
+  { jobs: true, parts: OVERVIEW.cards, lists: 4, neighbours: 10 },
+  { jobs: false, parts: OVERVIEW.cards, lists: 4, neighbours: 10 },
+  { jobs: false, parts: OVERVIEW.cards, lists: 3, neighbours: 4 },
+  { jobs: false, parts: 12, lists: 2, neighbours: 8 },
+];
+const TABLE_DETAILS = [
+  { jobs: true, columns: true },
+  { jobs: true, columns: false },
+];
+const PINNED_DETAILS = [{ jobs: true, columns: false }];
+const COLUMN_DETAILS = [
+  ...PINNED_DETAILS,
+  { jobs: false, columns: false },
+  { jobs: false, columns: false, shortened: true },
+];
+
+function overviewOf(graph, root) {
+  return {
+    title: root === NONE ? "Overview" : graph.names[root],
+    isOverview: true,
+    details: OVERVIEW_DETAILS,
+    scene: (settings, choices) => overviewScene(graph, root, settings, choices),
+  };
+}
+
+function tablesOf(graph, title, details, scopeOf) {
+  return {
+    title,
+    details,
+    scene: (settings, choices) => tableScene(graph, scopeOf(settings), settings, choices),
+  };
+}
+
+/** The names of the views of the whole project. The page opens on the first. */
+function wholeViews(graph) {
+  const inOrder = (name, { cards }) =>
+    cards.length <= TABLES_AT_A_GLANCE ? [name, "overview"] : ["overview", name];
+  const all =
+    wholeScope(graph).cards.length <= LIMITS.cards ? inOrder("all", wholeScope(graph)) : ["overview"];
+  return [...new Set([...(graph.isDiff ? inOrder("changes", changesScope(graph)) : []), ...all])];
+}
+
+const TITLES_OF_VIEWS = { overview: "Overview", all: "All tables", changes: "Changes" };
+
+/** `traceOf` gives the Trace of a node, and `search` is the page's Search. */
+function viewOf(graph, { focus, canvas, found, whole }, { traceOf, search }) {
+  if (focus !== NONE && graph.isGroup(focus)) return overviewOf(graph, focus);
+  if (focus !== NONE) {
+    const details = graph.isLeaf(focus)
+      ? COLUMN_DETAILS
+      : [...TABLE_DETAILS, { jobs: false, columns: false }];
+    return tablesOf(graph, `Lineage of ${graph.names[focus]}`, details, (settings) =>
+      lineageScope(traceOf(focus), settings),
+    );
+  }
+  if (canvas) return tablesOf(graph, canvas.name, TABLE_DETAILS, () => canvasScope(graph, canvas));
+  if (found)
+    return tablesOf(graph, `Results for ${found}`, [{ jobs: false, columns: false }], () =>
+      foundScope(graph, search.find(found)),
+    );
+  const name = whole ?? wholeViews(graph)[0];
+  if (name === "overview") return overviewOf(graph, NONE);
+  const [details, scope] = name === "all" ? [TABLE_DETAILS, wholeScope] : [PINNED_DETAILS, changesScope];
+  return tablesOf(graph, TITLES_OF_VIEWS[name], details, () => scope(graph));
+}
+
+/** The switches that the user has set win over a view's own choice. */
+function settingsOf(detail, { columns, jobs, filters }) {
+  const shortened = detail.shortened && jobs === undefined;
+  return { ...detail, filters, shortened, columns: columns ?? detail.columns, jobs: jobs ?? detail.jobs };
+}

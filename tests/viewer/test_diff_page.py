@@ -1,0 +1,88 @@
+"""The page of a diff says what the text says."""
+
+import re
+
+import click
+
+from lineagec.analysis.diff.text_format import format_text
+from tests.support import diffs
+from tests.viewer.projects import SHOP, S, diff_page, names, tables
+
+BASE = diffs.SHOP
+HEAD = (
+    BASE.replace("clean (id, name)", "tidy (id, name)")
+    .replace("s/clean", "s/tidy")
+    .replace("status", "status: int")
+)
+
+
+def test_it_has_the_verdict_and_every_entry_of_the_text(show):
+    viewer, text = show(diff_page(BASE, HEAD)), click.unstyle(format_text(diffs.review(BASE, HEAD)))
+    assert viewer.texts("#verdict p") == [text.splitlines()[-1]]
+    assert "1 breaking change against base, 1 report downstream" in text
+    entries = re.findall(r"^  [!>~+-] (.*)  \((.*)\)$", text.replace("`", ""), re.MULTILINE)
+    assert sorted(zip(viewer.texts(".news p"), viewer.texts(".news .place"), strict=True)) == sorted(entries)
+    assert viewer.texts(".news:not(.breaks) p") == [
+        "status: datatype was none, now int",
+        "clean probably renamed to tidy",
+    ]
+    assert viewer.texts("#changes .group .name") == ["raw", "tidy"]
+    assert viewer.texts('#changes [aria-label="Reports downstream"] .name') == ["Board"]
+    assert viewer.labels(".title:is(.added, .removed, .renamed)") == ["tidy"]
+
+
+def test_it_says_that_it_is_partial(viewer, workspace):
+    page = diffs.diff(workspace, f"{BASE}s/nowhere -> s/raw", BASE, "--format", "html").stdout
+    workspace.write({"diff.html": page})
+    viewer.go((workspace.root / "diff.html").as_uri())
+    assert viewer.texts("#verdict p") == ["No lineage changes against base (partial)."]
+    assert viewer.texts("#changes .warning")[0].startswith("This diff is partial")
+    assert viewer.texts("#notice") == ["The lineage has not changed."]
+
+
+def test_next_and_previous_step_through_the_entries_and_the_list_stays_in_place(show):
+    base = tables([f"t{n} ({names('c', 3)})" for n in range(60)])
+    viewer = show(diff_page(base, base.replace("c2", "c2: int")))
+    viewer.page.get_by_role("button", name="Next").click()
+    viewer.page.keyboard.press("n")
+    assert (viewer.texts("#position"), viewer.labels_in_sight("[aria-current=true]")) == (
+        ["2 of 60"],
+        ["t1.c2"],
+    )
+    for _ in range(2):
+        viewer.page.keyboard.press("p")
+    assert (viewer.texts("#position"), viewer.labels_in_sight("[aria-current=true]")) == (
+        ["60 of 60"],
+        ["t9.c2"],
+    )
+    entry = viewer.page.locator(".news").nth(57)
+    before = entry.bounding_box()
+    entry.click()
+    assert (entry.bounding_box(), viewer.labels_in_sight("[aria-current=true]")) == (before, ["t7.c2"])
+
+
+def test_changed_logic_comes_first_and_stays_marked_when_jobs_are_folded(show):
+    viewer = show(diff_page(SHOP, SHOP.replace("amount * 2", "amount * 3")), "#jobs=off")
+    assert ("load" in viewer.labels(".title"), viewer.link_count(".changed")) == (False, 1)
+    viewer.button("sales", "total").click()
+    assert viewer.sections()[0] == "Changed edges in"
+    assert viewer.listed("Changed edges in", ".name, del, ins") == ["orders.amount | amount * 2 | amount * 3"]
+
+
+def test_a_change_to_a_schemas_attribute_shows(show):
+    base = tables(["attributes = { Owner = ann }", "a (x)"])
+    viewer = show(diff_page(base, base.replace("ann", "bob")))
+    assert viewer.labels(".title.changed") == ["main"]
+    viewer.page.locator(".news").click()
+    assert viewer.texts("#panel .change > *") == ["Attribute Owner", "ann", "bob"]
+
+
+def test_it_marks_what_differs_and_joins_no_old_edge_to_a_new_one(show):
+    base = tables(["a (x: int, gone: date)", "b (x)", "c (x)", "far (x)"], "s/a -> s/b")
+    head = tables(["a (fresh, x: text)", "b (x)", "c (x)", "far (x)"], "s/b -> s/c")
+    viewer = show(diff_page(base, head), f"#select={S}/a/x")
+    marked = [viewer.labels(f".row.{status}:has(.sign)") for status in ("added", "removed", "changed")]
+    assert marked == [["a.fresh"], ["a.gone"], ["a.x"]]
+    assert (viewer.link_count(".added"), viewer.link_count(".removed")) == (1, 1)
+    assert (viewer.labels(".title"), viewer.labels(".row.lit")) == (["a", "b", "c"], ["a.x", "b.x"])
+    assert (viewer.listed("Route downstream"), viewer.listed("No longer downstream")) == ([], ["b.x"])
