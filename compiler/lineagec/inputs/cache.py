@@ -27,6 +27,7 @@ def fetch(keys: Iterable[bytes]) -> dict[bytes, Any]:
     """Return what is kept under each of these keys. The checksum of zlib shows a damaged entry."""
     found = {}
     with _passing_over_faults(), closing(_open()) as database:
+        database.execute("BEGIN")  # Otherwise each look-up would lock the file anew.
         for key in keys:
             for (packed,) in database.execute("SELECT value FROM results WHERE key = ?", (key,)):
                 with suppress(zlib.error, TypeError):

@@ -158,6 +158,13 @@ class Sink(ABC):
         """An edge may be stated again, and its details then add up. With `job` it runs as with `via`."""
         self.flows.append(InputFlow(source, target, kind, details, origin, job))
 
+    def filters(
+        self, places: Iterable[tuple[Node, Origin]], target: Node, *, job: Node | None = None
+    ) -> None:
+        """Each of these columns filters the target, at its own place."""
+        kind = EdgeType.FILTER
+        self.flows += [InputFlow(source, target, kind, NO_DETAILS, origin, job) for source, origin in places]
+
     def generated(
         self, column: Node, origin: Origin, details: Details = NO_DETAILS, *, job: Node | None = None
     ) -> None:

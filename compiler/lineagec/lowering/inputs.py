@@ -207,7 +207,9 @@ class InputReaders:
 
 def _without_loops(flows: list[InputFlow], problems: Problems) -> list[InputFlow]:
     """No flow joins a whole table to itself. Through a job, each half of the way becomes a flow."""
-    looped = {(each.target, each.job) for each in flows if _is_forbidden_loop(each)}
+    looped = {
+        (each.target, each.job) for each in flows if each.source is each.target and _is_forbidden_loop(each)
+    }
     if not looped:
         return flows
     kept = []

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from posixpath import basename, dirname, join, normpath, relpath, splitext
 from typing import NamedTuple
@@ -190,6 +190,7 @@ class _Finder:
         self._home = relative_to(top, root)
         self._tree = location.tree.widened(self._home)
         self._disk = DiskTree(top)
+        self._from_home = cache(partial(_relative, self._home))
         self._is_commit = isinstance(self._tree, GitTree)
 
     def entry(self, written: Map) -> InputEntry | None:
@@ -328,5 +329,6 @@ class _Finder:
             named,
         )
 
-    def _from_home(self, path: str) -> str:
-        return relpath(f"/{path}", f"/{self._home}")
+
+def _relative(folder: str, path: str) -> str:
+    return relpath(f"/{path}", f"/{folder}")

@@ -73,12 +73,15 @@ class DiskTree:
         return not self._leads_outside(path) and os.path.isdir(self._root / path)  # noqa: PTH112
 
     def real_path(self, path: str) -> str | None:
-        """`.git` counts as outside, since CI keeps its token there."""
         if "\0" in path:
             return None
-        parts, root = Path(os.path.realpath(self._root / path)).parts, self._real_root.parts
-        below = parts[len(root) :]
-        is_inside = parts[: len(root)] == root and ".git" not in map(str.lower, below)
+        return self._below_root(Path(os.path.realpath(self._root / path)))
+
+    def _below_root(self, real: Path) -> str | None:
+        """`.git` counts as outside, since CI keeps its token there."""
+        root = self._real_root.parts
+        below = real.parts[len(root) :]
+        is_inside = real.parts[: len(root)] == root and ".git" not in map(str.lower, below)
         return "/".join(below) if is_inside else None
 
     @cached_property
@@ -106,13 +109,15 @@ class DiskTree:
 
     def _inside(self, path: str) -> Path:
         """CI builds strangers' pull requests, so no setting or link may lead out of the project."""
-        if self._leads_outside(path):
-            raise UsageError(f"{self.shown_as(path)} leads outside the project, so it is not read")
         try:
             # Unless it is strict, realpath gives up at a circle of links and leaves later ones unfollowed.
-            return Path(os.path.realpath(self._root / path, strict=True))
+            real = None if "\0" in path else Path(os.path.realpath(self._root / path, strict=True))
+            if real and self._below_root(real) is not None:
+                return real
         except OSError as error:
-            raise UsageError(f"cannot read {self.shown_as(path)}: {error.strerror}") from error
+            if not self._leads_outside(path):
+                raise UsageError(f"cannot read {self.shown_as(path)}: {error.strerror}") from error
+        raise UsageError(f"{self.shown_as(path)} leads outside the project, so it is not read")
 
     def _leads_outside(self, path: str) -> bool:
         return self.real_path(path) is None

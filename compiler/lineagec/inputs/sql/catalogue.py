@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from copy import copy
 from itertools import islice
+from operator import attrgetter
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.wording import counted, listing
@@ -13,10 +14,12 @@ from lineagec.inputs.sql.parsing import declared_shape
 from lineagec.inputs.sql.reporting import Reporter, UnreadableError
 from lineagec.inputs.sql.stored_structs import StructColumns, shares
 from lineagec.inputs.sql.values import Column, Relation, Term, Unlisted, Value, distinct
-from lineagec.model.details import overridden
+from lineagec.model.details import NO_DETAILS, overridden
 from lineagec.model.graph import Node
 from lineagec.model.origin import NOWHERE, Origin
 from lineagec.model.template import EdgeType
+
+_SOURCES = attrgetter("sources")
 
 
 class Table:
@@ -147,6 +150,8 @@ class Table:
         columns = self.columns.values()
         path = [node.name for node in self.node.ancestry()]
         names = [self._earlier_names.get(node, node.name) for node in columns]
+        if any(type(name) is not str for name in names):  # It remembers a variable, which JSON would not.
+            return None
         automatic = [key for key, node in self.columns.items() if node in self.automatic]
         return [path, list(self.columns), names, automatic, self.ordered, len(set(columns))]
 
@@ -201,10 +206,10 @@ class Table:
         if column is None:
             self._catalogue.removals += [(self, source, origin, job) for source, origin in places]
             return
-        is_generated = not value.sources and not value.lost and column is not self.node
+        is_generated = not (value.lost or column is self.node or any(map(_SOURCES, value.terms)))
         for term in value.terms:
             origin = term.origin or value.origin or reporter.start
-            details = facts(origin, logic=term.logic)
+            details = facts(origin, logic=term.logic) if term.logic else NO_DETAILS
             for source in term.sources:
                 if source is not column or term.logic:
                     self._sink.edge(source, column, origin, details=details, job=job)
@@ -215,8 +220,8 @@ class Table:
                 reporter.problems.add(Code.UNRESOLVED_LINEAGE, origin, message, hint=hint)
             elif is_generated:
                 self._sink.generated(column, origin, details, job=job)
-        for source, origin in places if column is not self.node else ():
-            self._sink.edge(source, column, origin, EdgeType.FILTER, job=job)
+        if column is not self.node:
+            self._sink.filters(places, column, job=job)
 
     def filter_rows(self, filters: Sequence[Node]) -> None:
         """These columns decide which rows are removed. That bears on columns which are only named later."""

@@ -132,7 +132,7 @@ def signature(columns: Sequence[ColumnDefinition | QualifiedName], query: Sequen
         f"{each.name.key} {each.datatype}" if isinstance(each, ColumnDefinition) else str(each)
         for each in columns
     ]
-    words = [*listed, *(token.word or token.text for token in query)]
+    words = [*listed, *[token.word or token.text for token in query]]
     return sha256("".join("".join(words).casefold().split()).encode(errors="replace")).hexdigest()
 
 

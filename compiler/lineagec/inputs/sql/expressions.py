@@ -21,6 +21,8 @@ from lineagec.model.details import Rendered
 from lineagec.model.graph import Node
 
 _NAMES = (exp.Column, exp.Parameter, exp.Placeholder)
+_WRAPPERS = (exp.Alias, exp.Paren)
+_DOTTED = (exp.Column, exp.Dot)
 _LONGEST_INLINED = 300
 """The logic of a column of a CTE replaces its name up to this length, past which it would only confuse."""
 _ONE_TERM = re.compile(r"[\w.]+|'[^']*'|\w*\((?:[^()]|\([^()]*\))*\)")
@@ -79,13 +81,17 @@ class Evaluator:
 
     def value(self, expression: exp.Expr, scope: Scope) -> Value:
         origin = self.reporter.origin(expression)
-        while isinstance(expression, exp.Alias | exp.Paren):
+        while isinstance(expression, _WRAPPERS):
             expression = expression.this
+        if isinstance(expression, exp.Column) and not (
+            self.outside or expression.is_star or self.is_keyword(expression, scope)
+        ):
+            return self._column(expression, scope).placed(origin)  # Most results are no more than this.
         inputs, has_structs = self._read(expression, scope)
-        if not isinstance(expression, exp.Column) and expression.find(exp.Parameter):
+        if expression.find(exp.Parameter):
             inputs += self._unknown_parameters(expression, inputs)
         if inputs and inputs[0][0] is expression and isinstance(expression, _NAMES):
-            return inputs[0][1]._replace(origin=origin)
+            return inputs[0][1].placed(origin)
         if has_structs:
             value = self._by_field(expression, inputs)
             if isinstance(expression, exp.Query):
@@ -148,7 +154,7 @@ class Evaluator:
             node = pending.pop()
             if isinstance(node, exp.Query):
                 yield node, self._subquery(node, scope)
-            elif isinstance(node, exp.Star) or (isinstance(node, exp.Column | exp.Dot) and node.is_star):
+            elif isinstance(node, exp.Star) or (isinstance(node, _DOTTED) and node.is_star):
                 yield node, self._whole_row(node, scope)
             elif self.outside and (value := self.outside.value(self, node, scope)) is not None:
                 yield node, value
@@ -157,9 +163,7 @@ class Evaluator:
                 yield node, LOST
             elif isinstance(node, exp.Column):
                 if not self.is_keyword(node, scope):
-                    parts = [self.name(part) for part in node.parts]
-                    has_structs = self.dialect.among(*_HAVE_STRUCTS)
-                    yield node, Resolver(self.reporter, node).resolve(parts, scope, has_structs=has_structs)
+                    yield node, self._column(node, scope)
             elif (column := receiver(node, self.dialect)) and (
                 is_built_in(node, self.dialect) or self._is_in_scope(column, scope)
             ):
@@ -172,6 +176,11 @@ class Evaluator:
                     yield node, Value((Term((), unknown_calls=(name,)),))
                 if isinstance(node, exp.Window) and (base := node.args.get("alias")):
                     pending += filter(None, [windows.pop(self.name(base).key, None)])
+
+    def _column(self, column: exp.Column, scope: Scope) -> Value:
+        parts = [name_of(part, self.dialect) for part in column.parts]
+        has_structs = self.dialect.grammar in _HAVE_STRUCTS
+        return Resolver(self.reporter, column).resolve(parts, scope, has_structs=has_structs)
 
     def _is_in_scope(self, column: exp.Column, scope: Scope) -> bool:
         *qualifiers, name = map(self.name, column.parts)

@@ -34,7 +34,7 @@ _DEEPEST = 500
 """Of brackets and CASE. sqlglot's compiled build counts no frames, and would crash at a few thousand."""
 _NESTS = {"(": 1, "[": 1, "{": 1, "CASE": 1, ")": -1, "]": -1, "}": -1, "END": -1}
 _BINDS_NAMES = re.compile(r"->|\b(?:LAMBDA|FOR)\b", re.IGNORECASE)
-_MAY_CALL_METHOD = re.compile(r"\.\s*+(?!\w++\s*+[^($#])")
+_MAY_CALL_METHOD = re.compile(r"\.\s*+(?!\w++\s*+(?![($#]))")
 _HOLDS_STRUCT = re.compile(r"\b(?:STRUCT|ROW|TUPLE|NESTED|OBJECT)\s*[<(]", re.IGNORECASE)
 _TYPE = exp.DataType.Type
 

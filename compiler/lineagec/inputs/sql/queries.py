@@ -198,6 +198,8 @@ class _Select:
 
     def _projection(self, expression: exp.Expr) -> Relation:
         evaluator = self._evaluator
+        if isinstance(expression, exp.Column) and not expression.is_star:
+            return Relation([Column(evaluator.name(expression), evaluator.value(expression, self._scope))])
         is_star = expression.is_star and not isinstance(expression, exp.Query | exp.Alias)
         if is_star and (source := evaluator.starred(expression, self._scope)):
             return self._star(expression.args.get("expression") or expression.this or expression, source)
@@ -224,7 +226,7 @@ class _Select:
             self._add_filters(made.filters)
             return made
         value = evaluator.value(call if names else expression, self._scope)
-        if not isinstance(call, exp.Column) and call.find(exp.Explode):
+        if call.find(exp.Explode):
             self._add_filters(value.influences)
         if names:
             return Relation([Column(name, value) for name in names])

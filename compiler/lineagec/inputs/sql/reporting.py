@@ -1,6 +1,6 @@
 """The places in one piece of SQL, and the warnings about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -36,14 +36,13 @@ class Reporter(NamedTuple):
 
     def origin(self, at: exp.Expr | None) -> Origin:
         """Return the place of the first name or literal in the expression, or else that of the statement."""
-        nodes = at.dfs() if at and self.has_positions else ()
-        return self.start + next((node.meta["start"] for node in nodes if "start" in node.meta), 0)
+        return self.start + (next(_offsets(at.dfs()), 0) if at and self.has_positions else 0)
 
     def ends(self, expression: exp.Expr) -> list[Origin]:
         """Return the places of its first and last name or literal, or of its alias if it has none."""
         whole = expression.parent if isinstance(expression.parent, exp.Alias) else expression
         for each in (expression, whole) if self.has_positions else ():
-            if offsets := [node.meta["start"] for node in each.walk() if "start" in node.meta]:
+            if offsets := list(_offsets(each.dfs())):
                 return [self.start + min(offsets), self.start + max(offsets)]
         return []
 
@@ -54,8 +53,11 @@ class Reporter(NamedTuple):
         hint: str | Nearest | None = None,
         faults: Faults | None = None,
     ) -> None:
-        nodes = at.walk() if at and self.has_positions else ()
-        offsets = (node.meta["start"] for node in nodes if "start" in node.meta)
+        offsets = _offsets(at.dfs() if at and self.has_positions else ())
         self.problems.add(
             Code.UNRESOLVED_LINEAGE, self.start + min(offsets, default=0), message, hint=hint, faults=faults
         )
+
+
+def _offsets(nodes: Iterable[exp.Expr]) -> Iterator[int]:
+    return (start for node in nodes if (start := node.meta_get("start")) is not None)

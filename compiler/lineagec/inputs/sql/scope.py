@@ -41,7 +41,7 @@ class Scope:
         return any(each.row.named(name) for each in self.outwards())
 
     def ranges_named(self, qualifiers: Sequence[Name]) -> list[Relation]:
-        keys = tuple(name.key for name in qualifiers)
+        keys = tuple([name.key for name in qualifiers])
         for scope in self.outwards():
             found = [(path, each) for path, each in scope.ranges if path[-len(keys) :] == keys]
             if found:
@@ -69,7 +69,7 @@ class Resolver:
 
     def resolve(self, parts: Sequence[Name], scope: Scope, *, has_structs: bool) -> Value:
         """Parts after the column's own are fields of a struct."""
-        written = ".".join(part.text for part in parts)
+        written = ".".join([part.text for part in parts])
         for index in range(len(parts) - 1, 0, -1):
             if ranges := scope.ranges_named(parts[:index]):
                 if len(ranges) > 1:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from lineagec.inputs.sql.dialects import Dialect
@@ -13,6 +13,8 @@ _PLACEHOLDER = (
     r"(?:@\w+@?|\$\{[\w:]+\}|\$\(\w+\)|\{\{ *\w+ *\}\}|\{\w+\}|&&?\w+\.?)"
     r"(?=\.(?!(?:value|nodes|query|exist|modify)\()[\w\"`\[@])"  # Those are methods of T-SQL's XML variables.
 )
+_USUAL = r"(?P<USUAL_WORD>\w++(?=[\s,.()]))|(?P<USUAL_MARK>[,.()=])"
+"""These are the same in every dialect, and are tried first since they are most of a script."""
 
 
 class Kind(Enum):
@@ -24,10 +26,6 @@ class Kind(Enum):
     WORD = auto()
     UNCLOSED = auto()
     MARK = auto()
-
-
-_KINDS = {kind.name: kind for kind in Kind}
-"""An Enum's own look-up is too slow to run for every token."""
 
 
 class Token(NamedTuple):
@@ -42,31 +40,37 @@ class Token(NamedTuple):
         return self.start + len(self.text)
 
 
+_UNQUOTED = {"USUAL_WORD": Kind.WORD, "USUAL_MARK": Kind.MARK, "WORD": Kind.WORD, "MARK": Kind.MARK}
+_new_token = partial(tuple.__new__, Token)
+"""It takes half the time of the class's own constructor."""
+
+
 def tokens_from(text: str, position: int, dialect: Dialect) -> Iterator[Token]:
     match = _pattern(dialect).match
     while found := match(text, position):
         name = found.lastgroup or ""
         start, position = found.span(name)
         written = text[start:position]
-        if name in ("WORD", "MARK"):
-            yield Token(_KINDS[name], written, start, written.upper())
+        if kind := _UNQUOTED.get(name):
+            yield _new_token((kind, written, start, written.upper()))
         elif name == "COMMENT":
             end = _end_of_comment(text, position, nests=dialect.among("postgres", "tsql", "duckdb", "spark"))
             if end is None:
                 yield Token(Kind.UNCLOSED, written, start, "")
             position = end or len(text)
         elif name != "SKIPPED":
-            yield Token(_KINDS[name], written, start, "")
+            yield Token(Kind[name], written, start, "")
 
 
 def outermost(tokens: Sequence[Token]) -> Iterator[tuple[int, Token]]:
     """With its index, each token that is in no brackets; the outermost brackets are among them."""
     depth = 0
     for index, token in enumerate(tokens):
-        depth -= token.word in (")", "]")
+        word = token.word
+        depth -= word in {")", "]"}
         if depth <= 0:
             yield index, token
-        depth += token.word in ("(", "[")
+        depth += word in {"(", "["}
 
 
 def _end_of_comment(text: str, position: int, *, nests: bool) -> int | None:
@@ -122,4 +126,4 @@ def _pattern(dialect: Dialect) -> re.Pattern[str]:
         f"(?P<{kind.name}>{'|'.join(form for form, applies in forms.items() if applies)})"
         for kind, forms in choices.items()
     )
-    return re.compile(rf"[\s\ufeff]*+(?:{'|'.join(groups)})", re.DOTALL)
+    return re.compile(rf"[\s\ufeff]*+(?:{_USUAL}|{'|'.join(groups)})", re.DOTALL)

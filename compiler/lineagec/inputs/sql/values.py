@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from lineagec.inputs.sql.dialects import Name
@@ -21,11 +20,13 @@ _MOST_FIELDS = 15_000
 
 
 def distinct(*groups: Iterable[_T]) -> tuple[_T, ...]:
-    return tuple(dict.fromkeys(chain(*groups)))
+    return tuple({each: None for group in groups for each in group})
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Term:
+    """It is never changed, but a frozen dataclass would take three times as long to make."""
+
     sources: tuple[Node, ...]
     logic: str | None = None
     """None for a plain copy."""
@@ -64,6 +65,10 @@ class Value(NamedTuple):
     @property
     def influences(self) -> tuple[Node, ...]:
         return distinct(self.sources, self.filters)
+
+    def placed(self, origin: Origin) -> "Value":
+        terms, filters, lost, _, shape = self
+        return Value(terms, filters, lost, origin, shape)
 
     def placed_terms(self) -> Sequence[Term]:
         if not self.origin:

@@ -117,7 +117,7 @@ class Routines:
         if first != "CREATE" and ":" in words and assigned_in_query(tokens):
             return True
         is_rows = first in ("INSERT", "REPLACE") and "VALUES" in words and not words & {"SELECT", "UPDATE"}
-        is_rows &= not any(word.startswith("@") for word in words)
+        is_rows = is_rows and not any(word.startswith("@") for word in words)
         if script.variables and not words_in(tokens).isdisjoint(map(str.casefold, script.variables)):
             has_records = self._dialect.among("oracle", "postgres") and first != "CREATE"
             if is_rows or (has_records and words & {"*", "ROW", "OF"}):

@@ -150,7 +150,7 @@ def plain_statements(text: str, dialect: Dialect) -> dict[int, Tokens]:
 
 
 def _words(tokens: Tokens) -> str:
-    return "".join(f"{token.word or '?'} " for token in tokens)
+    return "".join([f"{token.word or '?'} " for token in tokens])
 
 
 def _without_leading_semicolons(tokens: list[Token]) -> list[Token]:
