@@ -18,6 +18,7 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.benchmarks.build compact 100000
 	$(BIN)/python -m tests.benchmarks.build explicit 100000
 	$(BIN)/python -m tests.benchmarks.build grammar 100000
+	$(BIN)/python -m tests.benchmarks.sql 2000
 	$(BIN)/python -m tests.benchmarks.limits
 	$(BIN)/python -m tests.benchmarks.scaling
 	$(BIN)/python -m tests.benchmarks.members
