@@ -57,6 +57,7 @@ def outcome(workspace):
     graph = compile_project(find_project(["."])).graph
     # Unlike ==, a pickle covers what a text of logic carries besides, such as its places for a fingerprint.
     places = [(repr(each), each.origin, pickled(each.details)) for each in (*graph.nodes(), *graph.edges)]
+    places += [getattr(node.name, "written", None) for node in graph.nodes()]
     files = {path.name: path.read_bytes() for path in (workspace.root / "build").glob("*.*")}
     return result.exit_code, result.output, files, places
 
@@ -117,6 +118,15 @@ def test_a_change_in_another_file_reaches_a_cached_query(dialect, reader_of_it, 
     later = outcome(workspace.write({"sql/b.sql": after}))
     assert later != earlier
     assert later == outcome_with_no_cache(workspace)
+
+
+def test_a_column_that_a_variable_names_is_the_same_with_the_cache(workspace):
+    source = "resources: {PostgreSQL: {nodes: {h/d/s/a: ['${name}']}}}"
+    settings = (SETTINGS % "postgres").replace("/DB/", "/PostgreSQL/") + "\nvars: {name: x}"
+    workspace.write({"lineagec.yaml": settings, "a.lineage.yaml": source, "sql/v.sql": SMALL["sql/v.sql"]})
+    fresh = outcome_with_no_cache(workspace)
+    assert fresh[3].count("${name}") == 2
+    assert outcome(workspace) == fresh
 
 
 def test_a_warning_stays_when_two_inputs_read_its_file(workspace):
