@@ -121,7 +121,7 @@ def test_a_change_in_another_file_reaches_a_cached_query(dialect, reader_of_it, 
 
 
 def test_a_column_that_a_variable_names_is_the_same_with_the_cache(workspace):
-    source = "resources: {PostgreSQL: {nodes: {h/d/s/a: ['${name}']}}}"
+    source = "resources: {PostgreSQL: {nodes: {'h/d/s/a/${name}': {type: Column}}}}"
     settings = (SETTINGS % "postgres").replace("/DB/", "/PostgreSQL/") + "\nvars: {name: x}"
     workspace.write({"lineagec.yaml": settings, "a.lineage.yaml": source, "sql/v.sql": SMALL["sql/v.sql"]})
     fresh = outcome_with_no_cache(workspace)
