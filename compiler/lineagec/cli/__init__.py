@@ -15,7 +15,7 @@ from lineagec.version import VERSION
 
 COMMANDS = (
     *("init", "check", "build", "publish"),
-    *("tree", "expand", "impact", "coverage", "view", "diff", "drift"),
+    *("tree", "expand", "impact", "coverage", "view", "diff", "drift", "evidence"),
     *("import", "convert", "fmt", "mv", "lsp"),
     *("explain", "templates", "schema"),
 )

@@ -17,6 +17,7 @@ from lineagec.syntax.values import Map, make_map
 
 SETTINGS_FILE = "lineagec.yaml"
 
+DEFAULT_OWNER = "Owner"
 FILE_NAME_RULE = (
     'it names a file, so it cannot be `.` or `..`, or hold a control character or / \\ : * ? " < > |'
 )
@@ -40,6 +41,11 @@ class Settings(NamedTuple):
     """The rules for each pattern of files. In a workspace, a pattern starts at its root."""
     of_workspace: Map = _NOTHING
     """For a member, what is written at the root."""
+
+    @property
+    def owner_attribute(self) -> str | None:
+        """The attribute that names a node's owner, if it is not DEFAULT_OWNER."""
+        return self.section("diff").get("owner")
 
     def turns_on(self, code: Code) -> bool:
         """Return True if `rules` asks for this warning, in any file."""

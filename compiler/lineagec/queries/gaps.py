@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problem
-from lineagec.diagnostics.sources import SourceMap
+from lineagec.diagnostics.sources import SourceFile, SourceMap, SqlText
 from lineagec.formats.sql_names import WRITTEN_TABLE, names_in
 from lineagec.model.graph import Edge, Graph, Node
 from lineagec.model.origin import Origin
@@ -29,12 +29,12 @@ class GapKind(StrEnum):
 
 
 class Unread(NamedTuple):
-    """A reader's warning, with the tables that it is about. They may be none."""
+    """A reader's warning, with the tables or the column that it is about. There may be none."""
 
     warning: Problem
-    tables: Sequence[Node]
+    nodes: Sequence[Node]
     tokens: tuple[str, ...]
-    """In SQL, the author's text that was not understood."""
+    """The author's text that was not understood."""
 
 
 def readers_warnings(problems: Iterable[Problem]) -> list[Problem]:
@@ -54,10 +54,10 @@ class Gaps:
         self.edges = Adjacency(graph.edges)
         self._expects_feeds = cache(self._is_written_or_untouched)
         self.unread = [self._attributed(warning) for warning in warnings]
-        self._unread_by_table: dict[Node, list[Unread]] = {}
+        self._unread_by_node: dict[Node, list[Unread]] = {}
         for each in self.unread:
-            for table in each.tables:
-                self._unread_by_table.setdefault(table, []).append(each)
+            for node in each.nodes:
+                self._unread_by_node.setdefault(node, []).append(each)
 
     def is_unfed(self, node: Node) -> bool:
         """Return True for a column that gets no value, unless the lineage starts at its table."""
@@ -68,8 +68,8 @@ class Gaps:
         edges = (edge for each in relatives(node) for edge in self.edges.into(each))
         return any(edge.type in DIRECT_TYPES and edge.source is not node for edge in edges)
 
-    def unread_about(self, table: Node) -> Sequence[Unread]:
-        return self._unread_by_table.get(table, ())
+    def unread_about(self, node: Node) -> Sequence[Unread]:
+        return self._unread_by_node.get(node, ())
 
     def _is_written_or_untouched(self, table: Node) -> bool:
         """This is the opposite of what `coverage` calls a source."""
@@ -80,29 +80,38 @@ class Gaps:
 
     def _attributed(self, warning: Problem) -> Unread:
         file = self._sources.file_of(warning.origin)
-        if file.sql is None:
-            line, column = file.line_and_column(warning.origin)
-            text, start = file.line(line), warning.origin - column + 1
-            tables = self._mentioned_in(" ".join(re.findall("`([^`]+)`", warning.message)))
-            if len(text) <= _LONGEST_RECORD:
-                tables += [*self._written_between(start, start + len(text) + 1), *self._mentioned_in(text)]
-            return Unread(warning, list(dict.fromkeys(tables)), ())
-        statements = file.sql.statements_at(warning.origin)
-        passage = file.sql.expression_at(warning.origin) if warning.code is Code.UNRESOLVED_LINEAGE else None
-        passage = passage or next(iter(statements), None)
-        # It is about what its statement writes, or else what its routine writes, or else what it mentions.
-        tables = []
-        for each in statements:
-            named = self._named(names_in(WRITTEN_TABLE, each.text))
-            tables = tables or [*self._written_between(each.start, each.end), *named]
-        if statements and not tables:
-            tables = self._mentioned_in(statements[0].text)
-        return Unread(warning, list(dict.fromkeys(tables)), passage.tokens if passage else ())
+        nodes, tokens = self._in_sql(warning, file.sql) if file.sql else self._in_record(warning, file)
+        return Unread(warning, list(dict.fromkeys(nodes)), tokens)
+
+    def _in_record(self, warning: Problem, file: SourceFile) -> tuple[list[Node], tuple[str, ...]]:
+        """It is about what its row or entry writes and the tables that it names, or else all mentioned."""
+        line, column = file.line_and_column(warning.origin)
+        text, start = file.line(line), warning.origin - column + 1
+        text = text if len(text) <= _LONGEST_RECORD else ""
+        quoted = re.findall("`([^`]+)`", warning.message)
+        written = list(dict.fromkeys(self._written_between(start, start + len(text) + bool(text))))
+        nodes = written if len(written) == 1 else [node.table for node in written]
+        nodes += self._named(map(str.casefold, quoted))
+        if not written:
+            nodes += self._mentioned_in(" ".join([*quoted, text]))
+        return nodes, tuple(each for each in quoted if each in text)
+
+    def _in_sql(self, warning: Problem, sql: SqlText) -> tuple[list[Node], tuple[str, ...]]:
+        """It is about what its statement writes, or else what its routine writes, or else what it mentions."""
+        statements = sql.statements_at(warning.origin)
+        is_partly_read = warning.code is Code.UNRESOLVED_LINEAGE
+        for statement in statements:
+            tables = [node.table for node in self._written_between(statement.start, statement.end)]
+            if tables := [*tables, *self._named(names_in(WRITTEN_TABLE, statement.text))]:
+                # What a statement of a routine runs may be put together anywhere in the routine.
+                is_exact = is_partly_read and statement is statements[0]
+                return tables, ((is_exact and sql.expression_at(warning.origin)) or statement).tokens
+        return (self._mentioned_in(statements[0].text), statements[-1].tokens) if statements else ([], ())
 
     def _written_between(self, start: Origin, end: Origin) -> Iterator[Node]:
         writes = self._writes
         first, last = (bisect_left(writes, each, key=lambda write: write[0]) for each in (start, end))
-        return (table for _, table in writes[first:last])
+        return (node for _, node in writes[first:last])
 
     def _mentioned_in(self, text: str) -> list[Node]:
         """A name may have dots in it, as a file's has, or be qualified with them."""
@@ -115,8 +124,8 @@ class Gaps:
     @cached_property
     def _writes(self) -> list[tuple[Origin, Node]]:
         graph = self._graph
-        writes = [(place, edge.target.table) for edge in self.edges.edges for place in graph.places(edge)]
-        writes += [(each.origin, each.column.table) for each in graph.generations]
+        writes = [(place, edge.target) for edge in self.edges.edges for place in graph.places(edge)]
+        writes += [(each.origin, each.column) for each in graph.generations]
         return sorted(writes, key=lambda write: write[0])
 
     @cached_property

@@ -7,9 +7,10 @@ from itertools import chain
 from typing import NamedTuple
 
 from lineagec.analysis.diff.downstream import Shortlist
-from lineagec.analysis.diff.phrases import Name, Phrase, ShortNames, Value, joined
+from lineagec.analysis.diff.phrases import Phrase, Value, joined
 from lineagec.analysis.diff.review import Review
 from lineagec.analysis.diff.side import Citation, Side
+from lineagec.analysis.short_names import Name, ShortNames
 from lineagec.diagnostics.wording import counted
 from lineagec.model.details import Details, Field
 from lineagec.model.graph import Edge, Node

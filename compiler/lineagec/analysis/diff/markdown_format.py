@@ -1,9 +1,9 @@
 """A diff as a pull-request comment. Names reach the template escaped, so an override is safe too."""
 
-import re
 from itertools import islice
 from typing import Any
 
+from lineagec.analysis import markdown
 from lineagec.analysis.diff.entries import Entries, Entry, Group, Kind
 from lineagec.analysis.diff.phrases import (
     Phrase,
@@ -18,7 +18,7 @@ from lineagec.analysis.diff.phrases import (
 from lineagec.analysis.diff.picture import Picture
 from lineagec.analysis.diff.review import Review
 from lineagec.bundled import TEMPLATES
-from lineagec.diagnostics.wording import counted, printable
+from lineagec.diagnostics.wording import counted
 from lineagec.project.load import Project
 from lineagec.project.tree import DiskTree, SourceTree
 from lineagec.project.user_templates import render_user_template
@@ -58,12 +58,7 @@ def _template(project: Project) -> tuple[SourceTree, str]:
 
 
 def code(text: str) -> str:
-    """Mark text as code, in which GitHub finds no mention, link or markup. It is safe in a table's cell."""
-    text = printable(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…")
-    if text and text == text.strip() and not re.search(r"[`|<\\]", text):
-        return f"`{text}`"
-    escaped = re.sub(r"[^\w ,]|_", lambda found: f"&#{ord(found[0])};", text)
-    return f"<code>{escaped}</code>"
+    return markdown.code(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…")
 
 
 class _Comment:

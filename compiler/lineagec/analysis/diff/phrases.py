@@ -1,4 +1,4 @@
-"""The words of a diff for people: short names, and the sentences that open and close it.
+"""The words of a diff for people: the sentences that open and close it.
 
 A phrase keeps users' text apart from ours, so that each format can escape it in its own way.
 """
@@ -11,6 +11,7 @@ from lineagec.analysis.diff.breaking import Acceptance
 from lineagec.analysis.diff.downstream import is_report
 from lineagec.analysis.diff.guards import GuardChange
 from lineagec.analysis.diff.review import Review
+from lineagec.analysis.short_names import Name, ShortNames
 from lineagec.diagnostics.findings import with_place
 from lineagec.diagnostics.wording import counted
 from lineagec.model.graph import Node
@@ -18,10 +19,6 @@ from lineagec.queries.compare import Comparison
 
 _MOST_FAULTS = 3
 _MOST_ENTRIES = 8
-
-
-class Name(str):
-    """A name from the sources."""
 
 
 class Value(Name):
@@ -39,39 +36,6 @@ def joined(names: Iterable[Name], most: int = 8) -> list[str]:
     every = list(names)
     parts = [part for name in every[:most] for part in (", ", name)][1:]
     return [*parts, f" and {len(every) - most:,} more"] if len(every) > most else parts
-
-
-class ShortNames:
-    """A short name is the end of a path, with as many parents as tell its table from the others."""
-
-    def __init__(self, parents: Iterable[Node]) -> None:
-        self._tables: dict[Node, str] = {}
-        self._namesakes: dict[str, list[Node]] = {}
-        self._endings: dict[tuple[str, int], dict[tuple[str, ...], set[str]]] = {}
-        for parent in parents:
-            for node in parent.children.values():
-                if not node.leaf:
-                    self._namesakes.setdefault(node.name, []).append(node)
-
-    def __getitem__(self, node: Node) -> Name:
-        table = node.table
-        if table not in self._tables:
-            self._tables[table] = self._shortest(table)
-        return Name(f"{self._tables[table]}/{node.segment}" if node.leaf else self._tables[table])
-
-    def _shortest(self, table: Node) -> str:
-        for length in range(1, len(table.ancestry())):
-            if (table.name, length) not in self._endings:
-                endings = self._endings[table.name, length] = {}
-                for each in self._namesakes[table.name]:
-                    endings.setdefault(_ending(each, length), set()).add(each.path)
-            if len(self._endings[table.name, length][ending := _ending(table, length)]) == 1:
-                return "/".join(ending)
-        return table.path
-
-
-def _ending(node: Node, length: int) -> tuple[str, ...]:
-    return tuple(each.segment for each in node.ancestry()[-length:])
 
 
 def verdict(review: Review) -> Phrase:

@@ -13,7 +13,7 @@ from lineagec.analysis.diff.side import Citation, Side
 from lineagec.backends.target import Build
 from lineagec.diagnostics.findings import Finding
 from lineagec.model.graph import Edge, Node
-from lineagec.project.load import Project
+from lineagec.project.settings import DEFAULT_OWNER
 from lineagec.queries.adjacency import DATA_TYPES
 from lineagec.queries.compare import (
     Changed,
@@ -98,7 +98,7 @@ class Review:
         remaining = {*self.impact, *(each.after for each in nodes.changed)}
         hit = [*nodes.removed, *remaining, *(old for old, new in kept.items() if new in remaining)]
         names = {
-            _owner_attribute(member) or _owner_attribute(side) or "Owner"
+            member.settings.owner_attribute or side.settings.owner_attribute or DEFAULT_OWNER
             for side in (self.earlier.build.project, self.project)
             for member in side.with_members()
         }
@@ -188,7 +188,3 @@ def _beyond(comparison: Comparison, renamed: Mapping[Node, Node]) -> Comparison:
         other_edges._replace(changed=edges.changed + other_edges.changed),
         kept,
     )
-
-
-def _owner_attribute(project: Project) -> str | None:
-    return project.settings.section("diff").get("owner")

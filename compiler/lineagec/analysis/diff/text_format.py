@@ -7,7 +7,6 @@ import click
 
 from lineagec.analysis.diff.entries import Entries, Entry, Kind
 from lineagec.analysis.diff.phrases import (
-    Name,
     Phrase,
     Value,
     headlines,
@@ -19,6 +18,7 @@ from lineagec.analysis.diff.phrases import (
 )
 from lineagec.analysis.diff.review import Review
 from lineagec.analysis.diff.side import Citation
+from lineagec.analysis.short_names import Name
 from lineagec.diagnostics.wording import printable
 
 _SIGNS = {

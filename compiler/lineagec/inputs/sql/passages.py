@@ -20,6 +20,8 @@ from lineagec.queries.walk import breadth_first
 
 _CONDITIONS = {"WHERE", "ON", "HAVING", "QUALIFY", "WHEN", "IF", "ELSIF", "ELSEIF", "WHILE"}
 _EXPRESSIONS = {*_CONDITIONS, "SELECT", "SET", "RETURN"}
+_CHOOSERS = {*_EXPRESSIONS, "USING", "GROUP", "ORDER"}
+"""The clauses in which a column can choose rows, as it does in the WHERE of a subquery."""
 _CLAUSES = {
     *_EXPRESSIONS,
     *("FROM", "INTO", "VALUES", "TABLE", "USING", "GROUP", "ORDER", "LIMIT", "WINDOW", "RETURNING"),
@@ -38,6 +40,8 @@ class _Part:
 
     clause: str
     tokens: Sequence[Token]
+    outer_join: str = ""
+    """LEFT, RIGHT or FULL, if this is the condition of such a join."""
 
     @cached_property
     def names(self) -> set[str]:
@@ -71,13 +75,14 @@ class Passages:
         conditions = [
             index
             for index, part in enumerate(parts)
-            if part.clause in _CONDITIONS and (_holds(part.tokens, origin) or name.casefold() in part.names)
+            if (part.clause in _CHOOSERS and _holds(part.tokens, origin))
+            or (part.clause in _CONDITIONS and name.casefold() in part.names)
         ]
 
         def definitions(index: int) -> Iterator[int]:
             return (other for other, part in enumerate(parts) if part.alias in parts[index].names)
 
-        return [self._passage(parts[index].tokens) for index in breadth_first(conditions, definitions)]
+        return [self._with_keywords(parts[index]) for index in breadth_first(conditions, definitions)]
 
     def statements_at(self, origin: Origin) -> list[Passage]:
         levels = (self._statements, self._outermost)
@@ -109,6 +114,13 @@ class Passages:
         if index not in self._parts:
             self._parts[index] = _parts_of(self._statements[index])
         return self._parts[index]
+
+    def _with_keywords(self, part: _Part) -> Passage:
+        """One condition chooses other rows in an outer join than it does in a WHERE."""
+        passage = self._passage(part.tokens)
+        words = [part.outer_join, "JOIN"] if part.outer_join else []
+        words += [] if part.clause in _EXPRESSIONS - _CONDITIONS else [part.clause]
+        return passage._replace(text=" ".join([*words, passage.text]), tokens=(*words, *passage.tokens))
 
     def _passage(self, tokens: Sequence[Token]) -> Passage:
         pairs = pairwise([tokens[0], *tokens])
@@ -145,15 +157,16 @@ def _parts_of(statement: Sequence[Token]) -> list[_Part]:
 
 
 def _cut(tokens: Sequence[Token], clause: str) -> Iterator[_Part]:
-    first = 0
-    for index, _ in _groups(tokens):
-        starts_clause = _starts_clause(tokens, index, clause)
-        if starts_clause or tokens[index].word == ",":
+    first, side = 0, ""
+    for index in (*(start for start, _ in _groups(tokens)), len(tokens)):
+        word = tokens[index].word if index < len(tokens) else ""
+        starts_clause = index == len(tokens) or _starts_clause(tokens, index, clause)
+        if starts_clause or (word == "," and clause not in ("GROUP", "ORDER")):
             if first < index:
-                yield _Part(clause, tokens[first:index])
-            clause, first = tokens[index].word if starts_clause else clause, index + 1
-    if first < len(tokens):
-        yield _Part(clause, tokens[first:])
+                yield _Part(clause, tokens[first:index], side if clause in ("ON", "USING") else "")
+            if word == "JOIN":
+                side = clause if clause in ("LEFT", "RIGHT", "FULL") else ""
+            clause, first = word if starts_clause else clause, index + 1
 
 
 def _groups(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:

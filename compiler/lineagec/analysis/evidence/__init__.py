@@ -1,0 +1,1 @@
+"""`lineagec evidence`: chosen columns, traced to their original sources, for an auditor."""
