@@ -38,6 +38,9 @@ class SqlText(Protocol):
         the expressions that they name by an alias.
         """
 
+    def surroundings_at(self, origin: Origin) -> Sequence[str]:
+        """Return digests of what else may bear on the statement at a place, such as its routine's code."""
+
     def statements_at(self, origin: Origin) -> Sequence[Passage]:
         """Return the statement around a place, and then the outermost one, such as its routine."""
 

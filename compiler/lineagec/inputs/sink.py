@@ -26,6 +26,8 @@ class InputFlow(NamedTuple):
     job: Node | None = None
     external: bool = False
     unchecked: bool = False
+    earlier: tuple[Origin, ...] = ()
+    """For a route through tables that are dropped, the places of its other steps."""
 
 
 class Sink(ABC):

@@ -97,7 +97,7 @@ class Gaps:
         return nodes, tuple(each for each in quoted if each in text)
 
     def _in_sql(self, warning: Problem, sql: SqlText) -> tuple[list[Node], tuple[str, ...]]:
-        """It is about what its statement writes, or else what its routine writes, or else what it mentions."""
+        """It is about what its statement writes, or else its routine, or else the tables that it mentions."""
         statements = sql.statements_at(warning.origin)
         is_partly_read = warning.code is Code.UNRESOLVED_LINEAGE
         for statement in statements:

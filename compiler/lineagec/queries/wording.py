@@ -32,6 +32,8 @@ class StatedFlow(Protocol):
     def origin(self) -> Origin: ...
     @property
     def job(self) -> Node | None: ...
+    @property
+    def earlier(self) -> Sequence[Origin]: ...
 
 
 class Wording:
@@ -48,12 +50,13 @@ class Wording:
             key = flow.source, flow.target, flow.job, flow.type in FILTER_TYPES
             self._flows.setdefault(key, []).append(flow)
         self._expression_at = cache(self._find_expression)
+        self._surroundings_at = cache(self._find_surroundings)
         self._conditions_at = cache(self._find_conditions)
 
     def conditions(self, edge: Edge) -> list[Passage]:
         """Return the conditions in SQL by which a filter edge chooses rows."""
         flows = self._stating(edge.source, edge.target, is_filter=True) if edge.type in FILTER_TYPES else ()
-        found = (self._conditions_at(edge.source.name, flow.origin) for flow in flows)
+        found = (self._conditions_at(edge.source.name, place) for place in _places(flows))
         return list(dict.fromkeys(passage for passages in found for passage in passages))
 
     def of_edge(self, edge: Edge) -> list[tuple[Tokens, ...]]:
@@ -70,10 +73,13 @@ class Wording:
         column = self.written_by.get(target)
         return self._flows.get((source, column or target, column and target.parent, is_filter), ())
 
-    def _tokens(self, texts: Iterable[str], flows: Iterable[StatedFlow]) -> set[tuple[Tokens, ...]]:
+    def _tokens(self, texts: Iterable[str], flows: Sequence[StatedFlow]) -> set[tuple[Tokens, ...]]:
         """The graph keeps one of several texts that read alike, though each may stand for other SQL."""
-        stated = (text for flow in flows for text in logic_in(flow.details))
-        return {tuple(dict.fromkeys(self._expressions(text))) for text in (*texts, *stated)} - {((),)}
+        every = [*texts, *(text for flow in flows for text in logic_in(flow.details))]
+        parts = (part for text in every if isinstance(text, Rendered) for part in text.parts)
+        places = {*_places(flows), *(part for part in parts if not isinstance(part, str))}
+        around = {((digest,),) for place in places for digest in self._surroundings_at(place)}
+        return ({tuple(dict.fromkeys(self._expressions(text))) for text in every} | around) - {((),)}
 
     def _expressions(self, logic: str) -> Iterator[Tokens]:
         """Yield the tokens of the logic or, if a reader wrote it, of each expression that it stands for."""
@@ -88,3 +94,11 @@ class Wording:
     def _find_conditions(self, name: str, origin: Origin) -> Sequence[Passage]:
         sql = self._sources.file_of(origin).sql
         return sql.conditions_on(name, origin) if sql else ()
+
+    def _find_surroundings(self, origin: Origin) -> Sequence[str]:
+        sql = self._sources.file_of(origin).sql
+        return sql.surroundings_at(origin) if sql else ()
+
+
+def _places(flows: Iterable[StatedFlow]) -> Iterator[Origin]:
+    return (place for flow in flows for place in (flow.origin, *flow.earlier))

@@ -54,7 +54,8 @@ def bypassed(flows: Sequence[InputFlow], dropped: Set[Node], heirs: Mapping[Node
 
 
 def _joined(first: InputFlow, second: InputFlow) -> InputFlow:
-    joined = second._replace(source=first.source, job=second.job or first.job)
+    earlier = (*second.earlier, first.origin)
+    joined = second._replace(source=first.source, job=second.job or first.job, earlier=earlier)
     if EdgeType.FILTER in (first.type, second.type):
         return joined._replace(type=EdgeType.FILTER, details={})
     inners, outers = (field_values(each.details, Field.LOGIC) for each in (first, second))

@@ -4,27 +4,31 @@ Fingerprints are made of these tokens and users store them, so a change to the c
 Where a cut is in doubt it is not made: too long a passage lapses an approval early, but never keeps one.
 """
 
+import json
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from itertools import pairwise
 
 from lineagec.diagnostics.sources import Passage, SourceFile
 from lineagec.inputs.sql.dialects import Dialect
 from lineagec.inputs.sql.extents import statements_in
+from lineagec.inputs.sql.routines.syntax.phrases import text_of
 from lineagec.inputs.sql.script import split
+from lineagec.inputs.sql.surroundings import has_variable, is_code, without_writes
 from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
 from lineagec.model.origin import Origin, offset
 from lineagec.queries.walk import breadth_first
 
-_CONDITIONS = {"WHERE", "ON", "HAVING", "QUALIFY", "WHEN", "IF", "ELSIF", "ELSEIF", "WHILE"}
+_CONDITIONS = {"WHERE", "ON", "USING", "HAVING", "QUALIFY", "WHEN", "IF", "ELSIF", "ELSEIF", "WHILE"}
 _EXPRESSIONS = {*_CONDITIONS, "SELECT", "SET", "RETURN"}
-_CHOOSERS = {*_EXPRESSIONS, "USING", "GROUP", "ORDER"}
+_CHOOSERS = {*_EXPRESSIONS, "GROUP", "ORDER"}
 """The clauses in which a column can choose rows, as it does in the WHERE of a subquery."""
 _CLAUSES = {
     *_EXPRESSIONS,
-    *("FROM", "INTO", "VALUES", "TABLE", "USING", "GROUP", "ORDER", "LIMIT", "WINDOW", "RETURNING"),
+    *("FROM", "INTO", "VALUES", "TABLE", "GROUP", "ORDER", "LIMIT", "WINDOW", "RETURNING"),
     *("JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "UNION", "INTERSECT", "EXCEPT", "MINUS"),
     *("BEGIN", "THEN", "ELSE", "LOOP", "END"),
 }
@@ -65,6 +69,7 @@ class Passages:
     def __init__(self, file: SourceFile, dialect: Dialect) -> None:
         self._file, self._dialect = file, dialect
         self._parts: dict[int, list[_Part]] = {}
+        self._code: dict[int, list[str]] = {}
 
     def expression_at(self, origin: Origin) -> Passage | None:
         holding = [part for part in self._parts_around(origin) if _holds(part.tokens, origin)]
@@ -87,6 +92,28 @@ class Passages:
     def statements_at(self, origin: Origin) -> list[Passage]:
         levels = (self._statements, self._outermost)
         return [self._passage(each[_index_at(each, origin)]) for each in levels if each]
+
+    def surroundings_at(self, origin: Origin) -> list[str]:
+        windows = [part.tokens for part in self._parts_around(origin) if part.clause == "WINDOW"]
+        found = [_digest(windows)] if windows else []
+        if self._outermost:
+            index = _index_at(self._outermost, origin)
+            if index not in self._code:
+                self._code[index] = self._code_around(self._outermost[index])
+            found += self._code[index]
+        return found
+
+    def _code_around(self, whole: list[Token]) -> list[str]:
+        own = [_digest(without_writes(list(statements_in(whole, self._dialect))))] if is_code(whole) else []
+        is_in_script = has_variable(whole) and whole[0].word not in ("CREATE", "ALTER")
+        return [*own, self._script_code] if is_in_script else own
+
+    @cached_property
+    def _script_code(self) -> str:
+        """Outside a routine, the statements of a file share their variables."""
+        outside = (each for each in self._outermost if each[0].word not in ("CREATE", "ALTER"))
+        statements = (each for whole in outside for each in statements_in(whole, self._dialect))
+        return _digest(without_writes(list(filter(has_variable, statements))))
 
     @cached_property
     def _outermost(self) -> list[list[Token]]:
@@ -123,14 +150,17 @@ class Passages:
         return passage._replace(text=" ".join([*words, passage.text]), tokens=(*words, *passage.tokens))
 
     def _passage(self, tokens: Sequence[Token]) -> Passage:
-        pairs = pairwise([tokens[0], *tokens])
-        text = "".join(" " * (before.end < token.start) + token.text for before, token in pairs)
         start = self._file.start
-        return Passage(start + tokens[0].start, start + tokens[-1].end, text, _words(tokens))
+        return Passage(start + tokens[0].start, start + tokens[-1].end, text_of(tokens), _words(tokens))
 
 
 def _index_at(statements: Sequence[Sequence[Token]], origin: Origin) -> int:
     return max(0, bisect_right(statements, offset(origin), key=lambda tokens: tokens[0].start) - 1)
+
+
+def _digest(stretches: Iterable[Sequence[Token]]) -> str:
+    words = [word for tokens in stretches for word in _words(tokens)]
+    return sha256(json.dumps(words).encode()).hexdigest()
 
 
 def _name(token: Token) -> str:
@@ -166,6 +196,8 @@ def _cut(tokens: Sequence[Token], clause: str) -> Iterator[_Part]:
                 yield _Part(clause, tokens[first:index], side if clause in ("ON", "USING") else "")
             if word == "JOIN":
                 side = clause if clause in ("LEFT", "RIGHT", "FULL") else ""
+            if word == "USING" and clause != "JOIN":  # In MERGE and DELETE it names tables.
+                word = "FROM"
             clause, first = word if starts_clause else clause, index + 1
 
 

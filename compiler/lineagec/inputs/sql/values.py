@@ -36,7 +36,7 @@ class Term:
     """The functions in it that are not built in, and so may read tables of their own."""
 
 
-def merged(terms: Iterable[Term]) -> tuple[Term, ...]:
+def distinct_terms(terms: Iterable[Term]) -> tuple[Term, ...]:
     """Return each term once. Two that read alike may stand for different expressions, so both are kept."""
     kept: dict[Term, Term] = {}
     for term in terms:
@@ -152,6 +152,12 @@ def copy_of(column: Node) -> Value:
     return Value((Term((column,)),))
 
 
+def with_earlier(logic: str | None, values: Sequence[Value]) -> str | None:
+    """Return the same text, which now remembers how the values that it reads were computed."""
+    earlier = [term.logic for value in values for term in value.terms if term.logic]
+    return Rendered(logic, [logic, *earlier]) if logic and earlier else logic
+
+
 def array_of(element: Value) -> Value:
     return element._replace(shape=element if element.shape else None)
 
@@ -160,7 +166,7 @@ def either(values: Sequence[Value]) -> Value:
     if len(values) == 1 and values[0].shape:
         return values[0]
     return Value(
-        merged(term for value in values for term in value.placed_terms()),
+        distinct_terms(term for value in values for term in value.placed_terms()),
         distinct(*(value.filters for value in values)),
         any(value.lost for value in values),
         values[0].origin if values else NOWHERE,

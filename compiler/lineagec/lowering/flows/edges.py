@@ -196,7 +196,7 @@ def _join_inputs(
     builder: Builder, edges: EdgeSet, given: Sequence[InputFlow], leaves: Mapping[Node, Mapping[Node, Node]]
 ) -> None:
     flow_at = cache(Flow)
-    for source, column, kind, details, origin, job, external, unchecked in given:
+    for source, column, kind, details, origin, job, external, unchecked, _ in given:
         flow, target = flow_at(origin, job, external, unchecked), leaves[job].get(column) if job else column
         if target is None:  # The job has no room for leaves, which has been reported.
             continue

@@ -11,7 +11,18 @@ from typing import NamedTuple, TypeAlias
 
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.tokens import Token
-from lineagec.inputs.sql.values import Column, Relation, Term, Unlisted, Value, copy_of, distinct, either
+from lineagec.inputs.sql.values import (
+    Column,
+    Relation,
+    Term,
+    Unlisted,
+    Value,
+    copy_of,
+    distinct,
+    distinct_terms,
+    either,
+    with_earlier,
+)
 from lineagec.model.graph import Node
 from lineagec.model.origin import NOWHERE, Origin
 from lineagec.queries.walk import breadth_first
@@ -238,13 +249,14 @@ def _with_meanings(meant: dict[Node, Value], value: Value) -> Value:
         filters += [each.filters for each in inner]
         lost |= any(each.lost for each in inner)
         if term.logic or not inner:
-            terms.append(replace(term, sources=distinct(kept, *(each.sources for each in inner))))
+            sources = distinct(kept, *(each.sources for each in inner))
+            terms.append(replace(term, sources=sources, logic=with_earlier(term.logic, inner)))
             continue
         terms += [replace(term, sources=kept)] if kept else []
         terms += [
             each if each.logic else replace(each, origin=term.origin) for v in inner for each in v.terms
         ]
-    return value._replace(terms=distinct(terms), filters=distinct(*filters), lost=lost)
+    return value._replace(terms=distinct_terms(terms), filters=distinct(*filters), lost=lost)
 
 
 class Resolution:
@@ -290,5 +302,5 @@ class Resolution:
         )
         kept = tuple(each for each in filters if not self._is_covered(each))
         # The next walk that comes here need go no further.
-        self._given[symbol] = Value(distinct(terms), kept, direct.lost)
+        self._given[symbol] = Value(distinct_terms(terms), kept, direct.lost)
         return self._given[symbol]
