@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problem
-from lineagec.diagnostics.sources import SourceFile, SourceMap, SqlText
+from lineagec.diagnostics.sources import Passage, SourceFile, SourceMap, SqlText
 from lineagec.formats.sql_names import WRITTEN_TABLE, names_in
 from lineagec.model.graph import Edge, Graph, Node
 from lineagec.model.origin import Origin
 from lineagec.model.template import DIRECT_TYPES
 from lineagec.queries.adjacency import Adjacency
+from lineagec.queries.contraction import JOB_ROLES
 from lineagec.queries.walk import relatives
 
 _READERS_WARNINGS = frozenset({Code.UNREADABLE_INPUT, Code.UNRESOLVED_LINEAGE, Code.DROPPED_DATA})
@@ -35,6 +36,8 @@ class Unread(NamedTuple):
     nodes: Sequence[Node]
     tokens: tuple[str, ...]
     """The author's text that was not understood."""
+    may_write_more: bool
+    """It does not say what it writes, so its nodes are only a guess."""
 
 
 def readers_warnings(problems: Iterable[Problem]) -> list[Problem]:
@@ -80,10 +83,10 @@ class Gaps:
 
     def _attributed(self, warning: Problem) -> Unread:
         file = self._sources.file_of(warning.origin)
-        nodes, tokens = self._in_sql(warning, file.sql) if file.sql else self._in_record(warning, file)
-        return Unread(warning, list(dict.fromkeys(nodes)), tokens)
+        found = self._in_sql(warning, file.sql) if file.sql else self._in_record(warning, file)
+        return found._replace(nodes=list(dict.fromkeys(found.nodes)))
 
-    def _in_record(self, warning: Problem, file: SourceFile) -> tuple[list[Node], tuple[str, ...]]:
+    def _in_record(self, warning: Problem, file: SourceFile) -> Unread:
         """It is about what its row or entry writes and the tables that it names, or else all mentioned."""
         line, column = file.line_and_column(warning.origin)
         text, start = file.line(line), warning.origin - column + 1
@@ -94,19 +97,23 @@ class Gaps:
         nodes += self._named(map(str.casefold, quoted))
         if not written:
             nodes += self._mentioned_in(" ".join([*quoted, text]))
-        return nodes, tuple(each for each in quoted if each in text)
+        return Unread(warning, nodes, tuple(each for each in quoted if each in text), not nodes)
 
-    def _in_sql(self, warning: Problem, sql: SqlText) -> tuple[list[Node], tuple[str, ...]]:
+    def _in_sql(self, warning: Problem, sql: SqlText) -> Unread:
         """It is about what its statement writes, or else its routine, or else the tables that it mentions."""
-        statements = sql.statements_at(warning.origin)
-        is_partly_read = warning.code is Code.UNRESOLVED_LINEAGE
-        for statement in statements:
-            tables = [node.table for node in self._written_between(statement.start, statement.end)]
-            if tables := [*tables, *self._named(names_in(WRITTEN_TABLE, statement.text))]:
-                # What a statement of a routine runs may be put together anywhere in the routine.
-                is_exact = is_partly_read and statement is statements[0]
-                return tables, ((is_exact and sql.expression_at(warning.origin)) or statement).tokens
-        return (self._mentioned_in(statements[0].text), statements[-1].tokens) if statements else ([], ())
+        if not (statements := sql.statements_at(warning.origin)):
+            return Unread(warning, (), (), True)
+        statement, whole = statements[0], statements[-1]
+        if tables := self._written_in(statement):
+            part = sql.expression_at(warning.origin) if warning.code is Code.UNRESOLVED_LINEAGE else None
+            return Unread(warning, tables, (part or statement).tokens, False)
+        # What a statement of a routine runs may be put together anywhere in the routine.
+        tables = self._written_in(whole) or self._mentioned_in(statement.text)
+        return Unread(warning, tables, whole.tokens, True)
+
+    def _written_in(self, passage: Passage) -> list[Node]:
+        tables = [node.table for node in self._written_between(passage.start, passage.end)]
+        return [*tables, *self._named(names_in(WRITTEN_TABLE, passage.text))]
 
     def _written_between(self, start: Origin, end: Origin) -> Iterator[Node]:
         writes = self._writes
@@ -132,6 +139,6 @@ class Gaps:
     def _tables_by_name(self) -> dict[str, list[Node]]:
         tables: dict[str, list[Node]] = {}
         for node in self._graph.nodes():
-            if not node.leaf and (node.is_table or not node.children):
+            if not node.leaf and (node.is_table or not node.children) and node.role not in JOB_ROLES:
                 tables.setdefault(node.name.casefold(), []).append(node)
         return tables

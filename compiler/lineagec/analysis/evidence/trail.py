@@ -90,7 +90,9 @@ class Trails:
 
     def unplaced_gaps(self) -> list[Gap]:
         """Return what was not read, and may concern any column."""
-        return list(dict.fromkeys(self._unread(each, None) for each in self._gaps.unread if not each.nodes))
+        return list(
+            dict.fromkeys(self._unread(each, None) for each in self._gaps.unread if each.may_write_more)
+        )
 
     def owners(self, *nodes: Node | None, details: Details = NO_DETAILS) -> Sequence[str]:
         """Return the owners that the details name, or else those of the first node that has any."""

@@ -147,7 +147,9 @@ class Passages:
         passage = self._passage(part.tokens)
         words = [part.outer_join, "JOIN"] if part.outer_join else []
         words += [] if part.clause in _EXPRESSIONS - _CONDITIONS else [part.clause]
-        return passage._replace(text=" ".join([*words, passage.text]), tokens=(*words, *passage.tokens))
+        text = "BY" + passage.text[2:] if part.tokens[0].word == "BY" else passage.text
+        shown = " ".join(words).replace("JOIN", "JOIN …")
+        return passage._replace(text=f"{shown} {text}".lstrip(), tokens=(*words, *passage.tokens))
 
     def _passage(self, tokens: Sequence[Token]) -> Passage:
         start = self._file.start
