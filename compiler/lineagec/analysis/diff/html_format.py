@@ -5,7 +5,6 @@ from typing import Any
 
 from lineagec.analysis.diff.entries import Entries, Entry, Kind
 from lineagec.analysis.diff.phrases import (
-    Name,
     Phrase,
     Value,
     affected_reports,
@@ -16,6 +15,7 @@ from lineagec.analysis.diff.phrases import (
     verdict,
 )
 from lineagec.analysis.diff.review import Review
+from lineagec.analysis.short_names import Name
 from lineagec.backends.html.links import source_url
 from lineagec.backends.html.page import render_page
 from lineagec.backends.html.payload import Payload
