@@ -31,6 +31,7 @@ COMMANDS = [
     ("expand now", 0),
     (f"impact {FIRST}/raw_0 now", 0),
     ("coverage now", 0),
+    ("evidence --project now --format json", 0),
     ("diff now --against before", 0),
     ("diff now --against before --format markdown", 0),
     ("drift out/c.zip now", 0),

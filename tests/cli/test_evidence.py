@@ -181,6 +181,14 @@ def test_what_may_write_anything_is_listed_apart(workspace):
     assert "may concern any element" in workspace.run("evidence", "W/h/d/s/t/v").stdout
 
 
+def test_a_condition_on_several_lines_is_one_hop(workspace):
+    workspace.write(
+        {"lineagec.yaml": SQL, "a.sql": TABLES + "insert into u select x from s where k = 1\nand x > 0"}
+    )
+    [_, hop] = element(workspace, "W/h/d/s/u")["hops"]
+    assert (hop["sources"], hop["line"]) == (["/W/h/d/s/s/k", "/W/h/d/s/s/x"], 5)
+
+
 def test_a_constant_is_a_source_and_a_circle_ends(workspace):
     script = "create procedure p as begin insert into t select 1, v from u; insert into u select w from t end"
     workspace.write({"lineagec.yaml": SQL, "a.sql": TABLES + script})

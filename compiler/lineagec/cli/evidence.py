@@ -67,7 +67,9 @@ def command(
     else:
         echo(text)
     if errors := compilation.every_error:
-        echo(f"`lineagec check` finds {counted(len(errors), 'error')}; the lineage is whole.", err=True)
+        echo(
+            f"`lineagec check` fails with {counted(len(errors), 'error')}, but no lineage is lost.", err=True
+        )
 
 
 def _refuse_broken_lineage(compilation: Compilation) -> None:

@@ -134,11 +134,18 @@ class Trails:
         return node in self._wording.written_by and is_filled and len(edges.out_of(node)) == 1
 
     def _find_steps(self, target: Node) -> list[Step]:
-        """Edges that differ only in their source are one step."""
-        alike: dict[Step, list[Node]] = {}
+        """Edges that differ only in their source are one step, as are the lines of one condition."""
+        alike: dict[Step, list[Step]] = {}
         for step in self._single_steps(target, target, None):
-            alike.setdefault(step._replace(sources=()), []).extend(step.sources)
-        return [step._replace(sources=tuple(sources)) for step, sources in alike.items()]
+            place = step.place._replace(line=0) if step.is_filter and step.logic else step.place
+            alike.setdefault(step._replace(sources=(), place=place), []).append(step)
+        return [
+            shared._replace(
+                sources=tuple(source for step in steps for source in step.sources),
+                place=min(step.place for step in steps),
+            )
+            for shared, steps in alike.items()
+        ]
 
     def _single_steps(self, node: Node, target: Node, last: Edge | None) -> Iterator[Step]:
         """`node` is the target, or a job's leaf from which the edge `last` leads to the target."""
