@@ -194,6 +194,8 @@ class Evaluator:
             return not parent.args.get("evalname")
         if isinstance(parent, exp.NextValueFor) and column.arg_key == "this":
             return True
+        if isinstance(parent, exp.Anonymous) and parent.name.upper() == "IDENTITY":
+            return self.dialect.among("tsql")  # Its first argument is a data type.
         if column.this.args.get("quoted"):
             return False
         if isinstance(parent, exp.Anonymous) and word in _DATE_PARTS and _DATE_FUNCTION.match(parent.name):

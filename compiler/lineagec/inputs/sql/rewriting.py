@@ -52,11 +52,13 @@ def _with_changes_as_ctes(tree: exp.Expr) -> exp.Expr:
 
 
 def _without_oracle_clauses(tokens: Sequence[Token]) -> Sequence[Token]:
-    """Leave out LOG ERRORS, and make a branch of its own of the DELETE in a MERGE."""
+    """Leave out LOG ERRORS and PARTITION, and make a branch of its own of the DELETE in a MERGE."""
     words = [token.word for token in tokens]
     for index, token in reversed(list(outermost(tokens))):
         if words[index : index + 2] == ["LOG", "ERRORS"]:
             tokens = tokens[:index]
+        elif words[index : index + 2] == ["PARTITION", "("] and words[index + 3 : index + 4] == [")"]:
+            tokens = [*tokens[:index], *tokens[index + 4 :]]
         elif words[index : index + 2] == ["DELETE", "WHERE"] and words[0] == "MERGE":
             end = next(
                 (i for i, each in outermost(tokens) if i > index and _is_when_not(tokens, i)), len(tokens)

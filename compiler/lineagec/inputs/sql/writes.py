@@ -15,6 +15,7 @@ from lineagec.inputs.sql.relations import FromClause, renamed, table_name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.scope import DECLARE_IT, Scope
 from lineagec.inputs.sql.stored_structs import shares
+from lineagec.inputs.sql.updatable import changed_table
 from lineagec.inputs.sql.values import LOST, Column, Relation, Value, distinct
 from lineagec.model.graph import Node
 
@@ -115,13 +116,10 @@ class Writer:
         )
 
     def _table(self, target: exp.Expr, scope: Scope) -> Table:
-        name = table_name(target, self._evaluator.dialect)
-        if (
-            len(name) == 1
-            and name[0]
-            and name[0].key in scope.ctes
-            and not isinstance(target.parent, exp.Insert | exp.Schema)
-        ):
+        dialect = self._evaluator.dialect
+        name = table_name(changed_table(target) if dialect.among("tsql") else target, dialect)
+        is_cte = len(name) == 1 and name[0] and name[0].key in scope.ctes
+        if is_cte and not isinstance(target.parent, exp.Insert | exp.Schema):
             raise UnreadableError("it writes through a CTE")
         return self._evaluator.find_table(name)
 

@@ -1,7 +1,7 @@
 """Running the steps that hold SQL: statements, expressions, cursors and calls."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +11,7 @@ from lineagec.diagnostics.problems import Problems
 from lineagec.inputs.sql.catalogue import Table
 from lineagec.inputs.sql.changes import Alteration, Drop, Rename, Swap, Transfer
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName
-from lineagec.inputs.sql.ddl import Definition, Parsed
+from lineagec.inputs.sql.ddl import ColumnDefinition, Definition, Parsed
 from lineagec.inputs.sql.definitions import compute_columns, define, evaluator_at
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.expressions import Evaluator
@@ -22,7 +22,7 @@ from lineagec.inputs.sql.queries import relation_of
 from lineagec.inputs.sql.relations import table_name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.rewriting import parse_write
-from lineagec.inputs.sql.routines.contents import Content, Unknown, result_content
+from lineagec.inputs.sql.routines.contents import Content, Unknown, result_content, stored
 from lineagec.inputs.sql.routines.frames import Variable, last
 from lineagec.inputs.sql.routines.model import Argument, Insert, Tokens
 from lineagec.inputs.sql.routines.records import spell_out_fields, with_records
@@ -36,7 +36,7 @@ from lineagec.inputs.sql.statements import Content as Parts
 from lineagec.inputs.sql.statements import Switch, read_statement
 from lineagec.inputs.sql.tokens import Kind, outermost
 from lineagec.inputs.sql.tsql_batches import WRITES
-from lineagec.inputs.sql.values import Value, computed, distinct
+from lineagec.inputs.sql.values import Relation, Value, computed, distinct
 from lineagec.inputs.sql.writes import Writer
 from lineagec.model.graph import Node
 
@@ -259,11 +259,18 @@ class Execution:
         variable = Variable(name)
         made = self._variables.make_table(variable)
         frame.own.add(variable)
+        self._keep_formulas(made, definition.columns, evaluator)
         try:
             define(made, definition, evaluator, start)
         finally:
             made.is_made = True
             self._keep(variable)
+
+    def _keep_formulas(self, table: Table, columns: Iterable[object], evaluator: Evaluator) -> None:
+        for column in columns:
+            if isinstance(table, LocalTable) and isinstance(column, ColumnDefinition) and column.formula:
+                inside = evaluator_at(evaluator, self._frame.origin(column.formula.offset))
+                table.formulas[column.name.key] = partial(_value_in_row, inside, column.formula.tree)
 
     def _keep(self, variable: Variable) -> None:
         """One that is made again under the same name, as in each arm of a branch, stays one variable."""
@@ -287,7 +294,9 @@ class Execution:
                 table.defining_query = query
                 if isinstance(table, LocalTable) and not old:
                     table.added.add(new.name.key)
-        compute_columns(table, [each.new for each in alteration.changes if each.new], evaluator, start)
+        columns = [each.new for each in alteration.changes if each.new]
+        compute_columns(table, columns, evaluator, start)
+        self._keep_formulas(table, columns, evaluator)
         if table.defined_at:
             table.end_definition()
 
@@ -310,6 +319,10 @@ def _write(tree: exp.Expr, evaluator: Evaluator, mover: Mover) -> None:
             table.feed_whole(distinct(*(column.value.sources for column in row.columns)))
             return
     Writer(evaluator, mover.export_to).write(tree)
+
+
+def _value_in_row(evaluator: Evaluator, formula: exp.Expr, row: Relation) -> Value:
+    return stored(evaluator.value(formula, Scope(row=row)))
 
 
 def _move(source: Table, target: Table, mover: Mover) -> None:

@@ -93,11 +93,7 @@ class References:
         is_call = reference.arguments is not None
         if found and is_column and not found[1] and _is_no_value(found[0], node, scope):
             found = None
-        if (
-            found
-            and not (is_column and _hides(scope, parts, evaluator))
-            and not (is_call and found[0].cursor)
-        ):
+        if found and not (is_column and self._is_hidden(parts, scope)) and not (is_call and found[0].cursor):
             keys = (evaluator.influences(each, scope) for each in reference.subscripts)
             return self._read(*found, node).filtered(distinct(*keys))
         # Oracle calls a function that takes no arguments without brackets.
@@ -110,6 +106,15 @@ class References:
         if isinstance(node, exp.Column) and not evaluator.is_keyword(node, scope):
             return self._undeclared(parts, scope)
         return None
+
+    def _is_hidden(self, parts: Sequence[Name], scope: Scope) -> bool:
+        """A column hides a variable only if its table is known to have it, and the variable does not win."""
+        if len(parts) > 1:
+            return any(scope.ranges_named(parts[:length]) for length in range(1, len(parts)))
+        procedure = self.variables.frame.procedure
+        if self.variables.dialect.among("mysql") or (procedure and "use_variable" in procedure.routine.words):
+            return False
+        return any(level.row.named(parts[0]) or parts[0].key in level.aliases for level in scope.outwards())
 
     def _undeclared(self, parts: Sequence[Name], scope: Scope) -> Content | None:
         """A name that is no column is the state of the database, or is of a package that the input lacks."""
@@ -186,6 +191,10 @@ class References:
         content = self.content(evaluator, call, scope) if isinstance(call, exp.Expr) else None
         if content is None:
             return None
+        if evaluator.dialect.among("oracle") and content.is_result and len(content.columns) == 1:
+            is_scalars = any(each.name.upper() == "COLUMN_VALUE" for each in item.root().find_all(exp.Column))
+            names = [evaluator.dialect.stored("COLUMN_VALUE")] * is_scalars
+            content = result_content(relation_in(content, "its result"), names)
         if content.row or has_symbols(content.value) or not evaluator.dialect.among("postgres"):
             return relation_in(content, item.alias or "its result")
         name = evaluator.name(item.args["alias"]) if item.alias else None
@@ -260,15 +269,6 @@ def _is_no_value(variable: Variable, node: exp.Expr, scope: Scope) -> bool:
     return bool(variable.cursor and (scope.row.unlisted or scope.row.columns)) and not isinstance(
         node.parent, exp.Mod
     )
-
-
-def _hides(scope: Scope, parts: Sequence[Name], evaluator: Evaluator) -> bool:
-    """A column hides a variable only if its table is known to have it. In MySQL the variable wins."""
-    if len(parts) > 1:
-        return any(scope.ranges_named(parts[:length]) for length in range(1, len(parts)))
-    if evaluator.dialect.among("mysql"):
-        return False
-    return any(level.row.named(parts[0]) or parts[0].key in level.aliases for level in scope.outwards())
 
 
 def _could_be_column(scope: Scope, parts: Sequence[Name]) -> bool:

@@ -78,7 +78,7 @@ class ScriptReader:
         if not self.dialect.among("tsql"):
             return self._code(tokens, is_routine)
         cursor = Cursor(tokens, self.dialect)
-        return list(filter(None, [read_routine(cursor)])) if is_routine else reader_for(cursor).all()
+        return [read_routine(cursor)] if is_routine else reader_for(cursor).all()
 
     def _code(self, first: list[Token], is_routine: bool) -> Steps:
         """A client may have cut a block at its semicolons, so take more statements until it is whole."""
@@ -104,7 +104,7 @@ class ScriptReader:
             end = tokens[cursor.index - 1].end
             unread = ([token for token in each if token.start >= end] for each in reversed(taken))
             self._pending.extendleft(filter(None, map(_without_leading_semicolons, unread)))
-            return [step for step in steps if step]
+            return steps
 
     def _first_statement(self, tokens: list[Token]) -> list[Token]:
         """The rest is put back, in the rare case that the client has left several in one piece."""

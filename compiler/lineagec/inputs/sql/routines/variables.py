@@ -40,6 +40,8 @@ class LocalTable(Table):
         super().__init__(Node(variable.name.text, root, root.resource, catalogue.reporter.start), catalogue)
         self._variable, self._frame = variable, frame
         self.is_local, self.is_made = True, False
+        self.formulas: dict[str, Callable[[Relation], Value]] = {}
+        """They work out the computed columns, by key, from the rows that it has when it is read."""
         self.added: set[str] = set()
         """The keys of the columns that ALTER has added, which the defining query therefore lacks."""
 
@@ -56,7 +58,10 @@ class LocalTable(Table):
         tables = content.row.tables if content.row else ()
         unlisted = [] if self.complete else [Unlisted(self.node.name, value_of, tables)]
         filters = distinct(content.filters, self.defining_query.filters if self.defining_query else ())
-        return Relation(columns, unlisted, filters, tables)
+        rows = Relation(columns, unlisted, filters, tables)
+        formulas = [each.name and self.formulas.get(each.name.key) for each in columns]
+        pairs = zip(columns, formulas, strict=True)
+        return replace(rows, columns=[each._replace(value=f(rows)) if f else each for each, f in pairs])
 
     def feed(self, column: Node, value: Value) -> None:
         frame = self._frame()

@@ -47,7 +47,7 @@ class BlockReader:
     """Declarations stand between DECLARE and BEGIN, and not at the start of the block."""
 
     def __init__(
-        self, cursor: Cursor, read_routine: Callable[[Cursor, int], Routine | None], depth: int = 0
+        self, cursor: Cursor, read_routine: Callable[[Cursor, int], Routine], depth: int = 0
     ) -> None:
         """`read_routine` is for a CREATE in quoted code."""
         self.cursor, self.dialect, self.depth = cursor, cursor.dialect, depth
@@ -116,7 +116,7 @@ class BlockReader:
         cursor = Cursor(tokens, self.dialect)
         if defines_routine(tokens, self.dialect):
             with self.nested():
-                return list(filter(None, [self._read_routine(cursor, self.depth)]))
+                return [self._read_routine(cursor, self.depth)]
         return type(self)(cursor, self._read_routine, self.depth + 1).all()
 
     def _label(self) -> Name | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from lineagec.inputs.sql.cursor import Cursor, until
 from lineagec.inputs.sql.dialects import Dialect, Name
+from lineagec.inputs.sql.parsing import declared_shape
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import Argument, DataType, Parameter, Target, Tokens
 from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
@@ -113,6 +114,8 @@ def data_type(tokens: Tokens, dialect: Dialect) -> DataType:
     cursor = Cursor(tokens, dialect)
     for phrase in ("CONSTANT", "SETOF", "REF CURSOR RETURN"):
         cursor.take(phrase)
+    if cursor.word() == "STRUCT":
+        return DataType([each.name for each in declared_shape(text_of(tokens), dialect).fields if each.name])
     if cursor.word() in ("TABLE", "VARRAY", "VARYING") and any(token.word == "OF" for token in tokens):
         until(cursor, "OF")
         cursor.take("OF")

@@ -134,13 +134,15 @@ def reader_for(cursor: Cursor, depth: int = 0) -> BlockReader:
     return readers.get(cursor.dialect.grammar, BlockReader)(cursor, read_routine, depth)
 
 
-def read_routine(cursor: Cursor, depth: int = 0) -> Routine | None:
-    """Read a CREATE statement. Return None if it has no body."""
+def read_routine(cursor: Cursor, depth: int = 0) -> Routine:
+    """Read a CREATE statement."""
     head = {cursor.next().word, *(token.word for token in until(cursor, "PROC", *map(str.upper, KINDS)))}
     is_plain, start = head.isdisjoint(("ALTER", "REPLACE")) and cursor.word(1) != "IF", cursor.index
     routine = _Definition(reader_for(cursor, depth)).read()
+    if routine is None:
+        raise UnreadableError("its text is wrapped or missing")
     digest = signature((), cursor.tokens[start + 1 : cursor.index])
-    return routine and replace(routine, replaces=not is_plain or depth > 0, digest=digest)
+    return replace(routine, replaces=not is_plain or depth > 0, digest=digest)
 
 
 def read_drop(cursor: Cursor) -> list[DropRoutine]:
