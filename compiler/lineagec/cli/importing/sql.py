@@ -32,8 +32,8 @@ def command(
 ) -> Input:
     """Import tables and column lineage from SQL scripts.
 
-    Files and statements may come in any order. A statement that cannot be read, such as a procedure, is a
-    warning, and the rest goes on. Needs the extra `sql`.
+    Files and statements may come in any order. Procedures, functions and triggers become jobs. A statement
+    that cannot be read is a warning, and the rest goes on. Needs the extra `sql`.
     """
     require_extra("sql")
     from lineagec.inputs.sql.reader import SqlOptions, read_sql

@@ -38,6 +38,8 @@ class TableFunction:
                 [each if isinstance(each, exp.Unnest) else each.this for each in calls], names
             )
         call = self._item if isinstance(self._item, exp.Unnest) else self._item.this
+        if not isinstance(call, exp.Expr):
+            raise UnreadableError("what stands in its FROM is no table")
         if isinstance(call, exp.Unnest) and len(call.expressions) > 1:
             return self._side_by_side([call], names)
         return self.of_call(_unnamed(call), names)

@@ -9,13 +9,14 @@ from sqlglot import exp
 
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.expressions import Evaluator
+from lineagec.inputs.sql.parsing import sql_of
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.contents import Content, has_symbols, merged, result_content
 from lineagec.inputs.sql.routines.frames import Variable
 from lineagec.inputs.sql.routines.model import DataType
 from lineagec.inputs.sql.routines.variables import Variables
 from lineagec.inputs.sql.scope import Scope
-from lineagec.inputs.sql.values import Column, Relation, Struct, Term, Unlisted, Value, distinct
+from lineagec.inputs.sql.values import Column, Relation, Struct, Term, Unlisted, Value, computed, distinct
 
 _CURSOR_ATTRIBUTES = {"FOUND", "NOTFOUND", "ROWCOUNT", "ISOPEN", "BULK_ROWCOUNT", "BULK_EXCEPTIONS"}
 _COLLECTION_METHODS = {"COUNT", "FIRST", "LAST", "NEXT", "PRIOR", "EXISTS", "LIMIT"}
@@ -86,7 +87,8 @@ class References:
     def content(self, evaluator: Evaluator, node: exp.Expr, scope: Scope) -> Content | None:
         reference = _reference(node, evaluator)
         if reference is None:
-            return Content() if isinstance(node, exp.SessionParameter) or _is_system_variable(node) else None
+            is_status = isinstance(node, exp.SessionParameter) or _is_system_variable(node)
+            return Content(computed([], sql_of(node, evaluator.dialect))) if is_status else None
         parts = reference.parts
         is_column = not reference.is_marked and not reference.has_brackets
         found = self.variables.variable(parts)
@@ -127,7 +129,7 @@ class References:
         if _could_be_column(scope, parts) or scope.ranges_named(parts[:1]):
             return None
         if word in _STATUS or word.startswith(_STATUS_PREFIXES):
-            return Content()
+            return Content(computed([], ".".join(part.text for part in parts)))
         if has_tables and not (len(parts) > 1 and self.variables.dialect.among("oracle")):
             return None
         return _unknown(parts)
