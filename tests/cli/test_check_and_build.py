@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -73,3 +74,10 @@ def test_the_default_output_is_never_written_through_a_link(workspace, tmp_path)
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_has_help_with_an_example(workspace, command):
     assert f"Example: lineagec {command}" in workspace.run(command, "--help").stdout
+
+
+def test_help_lists_each_command_once_under_its_purpose(workspace):
+    shown = workspace.run("--help").stdout
+
+    assert re.findall(r"^  ([a-z]+)  ", shown, re.MULTILINE) == list(COMMANDS)
+    assert re.search(r"Review and audit:\n  diff +Show what changed", shown)

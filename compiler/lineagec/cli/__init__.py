@@ -13,12 +13,15 @@ from lineagec.diagnostics.wording import printable
 from lineagec.errors import UsageError
 from lineagec.version import VERSION
 
-COMMANDS = (
-    *("init", "check", "build", "publish"),
-    *("tree", "expand", "impact", "coverage", "view", "diff", "drift", "evidence"),
-    *("import", "convert", "fmt", "mv", "lsp"),
-    *("explain", "templates", "schema"),
-)
+_BY_PURPOSE = {
+    "Start": ("init", "import"),
+    "Check and deliver": ("check", "build", "publish"),
+    "Explore": ("view", "impact", "tree", "expand", "coverage"),
+    "Review and audit": ("diff", "drift", "evidence"),
+    "Edit": ("fmt", "mv", "convert", "lsp"),
+    "Look up": ("explain", "templates", "schema"),
+}
+COMMANDS = tuple(name for names in _BY_PURPOSE.values() for name in names)
 _MODULES = {name: f"{__name__}.{'importing' if name == 'import' else name}" for name in COMMANDS}
 _REPORT_FOR_THEMSELVES = ("lsp", "publish")
 _INTERRUPTED = 130
@@ -29,6 +32,15 @@ class _Refusal(click.ClickException):
 
 
 class _Commands(LazyGroup):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for purpose, names in _BY_PURPOSE.items():
+            rows = [
+                (name.ljust(width), self.load(name).get_short_help_str(formatter.width)) for name in names
+            ]
+            with formatter.section(purpose):
+                formatter.write_dl(rows)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -57,7 +69,7 @@ class _Commands(LazyGroup):
 @click.version_option(VERSION, prog_name="lineagec")
 @click.pass_context
 def cli(context: click.Context) -> None:
-    """Compile data lineage, written as YAML or in a small grammar, for IBM Manta.
+    """Compile column-level lineage from SQL, dbt, sheets and YAML, for IBM Manta and other catalogues.
 
     Exit status: 0 no errors, 1 errors in the sources, 2 wrong usage or a file that cannot be read or written.
     """

@@ -19,9 +19,10 @@ class LazyGroup(click.Group):
         return list(self._modules)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self._modules:
-            return None
-        command: click.Command = import_module(self._modules[cmd_name]).command
+        return self.load(cmd_name) if cmd_name in self._modules else None
+
+    def load(self, name: str) -> click.Command:
+        command: click.Command = import_module(self._modules[name]).command
         return command
 
     def resolve_command(
