@@ -80,7 +80,7 @@ class Cursor:
         if token.kind is Kind.PLACEHOLDER:
             return self.dialect.stored(placeholder_name(token))
         if token.kind is Kind.WORD:
-            return self.dialect.name(token.text + self._dashed_tail(), quoted=False)
+            return self.dialect.name(token.text.rstrip() + self._dashed_tail(), quoted=False)
         if token.kind not in (Kind.QUOTED, Kind.STRING) or len(token.text) < len('"x"'):
             raise UnreadableError(f"`{token.text[:40]}` stands where a name should", token.start)
         return self.dialect.name(token.text[1:-1].replace(token.text[-1] * 2, token.text[-1]), quoted=True)

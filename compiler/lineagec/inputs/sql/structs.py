@@ -72,7 +72,8 @@ class StructPass:
     def value(self, node: exp.Expr) -> Value:
         self.unused.pop(id(node), None)
         known = self.inputs.get(id(node))
-        if known and not isinstance(node, exp.Anonymous):
+        is_unknown_call = isinstance(node, exp.Anonymous) and known and not known.sources and not known.shape
+        if known and not is_unknown_call:
             return known
         if isinstance(node, exp.Identifier):
             return self._parameters.get(node.name, Value())

@@ -276,4 +276,5 @@ class Sources(Execution):
 
 
 def _variable(number: int, start: int) -> Token:
+    """It is longer than the sign that it replaces, so a space keeps it apart from the next word."""
     return Token(Kind.WORD, f"p_{number} ", start, f"P_{number}")

@@ -55,7 +55,8 @@ class LocalTable(Table):
 
         names = self.names() if self.complete else distinct(self.listed)
         columns = [Column(name, content.own_field(name) or Value()) for name in names]
-        tables = content.row.tables if content.row else ()
+        starred = self.defining_query.unlisted if self.defining_query else ()
+        tables = distinct(content.row.tables if content.row else (), *(each.tables for each in starred))
         unlisted = [] if self.complete else [Unlisted(self.node.name, value_of, tables)]
         filters = distinct(content.filters, self.defining_query.filters if self.defining_query else ())
         rows = Relation(columns, unlisted, filters, tables)
@@ -209,6 +210,10 @@ class Variables:
             value = content.whole()
             if variable.stands_for:
                 self._put_in_row(variable.stands_for, rest[0], value)
+            if variable.fields and not earlier.row:  # The fields that stay empty keep their places.
+                earlier = Content(
+                    row=Relation([Column(name, earlier.field(name)) for name in variable.fields])
+                )
             if target.is_element or len(rest) > 1:
                 value = either([earlier.field(rest[0]), value])
             frame.write(variable, earlier.with_field(rest[0], value))

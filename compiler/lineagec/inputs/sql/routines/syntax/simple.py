@@ -95,6 +95,8 @@ def _dynamic(offset: int, cursor: Cursor) -> tuple[Dynamic, list[Target]]:
     while cursor:
         if cursor.take("USING"):
             given = _bound_values(until(cursor, *clauses), cursor.dialect)
+        elif cursor.take("RETURNING INTO") or cursor.take("RETURNING BULK COLLECT INTO"):
+            given += [each._replace(is_out=True) for each in phrases.arguments(cursor.rest(), cursor.dialect)]
         elif cursor.next().word == "INTO":
             cursor.take("STRICT")
             into = phrases.targets(cursor)
