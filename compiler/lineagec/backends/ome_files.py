@@ -149,4 +149,5 @@ class OmeFiles:
 
 def _attribute_rows(escaped_id: str, details: Details) -> Iterator[str]:
     for name, values in manta_attributes(details).items():
-        yield from (f'"{escaped_id}",{row(name, value)}' for value in values)
+        for value in values:
+            yield f'"{escaped_id}","{escape(name)}","{escape(value)}"\n'

@@ -91,7 +91,7 @@ class Table:
             self._sink.describe(node, facts(origin, datatype=datatype, description=description))
         else:
             node = self.columns[name.key] = self._new_column(name, datatype, description, origin, shape)
-        if shape and not self.structs.is_spread(node):
+        if shape and shape.shape and not self.structs.is_spread(node):
             self.structs.hold(node, shape)
         if not known and self.defining_query and (value := self.defining_query.value_of(name)):
             self.feed(node, value.filtered(self.defining_query.filters))
@@ -105,7 +105,7 @@ class Table:
             return self._catalogue.dropped_node(self.node, name, origin, leaf=True)
         if not self.complete and last.key not in self._declared:
             self._sink.open_tables.add(self.node)
-        if shape and self.structs.spreads(shape):
+        if shape and shape.shape and self.structs.spreads(shape):
             node = self.structs.spread(
                 last.text,
                 shape,
@@ -122,11 +122,15 @@ class Table:
             self._sink.restate(declared, origin)
         # A snapshot may have made the column already, and spelled it in another case.
         text = self._spellings.setdefault(name.key, declared.name if declared else name.text)
+        if not (datatype or description or text in self.node.children):  # So it is with most of a view's.
+            return self.node.add_child(text, origin, leaf=True)
         details = facts(origin, datatype=datatype, description=description)
         return self._sink.node(self.node, text, origin, leaf=True, details=details)
 
     def stored_columns(self) -> list[Node]:
         """The nodes of its columns, among which a spread struct has one for each field."""
+        if not self.structs.holds_any():
+            return list(self.columns.values())
         return [each for column in self.columns.values() for each in self.structs.stored(column)]
 
     def names(self) -> list[Name]:
@@ -150,7 +154,7 @@ class Table:
         columns = self.columns.values()
         path = [node.name for node in self.node.ancestry()]
         names = [self._earlier_names.get(node, node.name) for node in columns]
-        if any(type(name) is not str for name in names):  # It remembers a variable, which JSON would not.
+        if set(map(type, names)) - {str}:  # It remembers a variable, which JSON would not.
             return None
         automatic = [key for key, node in self.columns.items() if node in self.automatic]
         return [path, list(self.columns), names, automatic, self.ordered, len(set(columns))]

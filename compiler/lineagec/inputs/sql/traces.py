@@ -4,6 +4,7 @@ A query learns of the world only by looking tables up. So while the same look-up
 same, it gives the same rows and makes the same writes. A query that does anything else leaves no trace.
 """
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from hashlib import sha256
@@ -53,7 +54,8 @@ class _Found:
         self.nodes += (table.node, *table.columns.values())
         if (appearance := table.appearance()) is None:
             return None
-        return sha256(ascii((self.nodes.index(table.node), appearance)).encode()).hexdigest()[:32]
+        text = json.dumps([self.nodes.index(table.node), appearance])
+        return sha256(text.encode()).hexdigest()[:32]
 
 
 def observe(
@@ -115,7 +117,9 @@ def repeat(trace: Trace, evaluator: Evaluator, catalogue: Catalogue, file: Sourc
             return text
         return Rendered(text, [each if isinstance(each, str) else before + each for each in parts])
 
-    def value(terms: list[Any], filters: list[int], lost: bool, origin: int) -> Value:
+    def value(origin: int, terms: list[Any] | int, filters: Sequence[int] = (), lost: bool = False) -> Value:
+        if isinstance(terms, int):
+            return Value((Term((nodes[terms],)),), (), False, origin and before + origin)
         own = [
             Term(tuple(map(node, sources)), logic(*written), at and before + at, tuple(calls))
             for sources, written, at, calls in terms
@@ -161,6 +165,9 @@ class _Packer:
         terms, filters, lost, origin, shape = value
         if shape:
             raise _NoTraceError
+        copied = terms[0].sources if terms and not (filters or lost or terms[0].origin) else ()
+        if len(copied) == 1 and terms == (Term(copied),):  # Most values are such plain copies.
+            return self.origin(origin), self.node(copied[0])
         own = [
             (
                 list(map(self.node, each.sources)),
@@ -170,7 +177,7 @@ class _Packer:
             )
             for each in terms
         ]
-        return own, list(map(self.node, filters)), lost, self.origin(origin)
+        return self.origin(origin), own, list(map(self.node, filters)), lost
 
     def rows(self, rows: Relation) -> list[object]:
         if rows.unlisted:

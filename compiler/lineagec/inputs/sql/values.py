@@ -252,8 +252,10 @@ class Unlisted(NamedTuple):
     hidden: frozenset[str] = frozenset()
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Relation:
+    """Like a term, it is never changed."""
+
     columns: Sequence[Column] = ()
     unlisted: Sequence[Unlisted] = ()
     filters: tuple[Node, ...] = ()

@@ -58,6 +58,16 @@ class EdgeSet:
             else:
                 self._merge(first, edge, may_repeat)
 
+    def add_stated(self, edge: Edge) -> None:
+        """As `add` does with `may_repeat`, in half the time: an input states its edges one by one."""
+        first = self._first_into[edge.type].setdefault(edge.target, edge)
+        if first.source is not edge.source:
+            first = self._others.setdefault((edge.source, edge.target, edge.type), edge)
+        if first is edge:
+            self._builder.edges.append(edge)
+        else:
+            self._merge(first, edge, may_repeat=True)
+
     def get(self, source: Node, target: Node, kind: EdgeType) -> Edge:
         first = self._first_into[kind][target]
         return first if first.source is source else self._others[source, target, kind]
@@ -204,12 +214,12 @@ def _join_inputs(
             target.generated = True
             builder.generations.append(Generation(column, flow, origin, details))
         else:
-            edges.add([(source, target)], kind, flow, origin, NO_DETAILS if job else details, may_repeat=True)
+            edges.add_stated(Edge(source, target, kind, flow, origin, NO_DETAILS if job else details))
             target.fed |= kind in DIRECT_TYPES
         if job or source is None:
             target.details = accumulated(target.details, details)
         if job:
-            edges.add([(target, column)], EdgeType.DIRECT, flow, origin, may_repeat=True)
+            edges.add_stated(Edge(target, column, EdgeType.DIRECT, flow, origin, NO_DETAILS))
             column.fed |= kind in DIRECT_TYPES
             if source:
                 _keep_share(builder, flow, edges.get(source, target, kind), details)
