@@ -7,15 +7,26 @@ function directEdgeTest({ graph, absent }) {
 /** Where the values first come from: what has no source, what is generated, and what only feeds itself. */
 function originalSources(trace) {
   const { graph } = trace;
-  const reach = trace.direct.upstream;
+  const reach = trace.direct("upstream");
   const isDirect = directEdgeTest(trace);
   const hasOwnSource = (node) => graph.upstream.edgesAt(node).some(isDirect);
   // A whole table is a source as long as any of its columns comes from nowhere.
   const hasSource = (node) =>
     graph.ancestry(node).some(hasOwnSource) ||
     (graph.children(node).length > 0 && graph.children(node).every(hasSource));
-  const origins = new Set(reach.nodes.filter((node) => graph.kind(node).generated || !hasSource(node)));
+  const origins = reach.nodes.filter(
+    (node) => graph.kind(node).generated || (!hasOwnSource(node) && !hasSource(node)),
+  );
+  // With one edge for each node, the lineage is a tree.
+  const edgeCount = reach.steps.reduce((sum, steps) => sum + steps.length / 2, 0);
+  return edgeCount === reach.nodes.length ? origins : [...origins, ...originsOfCycles(trace, origins)];
+}
 
+/** A cycle that nothing leads into, such as a table that a procedure updates from itself, gets one origin. */
+function originsOfCycles(trace, origins) {
+  const { graph } = trace;
+  const [reach, isDirect] = [trace.direct("upstream"), directEdgeTest(trace)];
+  const hasOwnSource = (node) => graph.upstream.edgesAt(node).some(isDirect);
   const fedBy = (node) =>
     [...graph.downstream.edgesAt(node)]
       .filter((edge) => isDirect(edge) && reach.has(graph.targets[edge]))
@@ -23,8 +34,6 @@ function originalSources(trace) {
   const explained = new Set([...origins, ...reach.nodes.filter((node) => !hasOwnSource(node))]);
   for (const node of explained) fedBy(node).forEach((each) => explained.add(each));
 
-  // What is left hangs from cycles, such as a table that a procedure updates from itself. Each cycle that
-  // nothing else leads into gets one origin.
   const [ofCycles, covered] = [new Set(), new Set()];
   for (const start of reach.nodes.toReversed()) {
     if (explained.has(start) || covered.has(start) || graph.isJob(start)) continue;
@@ -36,11 +45,11 @@ function originalSources(trace) {
     }
     ofCycles.add(start);
   }
-  return [...origins, ...ofCycles];
+  return ofCycles;
 }
 
-/** The direct hops as a tree, depth first: `{hop, level, repeated}`. Only a fork starts a deeper level. */
-function directRoute(trace, direction, jobs) {
+/** The direct hops as a tree, depth first: `{hop, level, forks, repeated}`. Only a fork starts a deeper level. */
+function directRoute(trace, direction, jobs, most = Infinity) {
   const { graph } = trace;
   const isFolded = (node) => !jobs && graph.isJob(node) && !graph.kind(node).generated;
   const options = { follows: directEdgeTest(trace), isFolded, around: true };
@@ -48,13 +57,15 @@ function directRoute(trace, direction, jobs) {
   function leave(node, level) {
     const hops = hopsFrom(graph, node, graph[direction], options);
     const isFork = hops.length > 1;
-    for (const hop of hops.reverse()) pending.push({ hop, level: level + isFork, forks: isFork });
+    for (const hop of hops.reverse())
+      pending.push({ hop, level: level + isFork, forks: isFork, repeated: false });
   }
   leave(trace.node, 0);
-  while (pending.length) {
+  while (pending.length && route.length < most) {
     const step = pending.pop();
-    route.push({ ...step, repeated: seen.has(step.hop.end) });
-    if (seen.has(step.hop.end)) continue;
+    route.push(step);
+    step.repeated = seen.has(step.hop.end);
+    if (step.repeated) continue;
     seen.add(step.hop.end);
     leave(step.hop.end, step.level);
   }
@@ -70,7 +81,7 @@ function asidesOf(trace, direction, jobs) {
   const way = graph[direction];
   const isFolded = (node) => graph.isJob(node) && !(jobs && trace.has(node)) && node !== trace.node;
   const follows = (edge) => trace.filters || graph.edgeStyle(edge) !== "filter";
-  const onward = graph.isLeaf(trace.node) ? trace.direct[direction].nodes : [];
+  const onward = graph.isLeaf(trace.node) ? trace.direct(direction).nodes : [];
   const mayHaveAside = (node) =>
     edgesAround(graph, node, way).some(
       (edge) => graph.edgeStyle(edge) !== "direct" || isFolded(way.ends[edge]),

@@ -163,8 +163,9 @@ class App {
     const { details } = this.#view;
     let fitsAcross;
     for (const detail of details.keys()) {
+      const isLastResort = detail === details.length - 1 && fitsAcross === undefined;
+      if (isLastResort || this.#view.leavesOut(settingsOf(details[detail], this.#state))) continue;
       const scene = this.#scene(detail);
-      if (scene.isWhole === false) continue;
       const room = this.stage.room(scene);
       // A job that writes back to where it reads makes the lines run in circles, which folding it undoes.
       const circles = scene.links.some((link) => link.isBackward && link.style === "direct");
@@ -192,7 +193,8 @@ function start(data) {
   document.body.classList.toggle("diff", graph.isDiff);
   Object.assign(byId("title"), { textContent: data.title, title: data.description });
   byId("live").hidden = !data.live;
-  // These sums take too long for a click in a large project.
+  // In a large project these take too long for a click.
+  cardsByName(graph);
   for (const jobs of [true, false]) flowsBetweenCards(graph, { jobs, filters: true });
   const app = new App(graph, data.report);
   if (data.live) followServer(data.live, app);

@@ -1,7 +1,5 @@
 // The edges summed up from card to card, which is what an overview and the lists Reads and Feeds are made of.
 
-const LINK_STYLES = ["direct", "filter", "maps", "perspective"];
-
 /** A count of hops by style. In a diff the counts are the head's, and `status` says if any hop differs. */
 class Tally {
   counts = {};
@@ -53,7 +51,7 @@ function flowsBetweenCards(graph, { jobs, filters }) {
       if (options.isFolded(node)) continue;
       for (const { end, style, status, external } of hopsFrom(graph, node, graph.downstream, options)) {
         const [from, to] = [graph.cardOf(node), graph.cardOf(end)];
-        const key = `${from} ${to} ${style} ${status} ${external}`;
+        const key = keyOfHop({ end: from * graph.size + to, style, status, external });
         remembered(found, key, () => ({ from, to, style, status, external, count: 0 })).count++;
       }
     }

@@ -39,6 +39,9 @@ function groupByNode(owners, nodeCount) {
 
 class Graph {
   #known = new Map();
+  #hasLeaves;
+  #hasBranches;
+  #isJob;
 
   constructor({ nodes, edges, files, canvases, marks }) {
     const located = (places) => (item) =>
@@ -53,6 +56,13 @@ class Graph {
     /** The children of NONE are the resources. */
     this.children = groupByNode(nodes.parent, this.size).of;
     this.cards = Int32Array.from(nodes.parent, (parent, node) => (this.kind(node).leaf ? parent : node));
+
+    this.#hasLeaves = new Uint8Array(this.size);
+    this.#hasBranches = new Uint8Array(this.size);
+    nodes.parent.forEach(
+      (parent, node) => ((this.isLeaf(node) ? this.#hasLeaves : this.#hasBranches)[parent] = 1),
+    );
+    this.#isJob = Uint8Array.from(nodes.parent, (_, node) => JOB_ROLES.has(this.kind(node).role));
 
     this.sources = edges.source;
     this.targets = edges.target;
@@ -91,7 +101,7 @@ class Graph {
   }
 
   isJob(node) {
-    return node !== NONE && JOB_ROLES.has(this.kind(node).role);
+    return this.#isJob[node] === 1;
   }
 
   status(node) {
@@ -133,12 +143,12 @@ class Graph {
 
   /** Whether it can be opened to show cards: a schema can, and so can a procedure with statements. */
   isGroup(node) {
-    return this.children(node).some((child) => !this.isLeaf(child));
+    return this.#hasBranches[node] === 1;
   }
 
   /** Whether it is a group and no more, as a system or a schema is. */
   isContainer(node) {
-    return this.isGroup(node) && !this.isJob(node) && !this.leaves(node).length;
+    return this.isGroup(node) && !this.isJob(node) && !this.#hasLeaves[node];
   }
 
   isWithin(node, holder) {
@@ -149,7 +159,9 @@ class Graph {
 
   /** The outermost job that holds a statement or its column. Any other node stands for its own card. */
   wholeOf(node) {
-    return this.ancestry(node).find((each) => this.isJob(each)) ?? this.cardOf(node);
+    let whole = this.cardOf(node);
+    for (let each = whole; each !== NONE; each = this.parents[each]) if (this.isJob(each)) whole = each;
+    return whole;
   }
 
   /** Everything below a node, from the top down. */

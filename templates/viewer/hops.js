@@ -1,9 +1,12 @@
 // A hop leads from one node to the next that shows: along one edge, or along several through what is folded away.
 
+const LINK_STYLES = ["direct", "filter", "maps", "perspective"];
+const STATUSES = ["removed", "added", "changed"];
+
 /** The status of a hop, from those of its parts. Null if they never existed together. */
 function joinedStatus(...parts) {
   if (parts.includes("added") && parts.includes("removed")) return null;
-  return ["removed", "added", "changed"].find((status) => parts.includes(status));
+  return STATUSES.find((status) => parts.includes(status));
 }
 
 /** The node's edges, and those of whole tables and schemas that may carry it, as in queries/walk.py. */
@@ -19,30 +22,45 @@ function edgesAround(graph, node, way) {
  * `follows` says which edges count. With `around`, the start also takes the edges of its whole table.
  */
 function hopsFrom(graph, start, way, { follows, isFolded, around }) {
-  const first = around ? edgesAround(graph, start, way) : way.edgesAt(start);
-  if (!first.length) return [];
-  const [found, hops] = [new Map(), []];
-  const pending = [{ end: start, style: "direct", external: true, arrivals: [] }];
+  const hops = [];
+  const origin = { end: start, style: "direct", external: true, arrivals: [] };
+  const pending = [origin];
+  let found;
   for (const before of pending) {
-    for (const edge of before === pending[0] ? first : edgesAround(graph, before.end, way)) {
+    const edges = before === origin && !around ? way.edgesAt(start) : edgesAround(graph, before.end, way);
+    for (let at = 0; at < edges.length; at++) {
+      const edge = edges[at];
       if (!follows(edge)) continue;
-      const [end, folded] = [way.ends[edge], isFolded(way.ends[edge])];
-      const style = graph.edgeStyle(edge) === "direct" ? before.style : graph.edgeStyle(edge);
-      const ofEdges = graph.isDiff ? joinedStatus(before.ofEdges, graph.edgeStatus(edge)) : undefined;
-      if (ofEdges === null) continue;
-      // A job's column holds the logic of its direct edges, so its change must outlast the folding.
-      const passesChange = before.passesChange || (folded && graph.changesBeyondName(end).length > 0);
-      const status = ofEdges ?? (passesChange && style === "direct" ? "changed" : undefined);
-      const external = before.external && graph.externalEdges.has(edge);
-      const hop = remembered(found, `${end} ${style} ${status} ${external}`, () => {
-        const made = { start, end, style, status, external, arrivals: [], ofEdges, passesChange };
-        (folded ? pending : hops).push(made);
-        return made;
-      });
+      const folded = isFolded(way.ends[edge]);
+      const made = hopOnward(graph, start, before, edge, way.ends[edge], folded);
+      if (!made) continue;
+      // Only routes through what is folded can meet again, and most hops are a single edge.
+      const hop =
+        folded || before !== origin ? remembered((found ??= new Map()), keyOfHop(made), () => made) : made;
+      if (hop === made) (folded ? pending : hops).push(hop);
       hop.arrivals.push({ edge, before });
     }
   }
   return hops;
+}
+
+/** Null if the edge and what came before it never existed together. */
+function hopOnward(graph, start, before, edge, end, folded) {
+  const ofEdges = graph.isDiff ? joinedStatus(before.ofEdges, graph.edgeStatus(edge)) : undefined;
+  if (ofEdges === null) return null;
+  const style = graph.edgeStyle(edge) === "direct" ? before.style : graph.edgeStyle(edge);
+  // A job's column holds the logic of its direct edges, so its change must outlast the folding.
+  const passesChange =
+    graph.isDiff && (before.passesChange || (folded && graph.changesBeyondName(end).length > 0));
+  const status = ofEdges ?? (passesChange && style === "direct" ? "changed" : undefined);
+  const external = before.external && graph.externalEdges.has(edge);
+  return { start, end, style, status, external, arrivals: [], ofEdges, passesChange };
+}
+
+/** One number for the end and the look, which a map finds far faster than text. */
+function keyOfHop({ style, status, external, end }) {
+  const look = LINK_STYLES.indexOf(style) * 8 + (STATUSES.indexOf(status) + 1) * 2 + external;
+  return end * 32 + look;
 }
 
 /** The edges that a hop stands for, and the folded nodes between them, from its end back to its start. */

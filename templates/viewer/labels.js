@@ -1,6 +1,6 @@
 // The words that go with a node: where it is, what tells it from its namesakes, and what it holds.
 
-const formatted = (number) => number.toLocaleString("en");
+const formatted = new Intl.NumberFormat("en").format;
 const counted = (number, noun) => `${formatted(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 const ROUTINE_TYPE = /procedure|function|trigger|script/i;
@@ -33,17 +33,16 @@ function contextsOf(graph, namesakes) {
   return contexts;
 }
 
+function cardsByName(graph) {
+  const cards = () => [...graph.names.keys()].filter((node) => !graph.isLeaf(node));
+  return graph.once("cards by name", () => Map.groupBy(cards(), (card) => graph.names[card]));
+}
+
 /** Where a card is, in as few words as tell it from the others of its name. */
 function whereabouts(graph, node) {
   const card = graph.cardOf(node);
   const name = graph.names[card];
-  const byName = graph.once("namesakes", () =>
-    Map.groupBy(
-      graph.descendants(NONE).filter((each) => !graph.isLeaf(each)),
-      (each) => graph.names[each],
-    ),
-  );
-  return graph.once(`contexts ${name}`, () => contextsOf(graph, byName.get(name))).get(card);
+  return graph.once(`contexts ${name}`, () => contextsOf(graph, cardsByName(graph).get(name))).get(card);
 }
 
 /** A column goes with its table's name. */

@@ -39,24 +39,24 @@ class LazyList {
   element = html("div", { class: "list" });
   #made = [];
 
-  constructor(items, render, pageSize) {
+  /** If `items` are only the first, `every` gives them all. */
+  constructor(items, render, pageSize, every) {
     Object.assign(this, { items, render });
-    const showUpTo = (count) => () => {
+    const show = (more) => () => {
       const next = this.#made.length;
-      this.at(count() - 1);
-      this.#made[next].querySelector("[tabindex]")?.focus({ preventScroll: true });
+      this.items = every?.() ?? items;
+      this.at(Math.min(next + more, this.items.length) - 1);
+      const first = this.#made[next];
+      (first.querySelector("[tabindex]") ?? first).focus({ preventScroll: true });
     };
-    const more = html(
-      "button",
-      { class: "more", click: showUpTo(() => this.#made.length + 5 * pageSize) },
-      "Show more",
-    );
+    const more = html("button", { class: "more", click: show(5 * pageSize) }, "Show more");
     const all = html(
       "button",
-      { class: "more", click: showUpTo(() => items.length) },
-      `Show all ${formatted(items.length)}`,
+      { class: "more", click: show(Infinity) },
+      "Show all",
+      !every && ` ${formatted(items.length)}`,
     );
-    this.buttons = html("div", { class: "list-buttons" }, items.length > 6 * pageSize && more, all);
+    this.buttons = html("div", {}, items.length > 6 * pageSize && more, all);
     this.at(items.length <= pageSize + 2 ? items.length - 1 : pageSize - 1);
   }
 

@@ -67,31 +67,48 @@ function depthsOf(parts, flows) {
 }
 
 /** Too many parts for a card each become a few lists, in the order that data passes through them. */
-function listCards(graph, root, parts, flows, most, { selected, opened }) {
+function listsOf(graph, root, parts, flows, most) {
   const traffic = new Map();
   for (const { flow, from, to } of flows) {
     for (const { node } of [from, to]) traffic.set(node, (traffic.get(node) ?? 0) + flow.count);
   }
   const joined = parts.filter((part) => traffic.has(part));
   const depths = depthsOf(joined, flows);
-  const count = depths.reduce((most, depth) => Math.max(most, depth), 0) + 1;
-  const stages = Map.groupBy(joined, (_, at) => Math.floor((depths[at] * Math.min(count, most)) / count));
+  const count = depths.reduce((deepest, depth) => Math.max(deepest, depth), 0) + 1;
+  const levels = Map.groupBy(joined, (_, at) => Math.floor((depths[at] * Math.min(count, most)) / count));
   const home = graph.parents[parts[0]] === graph.parents[parts.at(-1)] ? graph.parents[parts[0]] : root;
   const name = graph.names[home] ?? "Systems";
-  const lists = [...stages]
+  const lists = [...levels]
     .sort(([a], [b]) => a - b)
-    .map(([, members], at) => [stages.size > 1 ? `${name}, level ${at + 1}` : name, members]);
+    .map(([, members], at) => [levels.size > 1 ? `${name}, level ${at + 1}` : name, members]);
   if (joined.length < parts.length) lists.push(["No lineage", parts.filter((part) => !traffic.has(part))]);
-  const rank = (part) =>
-    part === selected ? 2e9 : 1e9 * graph.aboveTouched.has(part) + (traffic.get(part) ?? 0);
-  return lists.map(([title, members], at) => {
-    const id = `list ${at}`;
-    const room = opened.has(id) ? LIMITS.rowsOfOpenCard : OVERVIEW.rowsOfList;
-    const rows = sortedByName(graph, preferred(members, room, rank));
-    const more = members.length - rows.length;
-    const footer = more > 0 && { text: `${formatted(more)} more`, opens: !opened.has(id) };
-    return { id, node: home, name: title, context: census(graph, members), members, rows, footer };
-  });
+  const rank = (part) => (graph.aboveTouched.has(part) ? Number.MAX_SAFE_INTEGER : (traffic.get(part) ?? 0));
+  return lists.map(([title, members], at) => ({
+    id: `list ${at}`,
+    node: home,
+    name: title,
+    context: census(graph, members),
+    /** The busiest first. */
+    members: members.sort((a, b) => rank(b) - rank(a)),
+  }));
+}
+
+/** All of an overview that does not depend on the selection. */
+function outlineOf(graph, root, settings) {
+  const jobs = settings.jobs || (root !== NONE && holdsOnlyJobs(graph, root));
+  const parts = partsOfGroup(graph, root, settings.parts).filter((part) => jobs || !graph.isJob(part));
+  const flows = flowsOfParts(graph, root, parts, { ...settings, jobs });
+  const most = parts.some((part) => graph.isContainer(part)) ? OVERVIEW.cards : settings.parts;
+  const lists = parts.length > most ? listsOf(graph, root, parts, flows, settings.lists) : [];
+  const listOfPart = new Map(lists.flatMap(({ id, members }) => members.map((part) => [part, id])));
+  return { jobs, parts, flows, lists, listOfPart };
+}
+
+function listCard(graph, list, isOpen, selected) {
+  const shown = list.members.slice(0, isOpen ? LIMITS.rowsOfOpenCard : OVERVIEW.rowsOfList);
+  const rows = sortedByName(graph, distinct([...shown, ...list.members.filter((part) => part === selected)]));
+  const more = list.members.length - rows.length;
+  return { ...list, rows, footer: more > 0 && { text: `${formatted(more)} more`, opens: !isOpen } };
 }
 
 function groupCard(graph, id, node) {
@@ -99,26 +116,16 @@ function groupCard(graph, id, node) {
   return { id, node, rows: [], footer: text && { text }, enters: true, status: graph.cardStatus(node) };
 }
 
-function overviewScene(graph, root, settings, choices) {
-  const { selected } = choices;
-  const jobs = settings.jobs || (root !== NONE && holdsOnlyJobs(graph, root));
-  const parts = partsOfGroup(graph, root, settings.parts).filter((part) => jobs || !graph.isJob(part));
-  const flows = flowsOfParts(graph, root, parts, { ...settings, jobs });
-  const isListed =
-    parts.length > (parts.some((part) => graph.isContainer(part)) ? OVERVIEW.cards : settings.parts);
-  const own = isListed
-    ? listCards(graph, root, parts, flows, settings.lists, choices)
+function overviewScene(graph, { jobs, parts, flows, lists, listOfPart }, { selected, opened }) {
+  const own = lists.length
+    ? lists.map((list) => listCard(graph, list, opened.has(list.id), selected))
     : parts.map((part) => groupCard(graph, part, part));
   const cards = new Map(own.map((card) => [card.id, card]));
-  const cardOfPart = new Map(own.flatMap((card) => (card.members ?? []).map((part) => [part, card])));
 
   // A neighbour that both feeds the group and reads it has a card on either side.
   const cardAt = ({ node, side }) => {
-    const id = side ? `${side} ${node}` : node;
-    return (
-      cardOfPart.get(node) ??
-      remembered(cards, id, () => ({ ...groupCard(graph, id, node), outside: Boolean(side) }))
-    );
+    const id = side ? `${side} ${node}` : (listOfPart.get(node) ?? node);
+    return remembered(cards, id, () => ({ ...groupCard(graph, id, node), outside: Boolean(side) }));
   };
   const portAt = (end, other) => {
     const card = cardAt(end);

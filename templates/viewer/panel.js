@@ -2,16 +2,23 @@
 
 const PANEL_PAGE = 8;
 const DEEPEST_INDENT = 5;
+/** The rest of a longer route is walked when it is asked for. */
+const STEPS_AT_FIRST = 500;
 const ROUTE_NOTES = { filter: "filter", table: "whole table", model: "model" };
 
 const section = (title, ...children) =>
   children.flat().some(Boolean) && html("section", { "aria-label": title }, html("h3", {}, title), children);
-const countBadge = (items) => html("span", { class: "count" }, formatted(items.length));
+const countBadge = (items, more) => html("span", { class: "count" }, formatted(items.length), more);
 
-function listSection(title, items, render) {
+function listSection(title, items, render, every) {
   if (!items.length) return null;
-  const { element } = new LazyList(items, render, PANEL_PAGE);
-  return html("section", { "aria-label": title }, html("h3", {}, title, countBadge(items)), element);
+  const { element } = new LazyList(items, render, PANEL_PAGE, every);
+  return html(
+    "section",
+    { "aria-label": title },
+    html("h3", {}, title, countBadge(items, every && "+")),
+    element,
+  );
 }
 
 class Panel {
@@ -165,7 +172,7 @@ class Panel {
     const { graph } = this;
     const origin = (node) => {
       const { external, generated } = graph.kind(node);
-      const isWhole = trace.direct.upstream.routes[node] === BY_TABLE;
+      const isWhole = trace.direct("upstream").routes[node] === BY_TABLE;
       const marks = [
         external && externalBadge(),
         membersOf(graph, node).map(memberBadge),
@@ -189,12 +196,15 @@ class Panel {
   }
 
   #route(title, trace, direction, jobs) {
-    return listSection(title, directRoute(trace, direction, jobs), ({ hop, level, forks, repeated }) => {
+    const stepElement = ({ hop, level, forks, repeated }) => {
       const element = this.#hop(hop, direction, repeated && "see above");
       element.classList.add("step", forks ? "forks" : "continues");
       element.style.setProperty("--level", Math.min(level, DEEPEST_INDENT));
       return element;
-    });
+    };
+    const steps = directRoute(trace, direction, jobs, STEPS_AT_FIRST);
+    const every = steps.length === STEPS_AT_FIRST ? () => directRoute(trace, direction, jobs) : undefined;
+    return listSection(title, steps, stepElement, every);
   }
 
   /** Each column once, however many steps of the route it filters. */
@@ -249,11 +259,10 @@ class Panel {
     return this.#entry(node, badge(ROUTE_NOTES[ROUTES[reach.routes[node]]]));
   }
 
-  #lost({ sides: [now, former], absent }, direction) {
-    const lost =
-      former && absent === "removed"
-        ? former[direction].nodes.filter((node) => !now[direction].has(node))
-        : [];
+  #lost(trace, direction) {
+    if (!this.graph.isDiff || trace.absent !== "removed") return null;
+    const now = trace.direct(direction);
+    const lost = trace.otherDirect(direction).nodes.filter((node) => !now.has(node));
     return listSection(`No longer ${direction}`, lost, (node) => this.#entry(node));
   }
 

@@ -136,7 +136,7 @@ function drawingAsSvg({ scene, camera }) {
   const ground = getComputedStyle(document.querySelector("main"));
   const picture = svg(
     "svg",
-    { viewBox: `${x} ${y} ${width} ${height}`, width, height, "font-family": ground.fontFamily },
+    { viewBox: `${x} ${y} ${width} ${height}`, width, height, "font-family": FONT_FAMILY },
     svg("rect", { x, y, width, height, fill: plainColour(ground.backgroundColor) }),
     ["arrowheads", "links", "labels"].map(byId).map(paintedCopy),
     [...byId("cards").children].map((card) => svg("g", {}, cardShapes(card, boxOf))),

@@ -5,7 +5,7 @@
 
 const LIMITS = {
   cards: 100,
-  visitors: 16,
+  visitors: 8,
   rows: 600,
   rowsOfCard: 24,
   rowsOfOpenCard: 300,
@@ -54,14 +54,18 @@ function tableScene(graph, scope, { columns, jobs, filters }, { trace, opened })
   const wanted = scope.cards.filter((card) => !isFolded(card));
   const own = new Set(wanted.slice(0, LIMITS.cards));
   const tracesColumn = trace !== null && graph.isLeaf(trace.node);
-  const traced = trace && !scope.isColumn ? trace.cards.filter((card) => !isFolded(card)) : [];
-  const nearest = (direction) =>
-    trace.cardsTowards[direction].filter((card) => !isFolded(card)).slice(0, LIMITS.visitors / 2);
-  const visitors = traced.length ? [selectedCard, ...DIRECTIONS.flatMap(nearest)] : [];
+  const bringsCards = trace !== null && !scope.isColumn;
+  const traced = (bringsCards ? DIRECTIONS : []).map((direction) =>
+    trace.cardsTowards(direction).filter((card) => !isFolded(card)),
+  );
+
+  const visitors = bringsCards
+    ? [selectedCard, ...traced.flatMap((some) => some.slice(0, LIMITS.visitors))]
+    : [];
 
   const asidesOfSelection = () =>
     DIRECTIONS.map((direction) => ({ direction, hops: asidesOf(trace, direction, jobs) }));
-  const asides = trace === null ? [] : trace === lineage ? scope.asides : asidesOfSelection();
+  const asides = trace === null ? [] : trace.node === lineage?.node ? scope.asides : asidesOfSelection();
   const [asideEnds, scopeAsideEnds] = [endsOfAsides(asides), endsOfAsides(scope.asides ?? [])];
   const toneOf = (node) => {
     if (!trace) return scope.marked?.has(node) ? "lit" : undefined;
@@ -93,7 +97,7 @@ function tableScene(graph, scope, { columns, jobs, filters }, { trace, opened })
     };
   }
 
-  const litCards = new Set([...(trace?.cards ?? []), ...[...asideEnds].map((node) => graph.cardOf(node))]);
+  const asideCards = new Set([...asideEnds].map((node) => graph.cardOf(node)));
   const cards = new Map(
     [...new Set([...own, ...visitors])].map((node) => [
       node,
@@ -101,7 +105,7 @@ function tableScene(graph, scope, { columns, jobs, filters }, { trace, opened })
         id: node,
         node,
         ...rowsOf(node),
-        lit: litCards.has(node),
+        lit: trace !== null && (trace.hasCard(node) || asideCards.has(node)),
         apart: scope.apart?.has(node),
         status: graph.cardStatus(node),
       },
@@ -115,23 +119,24 @@ function tableScene(graph, scope, { columns, jobs, filters }, { trace, opened })
     links: preferred(links, LIMITS.links, linkRank),
     cardsLeftOut: Math.max(
       scope.cardsLeftOut ?? 0,
-      new Set([...wanted, ...traced, ...cards.keys()]).size - cards.size,
+      new Set([...wanted, ...traced.flat(), ...cards.keys()]).size - cards.size,
     ),
     linksLeftOut: Math.max(links.length - LIMITS.links, 0),
     tablesFolded: scope.tablesFolded,
     goal: scope.goal,
-    isWhole: scope.isWhole ?? wanted.length <= LIMITS.cards,
+
     tracing: trace !== null,
     toneOf,
   };
 }
 
 function linksOfScene(graph, scope, cards, isFolded, { trace, asides, filters }) {
-  const inLineage = (edge) => scope.lineage.directEdges[edge] === 1;
+  const [ofScope, ofSelection] = [scope.lineage?.directEdges, trace?.directEdges];
+  const inLineage = (edge) => ofScope[edge] === 1;
   const isWanted = (edge) => filters || graph.edgeStyle(edge) !== "filter";
   const isDrawn = scope.lineage ? inLineage : isWanted;
-  const isLit = (edge) => trace.directEdges[edge] === 1 && (!scope.isColumn || inLineage(edge));
-  const isOwnSelection = trace === scope.lineage;
+  const isLit = (edge) => ofSelection[edge] === 1 && (!scope.isColumn || inLineage(edge));
+  const isOwnSelection = trace !== null && trace.node === scope.lineage?.node;
   const links = linksBetween(graph, cards, isFolded, [
     ...(isOwnSelection ? [] : [{ follows: isDrawn }, ...(scope.asides ?? [])]).map((pass) => ({
       ...pass,

@@ -63,12 +63,12 @@ function lineageScope(trace, { jobs, shortened }) {
   const [own, isColumn] = [graph.cardOf(node), graph.isLeaf(node)];
   const kept = shortened ? endsOfRoute(trace) : null;
   const between = new Set(
-    kept ? trace.cardsTowards.upstream.filter((card) => card !== own && !kept.has(card)) : [],
+    kept ? trace.cardsTowards("upstream").filter((card) => card !== own && !kept.has(card)) : [],
   );
   const hides = (card) =>
     between.has(card) || (!jobs && graph.isJob(card) && card !== own && !kept?.has(card));
   const [upstream, downstream] = DIRECTIONS.map((direction) =>
-    trace.cardsTowards[direction].filter((card) => card !== own && !hides(card)),
+    trace.cardsTowards(direction).filter((card) => card !== own && !hides(card)),
   );
   const most = isColumn ? REACH.column : REACH.table;
   const cards = new Set([own, ...upstream.slice(0, most.upstream), ...downstream.slice(0, most.downstream)]);

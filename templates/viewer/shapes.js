@@ -50,12 +50,13 @@ function labelElement({ pointAt, label, labelAt, words, style, status, lit }) {
 }
 
 const CARD_WIDTHS = { least: 124, most: 290, mostForContext: 260, ofTitle: 50, ofRow: 26, mark: 22 };
+const FONT_FAMILY = getComputedStyle(document.body).fontFamily;
 const textRuler = new OffscreenCanvas(1, 1).getContext("2d");
 const textWidths = new Map();
 
 function textWidth(text, font) {
   return remembered(textWidths, `${font} ${text}`, () => {
-    textRuler.font = `${font} ${getComputedStyle(document.body).fontFamily}`;
+    textRuler.font = `${font} ${FONT_FAMILY}`;
     return textRuler.measureText(text).width;
   });
 }

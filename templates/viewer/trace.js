@@ -89,7 +89,7 @@ function walk(graph, seeds, { edges, starts, ends }, routeOfEdge) {
   return reach;
 }
 
-/** The cards that some reaches touch, the nearest first. */
+/** The cards that some reaches touch, the nearest first, and the distance of each. */
 function cardsByDistance(graph, reaches) {
   const nearest = new Int32Array(graph.size).fill(NONE);
   const cards = [];
@@ -102,60 +102,82 @@ function cardsByDistance(graph, reaches) {
     for (const node of nodes) show(node, distances[node]);
     for (const [node, distance] of passed) show(node, distance);
   }
-  return cards.sort((a, b) => nearest[a] - nearest[b]);
+  return { cards: cards.sort((a, b) => nearest[a] - nearest[b]), nearest };
 }
 
 const DIRECTIONS = ["upstream", "downstream"];
 
-/** A node's lineage is that of everything in it as well as its own. Only the direct part is walked at once. */
+/** A node's lineage is that of everything in it as well as its own. Each part is walked on first use. */
 class Trace {
-  #whole = new Map();
+  #known = new Map();
+  #reaches;
 
   constructor(graph, node, { filters }) {
     this.graph = graph;
     this.node = node;
     this.filters = filters;
     this.seeds = [node, ...graph.descendants(node)];
-    // The two sides of a diff are walked apart: a route of one removed and one added edge never existed.
-    const [absent, otherAbsent] =
-      graph.status(node) === "removed" ? ["added", "removed"] : ["removed", "added"];
-    this.absent = absent;
-    this.direct = this.#bothWays(DIRECT_ONLY, absent);
-    this.sides = [this.direct, ...(graph.isDiff ? [this.#bothWays(DIRECT_ONLY, otherAbsent)] : [])];
-    this.reaches = this.sides.flatMap(Object.values);
-    this.directEdges = new Uint8Array(graph.sources.length);
-    for (const steps of this.reaches.flatMap((reach) => reach.steps)) {
-      for (let at = 0; at < steps.length; at += 2) this.directEdges[steps[at]] = 1;
-    }
-    this.cardsTowards = Object.fromEntries(
-      DIRECTIONS.map((direction) => [
-        direction,
-        cardsByDistance(
-          graph,
-          this.sides.map((side) => side[direction]),
-        ),
-      ]),
-    );
-    this.cards = [...new Set([graph.cardOf(node), ...Object.values(this.cardsTowards).flat()])];
+    /** In a diff, the status of the edges that the node's own version lacks. */
+    this.absent = graph.status(node) === "removed" ? "added" : "removed";
   }
 
-  /** Whether the node is in the direct lineage. */
-  has(node) {
-    return this.reaches.some((reach) => reach.has(node));
+  /** The direct lineage in one direction. */
+  direct(direction) {
+    return this.#walk(direction, DIRECT_ONLY, this.absent);
+  }
+
+  /** The same in a diff's other version. A route of one removed and one added edge never existed. */
+  otherDirect(direction) {
+    return this.#walk(direction, DIRECT_ONLY, this.absent === "added" ? "removed" : "added");
   }
 
   /** All that one direction leads to, by edges of any kind. */
   whole(direction) {
-    const routes = edgeRoutes(this.graph, this.filters ? EVERY_STYLE : WITHOUT_FILTERS, this.absent);
-    return remembered(this.#whole, direction, () =>
-      walk(this.graph, this.seeds, this.graph[direction], routes),
+    return this.#walk(direction, this.filters ? EVERY_STYLE : WITHOUT_FILTERS, this.absent);
+  }
+
+  /** Whether the node is in the direct lineage, of either version. So for the next three. */
+  has(node) {
+    this.#reaches ??= DIRECTIONS.flatMap((direction) => this.#versions(direction));
+    return this.#reaches.some((reach) => reach.has(node));
+  }
+
+  hasCard(card) {
+    return (
+      card === this.graph.cardOf(this.node) ||
+      DIRECTIONS.some((direction) => this.#cards(direction).nearest[card] !== NONE)
     );
   }
 
-  #bothWays(styles, absent) {
-    const routes = edgeRoutes(this.graph, styles, absent);
-    return Object.fromEntries(
-      DIRECTIONS.map((direction) => [direction, walk(this.graph, this.seeds, this.graph[direction], routes)]),
-    );
+  /** The nearest first. */
+  cardsTowards(direction) {
+    return this.#cards(direction).cards;
+  }
+
+  /** 1 for each edge of it. */
+  get directEdges() {
+    return remembered(this.#known, "edges", () => {
+      const marks = new Uint8Array(this.graph.sources.length);
+      for (const steps of DIRECTIONS.flatMap((direction) => this.#versions(direction)).flatMap(
+        (reach) => reach.steps,
+      )) {
+        for (let at = 0; at < steps.length; at += 2) marks[steps[at]] = 1;
+      }
+      return marks;
+    });
+  }
+
+  #cards(direction) {
+    return remembered(this.#known, direction, () => cardsByDistance(this.graph, this.#versions(direction)));
+  }
+
+  #versions(direction) {
+    return [this.direct(direction), ...(this.graph.isDiff ? [this.otherDirect(direction)] : [])];
+  }
+
+  #walk(direction, styles, absent) {
+    const { graph } = this;
+    const make = () => walk(graph, this.seeds, graph[direction], edgeRoutes(graph, styles, absent));
+    return remembered(this.#known, `${direction} ${Object.keys(styles)} ${absent}`, make);
   }
 }

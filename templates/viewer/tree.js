@@ -1,6 +1,6 @@
 // The repository tree. Only open branches are in the document, and a long one a page at a time.
 
-const TREE_PAGE = 100;
+const TREE_PAGE = 40;
 const ITEMS_OPEN_AT_FIRST = 24;
 
 class Tree {
@@ -9,6 +9,7 @@ class Tree {
   /** How many children each open node shows. */
   #open = new Map([[NONE, TREE_PAGE]]);
   #items = new Map();
+  #layer = new Layer(byId("tree"));
 
   constructor(graph, choose) {
     this.graph = graph;
@@ -42,10 +43,23 @@ class Tree {
   }
 
   render(focus = this.element.contains(document.activeElement) ? this.#selected : NONE) {
-    this.#items = new Map();
-    this.element.replaceChildren(...this.#branch(NONE, 1, new Set(this.graph.ancestry(this.#selected))));
-    const entry = this.#items.get(focus) ?? this.#items.get(this.#selected) ?? this.element.firstChild;
-    entry?.setAttribute("tabindex", 0);
+    const lines = this.#branch(NONE, 1, new Set(this.graph.ancestry(this.#selected)));
+    const keyOf = ({ node, parent, left, next }) => node ?? `${parent} ${left} ${next}`;
+    const elements = this.#layer.show(lines, keyOf, (line) => [
+      line.left ? this.#moreItem(line) : this.#item(line),
+    ]);
+    this.#items = new Map(lines.map(({ node }, at) => [node, elements[at]]));
+    const entry = this.#items.get(focus) ?? this.#items.get(this.#selected) ?? elements[0];
+    lines.forEach(({ node }, at) => {
+      const item = elements[at];
+      const states = {
+        tabIndex: item === entry ? 0 : -1,
+        ariaSelected: String(node === this.#selected),
+        ariaExpanded: item.ariaExpanded && String(this.#open.has(node)),
+      };
+      // Even an unchanged value would make the browser work out the item's style again.
+      for (const [name, value] of Object.entries(states)) if (item[name] !== value) item[name] = value;
+    });
     if (focus !== NONE) entry.focus();
   }
 
@@ -66,26 +80,26 @@ class Tree {
     const declared = this.graph.children(parent);
     const children = this.sorted ? sortedByName(this.graph, declared) : [...declared];
     const shown = children.filter((child, at) => at < most || wayToSelected.has(child));
-    const items = shown.flatMap((child) => [
-      this.#item(child, level),
-      ...this.#branch(child, level + 1, wayToSelected),
-    ]);
-    if (shown.length === children.length) return items;
-    const showMore = () => {
-      this.#open.set(parent, 2 * most);
-      this.render(children[most]);
-    };
-    const text = `Show more (${formatted(children.length - shown.length)} left)`;
-    return [...items, treeItem(level, { class: "item more", click: showMore }, text)];
+    const lines = shown.flatMap((node) => [{ node, level }, ...this.#branch(node, level + 1, wayToSelected)]);
+    const left = children.length - shown.length;
+    return left ? [...lines, { parent, level, left, next: children[most] }] : lines;
   }
 
-  #item(node, level) {
+  #moreItem({ parent, level, left, next }) {
+    const showMore = () => {
+      this.#open.set(parent, this.#open.get(parent) + 5 * TREE_PAGE);
+      this.render(next);
+    };
+    return treeItem(level, { class: "item more", click: showMore }, `Show more (${formatted(left)} left)`);
+  }
+
+  #item({ node, level }) {
     const { graph } = this;
     const parent = graph.parents[node];
     const isBranch = graph.children(node).length > 0;
     const click = ({ target }) => {
       if (target.closest(".twisty") && isBranch) return this.#toggle(node);
-      if (isBranch && !this.#open.has(node)) this.#toggle(node);
+      if (isBranch && !this.#open.has(node)) this.#open.set(node, TREE_PAGE);
       this.choose(node);
     };
     const attributes = {
@@ -93,10 +107,10 @@ class Tree {
       title: `${graph.kind(node).type} ${graph.names[node]}`,
       "data-node": node,
       "aria-expanded": isBranch ? this.#open.has(node) : undefined,
-      "aria-selected": node === this.#selected,
+
       click,
     };
-    const item = treeItem(level, attributes, [
+    return treeItem(level, attributes, [
       html("span", { class: "twisty" }, isBranch && icon("chevron")),
       icon(iconName(graph, node)),
       html("span", { class: classes("name", graph.status(node)) }, graph.names[node]),
@@ -104,8 +118,6 @@ class Tree {
       this.#isTopOfMember(node) && memberBadge(membersOf(graph, node)[0]),
       statusSign(graph.cardStatus(node)),
     ]);
-    this.#items.set(node, item);
-    return item;
   }
 
   #isTopOfMember(node) {

@@ -21,20 +21,32 @@ const COLUMN_DETAILS = [
   { jobs: false, columns: false, shortened: true },
 ];
 
+// A view has a `title`, its `details`, and two functions of the settings that a detail gives: whether it
+// `leavesOut` part of what it is about, and its `scene`. What does not depend on the selection is kept.
+
+function keptBySettings(make) {
+  const made = new Map();
+  return (settings) => remembered(made, JSON.stringify(settings), () => make(settings));
+}
+
 function overviewOf(graph, root) {
+  const outline = keptBySettings((settings) => outlineOf(graph, root, settings));
   return {
     title: root === NONE ? "Overview" : graph.names[root],
     isOverview: true,
     details: OVERVIEW_DETAILS,
-    scene: (settings, choices) => overviewScene(graph, root, settings, choices),
+    leavesOut: () => false,
+    scene: (settings, choices) => overviewScene(graph, outline(settings), choices),
   };
 }
 
 function tablesOf(graph, title, details, scopeOf) {
+  const scope = keptBySettings(scopeOf);
   return {
     title,
     details,
-    scene: (settings, choices) => tableScene(graph, scopeOf(settings), settings, choices),
+    leavesOut: (settings) => scope(settings).isWhole === false,
+    scene: (settings, choices) => tableScene(graph, scope(settings), settings, choices),
   };
 }
 

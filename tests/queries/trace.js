@@ -11,7 +11,7 @@ require("node:readline")
     const answer = {
       upstream: paths(upstream.nodes),
       downstream: paths(downstream.nodes),
-      cards: paths(trace.cards),
+      cards: paths(distinct([graph.cardOf(trace.node), ...trace.cardsTowards("downstream")])),
     };
     console.log(JSON.stringify(answer));
   });
