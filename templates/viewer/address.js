@@ -11,7 +11,9 @@ function stateFromAddress(graph, hash) {
     canvas: graph.canvases.find(({ name }) => name === fields.get("canvas")),
     whole: wholeViews(graph).find((name) => fields.has(name)),
     found: fields.get("found") ?? undefined,
-    focus: node("focus"),
+    // When a column is renamed, its table is the next best thing to show.
+    focus: graph.nearest(fields.get("focus") ?? ""),
+    everyStep: fields.has("steps"),
     selected: node("select"),
     filters: fields.get("filters") !== "off",
     ...Object.fromEntries(OPTIONAL_SWITCHES.map(switched)),
@@ -27,6 +29,7 @@ function addressOfState(graph, state) {
   if (state.found) fields.set("found", state.found);
   if (state.focus !== NONE) fields.set("focus", graph.path(state.focus));
   if (state.selected !== NONE) fields.set("select", graph.path(state.selected));
+  if (state.everyStep) fields.set("steps", "all");
   if (!state.filters) fields.set("filters", "off");
   for (const key of OPTIONAL_SWITCHES)
     if (state[key] !== undefined) fields.set(key, state[key] ? "on" : "off");

@@ -1,6 +1,13 @@
 // The state of the page, and what each control does to it.
 
-const NO_VIEW = { canvas: undefined, whole: undefined, found: undefined, focus: NONE, columns: undefined };
+const NO_VIEW = {
+  canvas: undefined,
+  whole: undefined,
+  found: undefined,
+  focus: NONE,
+  columns: undefined,
+  everyStep: false,
+};
 const VIEW_KEYS = ["canvas", "whole", "found", "focus"];
 const TRACES_KEPT = 3;
 
@@ -166,7 +173,7 @@ class App {
       const isLastResort = detail === details.length - 1 && fitsAcross === undefined;
       if (isLastResort || this.#view.leavesOut(settingsOf(details[detail], this.#state))) continue;
       const scene = this.#scene(detail);
-      const room = this.stage.room(scene);
+      const room = this.stage.room(details[detail].needsAll ? { ...scene, goal: undefined } : scene);
       // A job that writes back to where it reads makes the lines run in circles, which folding it undoes.
       const circles = scene.links.some((link) => link.isBackward && link.style === "direct");
       if (circles && details[detail].jobs && !details.at(-1).jobs) continue;
@@ -187,7 +194,7 @@ class App {
   }
 }
 
-function start(data) {
+function openPage(data) {
   const graph = new Graph(data);
   document.title = `${data.title} · ${graph.isDiff ? "changes in lineage" : "lineage"}`;
   document.body.classList.toggle("diff", graph.isDiff);
@@ -200,4 +207,4 @@ function start(data) {
   if (data.live) followServer(data.live, app);
 }
 
-start(JSON.parse(byId("data").textContent));
+openPage(JSON.parse(byId("data").textContent));

@@ -34,6 +34,8 @@ class Chrome {
     Object.assign(byId("focused-view"), { hidden: isNamed, textContent: view.title });
     byId("views").value = isNamed ? Math.max(at, 0) : "";
     for (const name of SWITCHES) byId(name).checked = scene[name] ?? state[name];
+    // With no jobs to fold, the switch is off only if the user has said so.
+    if (!this.graph.hasJobs) byId("jobs").checked = state.jobs ?? true;
     byId("columns").disabled = Boolean(view.isOverview);
     byId("trail").replaceChildren(...this.#trail(view, state.focus));
     byId("notice").replaceChildren(...this.#notice(scene, state));
@@ -75,7 +77,7 @@ class Chrome {
     ].filter(Boolean);
     const unfold = html(
       "button",
-      { class: "more", click: () => this.actions.set({ jobs: true }) },
+      { class: "more", click: () => this.actions.set({ everyStep: true }) },
       "Show every step",
     );
     return [

@@ -79,7 +79,7 @@ function hopElement(graph, hop, direction, choose, ...notes) {
       remarks.filter(Boolean).map((text) => html("span", {}, text)),
       edges.some((edge) => graph.externalEdges.has(edge)) && externalBadge(),
       distinct(edges.map(graph.edgeMember)).map(memberBadge),
-      [...places.values()].map(placeElement),
+      placeElements([...places.values()]),
     ),
   );
 }

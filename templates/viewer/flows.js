@@ -42,8 +42,7 @@ const byImportance = (a, b) =>
 
 /** Each `{from, to, style, status, external, count}`. Without `jobs`, a route through a job counts as one edge. */
 function flowsBetweenCards(graph, { jobs, filters }) {
-  const hasJobs = graph.once("has jobs", () => graph.names.some((_, node) => graph.isJob(node)));
-  const folds = hasJobs && !jobs;
+  const folds = graph.hasJobs && !jobs;
   const flows = graph.once(`flows ${folds}`, () => {
     const options = { follows: () => true, isFolded: (node) => folds && graph.isJob(node) };
     const found = new Map();

@@ -64,6 +64,8 @@ class Graph {
     );
     this.#isJob = Uint8Array.from(nodes.parent, (_, node) => JOB_ROLES.has(this.kind(node).role));
 
+    this.hasJobs = this.#isJob.includes(1);
+
     this.sources = edges.source;
     this.targets = edges.target;
     this.edgeType = fromPool(edges.type);
@@ -196,11 +198,17 @@ class Graph {
 
   /** NONE if no node has this path. */
   find(path) {
-    let node = NONE;
-    for (let rest = `${path}/`; rest !== "/"; rest = rest.slice(this.segment(node).length + 1)) {
-      node = this.children(node).find((child) => rest.startsWith(`/${this.segment(child)}/`));
-      if (node === undefined) return NONE;
+    const node = this.nearest(path);
+    return this.path(node) === path ? node : NONE;
+  }
+
+  /** The last node of the path that exists. */
+  nearest(path) {
+    let [node, rest] = [NONE, `${path}/`];
+    for (;;) {
+      const next = this.children(node).find((child) => rest.startsWith(`/${this.segment(child)}/`));
+      if (next === undefined) return node;
+      [node, rest] = [next, rest.slice(this.segment(next).length + 1)];
     }
-    return node;
   }
 }

@@ -6,6 +6,7 @@ const WIDEST_COLUMN_GAP = 150;
 const CARD_GAP = 20;
 const LANE_GAP = 10;
 const LONGEST_LANE = 8;
+const CROWDING = 3;
 const SWEEPS = 8;
 
 /**
@@ -188,12 +189,15 @@ function stack(column) {
     .forEach((top, at) => (column[at].y = top + offsets[at]));
 }
 
-/** Steep arrows get more room, or they would merge into one upright band. */
+/** Arrows that are steep or many get more room, or they would merge into one upright band. */
 function gapAfter(column) {
   const rises = column.flatMap((item) =>
     item.after.map((tie) => item.y + tie.ownY - tie.other.y - tie.otherY),
   );
-  const forLines = Math.min(COLUMN_GAP + Math.max(0, ...rises.map(Math.abs)) / 8, WIDEST_COLUMN_GAP);
+  const forLines = Math.min(
+    COLUMN_GAP + Math.max(0, ...rises.map(Math.abs)) / 8 + CROWDING * Math.max(rises.length - 8, 0),
+    WIDEST_COLUMN_GAP,
+  );
   const forLabels = column.flatMap((item) => item.after.map((tie) => tie.room));
   return Math.round(Math.max(forLines, ...forLabels));
 }

@@ -1,5 +1,7 @@
 // The lists of the sidebar and the panel, and their entries.
 
+const PLACES_AT_FIRST = 1;
+
 /** Something to click whose text can still be selected, which a button's cannot. */
 function clickable(attributes, act, ...children) {
   const click = (event) => {
@@ -32,6 +34,17 @@ function placeElement({ file, line, url, inBase }) {
   if (!url) return html("code", { class: "place" }, text);
   const link = { href: url.replaceAll("{line}", line), target: "_blank", rel: "noopener noreferrer" };
   return html("a", { class: "place", ...link }, text);
+}
+
+/** The first few places, and the rest on request. A hop through a procedure may have dozens. */
+function placeElements(places) {
+  const shown = places.length > PLACES_AT_FIRST + 1 ? PLACES_AT_FIRST : places.length;
+  const rest = places.slice(shown);
+  const click = ({ target }) => target.replaceWith(...rest.map(placeElement));
+  return [
+    places.slice(0, shown).map(placeElement),
+    rest.length > 0 && html("button", { class: "more", click }, `${formatted(rest.length)} more`),
+  ];
 }
 
 /** A list that makes only its first items until it is asked for more. */

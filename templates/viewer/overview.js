@@ -1,6 +1,6 @@
 // The scene of a group, or of the whole project: its parts, its neighbours, and the flows between them.
 
-const OVERVIEW = { cards: 30, schemas: 10, rowsOfList: 14, links: 150 };
+const OVERVIEW = { cards: 30, schemas: 10, rowsOfList: 14, links: 150, labels: 30 };
 
 /** The root's children, with systems and databases opened down to schemas while there is room. */
 function partsOfGroup(graph, root, most) {
@@ -66,12 +66,23 @@ function depthsOf(parts, flows) {
   return parts.map((part) => depths.get(part) ?? deepest + 1);
 }
 
-/** Too many parts for a card each become a few lists, in the order that data passes through them. */
-function listsOf(graph, root, parts, flows, most) {
+function trafficOf(flows) {
   const traffic = new Map();
   for (const { flow, from, to } of flows) {
     for (const { node } of [from, to]) traffic.set(node, (traffic.get(node) ?? 0) + flow.count);
   }
+  return traffic;
+}
+
+/** In a diff, what has changed comes before all else. */
+function busiestFirst(graph, parts, traffic) {
+  const rank = (part) => (graph.aboveTouched.has(part) ? Number.MAX_SAFE_INTEGER : (traffic.get(part) ?? 0));
+  return parts.toSorted((a, b) => rank(b) - rank(a));
+}
+
+/** Too many parts for a card each become a few lists, in the order that data passes through them. */
+function listsOfLevels(graph, root, parts, flows, most) {
+  const traffic = trafficOf(flows);
   const joined = parts.filter((part) => traffic.has(part));
   const depths = depthsOf(joined, flows);
   const count = depths.reduce((deepest, depth) => Math.max(deepest, depth), 0) + 1;
@@ -82,24 +93,41 @@ function listsOf(graph, root, parts, flows, most) {
     .sort(([a], [b]) => a - b)
     .map(([, members], at) => [levels.size > 1 ? `${name}, level ${at + 1}` : name, members]);
   if (joined.length < parts.length) lists.push(["No lineage", parts.filter((part) => !traffic.has(part))]);
-  const rank = (part) => (graph.aboveTouched.has(part) ? Number.MAX_SAFE_INTEGER : (traffic.get(part) ?? 0));
   return lists.map(([title, members], at) => ({
     id: `list ${at}`,
     node: home,
     name: title,
     context: census(graph, members),
-    /** The busiest first. */
-    members: members.sort((a, b) => rank(b) - rank(a)),
+    members: busiestFirst(graph, members, traffic),
+  }));
+}
+
+/** A list for each system, with its schemas as the rows. */
+function listsOfSystems(graph, parts, flows) {
+  const traffic = trafficOf(flows);
+  return [...Map.groupBy(parts, (part) => graph.ancestry(part)[0])].map(([system, members]) => ({
+    ...groupCard(graph, system, system),
+    context: census(graph, contentsOf(graph, system)),
+    members: busiestFirst(
+      graph,
+      members.filter((part) => part !== system),
+      traffic,
+    ),
   }));
 }
 
 /** All of an overview that does not depend on the selection. */
 function outlineOf(graph, root, settings) {
   const jobs = settings.jobs || (root !== NONE && holdsOnlyJobs(graph, root));
-  const parts = partsOfGroup(graph, root, settings.parts).filter((part) => jobs || !graph.isJob(part));
+  const systems = graph.children(NONE).length;
+  const bySystem = settings.bySystem && root === NONE && systems > 1 && systems <= OVERVIEW.cards;
+  const parts = partsOfGroup(graph, root, bySystem ? Infinity : settings.parts).filter(
+    (part) => jobs || !graph.isJob(part),
+  );
   const flows = flowsOfParts(graph, root, parts, { ...settings, jobs });
   const most = parts.some((part) => graph.isContainer(part)) ? OVERVIEW.cards : settings.parts;
-  const lists = parts.length > most ? listsOf(graph, root, parts, flows, settings.lists) : [];
+  const byLevel = () => (parts.length > most ? listsOfLevels(graph, root, parts, flows, settings.lists) : []);
+  const lists = bySystem ? listsOfSystems(graph, parts, flows) : byLevel();
   const listOfPart = new Map(lists.flatMap(({ id, members }) => members.map((part) => [part, id])));
   return { jobs, parts, flows, lists, listOfPart };
 }
@@ -136,7 +164,7 @@ function overviewScene(graph, { jobs, parts, flows, lists, listOfPart }, { selec
   const [lines, litNodes] = [new Map(), new Set([selected])];
   let edgesInLists = 0;
   for (const { flow, from, to } of flows) {
-    const lit = from.node === selected || to.node === selected;
+    const lit = [from, to].some(({ node }) => node === selected || listOfPart.get(node) === selected);
     if (lit) litNodes.add(from.node).add(to.node);
     const ends = { from: portAt(from, to), to: portAt(to, from) };
     if (ends.from === ends.to) edgesInLists += flow.count;
@@ -150,11 +178,20 @@ function overviewScene(graph, { jobs, parts, flows, lists, listOfPart }, { selec
 
   const links = [...lines.values()].map(({ tally, ...line }) => {
     const { style, status, external, count, words } = tally;
-    return { ...line, style, status, external, count, label: count > 0 && formatted(count), words };
+    return {
+      ...line,
+      style,
+      status,
+      external,
+      count,
+      label:
+        count > 0 && (line.lit || style === "direct" || lines.size <= OVERVIEW.labels) && formatted(count),
+      words,
+    };
   });
   const tracing = links.some((link) => link.lit);
   for (const card of cards.values())
-    card.lit = (card.members ?? [card.node]).some((node) => litNodes.has(node));
+    card.lit = litNodes.has(card.id) || (card.members ?? [card.node]).some((node) => litNodes.has(node));
   return {
     jobs,
     cards: [...cards.values()],

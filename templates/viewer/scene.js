@@ -1,7 +1,7 @@
 // The scene of some tables: a bounded part of the graph, so that the cost of a click does not grow with the project.
 //
-// A scene has `cards` and `links`. A card has an `id`, a `node`, `rows` and perhaps a `footer`. A link joins two
-// ids: of a card, of a row, which is its node, or of a footer.
+// A scene has `cards` and `links`. A card has an `id`, a `node`, `rows` and perhaps a `footer`; one that is only
+// a list has a `name` of its own. A link joins two ids: of a card, of a row, which is its node, or of a footer.
 
 const LIMITS = {
   cards: 100,

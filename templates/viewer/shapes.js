@@ -61,17 +61,28 @@ function textWidth(text, font) {
   });
 }
 
+/** The small print of a row: a column's data type, or what tells a listed schema or table from a namesake. */
+function rowNote(graph, { rows }, row, showsTypes) {
+  if (graph.isLeaf(row)) return (showsTypes && graph.facts(row).datatype[0]) || "";
+  return rows.some((other) => other !== row && graph.names[other] === graph.names[row])
+    ? whereabouts(graph, row)
+    : "";
+}
+
 /** Wide enough for the names. A data type and a long context give way. */
 function cardWidth(graph, card, showsTypes) {
   const { least, most, mostForContext, ofTitle, ofRow, mark } = CARD_WIDTHS;
   const marks = mark * (Boolean(card.enters) + Boolean(card.status));
   const rowWidth = (row) =>
-    textWidth(graph.names[row], "550 13px") +
-    (showsTypes ? Math.min(textWidth(graph.facts(row).datatype[0] ?? "", "11px"), 60) : 0) +
-    mark * (0.7 + Boolean(graph.status(row))) +
+    textWidth(graph.names[row], "500 13px") +
+    Math.min(textWidth(rowNote(graph, card, row, showsTypes), "11px"), graph.isLeaf(row) ? 60 : most) +
+    mark *
+      (0.7 +
+        Boolean(graph.cardStatus(row)) +
+        3 * (graph.kind(row).external && !graph.kind(card.node)?.external)) +
     ofRow;
   const widest = Math.max(
-    textWidth(card.name ?? graph.names[card.node], "620 14px") + ofTitle + marks,
+    textWidth(card.name ?? graph.names[card.node], "620 13.5px") + ofTitle + marks,
     Math.min(
       textWidth(card.context ?? whereabouts(graph, card.node), "11px") + ofTitle + marks,
       mostForContext,
@@ -85,8 +96,8 @@ function cardWidth(graph, card, showsTypes) {
 /** With no sign of the selection, so that the element can outlast it. */
 function cardElement(graph, card, showsTypes) {
   const { id, node, rows, footer, status } = card;
-  const isList = Boolean(card.members);
-  const { external, type } = isList ? {} : graph.kind(node);
+  const isList = card.name !== undefined;
+  const { external, type } = graph.kind(node) ?? {};
   const look = isList ? "folder" : iconName(graph, node);
   const members = distinct((card.members ?? [node]).flatMap((each) => membersOf(graph, each)));
   // A group has the colour of what it holds.
@@ -139,7 +150,7 @@ function cardElement(graph, card, showsTypes) {
       html(
         "div",
         { class: "rows" },
-        rows.map((row) => rowElement(graph, row, external, showsTypes)),
+        rows.map((row) => rowElement(graph, row, external, rowNote(graph, card, row, showsTypes))),
         footer && footerElement(card),
       ),
   );
@@ -156,8 +167,8 @@ function footerElement({ id, footer: { text, opens, standsFor } }) {
   return html("button", attributes, text);
 }
 
-function rowElement(graph, node, cardIsExternal, showsTypes) {
-  const [isLeaf, { datatype }] = [graph.isLeaf(node), graph.facts(node)];
+function rowElement(graph, node, cardIsExternal, note) {
+  const isLeaf = graph.isLeaf(node);
   const logic = isLeaf ? logicOf(graph, node) : [];
   const status = isLeaf ? graph.status(node) : graph.cardStatus(node);
   return html(
@@ -165,8 +176,8 @@ function rowElement(graph, node, cardIsExternal, showsTypes) {
     { class: classes("row", status), "data-id": node, "data-node": node, tabindex: -1 },
     !isLeaf && icon(iconName(graph, node)),
     html("span", { class: "name", title: graph.names[node] }, graph.names[node]),
-    isLeaf && graph.kind(node).external && !cardIsExternal && externalBadge(),
-    showsTypes && datatype.length > 0 && html("small", {}, datatype[0]),
+    graph.kind(node).external && !cardIsExternal && externalBadge(),
+    note && html("small", {}, note),
     logic.length > 0 && html("i", { title: logic.join("\n") }, "ƒ"),
     statusSign(status),
   );

@@ -116,9 +116,7 @@ class Stage {
   }
 
   #idOf(node) {
-    return this.#boxOf(node)
-      ? node
-      : this.scene.cards.find((card) => card.node === node && !card.members)?.id;
+    return this.#boxOf(node) ? node : this.scene.cards.find((card) => card.node === node && !card.name)?.id;
   }
 
   #overlapsSight(box) {
@@ -132,7 +130,7 @@ class Stage {
       JSON.stringify([id, node, name, context, rows, footer, apart, enters, columns]);
     const elements = this.#cards.show(inOrder, keyOf, (card) => [cardElement(this.graph, card, columns)]);
     this.#buttons = new Map();
-    inOrder.forEach(({ node, members, x, y, width, height, lit }, at) => {
+    inOrder.forEach(({ node, name, x, y, width, height, lit }, at) => {
       const element = elements[at];
       Object.assign(element.style, {
         left: `${x}px`,
@@ -141,7 +139,7 @@ class Stage {
         height: `${height}px`,
       });
       element.classList.toggle("lit", lit);
-      element.classList.toggle("selected", node === selected && !members);
+      element.classList.toggle("selected", node === selected && !name);
       for (const button of element.querySelectorAll("[data-id]"))
         this.#buttons.set(button.dataset.id, button);
     });

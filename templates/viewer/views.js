@@ -8,15 +8,16 @@ const OVERVIEW_DETAILS = [
   { jobs: true, parts: OVERVIEW.cards, lists: 4, neighbours: 10 },
   { jobs: false, parts: OVERVIEW.cards, lists: 4, neighbours: 10 },
   { jobs: false, parts: OVERVIEW.cards, lists: 3, neighbours: 4 },
-  { jobs: false, parts: 12, lists: 2, neighbours: 8 },
+  { jobs: false, parts: 12, lists: 2, neighbours: 8, bySystem: true },
 ];
 const TABLE_DETAILS = [
   { jobs: true, columns: true },
   { jobs: true, columns: false },
 ];
 const PINNED_DETAILS = [{ jobs: true, columns: false }];
+/** Jobs show only if the whole trace fits. Without them, it is enough that the sources do. */
 const COLUMN_DETAILS = [
-  ...PINNED_DETAILS,
+  { jobs: true, columns: false, needsAll: true },
   { jobs: false, columns: false },
   { jobs: false, columns: false, shortened: true },
 ];
@@ -84,7 +85,13 @@ function viewOf(graph, { focus, canvas, found, whole }, { traceOf, search }) {
 }
 
 /** The switches that the user has set win over a view's own choice. */
-function settingsOf(detail, { columns, jobs, filters }) {
-  const shortened = detail.shortened && jobs === undefined;
-  return { ...detail, filters, shortened, columns: columns ?? detail.columns, jobs: jobs ?? detail.jobs };
+function settingsOf(detail, { columns, jobs, filters, everyStep }) {
+  const shortened = detail.shortened && !jobs && !everyStep;
+  return {
+    ...detail,
+    filters,
+    shortened,
+    columns: columns ?? detail.columns,
+    jobs: jobs ?? (everyStep || detail.jobs),
+  };
 }

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pytest
 
-from tests.viewer.projects import HOSTILE, names, page_of, shop_page, tables
+from tests.viewer.projects import HOSTILE, S, names, page_of, shop_page, tables
 
 
 def test_cards_run_left_to_right_and_kinds_differ_without_colour(shop):
@@ -129,3 +129,4 @@ def test_pages_with_nothing_to_draw_say_so(show):
     assert show(page_of("# nothing yet")).texts("#notice") == ["There is nothing to draw here."]
     lost = show(shop_page(), "#select=/Db/nowhere")
     assert lost.texts("#notice") == ["The link names /Db/nowhere, which is not in this lineage."]
+    assert show(shop_page(), f"#focus={S}/sales/renamed").texts("#trail strong") == ["sales"]

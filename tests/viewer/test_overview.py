@@ -1,5 +1,6 @@
 """A large project opens on its systems and schemas, and opens down from there."""
 
+import json
 from collections import Counter, defaultdict
 from functools import cache
 
@@ -76,3 +77,13 @@ def test_an_edge_of_a_whole_schema_is_in_the_overview(show):
     assert (viewer.labels(".title"), viewer.texts("#labels text")) == (["a", "b"], ["1"])
     viewer.page.get_by_label("Open b").click()
     assert (viewer.labels(".title"), viewer.listed("Reads")) == (["a", "b", "t"], ["a"])
+
+
+def test_with_too_many_schemas_for_the_screen_each_system_lists_its_own(show):
+    schemas = {f"s{n}/t": ["x"] for n in range(25)}
+    resources = {name: {"levels": ["Schema", "Table", "Column"], "nodes": schemas} for name in "AB"}
+    source = json.dumps({"resources": resources, "flows": [f"A/{table} -> B/{table}" for table in schemas]})
+    viewer = show(page_of({"a.lineage.yaml": source}))
+    assert (viewer.labels_in_sight(".title"), viewer.texts("#labels text")) == (["A", "B"], ["25"])
+    viewer.button("A", "s3").click()
+    assert (viewer.labels(".row.lit"), viewer.texts("#labels text")) == (["A.s3", "B.s3"], ["24", "1"])

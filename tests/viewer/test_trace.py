@@ -70,6 +70,7 @@ def test_both_sources_are_on_the_screen_however_far_away_and_nothing_else_is_lit
     viewer.page.get_by_text("Show every step").click()
     assert viewer.labels(".row") == ["a.x", "b.y", "goal.c0", *(f"step{n}.c0" for n in range(5))]
     assert viewer.link_count(".direct") == 7
+    assert "a.x" in viewer.find("step4.c0").labels_in_sight(".row")
 
 
 def test_no_direct_line_is_dropped_for_a_filter(show):
