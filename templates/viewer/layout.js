@@ -30,6 +30,7 @@ function layOut(boxes, arrows, former) {
   if (isSameSet) restore(columns, (item) => former.get(item.id).y);
   else untangle(columns);
   if (!isSameSet || items.some((item) => item.height !== former.get(item.id).height)) straighten(columns);
+  closeEmptyBands(items);
 
   let x = 0;
   for (const column of columns) {
@@ -154,6 +155,16 @@ function straighten(columns) {
       for (const item of column) item.y = wantedTop(item, item.before.concat(item.after));
       stack(column);
     }
+  }
+}
+
+/** Parts that nothing joins drift apart as they are straightened. */
+function closeEmptyBands(items) {
+  let [floor, closed] = [Math.min(...items.map((item) => item.y)), 0];
+  for (const item of items.toSorted((a, b) => a.y - b.y)) {
+    closed += Math.max(item.y - floor - 2 * CARD_GAP, 0);
+    floor = Math.max(floor, item.y + item.height);
+    item.y -= closed;
   }
 }
 
