@@ -101,6 +101,12 @@ def test_a_long_chain_of_calls_is_followed_to_its_end():
     assert outcome(chain, ends) == ["t.x <- s.a"]
 
 
+def test_result_sets_do_not_double_with_each_level_of_calls():
+    levels = "".join(f"CREATE PROC p{n} AS EXEC p{n + 1} EXEC p{n + 1}\nGO\n" for n in range(60))
+    ends = "CREATE PROC p60 AS SELECT a, b FROM s SELECT c AS b, id AS a FROM s\nGO\nINSERT t (x, y) EXEC p0"
+    assert described(Imported("tsql", SCHEMA, levels + ends)) == ["t.x <- s.a s.c", "t.y <- s.b s.id"]
+
+
 def test_blocks_that_are_nested_too_deeply_cost_their_routine():
     deep = procedure("p", "BEGIN " * 100 + COPY_A + " END;" * 100)
     assert outcome(deep + procedure("q", COPY_B)) == [

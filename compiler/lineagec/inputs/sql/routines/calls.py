@@ -22,6 +22,7 @@ from lineagec.inputs.sql.routines.contents import (
     Unknown,
     has_symbols,
     merged,
+    merged_by_width,
     result_content,
     stored,
     substituted,
@@ -296,7 +297,7 @@ class Program:
         theirs = {unknown for each in inner for unknown in each.entries.values()}
         resolution = Resolution(lambda each: each.is_local or each in theirs)
         frame.returned = [returned.changed(resolution.of)]
-        frame.result_sets = [each.changed(resolution.of) for each in frame.result_sets]
+        frame.result_sets = [each.changed(resolution.of) for each in merged_by_width(frame.result_sets)]
         frame.finals = {variable: content.changed(resolution.of) for variable, content in finals.items()}
         frame.is_done, frame.caller = True, None
         for each in inner if not self._recursions else ():

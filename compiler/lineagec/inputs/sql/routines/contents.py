@@ -144,6 +144,15 @@ def merged(contents: Iterable[Content]) -> Content:
     return reduce(_merged_pair, different) if different else Content()
 
 
+def merged_by_width(results: Iterable[Content]) -> list[Content]:
+    """Kept apart, the result sets of a routine would double with each level of calls."""
+    by_width: dict[tuple[int, bool], list[Content]] = {}
+    for each in results:
+        alike = by_width.setdefault((len(each.columns), bool(each.row and each.row.unlisted)), [])
+        alike.append(result_content(each.row, alike[0].names) if alike and each.row else each)
+    return list(map(merged, by_width.values()))
+
+
 def _merged_pair(one: Content, other: Content) -> Content:
     texts = distinct(one.texts, other.texts) if one.texts and other.texts else ()
     value, texts = either([one.value, other.value]), texts if len(texts) <= MOST_TEXTS else ()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.routines import model
@@ -51,7 +52,13 @@ class Flow:
             elif isinstance(step, model.Jump) and step.to is To.LABEL and step.label:
                 self._jumped_back_to.update(filter(None, [labels.get(step.label.key)]))
         self._sequence(body)
-        self._join([*self._returns, *(each for states in self._gotos.values() for each in states)], 0)
+        frame, ends = self._frame, [*self._returns, *chain.from_iterable(self._gotos.values())]
+        if ends:  # Only what outlives the body matters now.
+            changed = frame.changed_since(0)
+            kept = [
+                each for each in changed if each not in frame.own or each.table or each in frame.parameters
+            ]
+            frame.state = frame.state.joined(ends, kept)
 
     def _sequence(self, steps: Steps) -> None:
         for index, step in enumerate(steps):
