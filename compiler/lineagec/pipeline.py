@@ -139,7 +139,8 @@ def _compile_commit(
     for entry in compilation.project.inputs:
         if entry.unversioned:
             raise UsageError(
-                f"git ignores the files of the input `{entry.name}`, so `{ref}` does not have them"
+                f"git ignores the files of the input `{entry.name}`, or a submodule holds them, "
+                f"so `{ref}` does not have them"
             )
     return compilation
 

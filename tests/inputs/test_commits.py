@@ -101,3 +101,14 @@ def test_an_ignored_file_in_a_folder_hides_no_change_to_the_others(repository):
     assert result["uncompared"] == ["sql: ../sql"]
     assert [each["path"] for each in result["breaking"]] == ["/PostgreSQL/h/d/s/v/mail"]
     assert result["nodes"]["added"] == []
+
+
+def test_an_input_in_a_submodule_is_not_taken_for_new(repository):
+    repository.write({"sql/shared/w.sql": "create view w as select id from t"})
+    commit_all(repository.root / "sql/shared")
+    commit_all(repository.root)
+    result = json.loads(diff(repository, "--format", "json").stdout)
+    assert result["uncompared"] == ["sql: ../sql"]
+    assert result["nodes"]["added"] == []
+    assert diff(repository, "--fail-on", "breaking").exit_code == 2
+    assert "submodule" in repository.run("check", "p", "--at", "main").output

@@ -114,3 +114,25 @@ def test_what_is_no_regular_file_is_reported_and_not_waited_for(repository, make
     make("p/sql/odd.sql")
     assert "unreadable-input" in repository.write(settings("sql")).run("check", "p").output
     assert tables(repository) == "a"
+
+
+@pytest.mark.parametrize(
+    ("path", "leads_to", "is_reported"),
+    [
+        ("../sql", "../shared", True),
+        ("../sql/**/*.sql", "../shared", True),
+        ("../sql", "../../outside", True),
+        ("../sql", "../notes", False),
+        ("../sql/*.sql", "../shared", False),
+        ("[../sql, ../shared]", "../shared", False),
+        ("[../sql, ../sql/link]", "../shared", False),
+    ],
+)
+def test_a_linked_folder_that_is_not_followed_is_reported(workspace, path, leads_to, is_reported):
+    workspace.write({"sql/a.sql": "", "shared/b.sql": "", "notes/a.txt": "", **settings(path)})
+    workspace.write({"../outside/a.sql": SQL})
+    Path("sql/link").symlink_to(leads_to)
+    commit_all(workspace.root)
+    output = workspace.run("check", "p").output
+    assert ("`../sql/link` is a link to a folder" in output) is is_reported
+    assert SECRET not in output

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
+from itertools import product
 from pathlib import Path
 from posixpath import basename, dirname, join, normpath, relpath, splitext
 from typing import NamedTuple
@@ -80,7 +81,8 @@ class InputEntry(NamedTuple):
     written: Map
     found: InputFiles
     unversioned: bool = False
-    """A commit is being read, and git ignores files of this input, so those come from the disk."""
+    """A commit is being read, and files of this input come from the disk: git ignores them, or they are
+    in a submodule."""
     from_base: bool = False
     """They are the earlier ones that `base` names."""
     folder: str = ""
@@ -224,10 +226,28 @@ class _Finder:
             files |= {path: self._file(trees[path], path, named) for path, named in wanted.items()}
         if len(self._problems) > reported:
             return None
+        self._report_linked_folders(patterns, format, files.keys())
         shown = [
             self._location.tree.shown_as(self._from_home(path)) for path in sorted(others - files.keys())
         ]
         return entry._replace(found=InputFiles(list(files.values()), shown))
+
+    def _report_linked_folders(self, patterns: Sequence[Text], format: str, read: Collection[str]) -> None:
+        """A link to a folder is followed only where a path names it."""
+        tree = self._tree
+        for link, (text, origin) in product(tree.linked_folders(), patterns):
+            fits = path_pattern(join(self._home, text)).fullmatch
+            if is_hidden(self._from_home(link)) or any(is_within(path, link) for path in read):
+                continue
+            if self._real(tree, link) is None:  # Nothing out there is looked at, so it may hide anything.
+                is_lost = bool(fits(link))
+            else:
+                wanted = (path for path in tree.files(link) if fits(path) and _fits(path, format))
+                is_lost = any(tree.real_path(path) not in read for path in wanted)
+            if is_lost:
+                message = f"`{self._from_home(link)}` is a link to a folder, so it is not read"
+                hint = "list the folder itself among this input's paths"
+                self._problems.add(Code.SKIPPED_FILE, origin, message, hint=hint)
 
     def candidates(self, written: Map, format: str) -> Iterator[str]:
         for pattern in texts_at(written, format):
@@ -240,8 +260,9 @@ class _Finder:
     def _unversioned(
         self, patterns: Sequence[Text], format: str, committed: Iterable[str]
     ) -> dict[Text, dict[str, bool]]:
-        """Return what each pattern matches among the files that git ignores."""
+        """Return what each pattern matches among the files that git ignores, or that a submodule holds."""
         assert self._repository is not None
+        assert isinstance(self._tree, GitTree)
         known = set(committed)
         absent = {
             each: {
@@ -251,7 +272,9 @@ class _Finder:
             }
             for each in patterns
         }
-        ignored = self._repository.ignored([path for found in absent.values() for path in found])
+        paths, submodules = {path for found in absent.values() for path in found}, self._tree.submodules
+        ignored = {path for path in paths if any(is_within(path, folder) for folder in submodules)}
+        ignored |= self._repository.ignored(sorted(paths - ignored))
         kept = {
             each: {path: found[path] for path in found if path in ignored} for each, found in absent.items()
         }
@@ -286,6 +309,8 @@ class _Finder:
                 f"a folder gives the files that end in {listing(ENDINGS[format], 'or', most=4)}. "
                 f"A path starts at lineagec.yaml, and may not name a hidden file or leave the {limit}"
             )
+            if format == "dbt":
+                hint = f"`dbt docs generate` writes the manifest, so run that first, in CI too; {hint}"
             self._problems.add(Code.INVALID_VALUE, origin, f"`{text}` matches no file to read", hint=hint)
         if refused := [self._from_home(path) for path in wanted if not self._may_read(trees[path], path)]:
             hint = (

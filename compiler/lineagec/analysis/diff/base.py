@@ -39,7 +39,7 @@ class Base(NamedTuple):
 
     @property
     def uncompared(self) -> list[str]:
-        """The inputs whose files git ignores, and whose earlier version no `base` gives."""
+        """The inputs whose files no commit holds, and whose earlier version no `base` gives."""
         return [each.name for each in self.build.project.inputs if each.unversioned and not each.from_base]
 
 

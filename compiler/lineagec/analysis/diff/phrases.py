@@ -122,7 +122,10 @@ def totals(review: Review) -> str:
 
 def uncompared(review: Review) -> list[Phrase]:
     """These go first, since "no changes" would otherwise mislead."""
-    reason = " was not compared: git ignores its files, and the base's settings give no `base` that exists."
+    reason = (
+        " was not compared: git ignores its files or a submodule holds them, "
+        "and the base's settings give no `base` that exists."
+    )
     return [["The input ", Name(name), reason] for name in review.earlier.uncompared]
 
 
