@@ -52,6 +52,7 @@ def test_one_command_gives_the_repositorys_own_lineage(repository, dialect):
 
 def test_dbts_models_ignored_files_and_others_code_are_no_sql(repository):
     names = ["etl/dbt/dbt_project.yml", "etl/dbt/models/m.sql", "etl/load/a.sql", "top.ddl", "out/a.sql"]
+    names.append("tests/teardown.sql")
     repository.write({".gitignore": "out", "node_modules/a.sql": "", **dict.fromkeys(names, "")})
     result = repository.run("init", "p", "--dialect", "tsql", "--into", "/MSSQL/h/d/s")
     assert inputs() == [
@@ -67,6 +68,11 @@ def test_options_name_the_inputs(repository, path):
         "init", "p", "--dbt", path
     )
     assert inputs() == [{"dbt": "../dbt/target/manifest.json"}]
+
+
+def test_a_pipeline_is_said_to_need_a_step_for_dbt(repository):
+    result = repository.write({"dbt/dbt_project.yml": ""}).run("init", "p", "--dbt", "dbt", "--ci", "github")
+    assert "The pipeline does not run dbt" in result.stdout
 
 
 def test_with_no_terminal_the_offer_is_a_comment(repository):

@@ -93,6 +93,8 @@ def command(
         echo(f"`lineagec init {option}` starts a project with these `inputs`.")
     for sentence in missing_manifests(folder, material) if inputs else ():
         echo(printable(sentence))
+    if ci and inputs and material.manifests:
+        echo("The pipeline does not run dbt: add a step with `dbt docs generate` before lineagec's.")
     arguments = [str(folder)] if folder != Path() else []
     echo(printable(f"Next: {shlex.join(['lineagec', 'view' if inputs else 'build', *arguments])}"))
 

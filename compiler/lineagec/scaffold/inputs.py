@@ -17,6 +17,7 @@ from lineagec.project.templates import Templates
 from lineagec.project.tree import DiskTree
 
 _OTHERS_CODE = {"node_modules", "site-packages", "dbt_packages", "dbt_modules"}
+_TEST_FOLDERS = {"test", "tests", "testdata", "fixtures"}
 _USUAL_SCHEMAS = {"postgres": "public", "redshift": "public", "snowflake": "PUBLIC", "tsql": "dbo"}
 
 
@@ -45,7 +46,9 @@ def find_material(project: Path) -> Material:
         for file in files
         if file.suffix.lower() in SQL_SUFFIXES and not any(map(file.is_relative_to, dbt))
     )
-    sql = dict.fromkeys(_widest_path(file, dbt) for file in scripts)
+    found = dict.fromkeys(_widest_path(file, dbt) for file in scripts)
+    # Fixtures drop and redefine the real tables.
+    sql = [each for each in found if each.name not in _TEST_FOLDERS] or list(found)
     return Material(
         [_from_project(project, top / each) for each in sql],
         [_from_project(project, top / each / "target/manifest.json") for each in dbt],
