@@ -52,6 +52,7 @@ def test_names_resolve_in_a_project(workspace):
         ("raw, type: dataset", "raw, type: chart", 0, "its type is `chart`"),
         ("- urn:li:schemaField", "- urn:li:field", 0, "neither a dataset nor a field"),
         ("a.b,PROD", "a.b,QA", 0, "two datasets"),
+        ("platform: postgres", "platform: Postgres", 0, "another platform than `postgres`"),
     ],
     ids=lambda value: str(value)[:12],
 )

@@ -42,6 +42,8 @@ class _Importer:
         self._entities = {entity_dataset(entry["entity"]): entry["entity"] for entry in entries}
         self._namesakes = Counter((each["platform"], each["name"]) for each in self._entities.values())
         self._envs = {dataset[:2]: dataset.env for dataset in self._entities}
+        self._platforms: dict[str, str] = {}
+        """The first spelling of each."""
         self._tables: dict[Dataset, Node] = {}
         self._joined: set[tuple[Node, Node]] = set()
 
@@ -104,6 +106,7 @@ class _Importer:
         name, instance = entity.get("name", dataset.name), entity.get("platform_instance")
         names = [name] if dataset.platform == "kafka" else name.split(".")
         type_name = _TYPES.get(dataset.platform)
+        self._check_spelling(dataset.platform, origin)
         if not entity and (env := self._envs.setdefault(dataset[:2], dataset.env)) != dataset.env:
             message = (
                 f"`{name}` is in {dataset.env} here and in {env} elsewhere; to DataHub those are two datasets"
@@ -118,6 +121,14 @@ class _Importer:
             return earlier[0]
         table = self._places.in_technology(type_name, [server, *names], origin) if type_name else None
         return table or self._places.named(_OTHERS, among_others, origin)
+
+    def _check_spelling(self, platform: str, origin: Origin) -> None:
+        folded = platform.lower()
+        usual = folded if folded in _TYPES else self._platforms.setdefault(folded, platform)
+        if platform != usual:
+            message = f"to DataHub `{platform}` is another platform than `{usual}`, so they are kept apart"
+            hint = f"if they are one, write `{usual}`"
+            self._problems.add(Code.UNRESOLVED_LINEAGE, origin, message, hint=hint)
 
     def _in_project(self, platform: str, name: str, names: Sequence[str], origin: Origin) -> Node | None:
         types = (_TYPES.get(platform, platform).casefold(), platform)
