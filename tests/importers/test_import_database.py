@@ -43,6 +43,9 @@ create table "Odd ""one" ("A b" int8[], spot point, feels mood, seen timestamptz
 create materialized view totals as select customer, sum(net) as net from orders group by customer;
 comment on table customer is 'It''s a \\ person';
 comment on column customer.born is 'Day of birth';
+create table visits (day date, n int, twice int generated always as (n * 2) stored) partition by range (day);
+create table visits_rest partition of visits default;
+create table old_orders (reason text) inherits (orders);
 create schema mart;
 create view mart.top as select name from big;
 create procedure keep() language plpgsql as $$
@@ -54,7 +57,8 @@ end $$;
         "note text)", "note text) comment 'It''s a \\\\ person'"
     )
     + """
-create table `Odd 100%` (`A b` int unsigned, feels enum('sad', 'glad'), doc json, made year);
+create table `Odd 100%` (`A b` int unsigned, feels enum('sad', 'glad'), doc json, made year,
+  padded int zerofill, short text(100));
 delimiter //
 create procedure keep()
 begin

@@ -46,6 +46,7 @@ def test_pg_dump():
     assert fact(imported.nodes["Orders.id"].details, Field.DESCRIPTION) == "It's; the\nkey"
     assert imported.sources() == {
         "Orders.twice": "Orders.id",
+        "child.twice": "child.id",
         "child": "localhost.x.csv",
         "other.m.id": "Orders.id",
         "other.m.key": "Orders.key",

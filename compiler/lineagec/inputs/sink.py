@@ -1,5 +1,7 @@
 """What a reader gives its nodes and flows to. Lowering provides it, and turns the flows into edges."""
 
+import json
+import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
@@ -49,6 +51,18 @@ class Sink(ABC):
         """The tables that have just these columns, with the place that says so. No source may add one."""
         self.whole_schemas: dict[Node, Collection[str]] = {}
         """The schemas whose catalogue was read, each with the names of all its tables and routines."""
+        self.partitions: dict[Node, Node] = {}
+        """The table that each partition is a part of."""
+
+    def option(self, name: str, value: str = "", /, **pairs: str) -> str:
+        """Word an option as the user writes it: on the command line, or as a key of an input."""
+        if self.importing:
+            values = [value] if value else [f"{key}={text}" for key, text in pairs.items()]
+            return " ".join(f"--{name} {shlex.quote(each)}" for each in values) or f"--{name}"
+        if pairs:
+            entries = (f"{key}: {json.dumps(text, ensure_ascii=False)}" for key, text in pairs.items())
+            value = f"{{{', '.join(entries)}}}"
+        return f"`{name}: {value}`" if value else f"the key `{name}`"
 
     @abstractmethod
     def is_declared(self, node: Node) -> bool:
@@ -172,6 +186,9 @@ class Sink(ABC):
     ) -> None:
         self.flows.append(InputFlow(None, column, EdgeType.DIRECT, details, origin, job))
 
+
+OptionWording: TypeAlias = Callable[..., str]
+"""`Sink.option`."""
 
 Reader: TypeAlias = Callable[[Sink], str | None]
 """It may return a line that sums up what it read."""

@@ -58,9 +58,8 @@ _IN_ENGINES = """
 _SIZE = re.compile(r"\((.*)\)", re.DOTALL)
 _NOT_THE_SIZE = re.compile(r"('[^']*')|\s+(?:(?:byte|char)\b)?")
 _ARRAY = re.compile(r"(?:\s*\[\d*\]|\s+array\b)+$")
-_NOT_THE_TYPE = re.compile(
-    r"""\A(?:[\w"]+\.)+|["`]|\s+(?:signed|zerofill|binary$|(?:collate|character set)\s.*)"""
-)
+_ZEROFILL = re.compile(r"(?:\s+unsigned)?\s+zerofill(?:\s+unsigned)?")
+_NOT_THE_TYPE = re.compile(r"""\A(?:[\w"]+\.)+|["`]|\s+(?:signed|binary$|(?:collate|character set)\s.*)""")
 
 
 class _Datatype(NamedTuple):
@@ -82,6 +81,8 @@ _ENGINE_NAMES = _first_of_each(_IN_ENGINES)
 def is_same_datatype(ours: str, theirs: str, technology: str, *, exactly: bool = True) -> bool:
     """Unless `exactly`, theirs may come from a tool that drops sizes, or has its own names for types."""
     one, other = _parsed(ours, technology), _parsed(theirs, technology)
+    if technology == "MySQL" and _is_sized_lob(one, other):
+        return True
     if one == other or exactly:
         return one == other
     if other.name in ("array", "user-defined"):  # This is all that information_schema says of them.
@@ -90,8 +91,14 @@ def is_same_datatype(ours: str, theirs: str, technology: str, *, exactly: bool =
     return len(names) == 1 and (one.size == other.size or "(" not in theirs)
 
 
+def _is_sized_lob(*pair: _Datatype) -> bool:
+    """For `text(n)` or `blob(n)`, MySQL picks one of four types, by `n` and the character set."""
+    names = {re.sub("^(?:tiny|medium|long)", "", each.name) for each in pair}
+    return names in ({"text"}, {"blob"}) and sum(bool(each.size) for each in pair) == 1
+
+
 def _parsed(written: str, technology: str) -> _Datatype:
-    text = written.strip().lower()
+    text = _ZEROFILL.sub(" unsigned", written.strip().lower())
     found = _SIZE.search(text)
     size = _NOT_THE_SIZE.sub(r"\1", found[1]).replace("*", "38") if found else ""
     text, arrays = _ARRAY.subn("", _NOT_THE_TYPE.sub("", _SIZE.sub(" ", text)).strip())

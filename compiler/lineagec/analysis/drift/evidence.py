@@ -105,6 +105,10 @@ class Evidence:
             )
         return not theirs and not self.doubts_columns(node)
 
+    def is_partition(self, table: Node, whole: Node) -> bool:
+        """Return True if the evidence has the one as a part of the other. Either may be the project's."""
+        return self._sink.partitions.get(self.theirs.get(table, table)) is self.theirs.get(whole, whole)
+
     def defines_routine(self, job: Node) -> bool:
         """A routine that writes nothing need not be a node of the evidence."""
         is_covered = not set(self.schemas).isdisjoint(job.ancestry())

@@ -102,6 +102,8 @@ class LineageCheck:
             for column in columns
             for is_filter, found in ((False, column.sources), (True, column.filters))
             for source in found
+            # Partitions come and go, and say nothing of what fills their table.
+            if job or not self._evidence.is_partition(source.table, column.target.table)
         )
         return _Routes(routes, self._table)
 

@@ -31,6 +31,8 @@ class Relation(NamedTuple):
     is_view: bool
     definition: str | None
     """A view's query or its whole statement, or the statement that SQLite keeps for a table."""
+    partition_of: tuple[str, str] | None = None
+    """The schema and the name of the table that it is a part of."""
 
 
 class Routine(NamedTuple):
@@ -93,6 +95,8 @@ class _Product(NamedTuple):
     """A query after which the definitions of views leave only this schema's names unqualified."""
     is_own_schema: Callable[[str], bool] | None = None
     """Set where one database has many schemas, which are then all read."""
+    partitions: str | None = None
+    """A query for each table that is a partition, with the schema and the name of its whole."""
 
 
 _MYSQL = _Product(
@@ -125,6 +129,13 @@ _PRODUCTS = {
             where nspname = :schema and attnum > 0 and relkind in ('r', 'p', 'f', 'v', 'm')""",
         enter="select set_config('search_path', quote_ident(:schema), true)",
         is_own_schema=lambda name: name != "information_schema",
+        partitions="""
+            select part.relname, home.nspname, whole.relname
+            from pg_inherits
+            join pg_class part on part.oid = inhrelid join pg_namespace n on n.oid = part.relnamespace
+            join pg_class whole on whole.oid = inhparent
+            join pg_namespace home on home.oid = whole.relnamespace
+            where n.nspname = :schema and whole.relkind = 'p'""",
     ),
     "mssql": _Product(
         _selected_by("""
@@ -189,6 +200,7 @@ class _CatalogueReader:
         schema = self._dialect.normalize_name(stored) if self._dialect.requires_name_normalize else stored
         datatypes = {(row[0], row[1]): row[2] for row in self._rows(self.product.datatypes, stored)}
         statements = dict(map(tuple, self._rows(self.product.statements, stored)))
+        wholes = {row[0]: (row[1], row[2]) for row in self._rows(self.product.partitions, stored)}
         views, comments = inspector.get_view_names(schema), {}
         with suppress(NotImplementedError):
             views = [*views, *inspector.get_materialized_view_names(schema)]
@@ -199,7 +211,8 @@ class _CatalogueReader:
         for (_, name), reflected in tables.items():
             if name not in views:
                 columns = [self._column(name, each, datatypes) for each in reflected]
-                yield Relation(self._stored(name), columns, comments.get(name), False, statements.get(name))
+                statement, whole = statements.get(name), wholes.get(name)
+                yield Relation(self._stored(name), columns, comments.get(name), False, statement, whole)
         for name in views:
             reflected = self._unless_broken(inspector.get_columns, name, schema) or []
             columns = [self._column(name, each, datatypes) for each in reflected]

@@ -93,7 +93,9 @@ class Database:
             raise self._failure(error) from None
 
     def _failure(self, reason: object) -> UsageError:
-        if not isinstance(reason, str):
+        if isinstance(reason, UnicodeEncodeError):  # Its own words quote the character.
+            reason = f"the driver takes only {reason.encoding} characters in the URL, password included"
+        elif not isinstance(reason, str):
             reason = self._without_secrets(str(reason)) or type(reason).__name__
         words = reason.split()
         return UsageError(f"cannot read the database `{self.name}`: {' '.join(words)}")

@@ -95,6 +95,10 @@ class _Scripts:
                 yield view
             if not view or not self._is_readable(view):
                 yield table  # Its columns are known, though its lineage is not.
+        if relation.partition_of:
+            home, whole = relation.partition_of
+            qualifier = "" if home == self._home.name else f"{self._quoted(home)}."
+            yield f"ALTER TABLE {qualifier}{self._quoted(whole)} ATTACH PARTITION {name}"
         if relation.comment:
             yield f"COMMENT ON TABLE {name} IS {self._string(relation.comment)}"
         for column in relation.columns:

@@ -120,7 +120,7 @@ class _DbtReader:
             texts |= dict.fromkeys(filter(None, written))
             if unread := [owner for owner, each in zip(owners, written, strict=True) if each is None]:
                 message = f"this hook of {listing(unread)} may write data, and its Jinja is not run"
-                hint = "if it does, give the SQL that it runs to `lineagec import sql`, with --project"
+                hint = "if it does, add the SQL that it runs to the project, as an input or with `import sql`"
                 start = self._excerpt(f"hook-{number}", text).start
                 self._sink.problems.add(Code.UNREADABLE_INPUT, start, message, hint=hint)
         if not texts:

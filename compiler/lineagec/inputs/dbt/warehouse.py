@@ -41,7 +41,8 @@ def warehouse_at(
     }
     for old, new in renames.items():
         if (key := dialect.stored(old).key) not in used:
-            raise UsageError(f"--rename: the manifest has no `{old}`, only {listing(used.values())}")
+            known = listing(used.values())
+            raise UsageError(f"{sink.option('rename')}: the manifest has no `{old}`, only {known}")
         catalogue.renames[key] = dialect.stored(new)
     return catalogue
 
@@ -78,7 +79,8 @@ def table_of(node: DbtNode, catalogue: Catalogue) -> Table:
     try:
         path = catalogue.path(_name(node, dialect))
     except UnreadableError as error:
-        raise UsageError(f"{error}; name a resource of another type with --into") from None
+        into = catalogue.sink.option("into")
+        raise UsageError(f"{error}; name a resource of another type with {into}") from None
     table = catalogue.table(path)
     table.describe(node.description, is_view=node.materialized.endswith("view"))
     catalogue.sink.describe(table.node, attribute_details(node.attributes, catalogue.reporter.start))

@@ -18,7 +18,7 @@ from lineagec.inputs.sheet.cells import (
 )
 from lineagec.inputs.sheet.namesakes import Namesakes, TableName
 from lineagec.inputs.sheet.rows import End, Row
-from lineagec.inputs.sink import facts
+from lineagec.inputs.sink import OptionWording, facts
 from lineagec.model.details import NO_DETAILS, Details
 from lineagec.model.graph import Node
 from lineagec.model.paths import PathError, Typed, split_path
@@ -32,8 +32,15 @@ class Ends:
     """The nodes that one side of each row names. What it cannot tell is a warning."""
 
     def __init__(
-        self, rows: Sequence[Row], places: Places, problems: Problems, tables: "Tables", side: str
+        self,
+        rows: Sequence[Row],
+        places: Places,
+        problems: Problems,
+        tables: "Tables",
+        side: str,
+        option: OptionWording,
     ) -> None:
+        self._option = option
         self._places, self._problems, self._tables, self._side = places, problems, tables, side
         cells = dict.fromkeys(end.table for row in rows for end in (row.source, row.target))
         self._sheet_tables = _by_qualifier([name for cell in cells for name in items(cell)])
@@ -105,7 +112,7 @@ class Ends:
 
     def _table_of_tab(self, row: Row, end: End) -> Node | None:
         """A workbook that names its target tables nowhere else has a tab for each."""
-        hint = "if a column names it, say so with --column target_table=HEADER"
+        hint = f"if a column names it, say so with {self._option('column', target_table='HEADER')}"
         if _UNNAMED_TAB.fullmatch(row.tab):
             row.warn(self._problems, "it names no target table, so it gives no edge", hint)
             return None
@@ -122,9 +129,8 @@ class Ends:
         if name not in self._stand_ins:
             self._stand_ins.add(name)
             message = f"it names no source table, so `{name}` stands in, here and in the like rows below"
-            row.warn(
-                self._problems, message, "if a column names it, say so with --column source_table=HEADER"
-            )
+            hint = f"if a column names it, say so with {self._option('column', source_table='HEADER')}"
+            row.warn(self._problems, message, hint)
         return self._places.named("Unknown", [*end.above, name], row.origin)
 
     def _at_path(self, row: Row, end: End) -> Iterator[Node]:

@@ -12,13 +12,13 @@ from lineagec.diagnostics.sources import SourceFile
 from lineagec.errors import UsageError
 from lineagec.extras import require_extra
 from lineagec.inputs.sheet.headers import SEARCHED_ROWS, find_header
+from lineagec.inputs.sink import OptionWording
 from lineagec.inputs.texts import read_text
 from lineagec.model import limits
 from lineagec.model.origin import Origin
 from lineagec.project.input_files import InputFile
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_REMEDY = "name its encoding: Excel's plain CSV is `--encoding cp1252` in Western Europe and the Americas"
 
 
 class Grid(NamedTuple):
@@ -30,11 +30,13 @@ class Grid(NamedTuple):
 
 
 def read_grids(
-    file: InputFile, named: Mapping[str, str], encoding: str | None, problems: Problems
+    file: InputFile, named: Mapping[str, str], encoding: str | None, problems: Problems, option: OptionWording
 ) -> list[Grid]:
     if file.suffix in _WORKBOOKS:
         return list(_sheets(file, problems))
-    return [_csv_grid(read_text(file, problems.sources, encoding, remedy=_REMEDY), named, problems)]
+    usual = option("encoding", "cp1252")
+    remedy = f"name its encoding: Excel's plain CSV is {usual} in Western Europe and the Americas"
+    return [_csv_grid(read_text(file, problems.sources, encoding, remedy=remedy), named, problems)]
 
 
 def _csv_grid(file: SourceFile, named: Mapping[str, str], problems: Problems) -> Grid:

@@ -1,7 +1,6 @@
 """Which column of a sheet plays which role."""
 
 import re
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product, zip_longest
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from lineagec.diagnostics.wording import did_you_mean, listing
 from lineagec.errors import UsageError
 from lineagec.formats.spreadsheet import uncell
 from lineagec.inputs.sheet.cells import as_seen
+from lineagec.inputs.sink import OptionWording
 
 SEARCHED_ROWS = 50
 LEVELS = ("system", "database", "schema", "table")
@@ -72,12 +72,12 @@ class Header(NamedTuple):
     def position_of(self, title: str) -> int | None:
         return next((i for i, each in enumerate(self.titles) if _key(each) == _key(title)), None)
 
-    def options_to_try(self) -> str:
+    def options_to_try(self, option: OptionWording) -> str:
         """Word a hint with a `--column` option for each table or column that no header stands for."""
         unread = [title for position in self.unread() if (title := self.titles[position])]
         missing = [role for role in _ENDS if role not in self.columns] or ["ROLE"]
         title = unread[0] if len(unread) == len(missing) == 1 else "HEADER"
-        return "try " + " ".join(f"--column {shlex.quote(f'{role}={title}')}" for role in missing)
+        return "try " + option("column", **dict.fromkeys(missing, title))
 
 
 def role_named(text: str) -> str:

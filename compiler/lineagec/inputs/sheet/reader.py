@@ -40,11 +40,11 @@ def read_sheet(files: Sequence[InputFile], options: SheetOptions, sink: Sink) ->
         [name_and_type(segment)[0] for segment in sink.segments(home)] if home else []
         for home in (options.source_home, options.target_home)
     )
-    places, problems = Places(sink), sink.problems
+    places, problems, option = Places(sink), sink.problems, sink.option
     books = read_each(
         files,
         lambda file: read_tabs(
-            read_grids(file, named, encoding, problems), named, options.attributes, problems
+            read_grids(file, named, encoding, problems, option), named, options.attributes, problems, option
         ),
         sink,
     )
@@ -55,10 +55,20 @@ def read_sheet(files: Sequence[InputFile], options: SheetOptions, sink: Sink) ->
         for row in rows
     )
     sources = Ends(
-        rows, places, problems, Tables(places, problems, namesakes, source_home, "--from"), "source"
+        rows,
+        places,
+        problems,
+        Tables(places, problems, namesakes, source_home, option("from")),
+        "source",
+        option,
     )
     targets = Ends(
-        rows, places, problems, Tables(places, problems, namesakes, target_home, "--into"), "target"
+        rows,
+        places,
+        problems,
+        Tables(places, problems, namesakes, target_home, option("into")),
+        "target",
+        option,
     )
     edges = _Edges(sink, problems)
     first_rows: dict[Node, Row] = {}
@@ -70,7 +80,7 @@ def read_sheet(files: Sequence[InputFile], options: SheetOptions, sink: Sink) ->
             for node in (*ends[0], *ends[1]):
                 first_rows.setdefault(node, row)
         if edges.count == earlier:
-            tabs[0].report_no_lineage(problems)
+            tabs[0].report_no_lineage(problems, option)
     edges.finish()
     _report_other_spellings(first_rows, sink, problems)
 
@@ -137,7 +147,8 @@ class _Edges:
     def _join(self, row: Row, source: Node, target: Node, details: Details) -> None:
         kind = EdgeType.FILTER if row.type in _FILTERS else EdgeType.DIRECT
         if source is target and not (row.source.path and (source.leaf or row.job)):
-            hint = "if they are in two tables of one name, say where each is with --from and --into"
+            homes = " and ".join(map(self._sink.option, ("from", "into")))
+            hint = f"if they are in two tables of one name, say where each is with {homes}"
             row.warn(self._problems, f"source and target are both `{source.path}`, so it gives no edge", hint)
             return
         self.count += 1

@@ -17,12 +17,12 @@ from lineagec.inputs.sheet.headers import (
     find_header,
     likeliest_header,
 )
+from lineagec.inputs.sink import OptionWording
 from lineagec.model.origin import Origin
 
 _NOTHING = frozenset(
     {"n/a", "n.a.", "na", "#n/a", "none", "(none)", "null", "not applicable", "-", "--", "\u2013", "\u2014"}
 )
-_NAMING = "name its columns with --column ROLE=HEADER, such as --column target_column=Field"
 _FREE_TEXT = ("logic", "comment", "source_description", "target_description")
 
 
@@ -65,27 +65,33 @@ class Tab(NamedTuple):
     origin: Origin
     rows: Sequence[Row]
 
-    def report_no_lineage(self, problems: Problems) -> None:
+    def report_no_lineage(self, problems: Problems, option: OptionWording) -> None:
         message = f"no row gives lineage: {_headers(self.header)}"
-        problems.add(Code.INVALID_INPUT, self.origin, message, hint=self.header.options_to_try())
+        problems.add(Code.INVALID_INPUT, self.origin, message, hint=self.header.options_to_try(option))
 
 
 def read_tabs(
-    grids: Sequence[Grid], named: Mapping[str, str], attributes: Mapping[str, str], problems: Problems
+    grids: Sequence[Grid],
+    named: Mapping[str, str],
+    attributes: Mapping[str, str],
+    problems: Problems,
+    option: OptionWording,
 ) -> list[Tab]:
     """`named` has a header for each role that the user has named, and `attributes` for each attribute."""
     headers = [find_header(grid.rows, named) for grid in grids]
     tabs = []
     for grid, header in zip(grids, headers, strict=True):
         if header is None:
-            _report_no_header(grid, named, problems, is_error=not any(headers))
+            _report_no_header(grid, named, problems, option, is_error=not any(headers))
         elif fault := _fault(header, named):
-            problems.add(Code.INVALID_INPUT, grid.origins[header.row], fault, hint=header.options_to_try())
+            problems.add(
+                Code.INVALID_INPUT, grid.origins[header.row], fault, hint=header.options_to_try(option)
+            )
         else:
             positions = {name: header.position_of(title) for name, title in attributes.items()}
             kept = {name: position for name, position in positions.items() if position is not None}
             header = _without_owners(header, kept.values(), named)
-            _report_unread_columns(grid, header, kept.values(), problems)
+            _report_unread_columns(grid, header, kept.values(), problems, option)
             tabs.append(Tab(header, grid.origins[header.row], list(_rows(grid, header, kept, problems))))
     for title in attributes.values() if tabs else ():
         if all(tab.header.position_of(title) is None for tab in tabs):
@@ -106,14 +112,18 @@ def _headers(header: Header) -> str:
     return f"the headers are {listing(filter(None, header.titles), most=20)}"
 
 
-def _report_no_header(grid: Grid, named: Mapping[str, str], problems: Problems, *, is_error: bool) -> None:
+def _report_no_header(
+    grid: Grid, named: Mapping[str, str], problems: Problems, option: OptionWording, *, is_error: bool
+) -> None:
     message = f"none of the first {SEARCHED_ROWS} rows is a header that names a source and a target"
     if not is_error:
         if grid.rows:
             problems.add(Code.UNREADABLE_INPUT, grid.start, f"this sheet is left out: {message}")
     elif header := likeliest_header(grid.rows, named):
         message += f"; if it is row {header.row + 1}, {_headers(header)}"
-        problems.add(Code.INVALID_INPUT, grid.origins[header.row], message, hint=header.options_to_try())
+        problems.add(
+            Code.INVALID_INPUT, grid.origins[header.row], message, hint=header.options_to_try(option)
+        )
     else:
         problems.add(Code.INVALID_INPUT, grid.start, message)
 
@@ -133,7 +143,7 @@ def _fault(header: Header, named: Mapping[str, str]) -> str | None:
 
 
 def _report_unread_columns(
-    grid: Grid, header: Header, attributes: Collection[int], problems: Problems
+    grid: Grid, header: Header, attributes: Collection[int], problems: Problems, option: OptionWording
 ) -> None:
     filled = {
         position for row in grid.rows[header.row + 1 :] for position, cell in enumerate(row) if as_seen(cell)
@@ -147,7 +157,8 @@ def _report_unread_columns(
             Code.DROPPED_DATA,
             grid.origins[header.row],
             message,
-            hint=_NAMING,
+            hint=f"name its columns with {option('column', ROLE='HEADER')}, "
+            f"such as {option('column', target_column='Field')}",
             faults=each_of(titles, "no role is known for "),
         )
 

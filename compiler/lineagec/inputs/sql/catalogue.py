@@ -9,6 +9,7 @@ from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.wording import counted, listing
 from lineagec.inputs.sink import Sink, facts
 from lineagec.inputs.sql.cursor import QualifiedName
+from lineagec.inputs.sql.ddl import ColumnDefinition
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.parsing import declared_shape
 from lineagec.inputs.sql.reporting import Reporter, UnreadableError
@@ -40,6 +41,8 @@ class Table:
         self.take_declared_columns()
         self.ordered = True
         self.automatic: set[Node] = set()
+        self.computed: list[tuple[ColumnDefinition, Origin]] = []
+        """The columns that have a formula, each with the start of its file. Its heirs compute them too."""
         self.defining_query: Relation | None = None
         """The query that defines it, if that has unlisted columns. Each gets its lineage when named."""
         self.is_local = False
@@ -162,7 +165,17 @@ class Table:
     def rename(self, old: Name, new: Name) -> None:
         """Its node has had its last name from the start."""
         self._earlier_names[self.columns[old.key]] = new.text
+        self.computed = []  # Their formulas may use the old name.
         self.columns = {new.key if key == old.key else key: node for key, node in self.columns.items()}
+
+    def move(self, name: Name, after: Name | None) -> None:
+        """Put a column after another, or else first."""
+        keys = [key for key in self.columns if key != name.key]
+        if after and after.key not in keys:
+            self.ordered = False
+            return
+        keys.insert(keys.index(after.key) + 1 if after else 0, name.key)
+        self.columns = {key: self.columns[key] for key in keys}
 
     def restate(self, node: Node, datatype: str | None, description: str | None, origin: Origin) -> None:
         """Say something of the table or a column, in place of what the input has said before."""

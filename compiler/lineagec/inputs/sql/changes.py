@@ -60,6 +60,8 @@ class Transfer(NamedTuple):
     source: QualifiedName
     target: QualifiedName
     exchanges: bool = False
+    attaches: bool = False
+    """The source stays a partition of the target."""
 
 
 class ColumnChange(NamedTuple):
@@ -69,6 +71,7 @@ class ColumnChange(NamedTuple):
     new: ColumnDefinition | None
     moves: bool = False
     """It is put FIRST, or AFTER another."""
+    after: Name | None = None
 
 
 class Alteration(NamedTuple):
@@ -206,7 +209,7 @@ def _table_change(name: QualifiedName, action: Cursor) -> Change | None:
         return Transfer(action.qualified_name(), name)
     if words[:2] == ["ATTACH", "PARTITION"] and not action.dialect.among("clickhouse"):
         action.index = 2
-        return Transfer(action.qualified_name(), name)
+        return Transfer(action.qualified_name(), name, attaches=True)
     return None
 
 
@@ -218,12 +221,13 @@ def _column_changes(verb: str, action: Cursor) -> list[ColumnChange]:
     if not verb or (not is_plain and (is_at_constraint(action) or _NOT_A_COLUMN.match(words))):
         return []
     action.take_any("IF NOT EXISTS", "IF EXISTS")
-    moves = any(token.word in ("FIRST", "AFTER") for token in action.tokens[action.index + 1 :])
+    moves, after = _new_position(action)
     if verb == "ADD":
         added = read_column_list(action) if action.word() == "(" else [read_column(action)]
-        return [ColumnChange(None, each, moves) for each in added if isinstance(each, ColumnDefinition)]
+        columns = (each for each in added if isinstance(each, ColumnDefinition))
+        return [ColumnChange(None, each, moves, after) for each in columns]
     if verb == "CHANGE":
-        return [ColumnChange(action.name(), read_column(action), moves)]
+        return [ColumnChange(action.name(), read_column(action), moves, after)]
     if verb == "RENAME":
         old = action.name()
         return [ColumnChange(old, _named(action))] if action.take("TO") else []
@@ -231,7 +235,15 @@ def _column_changes(verb: str, action: Cursor) -> list[ColumnChange]:
     if verb in ("DROP", "SET UNUSED"):
         return [ColumnChange(item.name(), None) for item in items if item.word(1) != "."]
     retyped = (_retyped(item, says_type=verb == "ALTER") for item in items if item)
-    return [ColumnChange(each.name, each, moves) for each in retyped if each.datatype or moves]
+    return [ColumnChange(each.name, each, moves, after) for each in retyped if each.datatype or moves]
+
+
+def _new_position(action: Cursor) -> tuple[bool, Name | None]:
+    """Return whether the action ends in FIRST or AFTER, and the column that AFTER names."""
+    tail = action.tokens[action.index + 1 :][-2:]
+    if len(tail) == 2 and tail[0].word == "AFTER":
+        return True, Cursor(tail[1:], action.dialect).name()
+    return bool(tail) and tail[-1].word == "FIRST", None
 
 
 def _named(cursor: Cursor) -> ColumnDefinition:

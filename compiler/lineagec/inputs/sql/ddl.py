@@ -84,6 +84,9 @@ class Definition:
     """Where an external table's rows are."""
     writes_to: QualifiedName | None = None
     """The table that a materialized view of ClickHouse's fills."""
+    parents: list[QualifiedName] = field(default_factory=list)
+    """The tables that it inherits from, or the one that it is a partition of."""
+    is_partition: bool = False
 
 
 class Remark(NamedTuple):
@@ -179,8 +182,10 @@ def parsed(tokens: Sequence[Token], dialect: Dialect) -> Parsed:
 
 
 def _read_option(cursor: Cursor, definition: Definition) -> None:
-    if cursor.take("LIKE") or cursor.take("PARTITION OF"):
-        definition.columns.append(cursor.qualified_name())
+    if phrase := cursor.take_any("LIKE", "PARTITION OF"):
+        definition.columns.append(model := cursor.qualified_name())
+        if phrase == "PARTITION OF":
+            definition.parents, definition.is_partition = [model], True
         if cursor.word() == "(":
             cursor.skip()
     elif cursor.take("CLONE") or cursor.take("AS TABLE"):
@@ -189,7 +194,8 @@ def _read_option(cursor: Cursor, definition: Definition) -> None:
     elif cursor.dialect.among("clickhouse") and cursor.word(2) != "(" and cursor.take("AS"):
         definition.columns.append(cursor.qualified_name())
     elif cursor.take("INHERITS"):
-        definition.columns[:0] = [item.qualified_name() for item in cursor.items(cursor.bracketed())]
+        definition.parents = [item.qualified_name() for item in cursor.items(cursor.bracketed())]
+        definition.columns[:0] = definition.parents
     elif cursor.take("PARTITIONED BY") and cursor.word() == "(":
         typed = [item for item in cursor.items(cursor.bracketed()) if item.word(1) not in ("", "(")]
         definition.columns += map(read_column, typed)

@@ -68,6 +68,11 @@ def define(
         table.columns = {key: table.columns[key] for key in [*keys, *table.columns]}
     else:
         table.ordered = False
+    for parent in map(evaluator.find_table, definition.parents):
+        own = {each.name.key for each in listed if each.formula}
+        for computed, start in [*parent.computed]:
+            if computed.name.key in parent.columns.keys() - own:
+                compute_columns(table, [computed], evaluator, start)
     compute_columns(table, listed, evaluator, file_start)
 
 
@@ -90,6 +95,7 @@ def compute_columns(
         if column.automatic:
             table.automatic.add(node)
         if column.formula:
+            table.computed.append((column, file_start))
             inside = evaluator_at(evaluator, file_start + column.formula.offset)
             table.feed(node, inside.value(column.formula.tree, Scope(row=table.relation())))
 

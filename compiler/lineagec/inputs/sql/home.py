@@ -37,10 +37,11 @@ def catalogue_at(sink: Sink, dialect: Dialect, segments: Sequence[str], origin: 
         and template.form is Form.TEMPLATE
         and len(levels := levels_above_tables(template)) != len(home)
     ):
+        into = sink.option("into")
         if not levels:
-            raise UsageError(f"--into names a resource of type `{template.type}`, which holds no tables")
+            raise UsageError(f"{into} names a resource of type `{template.type}`, which holds no tables")
         wanted = "/".join(["", name, *map(str.upper, levels)])
-        raise UsageError(f"--into must lead to where `{template.type}` keeps its tables: {wanted}")
+        raise UsageError(f"{into} must lead to where `{template.type}` keeps its tables: {wanted}")
     usual = sink.templates.get(dialect.technology)
     if not template and usual and len(levels_above_tables(usual)) == len(home):
         template = usual

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import sqlglot
 from sqlglot import exp
@@ -93,6 +93,8 @@ def parse_tokens(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
         pieces += [" " * (start - position), placeholder_name(token) if kind is placeholder else text]
         position = start + len(text)
     line = "".join(pieces).replace("\n", " ")
+    if "{{" in line or "{%" in line:
+        _refuse_templates(tokens)
     try:
         tree = _parse(line, dialect)
     except ParseError as error:
@@ -109,6 +111,13 @@ def parse_tokens(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
     if dialect.among("tsql"):
         _name_results_by_strings(tree)
     return tree
+
+
+def _refuse_templates(tokens: Sequence[Token]) -> None:
+    """sqlglot would read `{{ x }}` as a struct that holds the column `x`."""
+    for token, after in pairwise(tokens):
+        if token.word == "{" and after.word in ("{", "%") and after.start == token.end:
+            raise UnreadableError("it holds Jinja, which is not run; give the rendered SQL", token.start)
 
 
 def _name_results_by_strings(tree: exp.Expr) -> None:

@@ -42,6 +42,7 @@ from lineagec.inputs.sql.statements import (
     Switch,
     schema_elements,
 )
+from lineagec.inputs.sql.undo_sections import without_undo_sections
 from lineagec.inputs.sql.values import Relation
 from lineagec.inputs.sql.writes import Writer
 from lineagec.inputs.texts import read_text
@@ -66,6 +67,7 @@ def read_sql(given: Sequence[InputFile], options: SqlOptions, sink: Sink) -> Non
         raise EmptyInputError("there are only undo migrations, which are read only when they are named")
     files = [_text(file, options.encoding, sink) for file in wanted]
     for file in files:
+        file.text = without_undo_sections(file.text)
         file.find_statements = partial(statement_extents, file, options.dialect)
         file.sql = Passages(file, options.dialect)
     home = catalogue_at(sink, options.dialect, sink.segments(options.into), files[0].start)
@@ -98,10 +100,8 @@ def _is_undo(file: InputFile) -> bool:
 
 def _text(file: InputFile, encoding: str | None, sink: Sink) -> SourceFile:
     """In a project, a file that cannot be read costs only its own lineage."""
-    sources, remedy = (
-        sink.problems.sources,
-        "name its encoding, such as cp1252, with `--encoding` or the key `encoding`",
-    )
+    sources = sink.problems.sources
+    remedy = f"name its encoding, as with {sink.option('encoding', 'cp1252')}"
     try:
         return read_text(file, sources, encoding, remedy=remedy)
     except UsageError as error:
@@ -353,11 +353,14 @@ class SqlReader:
             case Remark():
                 remark(evaluator.find_table(content.name), content, evaluator.reporter)
             case Transfer():
-                mover.transfer(evaluator.find_table(content.source), evaluator.find_table(content.target))
+                source, target = evaluator.find_table(content.source), evaluator.find_table(content.target)
+                mover.transfer(source, target)
+                if content.attaches:
+                    self.catalogue.sink.partitions[source.node] = target.node
                 aside = self._history.meant(self.names.path(content.source, statement.session), statement)
                 # A table that nothing fills is exchanged to get the old rows.
                 if content.exchanges and aside and not aside.is_written:
-                    mover.transfer(evaluator.find_table(content.target), evaluator.find_table(content.source))
+                    mover.transfer(target, source)
             case Load() | Export() | Upload():
                 mover.copy(content)
 

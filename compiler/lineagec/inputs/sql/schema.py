@@ -93,8 +93,7 @@ class Schema:
         table.end_definition()
 
     def _change(self, table: Table, change: ColumnChange, statement: Statement) -> None:
-        old, new, moves = change
-        table.ordered &= not moves
+        old, new, moves, after = change
         node = table.columns.get(old.key) if old else None
         is_moved = old and (new is None or new.name.key != old.key)
         if old and node and is_moved and not table.defined_at and self._catalogue.sink.is_declared(node):
@@ -112,6 +111,8 @@ class Schema:
             table.restate(
                 table.column(new.name, new.datatype, origin=origin), new.datatype, new.description, origin
             )
+            if moves:
+                table.move(new.name, after)
 
     def bypass_dropped(self) -> None:
         """Take what is not in the graph out of the flows."""
@@ -136,7 +137,7 @@ def _changes(alterations: Sequence[Statement]) -> list[ColumnChange]:
 
 
 def _last_name(changes: Sequence[ColumnChange], name: Name) -> Name | None:
-    for old, new, _ in changes:
+    for old, new, *_ in changes:
         if old and old.key == name.key:
             if new is None:
                 return None

@@ -11,7 +11,9 @@ from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import Reporter
 from lineagec.inputs.sql.values import LOST, Relation, Value, struct_of
 
-DECLARE_IT = "import its definition too, or name a project that declares it with --project"
+DECLARE_IT = (
+    "add its definition to the SQL, or declare it in the project (an import names that with --project)"
+)
 
 
 @dataclass

@@ -111,7 +111,8 @@ class Names:
             return statements
         for theirs, ours in zip(session.home, home, strict=True):
             if theirs.text.casefold() != ours.text.casefold() and session.switched_at is not None:
-                message = f"the script works in `{theirs.text}`, but --into puts its tables in `{ours.text}`"
+                into = self._catalogue.sink.option("into")
+                message = f"the script works in `{theirs.text}`, but {into} puts its tables in `{ours.text}`"
                 hint = f"names that are qualified with `{theirs.text}` are taken for other tables"
                 problems = self._catalogue.sink.problems
                 problems.add(Code.UNRESOLVED_LINEAGE, session.switched_at, message, hint=hint)

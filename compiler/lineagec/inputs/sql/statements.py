@@ -53,6 +53,7 @@ _MOVES_ROWS = re.compile(
     r"|EXPLAIN .*\bANALY[SZ]E .*\b(?:INSERT|UPDATE|MERGE|CREATE) "
     r"|CREATE (?:OR REPLACE )?(?:TRANSIENT )?(?:SCHEMA|DATABASE) .*\bCLONE "
 )
+_END_OF_STATEMENT = re.compile(r";[ \t]*\n")
 _TSQL_CONTROL = re.compile(r"(?:IF|ELSE|WHILE) ")
 
 
@@ -110,6 +111,8 @@ def read_statement(tokens: Sequence[Token], dialect: Dialect) -> list[Content]:
     if _ALTER.match(words) and not _redefines_view(tokens, words):
         return [*changes.read_alter(cursor)]
     content = _read_other(cursor, words)
+    if isinstance(content, ddl.Definition) and content.is_partition:
+        return [content, changes.Transfer(content.name, content.parents[0], attaches=True)]
     return [] if content is None else [content]
 
 
@@ -166,9 +169,19 @@ def schema_elements(tokens: list[Token], dialect: Dialect) -> tuple[QualifiedNam
     return (cursor.qualified_name(), elements) if elements else None
 
 
+def _never_closed(last: Token, tokens: Sequence[Token]) -> UnreadableError:
+    """After a missing quote, later quotes pair up wrongly and swallow whole statements."""
+    for token in tokens:
+        if not token.word and token.text.endswith(last.text) and _END_OF_STATEMENT.search(token.text):
+            reason = f"this `{last.text}` seems not to be closed, so the statements after it are left out too"
+            return UnreadableError(reason, token.start)
+    rest = ", so the rest of the file is left out too" if last.text == "/*" else ""
+    return UnreadableError(f"this `{last.text}` is never closed{rest}", last.start)
+
+
 def _refuse_what_hides_lineage(tokens: Sequence[Token], words: str, dialect: Dialect) -> None:
     if unclosed := next((token for token in tokens if not token.word and token.kind is Kind.UNCLOSED), None):
-        raise UnreadableError(f"this `{unclosed.text}` is never closed", unclosed.start)
+        raise _never_closed(unclosed, tokens)
     if (kind := routine_kind(tokens)) and (tokens[0].word != "ALTER" or _has(tokens, "AS")):
         raise UnreadableError(f"the code of {'an' if kind == 'event' else 'a'} {kind} is not read")
     if dialect.among("oracle") and words.startswith(("BEGIN ", "DECLARE ")):

@@ -285,7 +285,7 @@ class Execution:
 
     def _alter(self, table: Table, alteration: Alteration, evaluator: Evaluator) -> None:
         start = self._frame.place.start
-        for old, new, _ in alteration.changes:
+        for old, new, moves, after in alteration.changes:
             if new and old and new.name.key != old.key:
                 table.feed(table.column(new.name), table.relation().value_of(old) or Value(lost=True))
             elif new:
@@ -294,6 +294,8 @@ class Execution:
                 table.defining_query = query
                 if isinstance(table, LocalTable) and not old:
                     table.added.add(new.name.key)
+            if new and moves:
+                table.move(new.name, after)
         columns = [each.new for each in alteration.changes if each.new]
         compute_columns(table, columns, evaluator, start)
         self._keep_formulas(table, columns, evaluator)

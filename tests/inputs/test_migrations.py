@@ -1,0 +1,74 @@
+"""Migrations as their tools write them."""
+
+import pytest
+
+from tests.support.memory import codes, compile_files, edge_lines
+from tests.support.sql_imports import Imported
+
+SETTINGS = "inputs: [{sql: sql, dialect: postgres, into: /PostgreSQL/h/d/s}]"
+MAKE = "create table a (x int);\ncreate view v as select x from a;"
+UNDO = "drop view v;\ndrop table a;"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        f"-- +goose Up\n{MAKE}\n-- +goose Down\n{UNDO}",
+        f"-- +migrate Down\n{UNDO}\n-- +migrate Up notransaction\n{MAKE}",
+        f"-- migrate:up\r\n{MAKE}\r\n-- migrate:down transaction:false\r\n{UNDO}",
+        f"# --- !Ups\n{MAKE}\n# --- !Downs\n{UNDO}",
+        f"{MAKE}\n-- //@UNDO\n{UNDO}",
+        f"{MAKE}\n---- create above / drop below ----\n{UNDO}",
+        f"-- Up Migration\n{MAKE}\n-- Down Migration\n{UNDO}",
+        f"-- down\n{MAKE}",
+        f"-- up\n-- down the line, this feeds the mart\n{MAKE}",
+    ],
+)
+def test_the_section_that_undoes_a_migration_is_skipped(script):
+    built = compile_files({"lineagec.yaml": SETTINGS, "sql/1.sql": script})
+    assert codes(built) == []
+    assert edge_lines(built.graph) == ["/PostgreSQL/h/d/s/a/x -> /PostgreSQL/h/d/s/v/x"]
+
+
+@pytest.mark.parametrize(
+    ("change", "order"),
+    [
+        ("ADD z int FIRST", "zxy"),
+        ("ADD COLUMN z int NOT NULL AFTER `x`", "xzy"),
+        ("ADD z int, MODIFY x bigint AFTER y", "yxz"),
+        ("ADD w int, CHANGE w z int FIRST, MODIFY y int FIRST", "yzx"),
+    ],
+)
+def test_a_moved_column_has_its_new_place_in_a_star_and_in_an_insert(change, order):
+    imported = Imported(
+        "mysql",
+        f"CREATE TABLE a (x int, y int); CREATE TABLE b (p int, q int, r int); ALTER TABLE a {change};"
+        "INSERT INTO b SELECT * FROM a; INSERT INTO a SELECT * FROM b",
+    )
+    pairs = {f"b.{theirs}": f"a.{ours}" for theirs, ours in zip("pqr", order, strict=True)}
+    assert imported.sources() == pairs | {source: target for target, source in pairs.items()}
+    assert imported.messages() == []
+
+
+def test_a_partition_feeds_its_table_and_an_heir_computes_what_its_parent_does():
+    imported = Imported(
+        "postgres",
+        "CREATE TABLE a (x int, y int GENERATED ALWAYS AS (x + 1) STORED) PARTITION BY LIST (x)",
+        "CREATE TABLE p PARTITION OF a DEFAULT; CREATE TABLE h (z int) INHERITS (a); CREATE TABLE l (LIKE a)",
+    )
+    assert imported.sources() == {"a.x": "p.x", "a.y": "a.x p.y", "p.y": "p.x", "h.y": "h.x"}
+
+
+@pytest.mark.parametrize("dialect", ["postgres", "snowflake", "duckdb"])
+@pytest.mark.parametrize("result", ["{{ x }}", "{% if a %} x {% endif %}"])
+def test_jinja_is_not_taken_for_a_struct(dialect, result):
+    imported = Imported(dialect, f"CREATE VIEW v AS SELECT {result} AS y FROM a")
+    assert imported.sources() == {}
+    assert "it holds Jinja" in imported.messages()[0]
+
+
+def test_a_missing_quote_is_reported_where_it_starts_to_swallow_statements():
+    imported = Imported("postgres", f"SELECT 'a FROM t;\n{MAKE}\nSELECT 'b' FROM t;")
+    [message] = imported.messages()
+    assert message.startswith("1: ")
+    assert message.endswith("so the statements after it are left out too")
