@@ -339,4 +339,5 @@ def test_inputs_do_not_upset_each_other(workspace):
     output = workspace.run("check").output
     assert all(words in output for words in ("m.xlsx[Orders]:5:1", "row 5", "1 warning"))
     succeed(workspace, "build", "--target", "html", "--connection", "c", "-o", "out")
-    assert "m.xlsx[Orders]:4" in next((workspace.root / "out").glob("*.html")).read_text("utf-8")
+    assert "m.xlsx[Orders]" in next((workspace.root / "out").glob("*.html")).read_text("utf-8")
+    assert "m.xlsx[Orders]:4" in succeed(workspace, "impact", "/Mapping/u/x", "--upstream")

@@ -14,7 +14,6 @@ from typing import Any
 
 from sqlglot import exp, parser
 
-import lineagec
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.inputs import cache as store
 from lineagec.inputs.sql.catalogue import Catalogue
@@ -126,7 +125,7 @@ class QueryCache:
 def _versions() -> list[str]:
     """lineagec's code counts too, since it may change while its version number stays."""
     code = sha256()
-    for path in sorted(Path(lineagec.__file__).parent.rglob("*.py")):
+    for path in sorted(Path(__file__).parents[2].rglob("*.py")):
         code.update(path.read_bytes())
     return [
         code.hexdigest(),
