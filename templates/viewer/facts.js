@@ -44,9 +44,9 @@ function changeLines(changes) {
 
 /** The far end of a hop, then its logic and where it is written. `notes` go first among the remarks. */
 function hopElement(graph, hop, direction, choose, ...notes) {
-  const { edges, between } = partsOfHop(hop);
-  if (direction === "downstream") edges.reverse();
-  const facts = edges.map(graph.edgeFacts);
+  const { edges, telling, between } = partsOfHop(hop, direction);
+  if (direction === "downstream") telling.reverse();
+  const facts = telling.map(graph.edgeFacts);
   const changes = [
     ...edges.flatMap((edge) => graph.edgeMarks.get(edge)?.changes ?? []),
     ...(hop.style === "direct" ? between.flatMap((node) => graph.changesBeyondName(node)) : []),
@@ -62,8 +62,13 @@ function hopElement(graph, hop, direction, choose, ...notes) {
     isWhole && isData(hop.style) && "whole table",
     !isData(hop.style) && graph.edgeType(edges[0]),
   ];
+  // The line with the logic is the one that a reader wants.
+  const hasLogic = (edge) => graph.edgeFacts(edge).logic.length > 0;
   const places = new Map(
-    edges.flatMap(graph.edgePlaces).map((place) => [`${place.file}:${place.line}`, place]),
+    telling
+      .toSorted((a, b) => hasLogic(b) - hasLogic(a))
+      .flatMap(graph.edgePlaces)
+      .map((place) => [`${place.file}:${place.line}`, place]),
   );
   return html(
     "div",

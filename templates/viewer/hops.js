@@ -63,16 +63,25 @@ function keyOfHop({ style, status, external, end }) {
   return end * 32 + look;
 }
 
-/** The edges that a hop stands for, and the folded nodes between them, from its end back to its start. */
-function partsOfHop(hop) {
-  const [stops, edges] = [new Set([hop]), new Set()];
-  for (const { arrivals } of stops) {
+/**
+ * The edges that a hop stands for, and the folded nodes between them, from its end back to its start. Of a
+ * filter, `telling` leaves out the edges that only carry the filtered rows on, whose logic is not the filter's.
+ */
+function partsOfHop(hop, direction) {
+  const [stops, edges, telling] = [new Set([hop]), new Set(), new Set()];
+  for (const { arrivals, style } of stops) {
     for (const { edge, before } of arrivals) {
       edges.add(edge);
+      const isCondition = direction === "upstream" ? style === "filter" : before.style !== "filter";
+      if (hop.style !== "filter" || isCondition) telling.add(edge);
       if (before.arrivals.length) stops.add(before);
     }
   }
-  return { edges: [...edges], between: [...new Set([...stops].slice(1).map(({ end }) => end))] };
+  return {
+    edges: [...edges],
+    telling: [...telling],
+    between: distinct([...stops].slice(1).map(({ end }) => end)),
+  };
 }
 
 /** The logic that computes a column, whether it is kept on the column, on its edges or in the job that fills it. */

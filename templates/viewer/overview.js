@@ -87,7 +87,8 @@ function listsOfLevels(graph, root, parts, flows, most) {
   const depths = depthsOf(joined, flows);
   const count = depths.reduce((deepest, depth) => Math.max(deepest, depth), 0) + 1;
   const levels = Map.groupBy(joined, (_, at) => Math.floor((depths[at] * Math.min(count, most)) / count));
-  const home = graph.parents[parts[0]] === graph.parents[parts.at(-1)] ? graph.parents[parts[0]] : root;
+  const parents = distinct(parts.map((part) => graph.parents[part]));
+  const home = parents.length === 1 && !graph.isJob(root) ? parents[0] : root;
   const name = graph.names[home] ?? "Systems";
   const lists = [...levels]
     .sort(([a], [b]) => a - b)

@@ -147,7 +147,7 @@ function linksOfScene(graph, scope, cards, isFolded, { trace, asides, filters })
   ]);
   for (const link of scope.tablesFolded ? links : []) {
     const tables = new Set(
-      partsOfHop(link.hop)
+      partsOfHop(link.hop, "downstream")
         .between.filter((node) => !graph.isJob(node))
         .map((node) => graph.cardOf(node)),
     );

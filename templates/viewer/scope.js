@@ -3,7 +3,7 @@
 // One that `isSparse` draws no lines for the columns that it leaves out.
 
 /** The most cards in each direction of a lineage, and beside it. */
-const REACH = { column: { upstream: 60, downstream: 24 }, table: { upstream: 16, downstream: 16 }, apart: 6 };
+const REACH = { column: { upstream: 60, downstream: 24 }, table: { upstream: 16, downstream: 16 }, apart: 4 };
 
 function canvasScope(graph, canvas) {
   const cards = new Set(canvas.placed.flatMap((node) => graph.cardsUnder(node)));

@@ -176,3 +176,20 @@ def test_a_column_has_the_attributes_that_it_inherits(show):
     assert viewer.texts("#panel :is(dt, dd)") == ["Owner", "finance"]
     viewer = show(page_of(tables(["t (x) { attributes = { PII = true } }"])), f"#select={S}/t/x")
     assert viewer.texts("#panel :is(dt, dd, section > .place)") == ["PII", "true", "a.lineage:4"]
+
+
+def test_a_folded_filter_has_its_own_logic_and_not_that_of_the_rows_it_lets_through(show):
+    source = tables(
+        ["a (flag, x)", "b (x)"],
+        'resource Jobs["Custom ETL"] { host/load { where (test)\nselect (x)\ninsert (x) } }',
+        's/a -> load/where by none { test <- flag = "flag > 0" }',
+        "load/where/test -filter-> load/select/x",
+        "s/a/x -> load/select/x",
+        'load/select -> load/insert by none { x <- x = "x * 2" }',
+        "load/insert -> s/b",
+    )
+    viewer = show(page_of(source), f"#jobs=off&select={S}/b/x")
+    assert viewer.listed("Route upstream", ".name, pre") == ["a.x | x * 2"]
+    assert viewer.listed("Filtered by", ".name, pre") == ["a.flag | flag > 0"]
+    viewer.button("a", "flag").click()
+    assert viewer.listed("Filters", ".name, pre") == ["b.x | flag > 0"]
