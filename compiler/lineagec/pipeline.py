@@ -128,14 +128,10 @@ def compile_project(
 def _compile_commit(
     here: ProjectLocation, ref: str, options: Options, targets: Sequence[str] | None
 ) -> Compilation:
-    from lineagec.project.git_tree import Repository
-    from lineagec.project.history import project_at
+    from lineagec.project.history import location_at
 
-    with project_at(here, Repository(here.root).named_commit(ref)) as location:
-        try:
-            compilation = compile_project(location, options, targets)
-        except UsageError as error:
-            raise UsageError(f"at `{ref}`, {error}") from error
+    with location_at(here, ref) as location:
+        compilation = compile_project(location, options, targets)
     for entry in compilation.project.inputs:
         if entry.unversioned:
             raise UsageError(

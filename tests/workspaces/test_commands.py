@@ -144,6 +144,18 @@ def test_templates_lists_those_of_the_root_in_a_member(teams):
     assert "Ledger" in succeed(teams, "templates", "--project", "teams/core")
 
 
+def test_templates_and_publish_read_a_commit(teams):
+    template = "type: Ledger\ntop: [Book]\nnodes: {Book: {role: dataset}}"
+    teams.write({"types/ledger.yaml": template} | with_added("lineagec.yaml", "templates: [types]"))
+    commit_all(teams.root)
+    teams.write(TEAMS | {"teams/risk/lineagec.yaml": "connection: renamed"})
+    assert "Ledger" not in succeed(teams, "templates")
+    assert "Ledger" in succeed(teams, "templates", "--project", "teams/core", "--at", "main")
+
+    succeed(teams, "build", "--at", "main", "--target", "openlineage")
+    assert "risk.openlineage" in succeed(teams, "publish", "openlineage", "--at", "main", "--dry-run")
+
+
 def test_init_starts_a_member_that_keeps_the_workspaces_variables(teams):
     commit_all(teams.root)
     succeed(teams, "init", "teams/tax")

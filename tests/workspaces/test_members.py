@@ -97,6 +97,53 @@ def test_a_table_has_one_owner_and_others_may_list_it_as_external(teams):
     assert teams.write({"teams/risk/again.lineage": again % "external = true"}).run("check").exit_code == 0
 
 
+CORE = "resource PostgreSQL {\n  ${host}/d/core/empty[Table]\n  ${host}/d/core/%s\n}"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"n.lineage": f"a -> {SCHEMA}/core/loan by copy"},
+        {"n.lineage": f"a -> {SCHEMA}/core/empty by copy"},
+        {"n.lineage": f"a -> {SCHEMA}/dwh/exposure by copy"},
+        {"n.lineage": f"a -> b2 via {SCHEMA}/core/job\nresource Filesystem {{ h/b2.csv as b2 (x) }}"},
+        {"n.lineage.yaml": "resources: {PostgreSQL: {external: true, nodes: {dev/d/core/loan: {like: c}}}}"},
+        {
+            "lineagec.yaml": f"inputs: [{{sql: n.sql, dialect: postgres, into: '{SCHEMA}/core'}}]",
+            "n.sql": "alter table loan add column x int;",
+        },
+    ],
+    ids=["copy", "copy into nothing", "copy into SQL's", "via", "like", "input"],
+)
+def test_only_its_owner_gives_a_table_columns(teams, files):
+    teams.write({"teams/core/more.lineage": CORE % "job[Procedure] (field)"})
+    teams.write({"teams/apart/c.lineage": "resource PostgreSQL { ${host}/d/own/c as c (x) }"})
+    teams.write({f"teams/apart/{name}": text for name, text in files.items()})
+
+    errors = [each for each in places() if each[0] != "unmapped-column"]
+    assert errors == [("conflicting-declaration", f"teams/apart/{list(files)[-1]}")]
+
+
+def test_others_may_fill_a_tables_columns_and_run_through_a_job(teams):
+    flows = f"t -> {SCHEMA}/core/empty by copy\n"
+    teams.write({"teams/core/more.lineage": f"{CORE % 'job[Procedure]'}\n{flows}"})
+    teams.write({"teams/apart/n.lineage": f"/Filesystem/h/rwa.csv -> {SCHEMA}/core/empty by copy"})
+    teams.write({"teams/risk/n.lineage": f"t -> {SCHEMA}/core/loan via {SCHEMA}/core/job"})
+
+    assert places() == []
+
+
+@pytest.mark.parametrize(
+    "policy",
+    ["approve: [{where: {CDE: 'true'}, attribute: OK}]", "require: [{where: {CDE: x}, attribute: O}]"],
+)
+def test_a_members_policy_that_finds_only_the_nodes_of_others_is_an_error(teams, policy):
+    teams.write({"teams/core/n.lineage.yaml": "annotate: {t/id: {attributes: {CDE: [x, 'true']}}}"})
+    teams.write(with_added("teams/risk/lineagec.yaml", f"policies: {{{policy}}}"))
+
+    assert places("teams/risk") == [("invalid-value", "teams/risk/lineagec.yaml")]
+
+
 def test_the_roots_policies_hold_for_all_and_a_members_for_itself(teams):
     policy = "policies: {require: [{attribute: Owner, under: /Filesystem}]}"
     teams.write(with_added("teams/risk/lineagec.yaml", policy))
@@ -138,8 +185,21 @@ def test_bad_input_is_an_error(teams, files, message, path):
     assert list(teams.root.rglob("build")) == []
 
 
-def test_a_setting_that_members_do_not_inherit_is_not_passed_over(teams):
-    teams.write(with_added("lineagec.yaml", "targets: [sheet]"))
+def test_the_roots_rules_are_not_its_members(teams):
+    teams.write({"teams/risk/c.lineage": "resource Filesystem { h/c.csv as c (id, spare) }\nt -> c"})
+    teams.write(with_added("lineagec.yaml", "rules: {teams/risk: {unmapped-column: off}, skipped-file: off}"))
+    expected = [("unused-setting", "lineagec.yaml"), ("unmapped-column", "teams/risk/c.lineage")]
+    assert places() == expected
+
+    teams.write({"own.lineage": "resource Filesystem { h/own.csv (id) }"})
+    assert places() == expected
+
+
+@pytest.mark.parametrize(
+    "setting", ["targets: [sheet]", "collibra-lineage: {sql: false}", "rules: {unmapped-column: error}"]
+)
+def test_a_setting_that_members_do_not_inherit_is_not_passed_over(teams, setting):
+    teams.write(with_added("lineagec.yaml", setting))
     assert places() == [("unused-setting", "lineagec.yaml")]
 
     teams.write({"own.lineage": f"resource Filesystem {{ h/own.csv as o (id) }}\n{SCHEMA}/core/loan -> o"})

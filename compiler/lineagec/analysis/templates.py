@@ -12,7 +12,7 @@ from lineagec.errors import UsageError
 from lineagec.model.paths import Typed, format_segment, without_variables
 from lineagec.model.template import EdgeType, NodeType, Template
 from lineagec.project.load import Options, load_project, workspace_of
-from lineagec.project.location import find_project
+from lineagec.project.location import ProjectLocation
 from lineagec.project.reader import FileReader
 from lineagec.project.settings import read_settings
 from lineagec.project.templates import Templates, read_templates
@@ -25,9 +25,9 @@ _EVIDENCE = {
 _TypeTree = tuple[NodeType, list["_TypeTree"]]
 
 
-def load_templates(path: str) -> tuple[Templates | None, list[Finding]]:
+def load_templates(location: ProjectLocation) -> tuple[Templates | None, list[Finding]]:
     """Return the bundled templates with the project's own, or the findings that prevent it."""
-    location = workspace_of(find_project([path]))
+    location = workspace_of(location)
     reader = FileReader(location.tree, Problems())
     settings = read_settings(reader)
     if settings and settings.written.get("members"):  # Members share their templates.

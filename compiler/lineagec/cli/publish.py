@@ -6,6 +6,8 @@ from lineagec.cli import options
 from lineagec.cli.output import echo, print_findings
 from lineagec.errors import UsageError
 from lineagec.extras import require_extra
+from lineagec.project.history import location_at
+from lineagec.project.location import find_project
 
 
 @click.command("publish", epilog="Example: lineagec publish collibra --sync --dry-run")
@@ -15,6 +17,7 @@ from lineagec.extras import require_extra
     "-o", "--output", metavar="DIR", help="The folder that was built.  [default: build, in the project]"
 )
 @click.option("--connection", metavar="NAME", help="The Connection's name, if the build was given one.")
+@click.option("--at", metavar="REF", help="Take the settings from this git commit, as the build did.")
 @click.option("--dry-run", is_flag=True, help="List the requests, and send nothing.")
 @click.option("--sync", is_flag=True, help="Collibra: mark what is gone as obsolete.")
 @click.option("--delete", is_flag=True, help="Collibra, with --sync: delete what is gone.")
@@ -24,6 +27,7 @@ def command(
     project: str,
     output: str | None,
     connection: str | None,
+    at: str | None,
     dry_run: bool,
     sync: bool,
     delete: bool,
@@ -41,7 +45,8 @@ def command(
     require_extra("publish")
     from lineagec.publish.run import plan_publications, run_each
 
-    planned, errors = plan_publications(project, output, connection, sync=sync, delete=delete)
+    with location_at(find_project([project]), at) as location:
+        planned, errors = plan_publications(location, output, connection, sync=sync, delete=delete)
     if errors:
         print_findings(errors, err=True)
         raise SystemExit(1)

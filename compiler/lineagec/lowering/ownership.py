@@ -1,6 +1,6 @@
 """Which member of a workspace owns each node. A member's `external` speaks only for that member."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note
@@ -41,8 +41,11 @@ class Ownership:
         if owning[1:]:
             self._builder.shared[node] = owning[1:]
 
-    def settle(self, expansions: Iterable[Expansion]) -> None:
-        """Give each member what its inputs and copies made, even where another member listed it first."""
+    def settle(self, expansions: Iterable[Expansion], open_tables: Container[Node]) -> None:
+        """Give each member what its inputs and copies made, even where another member listed it first.
+
+        Of `open_tables`, the inputs know only the columns that they mention.
+        """
         builder = self._builder
         for item, places in list(builder.restated.items()):
             for origin in list(places) if isinstance(item, Node) else ():
@@ -51,10 +54,13 @@ class Ownership:
                     self._claim(item, origin)
         for flow, pairings, _, _ in expansions:
             for pairing in pairings if flow.options.strategy is Strategy.COPY else ():
-                for node in filter(lambda each: each.external, [pairing.target, *pairing.written()]):
-                    self._claim(node, flow.origin)
+                for node in (pairing.target, *pairing.written()):
+                    self._claim_copy(node, flow.origin)
+        made_by_via = set(builder.job_leaves)
         for parent in builder.graph.parents():
             self._settle_children(parent)
+            if not parent.external and not builder.graph.owner(parent).external:
+                self._report_further_columns(parent, made_by_via, is_open=parent in open_tables)
         for node, others in builder.shared.items():
             if not node.leaf and (node.is_table or node.role in LEAF_ROLE_IN) and node.parent is not None:
                 self._report_two_owners(node, others[0])
@@ -67,32 +73,47 @@ class Ownership:
         elif not node.external and member != self._member(node.origin):
             self._builder.shared.setdefault(node, []).append(origin)
 
+    def _claim_copy(self, node: Node, origin: Origin) -> None:
+        """A column is its table's owner's, even if another member's copy of it ran first."""
+        if node.external:
+            self._claim(node, origin)
+        elif self._member(node.table.origin) == self._member(origin) != self._member(node.origin):
+            self._move(node, origin)
+
     def _settle_children(self, parent: Node) -> None:
-        strays: dict[Origin, list[str]] = {}
         for node in parent.children.values():
-            if not node.external:
-                continue
-            member, owner = self._member(node.origin), self._builder.graph.owner(node)
-            if node not in self._is_external:  # It was made, and took `external` from its parent.
+            if node.external and node not in self._is_external:  # It took `external` from its parent.
+                owner = self._builder.graph.owner(node)
                 node.external = (
                     owner.external
                     or node.resource is not parent.resource
-                    or self._says_external(node, member)
+                    or self._says_external(node, owner.project)
                 )
-            elif node.leaf and not parent.external and member != self._member(parent.origin):
-                strays.setdefault(node.origin, []).append(node.name)
-        if strays and any(not leaf.external for leaf in parent.leaves()):
-            for origin, names in strays.items():
-                message = (
-                    f"`{parent.path}` belongs to `{self._member(parent.origin)}`, which gives it no column"
-                )
-                self._builder.problems.add(
-                    Code.CONFLICTING_DECLARATION,
-                    origin,
-                    f"{message} {listing(names, 'or')}",
-                    hint="another member's table needs no declaration: refer to it by its path",
-                    note=Note(parent.origin, "it is declared here"),
-                )
+
+    def _report_further_columns(self, table: Node, made_by_via: Container[Node], *, is_open: bool) -> None:
+        """Where the owner lists no columns, others may mention some, but not make them."""
+        graph, member = self._builder.graph, self._member(table.origin)
+        others = [leaf for leaf in table.leaves() if self._member(leaf.origin) != member]
+        if not others or table in self._builder.shared:  # Two owners are reported as such.
+            return
+        own = set(table.leaves()).difference(others)
+        is_listed = not is_open and any(not leaf.external and leaf not in made_by_via for leaf in own)
+        further: dict[Origin, list[str]] = {}
+        for leaf in others:
+            owner = graph.owner(leaf)
+            is_mention = leaf.external or owner.input or leaf in made_by_via or is_open
+            # The reader of an input reports a source that adds to the table which it defines.
+            is_reported = graph.owner(table).input and not owner.input and leaf not in made_by_via
+            if (is_listed or not is_mention) and not owner.external and not is_reported:
+                further.setdefault(leaf.origin, []).append(leaf.name)
+        for origin, names in further.items():
+            self._builder.problems.add(
+                Code.CONFLICTING_DECLARATION,
+                origin,
+                f"`{table.path}` belongs to `{member}`, which gives it no column {listing(names, 'or')}",
+                hint=f"only `{member}` can add a column; others refer to its columns by their paths",
+                note=Note(table.origin, "it is declared here"),
+            )
 
     def _says_external(self, node: Node, member: str) -> bool:
         said = (self._is_external.get(each, {}).get(member) for each in reversed(node.ancestry()))

@@ -44,7 +44,7 @@ class Approvals:
         name = policy.written["attribute"]
         if not (columns := elements(self._lowered.graph.nodes(), policy.where)):
             policy.report_empty_selection("column")
-        for column in (each for each in columns if not self.is_approved(each, name)):
+        for column in (each for each in policy.own(columns) if not self.is_approved(each, name)):
             fact = inherited(column, name)
             fault = f"its `{name}` does not contain that" if fact else f"it has no `{name}`"
             message = f"`{column.path}` has the fingerprint {self.fingerprints.of(column)}, and {fault}"

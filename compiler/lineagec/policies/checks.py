@@ -33,15 +33,16 @@ def check_policies(lowered: Lowered, project: Project, problems: Problems, appro
         "require": _check_required,
         "approve": approvals.check,
     }
+    member = project.connection if project.location.folder else None
     for kind, policies in project.settings.section("policies").items():
         for written in policies or ():
-            checks[kind](Policy(written, lowered, problems))
+            checks[kind](Policy(written, lowered, problems, member))
 
 
 def _check_required(policy: Policy) -> None:
     """Report each table or column that lacks an attribute. The columns of one table share a finding."""
     recovery, inherit = policy.lowered.recovery, policy.is_on("inherit")
-    subjects = [node for node in _subjects(policy) if not recovery.is_incomplete(node)]
+    subjects = [node for node in policy.own(_subjects(policy)) if not recovery.is_incomplete(node)]
     for name in texts(policy.written["attribute"]):
         if recovery.may_be_declared(name):
             continue

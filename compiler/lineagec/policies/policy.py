@@ -22,6 +22,8 @@ class Policy(NamedTuple):
     written: Map
     lowered: Lowered
     problems: Problems
+    member: str | None = None
+    """The connection of the workspace's member whose policy this is. The root's policies have none."""
 
     def nodes(self, key: str) -> list[Node]:
         """A reference that leads nowhere is an error, lest a renamed table switch its policy off."""
@@ -38,6 +40,15 @@ class Policy(NamedTuple):
             self.problems.add(Code.INVALID_VALUE, self.written.start, f"this policy needs `{key}` or `where`")
             return []
         return self.nodes(key) if key in self.written else list(self.lowered.graph.roots)
+
+    def own(self, nodes: list[Node]) -> list[Node]:
+        """Leave out other members' nodes. It is an error if none remain, lest the policy pass unseen."""
+        own = [node for node in nodes if self.member in (None, self.lowered.graph.owner(node).project)]
+        if nodes and not own:
+            message = f"this policy finds only nodes of other members, such as `{nodes[0].path}`"
+            hint = "a member's policy is about its own nodes; move it to the root of the workspace"
+            self.problems.add(Code.INVALID_VALUE, self.written.start, message, hint=hint)
+        return own
 
     def report_empty_selection(self, noun: str = "node") -> None:
         """A `where` that selects nothing is an error, lest a typo switch its policy off."""

@@ -28,6 +28,19 @@ def project_at(here: ProjectLocation, commit: str) -> Iterator[ProjectLocation]:
         yield _located(here, top / folder, tree, commit)
 
 
+@contextmanager
+def location_at(here: ProjectLocation, ref: str | None) -> Iterator[ProjectLocation]:
+    """Open the project as `--at` asks: in the commit that `ref` names, or else on disk."""
+    if ref is None:
+        yield here
+        return
+    with project_at(here, Repository(here.root).named_commit(ref)) as location:
+        try:
+            yield location
+        except UsageError as error:
+            raise UsageError(f"at `{ref}`, {error}") from error
+
+
 def _located(here: ProjectLocation, root: Path, tree: SourceTree, commit: str) -> ProjectLocation:
     then = here._replace(root=root, tree=tree, has_settings=tree.exists(SETTINGS_FILE), commit=commit)
     if not (then.has_settings or here.has_settings):

@@ -96,7 +96,7 @@ def read_settings(reader: FileReader, inherited: Settings | None = None) -> Sett
 
 
 def _inheriting(own: Settings, root: Settings) -> Settings:
-    """A member adds to its workspace's variables, environments and rules, and may override them."""
+    """A member adds to its workspace's variables and environments, and may override them."""
     environments = {
         name: {**(root.environments.get(name) or {}), **(own.environments.get(name) or {})}
         for name in {**root.environments, **own.environments}
@@ -104,8 +104,6 @@ def _inheriting(own: Settings, root: Settings) -> Settings:
     return own._replace(
         variables={**root.variables, **own.variables},
         environments=environments,
-        rules={**root.rules, **own.rules},
-        file_rules={**root.file_rules, **own.file_rules},
         of_workspace=root.written,
     )
 

@@ -8,7 +8,7 @@ from posixpath import basename, dirname, join, normpath
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.errors import UsageError
-from lineagec.model.origin import NOWHERE, file_id
+from lineagec.model.origin import NOWHERE, Origin, file_id
 from lineagec.model.template import Template
 from lineagec.project.discovery import discover, path_pattern
 from lineagec.project.load import Options, Parser, Project, read_project
@@ -18,8 +18,15 @@ from lineagec.project.settings import SETTINGS_FILE, Settings, read_settings
 from lineagec.project.templates import Templates, read_templates
 from lineagec.project.tree import SourceTree, TooLargeError
 from lineagec.syntax.fields import texts_at
+from lineagec.syntax.values import Map
 
-_NOT_INHERITED = ("targets", "ome", "manta", "omd", "collibra", "alation", "openlineage")
+_OF_THE_WHOLE = {
+    *("version", "connection", "description", "members", "sources", "exclude", "inputs", "rules"),
+    *("vars", "environments", "templates", "policies", "diff", "publish", "html"),
+}
+"""Any other setting is a target's, and at the root it is about the root's own build."""
+_FOUND_AT_THE_ROOT = {Code.SKIPPED_FILE, Code.UNUSED_SETTING}
+"""The warnings that a root with no lineage of its own can get."""
 
 
 def workspace_around(location: ProjectLocation, root: Path) -> ProjectLocation | None:
@@ -67,8 +74,7 @@ def load_workspace(
     if all(member.complete for member in members):  # Settings that were not read may have it.
         _check_environment(options.environment, [settings, *(member.settings for member in members)])
     _check_connections(members, settings, problems)
-    if members[0].location.folder:  # The root has no lineage of its own.
-        _report_unused_settings(settings, problems)
+    _report_unused_settings(settings, members, problems)
     focus = [member for member in members if member.location.folder in chosen] or members
     homes = {file: member for member in members for file in member.own_files}
     environment = options.environment if options.environment in settings.environments else None
@@ -179,11 +185,22 @@ def _check_environment(name: str | None, every: Sequence[Settings]) -> None:
     Settings(environments=environments).variables_in(name)
 
 
-def _report_unused_settings(root: Settings, problems: Problems) -> None:
-    for key in filter(root.written.__contains__, _NOT_INHERITED):
-        message = f"`{key}` has no effect here, since members do not inherit it"
+def _report_unused_settings(root: Settings, members: Sequence[Project], problems: Problems) -> None:
+    def report(what: str, origin: Origin) -> None:
+        message = f"{what} has no effect here, since members do not inherit it"
         hint = f"move it to the {SETTINGS_FILE} of each member"
-        problems.add(Code.UNUSED_SETTING, root.written.key_origin(key), message, hint=hint)
+        problems.add(Code.UNUSED_SETTING, origin, message, hint=hint)
+
+    own = next((member for member in members if not member.location.folder), None)
+    for key in root.written.keys() - _OF_THE_WHOLE if own is None else ():
+        report(f"`{key}`", root.written.key_origin(key))
+    paths = [file.path for file in own.documents] if own else []
+    paths += [file.path for entry in (own.inputs if own else ()) for file in entry.found.files]
+    for key, levels, origin, _ in root.section("rules").entries():
+        is_pattern = isinstance(levels, Map)
+        applies = any(map(path_pattern(key).fullmatch, paths)) if is_pattern else own is not None
+        if not applies and _FOUND_AT_THE_ROOT.isdisjoint(levels if is_pattern else [key]):
+            report(f"the rule for `{key}`", origin)
 
 
 def _check_connections(members: Sequence[Project], root: Settings, problems: Problems) -> None:

@@ -13,7 +13,7 @@ from lineagec.diagnostics.wording import counted, listing, printable
 from lineagec.errors import UsageError
 from lineagec.project.discovery import DEFAULT_OUTPUT
 from lineagec.project.load import settings_at
-from lineagec.project.location import find_project
+from lineagec.project.location import ProjectLocation
 from lineagec.project.replacement import recover
 from lineagec.project.settings import Settings
 from lineagec.publish.alation import Alation
@@ -34,11 +34,11 @@ _LONGEST_LINE = 2_000
 
 
 def plan_publications(
-    project: str, output: str | None, connection: str | None, *, sync: bool, delete: bool
+    project: ProjectLocation, output: str | None, connection: str | None, *, sync: bool, delete: bool
 ) -> tuple[list[Publication], list[Finding]]:
     """Return one for the project or for each member, or else the mistakes in their settings."""
     problems, publications = Problems(), []
-    found = settings_at(find_project([project]), problems)
+    found = settings_at(project, problems)
     if has_errors(findings := to_findings(problems, problems.sources, {})):
         return [], findings
     if connection and len(found) > 1:
