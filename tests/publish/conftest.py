@@ -27,10 +27,9 @@ def clock(monkeypatch):
 @pytest.fixture
 def point_at(monkeypatch):
     """Leaves in the environment only the variables that lead to a stand-in, and stops it after the test."""
-    for name in [
-        name for name in os.environ if name.lower().endswith("_proxy") or name.startswith("LINEAGEC_")
-    ]:
-        monkeypatch.delenv(name)
+    for name in os.environ.keys() - {"LINEAGEC_CACHE_DIR"}:
+        if name.lower().endswith("_proxy") or name.startswith("LINEAGEC_"):
+            monkeypatch.delenv(name)
 
     def point(service, server):
         servers.enter_context(server)
