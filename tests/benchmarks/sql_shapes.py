@@ -1,0 +1,76 @@
+"""Shapes, as in shapes.py, of projects whose lineage is an input of SQL."""
+
+from tests.benchmarks.shapes import COLUMNS, SCHEMA, SETTINGS
+
+NAMES = ", ".join(COLUMNS)
+
+
+def script(statements):
+    inputs = f"inputs: [{{sql: all.sql, dialect: postgres, into: {SCHEMA}}}]\n"
+    return {"lineagec.yaml": SETTINGS + inputs, "all.sql": "".join(f"{each};\n" for each in statements)}
+
+
+def table(name, columns=COLUMNS):
+    return f"CREATE TABLE {name} ({', '.join(f'{column} int' for column in columns)})"
+
+
+def tables(size):
+    return [table(f"t{n}") for n in range(size)]
+
+
+def load(source, target):
+    return f"INSERT INTO {target} SELECT {NAMES} FROM {source}"
+
+
+def procedure(name, statements, variables=()):
+    declared = "".join(f"  {each} int;\n" for each in variables)
+    body = "".join(f"  {each};\n" for each in statements)
+    return f"CREATE PROCEDURE {name}() LANGUAGE plpgsql AS $$\nDECLARE\n{declared}BEGIN\n{body}END $$"
+
+
+def chain_of_views(size):
+    """Each view reads the one that the script defines after it."""
+    views = (f"CREATE VIEW t{n} AS SELECT * FROM t{n - 1}" for n in range(size - 1, 0, -1))
+    return script([*views, table("t0")])
+
+
+def sql_readers(size):
+    return script([*tables(size), *(load("t0", f"t{n}") for n in range(1, size))])
+
+
+def sql_writers(size):
+    return script([*tables(size), *(load(f"t{n}", "t0") for n in range(1, size))])
+
+
+def wide_view(size):
+    columns = [f"status_{n}" for n in range(size)]
+    results = ",\n".join(f"{name} + 1 AS {name}" for name in columns)
+    return script([table("t0", columns), f"CREATE VIEW t1 AS SELECT {results} FROM t0"])
+
+
+def migrations(size):
+    """One table gains a column at a time."""
+    return script([table("t0"), *(f"ALTER TABLE t0 ADD COLUMN status_{n} int" for n in range(size))])
+
+
+def unreadable_statements(size):
+    return script([*tables(size), *(f"INSERT INTO t{n} SELECT FROM FROM" for n in range(size))])
+
+
+def long_routine(size):
+    return script([*tables(size), procedure("nightly", (load(f"t{n - 1}", f"t{n}") for n in range(1, size)))])
+
+
+def chain_of_variables(size):
+    """Each variable is computed from the one before, and written to a table."""
+    statements = ["SELECT status INTO v0 FROM t0"]
+    for n in range(1, size):
+        statements += [f"v{n} := v{n - 1}", f"INSERT INTO t{n} (status) VALUES (v{n})"]
+    return script([*tables(size), procedure("nightly", statements, (f"v{n}" for n in range(size)))])
+
+
+def called_routines(size):
+    """One routine calls all the others, each of which calls the same one to write a log."""
+    log = procedure("write_log", ["INSERT INTO t0 (id) VALUES (1)"])
+    loads = (procedure(f"load{n}", [load(f"t{n - 1}", f"t{n}"), "CALL write_log()"]) for n in range(1, size))
+    return script([*tables(size), log, *loads, procedure("nightly", (f"CALL load{n}()" for n in range(1, size)))])
