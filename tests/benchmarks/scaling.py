@@ -1,9 +1,11 @@
 """Commands on projects of many shapes, at two sizes ten times apart: `python -m tests.benchmarks.scaling`.
 
-Exits 1 if ten times the input costs more than twelve times the processor time or the memory.
+Exits 1 if ten times the input costs more than twelve times the processor time or the memory, or more than
+twenty times the processor time after start-up.
 """
 
 import json
+import os
 import shlex
 import sys
 from argparse import ArgumentParser
@@ -14,12 +16,16 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from lineagec.backends.target import TARGETS
-from tests.benchmarks import shapes
+from tests.benchmarks import shapes, sql_shapes
 from tests.benchmarks.measure import measure, write
 from tests.benchmarks.shapes import SCHEMA, SETTINGS
 from tests.benchmarks.warehouse import COLUMNS, TABLES, warehouse
 
 MOST_GROWTH = 12
+MOST_GROWTH_OF_WORK = 20
+"""Without start-up, linear work grows by 10, or somewhat more once it outgrows the processor's caches."""
+TINY = 4
+WARMED = Path(__file__).with_name("warmed.py")
 FIRST = "PostgreSQL/db/dwh/subject_0"
 
 # Each with its exit status. The imports read what the builds before them wrote.
@@ -108,7 +114,7 @@ def _datahub(tables):
 class Shape(NamedTuple):
     files: Callable[[int], dict[str, str]]
     size: int
-    """The larger of the two. It is chosen so that a command takes seconds, of which start-up is little."""
+    """The larger of the two. It is chosen so that a command takes a few seconds."""
     commands: Sequence[tuple[str, int]]
 
 
@@ -132,28 +138,38 @@ ACCEPTED = passing("check now --update-baseline", "check now")
 
 SHAPES = [
     Shape(realistic, 500, COMMANDS),
-    Shape(shapes.readers, 8000, [*DIFF, *RENAME_COLUMN, *MOVE_TABLE]),
-    Shape(shapes.readers_in_the_grammar, 5000, [*RENAME_COLUMN, *MOVE_TABLE]),
-    Shape(shapes.readers_in_files, 3000, [*RENAME_COLUMN, *MOVE_TABLE]),
-    Shape(shapes.readers_of_a_wide_table, 15000, [*CHECK, *IMPORT]),
-    Shape(shapes.copies, 5000, RENAME_COLUMN),
-    Shape(shapes.writers, 8000, [*builds("sheet"), *IMPORT]),
-    Shape(shapes.writers_through_a_job, 8000, [*builds("sheet"), *IMPORT]),
-    Shape(shapes.joined_tables, 15000, [*CHECK, *IMPORT]),
-    Shape(shapes.wide_table, 15000, [*DIFF, *DRIFT, *passing("coverage now"), *RENAME_COLUMN]),
-    Shape(shapes.chain, 8000, [*IMPACT, *DIFF, *builds("omd", "html"), ("fmt now", 0)]),
-    Shape(shapes.chain_of_copies, 20000, CHECK),
-    Shape(shapes.busy_job, 10000, IMPORT),
-    Shape(shapes.scanned_job, 10000, IMPORT),
-    Shape(shapes.lattice, 4000, [*CONTRACTED, *DRIFT]),
-    Shape(shapes.whole_tables, 10000, [*IMPACT, *DIFF]),
-    Shape(shapes.forbid_rules, 15000, FAILING_CHECK),
-    Shape(shapes.require_rules, 15000, CHECK),
-    Shape(shapes.annotations, 15000, [*FAILING_CHECK, *ACCEPTED]),
+    Shape(shapes.readers, 5000, [*DIFF, *RENAME_COLUMN, *MOVE_TABLE]),
+    Shape(shapes.readers_in_the_grammar, 2500, [*RENAME_COLUMN, *MOVE_TABLE]),
+    Shape(shapes.readers_in_files, 1500, [*RENAME_COLUMN, *MOVE_TABLE]),
+    Shape(shapes.readers_of_a_wide_table, 10000, [*CHECK, *IMPORT]),
+    Shape(shapes.copies, 2500, RENAME_COLUMN),
+    Shape(shapes.writers, 5000, [*builds("sheet"), *IMPORT]),
+    Shape(shapes.writers_through_a_job, 4000, [*builds("sheet"), *IMPORT]),
+    Shape(shapes.joined_tables, 8000, [*CHECK, *IMPORT]),
+    Shape(shapes.wide_table, 8000, [*DIFF, *DRIFT, *passing("coverage now"), *RENAME_COLUMN]),
+    Shape(shapes.chain, 5000, [*IMPACT, *DIFF, *builds("omd", "html"), ("fmt now", 0)]),
+    Shape(shapes.chain_of_copies, 15000, CHECK),
+    Shape(shapes.busy_job, 5000, IMPORT),
+    Shape(shapes.scanned_job, 5000, IMPORT),
+    Shape(shapes.lattice, 3000, [*CONTRACTED, *DRIFT]),
+    Shape(shapes.whole_tables, 5000, [*IMPACT, *DIFF]),
+    Shape(shapes.forbid_rules, 10000, FAILING_CHECK),
+    Shape(shapes.require_rules, 10000, CHECK),
+    Shape(shapes.annotations, 10000, [*FAILING_CHECK, *ACCEPTED]),
     Shape(shapes.leaks, 5000, [*FAILING_CHECK, *ACCEPTED]),
     Shape(shapes.misspelt_tables, 15000, FAILING_CHECK),
     Shape(shapes.misspelt_columns, 20000, FAILING_CHECK),
-    Shape(shapes.members, 500, [*CHECK, *builds("ome"), *DIFF]),
+    Shape(shapes.members, 300, [*CHECK, *builds("ome"), *DIFF]),
+    Shape(sql_shapes.views, 1000, CHECK),
+    Shape(sql_shapes.chain_of_views, 2500, CHECK),
+    Shape(sql_shapes.sql_readers, 2000, CHECK),
+    Shape(sql_shapes.sql_writers, 2000, CHECK),
+    Shape(sql_shapes.wide_view, 8000, CHECK),
+    Shape(sql_shapes.wide_union, 2000, CHECK),
+    Shape(sql_shapes.unreadable_statements, 2500, CHECK),
+    Shape(sql_shapes.long_routine, 2000, builds("sheet")),
+    Shape(sql_shapes.chain_of_variables, 1500, builds("sheet")),
+    Shape(sql_shapes.called_routines, 1000, builds("sheet")),
 ]
 
 
@@ -167,23 +183,36 @@ def lay_out(folder, files_of, size):
     return folder
 
 
+def lay_out_with_warm_up(folder, files_of, size):
+    lay_out(folder / "tiny", files_of, TINY)
+    return lay_out(folder, files_of, size)
+
+
+def run(command, folder):
+    """Return the cost of the whole process, and its processor time after start-up."""
+    cost = measure(*shlex.split(command), folder=folder, program=(sys.executable, WARMED))
+    return cost, cost.cpu_seconds - float((folder / ".start-up").read_text())
+
+
 def holds(shape, size, word):
     """Print a row for each command that has the word. Return True if each ends as it should, soon enough."""
     results = []
     with TemporaryDirectory() as temporary:
         # A process starts with the peak memory of its parent, so the files are made in another one.
         with ProcessPoolExecutor(1) as pool:
-            made = [pool.submit(lay_out, Path(temporary, str(n)), shape.files, n) for n in (size // 10, size)]
+            sizes = (size // 10, size)
+            made = [pool.submit(lay_out_with_warm_up, Path(temporary, str(n)), shape.files, n) for n in sizes]
         for command, status in (each for each in shape.commands if word in each[0]):
-            small, large = (measure(*shlex.split(command), folder=folder.result()) for folder in made)
+            (small, small_work), (large, large_work) = (run(command, folder.result()) for folder in made)
             growth = large.cpu_seconds / small.cpu_seconds, large.megabytes / small.megabytes
-            cells = [shape.files.__name__, f"{size:,}", f"`{command}`"]
-            cells += (f"{cost.cpu_seconds:.2f} s, {cost.megabytes} MB" for cost in (small, large))
-            print("|", " | ".join([*cells, *(f"{each:.1f} x" for each in growth)]), "|", flush=True)
-            wrong = [cost for cost in (small, large) if cost.status != status]
-            if wrong:
+            work_growth = large_work / small_work
+            cells = [shape.files.__name__, f"{size:,}", f"`{command.replace(f'{SCHEMA}/', '')}`"]
+            cells.append(f"{large.cpu_seconds:.1f} s, {large.megabytes} MB")
+            cells += (f"{each:.1f} x" for each in (*growth, work_growth))
+            print("|", " | ".join(cells), "|", flush=True)
+            if wrong := [cost for cost in (small, large) if cost.status != status]:
                 print(f"exit {wrong[0].status}: {wrong[0].output[:600]}")
-            results.append(not wrong and max(growth) <= MOST_GROWTH)
+            results.append(not wrong and max(growth) <= MOST_GROWTH and work_growth <= MOST_GROWTH_OF_WORK)
     return all(results)
 
 
@@ -194,7 +223,8 @@ def main():
     parser.add_argument("--command", default="", metavar="WORD", help="only the commands that have this word")
     parser.add_argument("--scale", type=float, default=1, help="multiply every size by this")
     options = parser.parse_args()
-    print(f"| shape | size | command | at a tenth | at that size | time | memory |\n{'| --- ' * 7}|")
+    os.environ["LINEAGEC_CACHE_DIR"] = ".cache"  # Each project starts with an empty one of its own.
+    print(f"| shape | size | command | cost | time | memory | time after start-up |\n{'| --- ' * 7}|")
     chosen = (by_name[name] for name in options.shape)
     results = [holds(shape, round(shape.size * options.scale), options.command) for shape in chosen]
     sys.exit(not all(results))

@@ -1,5 +1,6 @@
 """Shapes, as in shapes.py, of projects whose lineage is an input of SQL."""
 
+from tests.benchmarks import sql
 from tests.benchmarks.shapes import COLUMNS, SCHEMA, SETTINGS
 
 NAMES = ", ".join(COLUMNS)
@@ -28,6 +29,12 @@ def procedure(name, statements, variables=()):
     return f"CREATE PROCEDURE {name}() LANGUAGE plpgsql AS $$\nDECLARE\n{declared}BEGIN\n{body}END $$"
 
 
+def views(size):
+    """A file for each view, which joins two earlier ones. The tables among them are as many at any size."""
+    files = {f"sql/t{n:05}.sql": sql.statement(n) for n in range(sql.TABLES + size)}
+    return {"lineagec.yaml": sql.SETTINGS, **files}
+
+
 def chain_of_views(size):
     """Each view reads the one that the script defines after it."""
     views = (f"CREATE VIEW t{n} AS SELECT * FROM t{n - 1}" for n in range(size - 1, 0, -1))
@@ -48,9 +55,9 @@ def wide_view(size):
     return script([table("t0", columns), f"CREATE VIEW t1 AS SELECT {results} FROM t0"])
 
 
-def migrations(size):
-    """One table gains a column at a time."""
-    return script([table("t0"), *(f"ALTER TABLE t0 ADD COLUMN status_{n} int" for n in range(size))])
+def wide_union(size):
+    branches = "\nUNION ALL ".join(f"SELECT {NAMES} FROM t{n}" for n in range(size))
+    return script([*tables(size), f"CREATE VIEW everything AS {branches}"])
 
 
 def unreadable_statements(size):
@@ -73,4 +80,6 @@ def called_routines(size):
     """One routine calls all the others, each of which calls the same one to write a log."""
     log = procedure("write_log", ["INSERT INTO t0 (id) VALUES (1)"])
     loads = (procedure(f"load{n}", [load(f"t{n - 1}", f"t{n}"), "CALL write_log()"]) for n in range(1, size))
-    return script([*tables(size), log, *loads, procedure("nightly", (f"CALL load{n}()" for n in range(1, size)))])
+    return script(
+        [*tables(size), log, *loads, procedure("nightly", (f"CALL load{n}()" for n in range(1, size)))]
+    )
