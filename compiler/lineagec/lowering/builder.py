@@ -9,7 +9,7 @@ from lineagec.lowering.error_recovery import ErrorRecovery
 from lineagec.lowering.flows.tables import WideTables
 from lineagec.lowering.variables import PathReader
 from lineagec.model import limits
-from lineagec.model.details import Details, describe_key, disagreements, overridden
+from lineagec.model.details import Details, accumulated, describe_key, disagreements, overridden
 from lineagec.model.graph import Canvas, Edge, Generation, Graph, Layer, Node, Owner, Resource
 from lineagec.model.origin import FileId, Origin
 from lineagec.project.load import Project
@@ -72,6 +72,7 @@ class Builder:
         """Types that `like` has settled, though nobody wrote them."""
         self.job_leaves: list[Node] = []
         """Those that `via` has made, and nobody declared."""
+        self._pools: dict[Node, list[Details]] = {}
         self.wide_tables = WideTables()
         self.node_count = 0
         self.awaits_resources = False
@@ -124,7 +125,21 @@ class Builder:
                 Code.CONFLICTING_DECLARATION, earlier[key].origin, details[key].origin, message
             )
 
+    def pool_details(self, node: Node, details: Details) -> None:
+        """Many flows may write through one leaf of a job, so `merge_pools` merges what they say at once."""
+        if not node.details:
+            node.details = details
+        elif details:
+            self._pools.setdefault(node, []).append(details)
+
+    def merge_pools(self) -> None:
+        for node, pool in self._pools.items():
+            node.details = accumulated(node.details, *pool)
+        self._pools.clear()
+
     def add_details(self, node: Node, details: Details) -> None:
+        if node in self._pools:
+            self.merge_pools()
         self.report_disagreements(node, node.details, details)
         node.details = overridden(
             node.details, {key: details[key] for key in details if key not in node.details}

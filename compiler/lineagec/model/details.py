@@ -61,15 +61,19 @@ def overridden(base: Details, own: Details) -> Details:
     return {**base, **own} if base and own else base or own
 
 
-def accumulated(first: Details, second: Details) -> Details:
-    """Every value of both, once."""
-    if not first or not second:
-        return first or second
-    merged = dict(first)
-    for key, fact in second.items():
-        earlier = merged.get(key, fact)
-        merged[key] = Fact(tuple(dict.fromkeys(earlier.values + fact.values)), earlier.origin)
-    return merged
+def accumulated(*parts: Details) -> Details:
+    """Every value of them all, once."""
+    said = [each for each in parts if each]
+    if len(said) < 2:
+        return said[0] if said else NO_DETAILS
+    facts: dict[FactKey, list[Fact]] = {}
+    for details in said:
+        for key, fact in details.items():
+            facts.setdefault(key, []).append(fact)
+    return {
+        key: Fact(tuple(dict.fromkeys(value for fact in alike for value in fact.values)), alike[0].origin)
+        for key, alike in facts.items()
+    }
 
 
 def without(details: Details, removed: Details) -> Details:

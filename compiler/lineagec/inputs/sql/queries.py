@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from sqlglot import exp
 
@@ -96,11 +97,36 @@ def _branches(query: exp.Expr) -> list[exp.Expr]:
 
 def _set_operation(evaluator: Evaluator, query: exp.Expr, scope: Scope) -> Relation:
     first, *operations = _branches(query)
-    relation = relation_of(evaluator, first, scope)
-    for operation in operations:
+    # Combining two at a time would read the earlier branches of a long UNION ALL again for each later one.
+    stack = [relation_of(evaluator, first, scope)]
+    for operation, following in zip_longest(operations, operations[1:]):
         right = relation_of(evaluator, operation.expression, scope)
-        relation = combined(relation, right, operation, evaluator.reporter)
-    return relation
+        if _is_union_all(operation) and _is_union_all(following) and _line_up(stack[0], right):
+            stack.append(right)
+        else:
+            stack = [combined(_stacked(stack), right, operation, evaluator.reporter)]
+    return stack[0]
+
+
+def _is_union_all(operation: exp.Expr | None) -> bool:
+    return isinstance(operation, exp.Union) and not any(map(operation.args.get, ("distinct", "by_name")))
+
+
+def _line_up(left: Relation, right: Relation) -> bool:
+    """Return True if both have known columns, as many on each side, and no struct among them."""
+    has_structs = any(column.value.shape for column in (*left.columns, *right.columns))
+    return len(left.columns) == len(right.columns) and not (left.unlisted or right.unlisted or has_structs)
+
+
+def _stacked(relations: Sequence[Relation]) -> Relation:
+    if len(relations) == 1:
+        return relations[0]
+    alike = zip(*(each.columns for each in relations), strict=True)
+    return Relation(
+        [columns[0]._replace(value=either([each.value for each in columns])) for columns in alike],
+        filters=distinct(*(each.filters for each in relations)),
+        tables=distinct(*(each.tables for each in relations)),
+    )
 
 
 def _values(evaluator: Evaluator, query: exp.Values, scope: Scope) -> Relation:

@@ -120,6 +120,7 @@ def make_edges(builder: Builder, expanded: Expanded, of_inputs: Sequence[InputFl
                 elif leaves := expanded.job_leaves.get(job):
                     _join_through_job(builder, edges, flow, declared.options, pairing, leaves)
         _join_inputs(builder, edges, input_flows, expanded.job_leaves)
+        builder.merge_pools()
     if expanded.edges_to_duplicate:
         _duplicate_edges(builder, edges, expanded.edges_to_duplicate)
 
@@ -194,7 +195,7 @@ def _join_through_job(
     onward = EdgeType.APPLICATION_DIRECT if kind in _APPLICATION_TYPES else EdgeType.DIRECT
     for column in written:
         leaf, feed = leaves[column], own.get(column)
-        leaf.details = accumulated(leaf.details, overridden(details, feed.details) if feed else details)
+        builder.pool_details(leaf, overridden(details, feed.details) if feed else details)
         edges.add([(leaf, column)], onward, flow, feed.origin if feed else flow.origin, may_repeat=True)
         if kind in DIRECT_TYPES:
             column.fed = True
@@ -217,7 +218,7 @@ def _join_inputs(
             edges.add_stated(Edge(source, target, kind, flow, origin, NO_DETAILS if job else details))
             target.fed |= kind in DIRECT_TYPES
         if job or source is None:
-            target.details = accumulated(target.details, details)
+            builder.pool_details(target, details)
         if job:
             edges.add_stated(Edge(target, column, EdgeType.DIRECT, flow, origin, NO_DETAILS))
             column.fed |= kind in DIRECT_TYPES
@@ -250,8 +251,16 @@ def _duplicate_edges(
         for end in (edge.source, edge.target):
             touching.setdefault(end, []).append(edge)
 
+    generations, generations_at = builder.generations, dict[Node, list[int]]()
+
+    def index_generation(position: int) -> None:
+        column, made_by, _, _ = generations[position]
+        generations_at.setdefault(made_by.job or column, []).append(position)
+
     for edge in builder.edges:
         index(edge)
+    for position in range(len(generations)):
+        index_generation(position)
     for origin, duplicates in likes:
         flow = Flow(origin)
         taken = dict.fromkeys(edge for original in duplicates for edge in touching.get(original, ()))
@@ -263,10 +272,11 @@ def _duplicate_edges(
                 index(Edge(source, target, edge.type, flow, origin, edge.details))
                 share = builder.via_details.get(edges.get(edge.source, edge.target, edge.type), NO_DETAILS)
                 _keep_share(builder, flow, edges.get(source, target, edge.type), share)
-        for column, made_by, _, said in list(builder.generations):
-            if (made_by.job or column) in duplicates:
-                again = Flow(origin, made_by.job and duplicates[made_by.job])
-                builder.generations.append(Generation(duplicates.get(column, column), again, origin, said))
+        for position in sorted(each for original in duplicates for each in generations_at.get(original, ())):
+            column, made_by, _, said = generations[position]
+            again = Flow(origin, made_by.job and duplicates[made_by.job])
+            generations.append(Generation(duplicates.get(column, column), again, origin, said))
+            index_generation(len(generations) - 1)
         for original, duplicate in duplicates.items():
             duplicate.fed |= original.fed
             duplicate.generated |= original.generated
