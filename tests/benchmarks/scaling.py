@@ -131,6 +131,7 @@ DIFF = passing("diff now --against before --format markdown")
 DRIFT = [*builds("ome"), ("drift out/c.zip before", 1)]
 IMPORT = [*builds("ome"), *passing("import manta out/c.zip -o imported")]
 IMPACT = passing(f"impact {SCHEMA}/t0 now")
+EVIDENCE = passing("evidence --project now --format csv")
 RENAME_COLUMN = passing(f"mv {SCHEMA}/t0/status renamed --project now")
 MOVE_TABLE = passing(f"mv {SCHEMA}/t0 /PostgreSQL/db/dwh/other/t0 --project now")
 CONTRACTED = builds("collibra", "collibra-lineage", "alation", "openlineage", "sheet")
@@ -138,7 +139,7 @@ ACCEPTED = passing("check now --update-baseline", "check now")
 
 SHAPES = [
     Shape(realistic, 500, COMMANDS),
-    Shape(shapes.readers, 5000, [*DIFF, *RENAME_COLUMN, *MOVE_TABLE]),
+    Shape(shapes.readers, 5000, [*DIFF, *EVIDENCE, *RENAME_COLUMN, *MOVE_TABLE]),
     Shape(shapes.readers_in_the_grammar, 2500, [*RENAME_COLUMN, *MOVE_TABLE]),
     Shape(shapes.readers_in_files, 1500, [*RENAME_COLUMN, *MOVE_TABLE]),
     Shape(shapes.readers_of_a_wide_table, 10000, [*CHECK, *IMPORT]),
@@ -146,17 +147,19 @@ SHAPES = [
     Shape(shapes.writers, 5000, [*builds("sheet"), *IMPORT]),
     Shape(shapes.writers_through_a_job, 4000, [*builds("sheet"), *IMPORT]),
     Shape(shapes.joined_tables, 8000, [*CHECK, *IMPORT]),
-    Shape(shapes.wide_table, 8000, [*DIFF, *DRIFT, *passing("coverage now"), *RENAME_COLUMN]),
+    Shape(shapes.wide_table, 8000, [*DIFF, *DRIFT, *passing("coverage now"), *EVIDENCE, *RENAME_COLUMN]),
     Shape(shapes.chain, 5000, [*IMPACT, *DIFF, *builds("omd", "html"), ("fmt now", 0)]),
     Shape(shapes.chain_of_copies, 15000, CHECK),
+    Shape(shapes.likenesses, 5000, CHECK),
     Shape(shapes.busy_job, 5000, IMPORT),
     Shape(shapes.scanned_job, 5000, IMPORT),
     Shape(shapes.lattice, 3000, [*CONTRACTED, *DRIFT]),
-    Shape(shapes.whole_tables, 5000, [*IMPACT, *DIFF]),
+    Shape(shapes.whole_tables, 10000, IMPACT),
     Shape(shapes.forbid_rules, 10000, FAILING_CHECK),
     Shape(shapes.require_rules, 10000, CHECK),
     Shape(shapes.annotations, 10000, [*FAILING_CHECK, *ACCEPTED]),
     Shape(shapes.leaks, 5000, [*FAILING_CHECK, *ACCEPTED]),
+    Shape(shapes.approvals, 3000, [*FAILING_CHECK, *passing(f"evidence {SCHEMA}/t0/status --project now")]),
     Shape(shapes.misspelt_tables, 15000, FAILING_CHECK),
     Shape(shapes.misspelt_columns, 20000, FAILING_CHECK),
     Shape(shapes.members, 300, [*CHECK, *builds("ome"), *DIFF]),

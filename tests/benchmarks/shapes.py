@@ -108,6 +108,13 @@ def chain_of_copies(size):
     return project(numbered(size, body={"type": "Table"}) | numbered(1), flows)
 
 
+def likenesses(size):
+    """Each table with a generated column has a twin, which is `like` it and takes its edges."""
+    twins = {f"twin{n}": {"like": {"node": f"s/t{n}", "edges": True}} for n in range(1, size)}
+    flows = [flow("t0", f"t{n}", map="name", columns={"amount": {"logic": "0"}}) for n in range(1, size)]
+    return project(numbered(size) | twins, flows)
+
+
 def busy_job(size):
     """One job loads many tables, each from a source of its own."""
     flows = [flow(f"t{n}", f"t{n + 1}", via="j/load") for n in range(0, size, 2)]
@@ -173,6 +180,14 @@ def leaks(size):
     flows += [flow(f"t{size - 1}", name) for name in numbered(size, "open")]
     rule = {"from": "s/t0", "to": [f"s/{name}" for name in numbered(size, "open")]}
     return project(numbered(size) | numbered(size, "open"), flows, settings={"policies": {"forbid": [rule]}})
+
+
+def approvals(size):
+    """Every column of a long chain, which ends at `t0`, needs a sign-off that it lacks."""
+    tables = numbered(size, body={"columns": COLUMNS, "attributes": {"CDE": "true"}})
+    policies = {"approve": [{"where": {"CDE": "true"}, "attribute": "Approved"}]}
+    flows = [flow(f"t{n + 1}", f"t{n}", logic="trim") for n in range(size - 1)]
+    return project(tables, flows, settings={"policies": policies})
 
 
 def misspelt_tables(size):
