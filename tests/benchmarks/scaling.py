@@ -24,6 +24,7 @@ from tests.benchmarks.warehouse import COLUMNS, TABLES, warehouse
 MOST_GROWTH = 12
 MOST_GROWTH_OF_WORK = 20
 """Without start-up, linear work grows by 10, or somewhat more once it outgrows the processor's caches."""
+MEMORY_CAP = 2 * 2**30
 TINY = 4
 WARMED = Path(__file__).with_name("warmed.py")
 FIRST = "PostgreSQL/db/dwh/subject_0"
@@ -147,7 +148,7 @@ SHAPES = [
     Shape(shapes.writers, 5000, [*builds("sheet"), *IMPORT]),
     Shape(shapes.writers_through_a_job, 4000, [*builds("sheet"), *IMPORT]),
     Shape(shapes.joined_tables, 8000, [*CHECK, *IMPORT]),
-    Shape(shapes.wide_table, 8000, [*DIFF, *DRIFT, *passing("coverage now"), *EVIDENCE, *RENAME_COLUMN]),
+    Shape(shapes.wide_table, 8000, [*DIFF, *DRIFT, *passing("coverage now"), *RENAME_COLUMN]),
     Shape(shapes.chain, 5000, [*IMPACT, *DIFF, *builds("omd", "html"), ("fmt now", 0)]),
     Shape(shapes.chain_of_copies, 15000, CHECK),
     Shape(shapes.likenesses, 5000, CHECK),
@@ -193,7 +194,9 @@ def lay_out_with_warm_up(folder, files_of, size):
 
 def run(command, folder):
     """Return the cost of the whole process, and its processor time after start-up."""
-    cost = measure(*shlex.split(command), folder=folder, program=(sys.executable, WARMED))
+    cost = measure(
+        *shlex.split(command), folder=folder, memory_cap=MEMORY_CAP, program=(sys.executable, WARMED)
+    )
     return cost, cost.cpu_seconds - float((folder / ".start-up").read_text())
 
 

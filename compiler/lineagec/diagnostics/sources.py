@@ -59,6 +59,7 @@ class SourceFile:
         self.sql: SqlText | None = None
         self.compiled_from: SourceFile | None = None
         """The file that people edit, if a tool made this text from it."""
+        self._lines: dict[int, str] = {}
 
     @property
     def is_grammar(self) -> bool:
@@ -76,8 +77,12 @@ class SourceFile:
         return line, position - self._line_starts[line - 1] + 1
 
     def line(self, number: int) -> str:
-        starts = self._line_starts
-        return self.text[starts[number - 1] : starts[number] - 1 if number < len(starts) else None]
+        """Each line is cut out once, since a file of one long line may have thousands of findings."""
+        if number not in self._lines:
+            starts = self._line_starts
+            end = starts[number] - 1 if number < len(starts) else None
+            self._lines[number] = self.text[starts[number - 1] : end]
+        return self._lines[number]
 
     @cached_property
     def has_directives(self) -> bool:

@@ -51,13 +51,16 @@ def fold(imported: Imported, namer: Namer) -> Iterator[tuple[Node, FlowDeclarati
             .setdefault(column, {})
         )
 
+    keys: dict[int, Hashable] = {}  # All the edges into a leaf of a job may share one long list of logic.
     for edge in imported.edges:
         job = edge.flow.job
         if not job or edge.target in leaves:
             details = graph.via_details.get(edge, NO_DETAILS) if job else edge.details
             group = _Group(job, edge.external, edge in against_the_rules)
             feeds = feeds_of(group, leaves[edge.target] if job else edge.target, edge.type)
-            if (key := _sameness(details)) not in feeds:
+            if id(details) not in keys:
+                keys[id(details)] = _sameness(details)
+            if (key := keys[id(details)]) not in feeds:
                 feeds[key] = _Feed([], details)
             feeds[key].sources.append(edge.source)
     for column, flow, origin, details in graph.generations:

@@ -72,7 +72,8 @@ class Builder:
         """Types that `like` has settled, though nobody wrote them."""
         self.job_leaves: list[Node] = []
         """Those that `via` has made, and nobody declared."""
-        self._pools: dict[Node, list[Details]] = {}
+        self._pools: dict[Node, dict[int, Details]] = {}
+        """Details are keyed by `id`, since an input may give the same long ones with each edge."""
         self.wide_tables = WideTables()
         self.node_count = 0
         self.awaits_resources = False
@@ -130,11 +131,11 @@ class Builder:
         if not node.details:
             node.details = details
         elif details:
-            self._pools.setdefault(node, []).append(details)
+            self._pools.setdefault(node, {})[id(details)] = details
 
     def merge_pools(self) -> None:
         for node, pool in self._pools.items():
-            node.details = accumulated(node.details, *pool)
+            node.details = accumulated(node.details, *pool.values())
         self._pools.clear()
 
     def add_details(self, node: Node, details: Details) -> None:

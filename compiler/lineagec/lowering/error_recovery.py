@@ -20,6 +20,8 @@ class ErrorRecovery:
         """These may lack children, at any depth."""
         self.failed_flow_targets: set[Node] = set()
         """A flow that failed would have written here."""
+        self.missed_children: set[tuple[Node, int, str]] = set()
+        """The parents of misspelt targets, each with its size and a strategy, so that each is read once."""
         self.untyped: set[Node] = set()
         """The type or the place of these has been reported already."""
         self.unknown_template: set[Resource] = set()

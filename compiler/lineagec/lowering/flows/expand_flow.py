@@ -169,9 +169,13 @@ def _excuse_intended_targets(scope: FlowScope, targets: Sequence[Text]) -> None:
     """A misspelt target leaves the one that was meant unfed or, for a copy, empty."""
     recovery = scope.builder.recovery
     for node, rest in filter(None, map(scope.references.reach, targets)):
-        if rest and node.is_table:
+        attempt = (node, len(node.children), scope.strategy)
+        if not rest or attempt in recovery.missed_children:
+            continue
+        recovery.missed_children.add(attempt)
+        if node.is_table:
             recovery.failed_flow_targets.add(node)
-        elif rest and scope.strategy is Strategy.COPY:
+        elif scope.strategy is Strategy.COPY:
             recovery.incomplete.update(child for child in node.children.values() if not child.children)
 
 
