@@ -22,6 +22,7 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.benchmarks.limits
 	$(BIN)/python -m tests.benchmarks.scaling
 	$(BIN)/python -m tests.benchmarks.members
+	$(BIN)/python -m tests.benchmarks.routines
 	$(BIN)/python -m tests.benchmarks.editor
 
 format: $(VENV)/.installed-dev

@@ -12,7 +12,9 @@ from time import process_time
 from lineagec.cli import main
 
 if __name__ == "__main__":
-    with chdir("tiny"), redirect_stdout(StringIO()), redirect_stderr(StringIO()), suppress(SystemExit):
-        main()
-    Path(".start-up").write_text(str(process_time()))
+    try:
+        with chdir("tiny"), redirect_stdout(StringIO()), redirect_stderr(StringIO()), suppress(SystemExit):
+            main()
+    finally:
+        Path(".start-up").write_text(str(process_time()))
     main()

@@ -63,8 +63,7 @@ def _tables_in(content: Content, dialect: Dialect) -> list[QualifiedName]:
     names: list[QualifiedName] = []
     for part in parts:
         if isinstance(part, ddl.Parsed):
-            tables = part.tree.find_all(exp.Table)
-            names += _names((each for each in tables if not _names_a_cte(each)), dialect)
+            names += _names(_tables_but_ctes(part.tree), dialect)
         elif isinstance(part, tuple) and not isinstance(part, ddl.ColumnDefinition):
             names.append(part)
     return list(dict.fromkeys(names))
@@ -80,6 +79,14 @@ def _names(tables: Iterable[exp.Expr], dialect: Dialect) -> list[QualifiedName]:
         with suppress(UnreadableError):  # It is reported when the statement is run.
             names.append(table_name(table, dialect))
     return names
+
+
+def _tables_but_ctes(tree: exp.Expr) -> list[exp.Table]:
+    """Only a namesake of a CTE is looked up in the queries around it, of which a long UNION has many."""
+    found = list(tree.find_all(exp.Table, exp.CTE))
+    ctes = {each.alias for each in found if isinstance(each, exp.CTE)}
+    tables = (each for each in found if isinstance(each, exp.Table))
+    return [table for table in tables if not (table.name in ctes and _names_a_cte(table))]
 
 
 def _names_a_cte(table: exp.Table) -> bool:
