@@ -72,3 +72,47 @@ def test_a_missing_quote_is_reported_where_it_starts_to_swallow_statements():
     [message] = imported.messages()
     assert message.startswith("1: ")
     assert message.endswith("so the statements after it are left out too")
+
+
+@pytest.mark.parametrize(("name", "edges"), [("revert/a.sql", 1), ("z.DOWN.SQL", 1), ("revert/b.sql", 0)])
+def test_a_file_that_undoes_a_migration_is_skipped(name, edges):
+    undo = "create or replace view v as select 1 as x"
+    built = compile_files({"lineagec.yaml": SETTINGS, "sql/deploy/a.sql": MAKE, f"sql/{name}": undo})
+    assert len(edge_lines(built.graph)) == edges
+
+
+def test_partitions_and_heirs_are_altered_and_dropped_with_their_table():
+    imported = Imported(
+        "postgres",
+        """
+        CREATE TABLE a (x int); CREATE TABLE p PARTITION OF a DEFAULT; CREATE TABLE pp PARTITION OF p DEFAULT;
+        CREATE TABLE q (x int); ALTER TABLE a ATTACH PARTITION q DEFAULT;
+        CREATE TABLE gone PARTITION OF a DEFAULT; ALTER TABLE a DETACH PARTITION gone;
+        CREATE TABLE h (z int) INHERITS (a); CREATE TABLE free () INHERITS (a); ALTER TABLE free NO INHERIT a;
+        ALTER TABLE a ADD n int; ALTER TABLE a RENAME x TO y; CREATE TABLE late PARTITION OF a DEFAULT;
+        CREATE TABLE b (x int); CREATE TABLE bp PARTITION OF b DEFAULT; DROP TABLE b""",
+    )
+    same = dict.fromkeys(("a", "p", "pp", "q", "late"), "y n")
+    assert imported.tables() == same | {"gone": "x", "h": "y z n", "free": "x"}
+    assert imported.messages() == []
+
+
+@pytest.mark.parametrize(
+    ("dialect", "column"),
+    [
+        ("mysql", "int INVISIBLE"),
+        ("oracle", "number INVISIBLE DEFAULT 0"),
+        ("db2", "int IMPLICITLY HIDDEN"),
+        ("tsql", "datetime2 GENERATED ALWAYS AS ROW START HIDDEN NOT NULL"),
+    ],
+)
+def test_an_invisible_column_is_only_read_by_its_name(dialect, column):
+    imported = Imported(
+        dialect,
+        f"CREATE TABLE a (h {column}, x int REFERENCES hidden (x)); CREATE TABLE b (y int)",
+        "INSERT INTO b SELECT * FROM a; INSERT INTO a SELECT y FROM b",
+        "CREATE VIEW v AS SELECT h FROM a",
+    )
+    found = {target.lower(): source.lower() for target, source in imported.sources().items()}
+    assert found == {"b.y": "a.x", "a.x": "b.y", "v.h": "a.h"}
+    assert imported.messages() == []

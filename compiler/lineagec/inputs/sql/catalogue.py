@@ -41,6 +41,8 @@ class Table:
         self.take_declared_columns()
         self.ordered = True
         self.automatic: set[Node] = set()
+        self.invisible: set[Node] = set()
+        """The columns that `*` leaves out."""
         self.computed: list[tuple[ColumnDefinition, Origin]] = []
         """The columns that have a formula, each with the start of its file. Its heirs compute them too."""
         self.defining_query: Relation | None = None
@@ -151,8 +153,8 @@ class Table:
         ]
 
     def appearance(self) -> list[object] | None:
-        """All that a query can learn of it, which the cache compares. None if it is open or has structs."""
-        if not self.complete or self.structs.holds_any():
+        """All that a query can learn of it, which the cache compares. None unless its columns are plain."""
+        if not self.complete or self.structs.holds_any() or self.invisible:
             return None
         columns = self.columns.values()
         path = [node.name for node in self.node.ancestry()]
@@ -197,7 +199,10 @@ class Table:
 
     def relation(self) -> Relation:
         if self.complete:
-            columns = [Column(name, self.structs.value(self.columns[name.key])) for name in self.names()]
+            columns = [
+                Column(name, self.structs.value(node), hidden=node in self.invisible)
+                for name, node in zip(self.names(), self.columns.values(), strict=True)
+            ]
             return Relation(columns, tables=(self.node,))
         unlisted = Unlisted(self.node.name, lambda name: self.structs.value(self.column(name)), (self.node,))
         columns = [Column(name, self.structs.value(self.column(name))) for name in distinct(self.listed)]

@@ -77,6 +77,8 @@ class ColumnChange(NamedTuple):
 class Alteration(NamedTuple):
     name: QualifiedName
     changes: list[ColumnChange]
+    disowns: QualifiedName | None = None
+    """A table that is no longer its partition or its heir."""
 
 
 Change = Drop | Rename | Swap | SchemaChange | Transfer | Alteration
@@ -194,6 +196,10 @@ def _table_change(name: QualifiedName, action: Cursor) -> Change | None:
         return Rename([(name, _new_name(name, action))])
     if action.take("SET SCHEMA"):
         return Rename([(name, (*name[:-2], action.name(), name[-1]))])
+    if action.dialect.among("postgres") and action.take("DETACH PARTITION"):
+        return Alteration(name, [], disowns=action.qualified_name())
+    if action.take("NO INHERIT"):
+        return Alteration(action.qualified_name(), [], disowns=name)
     if action.take("SWAP WITH"):
         return Swap(name, action.qualified_name())
     if words[0] in ("SWITCH", "MOVE") and "TO" in words and (words[0] == "SWITCH" or "TABLE" in words):

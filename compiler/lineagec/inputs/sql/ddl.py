@@ -37,7 +37,7 @@ _ENDS_TYPE = {
     *("AUTO_INCREMENT", "AUTOINCREMENT", "OPTIONS", "ENCODE", "ON", "FOREIGN"),
     *("DISTKEY", "SORTKEY", "ROWGUIDCOL", "SPARSE", "MASKED", "MASKING", "CHARSET"),
     *("FIRST", "AFTER", "FORMAT", "COMPRESS", "CODEC", "MATERIALIZED", "ENABLE"),
-    *("INVISIBLE", "TITLE", "CASESPECIFIC", "USING"),
+    *("INVISIBLE", "IMPLICITLY", "TITLE", "CASESPECIFIC", "USING"),
 }
 _AFTER_QUERY = re.compile(
     r"WITH (?:(?:NO )?DATA|READ ONLY|(?:LOCAL |CASCADED )?CHECK OPTION|NO SCHEMA BINDING) |DISTRIBUTED? \w+ "
@@ -62,6 +62,8 @@ class ColumnDefinition(NamedTuple):
     formula: Parsed | None = None
     automatic: bool = False
     """An INSERT that names no columns passes over it."""
+    invisible: bool = False
+    """So does `*`."""
 
 
 @dataclass
@@ -232,6 +234,10 @@ def read_column(cursor: Cursor) -> ColumnDefinition:
     while cursor:
         if cursor.word() in ("COMMENT", "OPTIONS"):
             column = column._replace(description=_description(cursor) or column.description)
+        elif cursor.take("REFERENCES"):  # The table may have any name.
+            cursor.qualified_name()
+        elif cursor.take_any("INVISIBLE", "HIDDEN"):
+            column = column._replace(invisible=True)
         elif cursor.take("IDENTITY"):
             column = column._replace(automatic=cursor.dialect.among("tsql"))
         elif cursor.take("AS") and cursor.word() not in ("IDENTITY", "ROW"):

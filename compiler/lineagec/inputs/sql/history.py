@@ -40,6 +40,17 @@ class Life:
     """Some statement puts rows into it."""
     readers: list["Life | None"] = field(default_factory=list)
     """What is defined from it. None stands for a statement of another kind."""
+    heirs: list["Life"] = field(default_factory=list)
+    """Its partitions, and the tables that inherit from it. They are altered and dropped with it."""
+
+    def family(self) -> list["Life"]:
+        """Return it and all its heirs that still exist, each once."""
+        found, pending = {}, [self]
+        for life in pending:
+            if life not in found:
+                found[life] = life
+                pending += [each for each in life.heirs if not each.ended_by]
+        return list(found)
 
     @property
     def definition(self) -> Definition | None:
@@ -80,14 +91,18 @@ class History:
                 if content.writes_to:
                     self._mention(content.writes_to, statement).is_written = True
             case Alteration():
-                self._mention(content.name, statement).alterations.append(statement)
+                self._alter(content, statement)
             case Remark():
                 self._mention(content.name, statement)
             case Load():
                 self._mention(content.name, statement).is_written = True
             case Transfer():
                 read.append(self._mention(content.source, statement))
-                self._mention(content.target, statement).is_written = True
+                target = self._mention(content.target, statement)
+                target.is_written = True
+                if content.attaches:
+                    target.heirs.append(read[-1])
+                    reader = target
             case Parsed():
                 for life in self._mention_all(statement.outline.written, statement):
                     life.is_written = True
@@ -188,7 +203,17 @@ class History:
             self._succeed(life, statement)
         life.definitions.append(statement)
         life.is_written |= definition.is_filled
+        for parent in self._mention_all(definition.parents, statement):
+            parent.heirs.append(life)
         return life
+
+    def _alter(self, alteration: Alteration, statement: Statement) -> None:
+        altered = self._mention(alteration.name, statement)
+        if alteration.disowns:
+            gone = self._mention(alteration.disowns, statement)
+            altered.heirs = [each for each in altered.heirs if each is not gone]
+        for life in altered.family():
+            life.alterations.append(statement)
 
     def _succeed(self, life: Life, statement: Statement) -> None:
         life.named_by = statement
@@ -206,7 +231,8 @@ class History:
         match change:
             case Drop():
                 for life in filter(None, [self.last(path(name)) for name in change.names]):
-                    self._drop(life, statement, cascades=change.cascades)
+                    for each in life.family():
+                        self._drop(each, statement, cascades=change.cascades)
             case Rename():
                 for old, new in change.pairs:
                     self._move({self._at(path(old)): path(new)}, statement)

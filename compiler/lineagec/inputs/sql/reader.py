@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from posixpath import basename
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
@@ -42,14 +41,13 @@ from lineagec.inputs.sql.statements import (
     Switch,
     schema_elements,
 )
-from lineagec.inputs.sql.undo_sections import without_undo_sections
+from lineagec.inputs.sql.undoing import is_undo_file, without_undo_sections
 from lineagec.inputs.sql.values import Relation
 from lineagec.inputs.sql.writes import Writer
 from lineagec.inputs.texts import read_text
 from lineagec.model.origin import Origin
 from lineagec.project.input_files import InputFile
 
-_UNDO = re.compile(r"U\d[\d._]*__.*|(?:.*[._])?down\.sql|.*\.(?:undo|rollback)\.(?:.*\.)?sql", re.DOTALL)
 _WRITES = (Remark, Parsed, Transfer, Load, Export, Upload)
 
 
@@ -62,7 +60,8 @@ class SqlOptions(NamedTuple):
 
 def read_sql(given: Sequence[InputFile], options: SqlOptions, sink: Sink) -> None:
     ordered = sorted(given, key=lambda file: _natural_order(file.path))
-    wanted = [file for file in ordered if file.named or not _is_undo(file)]
+    paths = {file.path for file in given}
+    wanted = [file for file in ordered if file.named or not is_undo_file(file, paths)]
     if not wanted:
         raise EmptyInputError("there are only undo migrations, which are read only when they are named")
     files = [_text(file, options.encoding, sink) for file in wanted]
@@ -89,13 +88,6 @@ def _numbered(name: str) -> tuple[object, ...]:
     text = f"v{version[1].replace('_', '.')}\0{name[version.end() :]}" if version else name
     parts = re.split(r"([0-9]{1,30})", re.sub(r"\.(?=[a-z]\w*$)", "\0", text.casefold()))
     return ([int(part) if index % 2 else part for index, part in enumerate(parts)], name)
-
-
-def _is_undo(file: InputFile) -> bool:
-    name = basename(file.path)
-    if name.endswith("_down.sql"):  # Alone, it may be such a name as `drill_down.sql`.
-        return file.beside(name.removesuffix("down.sql") + "up.sql") is not None
-    return bool(_UNDO.fullmatch(name))
 
 
 def _text(file: InputFile, encoding: str | None, sink: Sink) -> SourceFile:

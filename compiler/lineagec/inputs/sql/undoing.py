@@ -1,7 +1,15 @@
-"""Some migration tools keep a migration and its undoing in one file, parted by comments."""
+"""What undoes a migration: a file of its own, or a section that a comment starts."""
 
 import re
+from collections.abc import Container
+from posixpath import basename
 
+from lineagec.project.input_files import InputFile
+
+_UNDO_FILE = re.compile(
+    r"U\d[\d._]*__.*|(?i:(?:.*\.)?down\.sql|.*\.(?:undo|rollback)\.(?:.*\.)?sql)", re.DOTALL
+)
+_SQITCH_REVERT = re.compile(r"(?<![^/])revert/")
 _UP = r"\+goose +up|\+migrate +up|migrate:up|!ups|up(?: migration)?[ \t]*$"
 _DOWN = r"\+goose +down|\+migrate +down|migrate:down|!downs|//\s*@undo|create above / drop below"
 _MARK = re.compile(
@@ -9,6 +17,17 @@ _MARK = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 """As goose, sql-migrate, dbmate, Play, MyBatis, tern and node-pg-migrate write them."""
+
+
+def is_undo_file(file: InputFile, paths: Container[str]) -> bool:
+    """`paths` are those of all the input's files."""
+    name = basename(file.path)
+    deploy = _SQITCH_REVERT.sub("deploy/", file.path)
+    if deploy != file.path and deploy in paths:
+        return True
+    if name.endswith("_down.sql"):  # Alone, it may be such a name as `drill_down.sql`.
+        return file.beside(name.removesuffix("down.sql") + "up.sql") is not None
+    return bool(_UNDO_FILE.fullmatch(name))
 
 
 def without_undo_sections(text: str) -> str:
