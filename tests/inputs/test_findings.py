@@ -154,6 +154,16 @@ def test_an_unreadable_file_costs_only_its_own_lineage(workspace, monkeypatch, f
     assert edge_lines(built.graph) == alone != []
 
 
+@pytest.mark.parametrize("format", ["sheet", "openlineage", "datahub"])
+def test_a_malformed_file_is_an_error_only_if_no_other_can_be_read(format):
+    entry, suffix, text = READABLE[format]
+    files = {"lineagec.yaml": f"inputs: [{{{entry}}}]", f"in/a.{suffix}": '{"cut'}
+    assert compile_files(files).findings[0].is_error
+    built = compile_files({**files, f"in/b.{suffix}": text})
+    assert places(built) == [("unreadable-input", f"in/a.{suffix}", 1)]
+    assert edge_lines(built.graph)
+
+
 def test_variables_fill_the_paths_of_nodes():
     settings = "vars: {host: dev}\nenvironments: {prod: {host: live}}\n"
     settings += SETTINGS.replace("/PostgreSQL/h/d/s", "'/PostgreSQL/${host}/${db}/s'")

@@ -5,7 +5,8 @@ import json
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from lineagec.diagnostics.codes import Code
+from lineagec.diagnostics.codes import Code, Severity
+from lineagec.diagnostics.problems import Problem, Problems
 from lineagec.diagnostics.sources import SourceFile, SourceMap
 from lineagec.errors import UsageError
 from lineagec.inputs.sink import Sink
@@ -14,18 +15,30 @@ from lineagec.project.input_files import InputFile
 _T = TypeVar("_T")
 
 
-def read_each(files: Sequence[InputFile], read: Callable[[InputFile], _T], sink: Sink) -> list[_T]:
+def read_each(files: Sequence[InputFile], read: Callable[[InputFile, Problems], _T], sink: Sink) -> list[_T]:
     """In a project, a file that cannot be read costs only its own lineage, unless it is the whole input."""
-    results = []
+    results, reports = [], []
     for file in files:
         try:
-            results.append(read(file))
+            results.append(read(file, problems := Problems(sink.problems.sources)))
+            reports.append(problems)
         except UsageError as error:
             if sink.importing or len(files) == 1:
                 raise
             start = sink.problems.sources.add(file.path, file.shown_as, "").start
             sink.problems.add(Code.UNREADABLE_INPUT, start, f"this file is left out: {error}")
+    is_partly_read = not sink.importing and not all(each.has_errors() for each in reports)
+    for problems in reports:
+        sink.problems.extend(map(_as_warning, problems) if is_partly_read else problems)
     return results
+
+
+def _as_warning(problem: Problem) -> Problem:
+    if problem.code.severity is not Severity.ERROR:
+        return problem
+    return problem._replace(
+        code=Code.UNREADABLE_INPUT, message=f"lineage is left out here: {problem.message}"
+    )
 
 
 def read_text(

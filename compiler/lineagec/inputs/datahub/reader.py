@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import chain, product
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.wording import listing
@@ -26,9 +26,10 @@ _TYPES = {each.scheme: type_name for type_name, each in CONVENTIONS.items()} | {
 
 
 def read_datahub(files: Sequence[InputFile], sink: Sink) -> None:
-    problems = sink.problems
-    texts = read_each(files, lambda file: read_text(file, problems.sources), sink)
-    entries = [entry for text in texts for entry in read_entries(text, problems)]
+    found = read_each(
+        files, lambda file, problems: read_entries(read_text(file, problems.sources), problems), sink
+    )
+    entries = list(chain(*found))
     importer = _Importer(entries, sink)
     for entry in entries:
         importer.connect_columns(entry)

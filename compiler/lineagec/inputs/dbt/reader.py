@@ -59,7 +59,8 @@ class DbtOptions(NamedTuple):
 
 
 def read_dbt(manifests: Sequence[InputFile], options: DbtOptions, sink: Sink) -> None:
-    readers = [_DbtReader(project, options, sink) for project in read_each(manifests, read_project, sink)]
+    projects = read_each(manifests, lambda file, _: read_project(file), sink)
+    readers = [_DbtReader(project, options, sink) for project in projects]
     sink.connect_later(lambda: "; ".join([reader.connect() for reader in readers]))
 
 

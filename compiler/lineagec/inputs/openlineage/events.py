@@ -92,7 +92,8 @@ def read_events(file: SourceFile, problems: Problems) -> Iterator[tuple[Json, Or
             else:
                 yield value, file.start + offset
     except json.JSONDecodeError as error:
-        problems.add(Code.INVALID_INPUT, file.start + error.pos, f"this is not JSON: {error.msg.lower()}")
+        reason = re.sub(" (?:starting )?at$", "", error.msg.lower())
+        problems.add(Code.INVALID_INPUT, file.start + error.pos, f"this is not JSON: {reason}")
     except (RecursionError, ValueError):
         problems.add(
             Code.INVALID_INPUT, file.start, "this JSON is nested too deeply, or has too long a number"

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.sources import SourceFile
 from lineagec.formats.openlineage import (
     NO_JOB,
     NO_TYPE,
@@ -48,12 +49,17 @@ class _Job:
 
 
 def read_openlineage(given: Sequence[InputFile], sink: Sink) -> None:
-    problems = Problems(sink.problems.sources)  # Another input's errors say nothing of these files.
-    files = list(chain(*read_each(given, lambda file: texts_in(file, problems.sources), sink)))
-    events = [event for file in files for event in read_events(file, problems)]
-    if files and not events and not any(each.code is Code.INVALID_INPUT for each in problems):
-        problems.add(Code.INVALID_INPUT, files[0].start, "there is no event to import")
-    sink.problems.extend(problems)
+    files: list[SourceFile] = []
+
+    def read(file: InputFile, problems: Problems) -> list[tuple[Json, Origin]]:
+        files.extend(texts := texts_in(file, problems.sources))
+        return [event for text in texts for event in read_events(text, problems)]
+
+    earlier = len(sink.problems)  # Another input's errors say nothing of these files.
+    events = list(chain(*read_each(given, read, sink)))
+    own = islice(sink.problems, earlier, None)
+    if files and not events and not any(each.code is Code.INVALID_INPUT for each in own):
+        sink.problems.add(Code.INVALID_INPUT, files[0].start, "there is no event to import")
     importer = _Importer(sink)
     importer.join_symlinks(events)
     for event, origin in events:  # Schemas come first, since they give the columns their order.

@@ -43,8 +43,8 @@ def read_sheet(files: Sequence[InputFile], options: SheetOptions, sink: Sink) ->
     places, problems, option = Places(sink), sink.problems, sink.option
     books = read_each(
         files,
-        lambda file: read_tabs(
-            read_grids(file, named, encoding, problems, option), named, options.attributes, problems, option
+        lambda file, found: read_tabs(
+            read_grids(file, named, encoding, found, option), named, options.attributes, found, option
         ),
         sink,
     )
