@@ -50,6 +50,19 @@ def test_a_moved_column_has_its_new_place_in_a_star_and_in_an_insert(change, ord
     assert imported.messages() == []
 
 
+@pytest.mark.parametrize(
+    ("dialect", "change", "columns"),
+    [
+        ("databricks", "ADD COLUMNS (p int AFTER x, q int FIRST, r int)", "q x p first r"),
+        ("hive", "CHANGE x x bigint COMMENT 'c' AFTER `first` CASCADE", "first x"),
+        ("postgres", "ADD p int, ALTER p TYPE bigint USING first", "x first p"),
+    ],
+)
+def test_only_a_position_moves_a_column(dialect, change, columns):
+    script = f"CREATE TABLE a (x int, first int); ALTER TABLE a {change}; CREATE VIEW v AS SELECT * FROM a"
+    assert Imported(dialect, script).tables()["v"] == columns
+
+
 def test_a_partition_feeds_its_table_and_an_heir_computes_what_its_parent_does():
     imported = Imported(
         "postgres",

@@ -8,7 +8,6 @@ from lineagec.inputs.sql.ddl import (
     ColumnDefinition,
     is_at_constraint,
     read_column,
-    read_column_list,
     read_type,
 )
 from lineagec.inputs.sql.dialects import Name
@@ -229,9 +228,12 @@ def _column_changes(verb: str, action: Cursor) -> list[ColumnChange]:
     action.take_any("IF NOT EXISTS", "IF EXISTS")
     moves, after = _new_position(action)
     if verb == "ADD":
-        added = read_column_list(action) if action.word() == "(" else [read_column(action)]
-        columns = (each for each in added if isinstance(each, ColumnDefinition))
-        return [ColumnChange(None, each, moves, after) for each in columns]
+        if action.word() != "(":
+            return [ColumnChange(None, read_column(action), moves, after)]
+        added = [(_new_position(item), item) for item in action.items(action.bracketed())]
+        return [
+            ColumnChange(None, read_column(item), *at) for at, item in added if not is_at_constraint(item)
+        ]
     if verb == "CHANGE":
         return [ColumnChange(action.name(), read_column(action), moves, after)]
     if verb == "RENAME":
@@ -246,7 +248,11 @@ def _column_changes(verb: str, action: Cursor) -> list[ColumnChange]:
 
 def _new_position(action: Cursor) -> tuple[bool, Name | None]:
     """Return whether the action ends in FIRST or AFTER, and the column that AFTER names."""
-    tail = action.tokens[action.index + 1 :][-2:]
+    if not action.dialect.among("mysql", "clickhouse", "hive", "spark", "databricks", "trino", "athena"):
+        return False, None
+    tail = [each for each in action.tokens[action.index + 1 :] if each.word not in ("CASCADE", "RESTRICT")][
+        -2:
+    ]
     if len(tail) == 2 and tail[0].word == "AFTER":
         return True, Cursor(tail[1:], action.dialect).name()
     return bool(tail) and tail[-1].word == "FIRST", None
