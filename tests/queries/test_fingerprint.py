@@ -156,10 +156,10 @@ def test_stored_fingerprints_still_hold():
         "/Filesystem/dev/a.csv/amount": "095c71068cc9c8e02f2dbbe38f00186b",
         "/Filesystem/dev/a.csv/made": "09baab9528c8de3b53c18bc4bef2aea8",
         "/Filesystem/dev/c.csv/amount": "b0db7c30a0beee66ef74713c994ae7fa",
-        "/MSSQL/dev/d/dbo/exposure/weighted": "cadb87e7a029c173b5317fcda90b83bc",
+        "/MSSQL/dev/d/dbo/exposure/weighted": "d576b6c33ab075e8002da4db6bfc6907",
         "/MSSQL/dev/d/dbo/exposure/other": "547d77fadddcd0e96985254667866ec1",
         "/MSSQL/dev/d/dbo/lost/id": "71f0de91d32ee3606fb4979de1975b59",
-        "/MSSQL/dev/d/dbo/open_loan/amount": "2ae799dafb5af89914807161cc6ec67e",
+        "/MSSQL/dev/d/dbo/open_loan/amount": "c6a3a1bdb5eb00dde27c815024f3a5a8",
     }
     assert {path: found[path] for path in expected} == expected
 

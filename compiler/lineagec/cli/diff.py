@@ -57,7 +57,7 @@ def command(
     if errors and not (head.project.members and head.project.complete):
         raise SystemExit(1)
     earlier = load_base(against, head.project, Options(env, variables))
-    review = Review(earlier, head.build, where, guards_of(head), [*errors, *head.elsewhere])
+    review = Review(earlier, head.build, where, guards_of(head), [*errors, *head.elsewhere], head)
     damaged = {error.location.file for error in (*errors, *filter(damages_graph, review.new_errors))}
     if any(map(review.head.has_edited, damaged)):
         raise SystemExit(1)

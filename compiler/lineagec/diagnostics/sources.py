@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
@@ -29,6 +29,20 @@ class Passage(NamedTuple):
     """Words that are not quoted are in upper case."""
 
 
+class Tie(NamedTuple):
+    """A name by which values pass between pieces of code: a called routine's, or a package's."""
+
+    name: str
+    is_package: bool = False
+
+
+class Surrounding(NamedTuple):
+    """Code that may bear on a statement. Many edges share it, so its tokens are digested once."""
+
+    digest: str
+    passages: Sequence[Passage]
+
+
 class SqlText(Protocol):
     def expression_at(self, origin: Origin) -> Passage | None:
         """Return the whole expression around a place, such as one result of a query."""
@@ -38,8 +52,14 @@ class SqlText(Protocol):
         the expressions that they name by an alias.
         """
 
-    def surroundings_at(self, origin: Origin) -> Sequence[str]:
-        """Return digests of what else may bear on the statement at a place, such as its routine's code."""
+    def surroundings_at(self, origin: Origin) -> Sequence[Surrounding]:
+        """Return what else in the file may bear on the statement at a place, such as its routine's code."""
+
+    def ties_at(self, origin: Origin) -> frozenset[Tie]:
+        """Return the ways in which values from elsewhere reach the code at a place."""
+
+    def tied_code(self) -> Mapping[Tie, Sequence[tuple[Surrounding, Origin | None]]]:
+        """Return the code at the other end of each tie, with its place if it hands on values of its own."""
 
     def statements_at(self, origin: Origin) -> Sequence[Passage]:
         """Return the statement around a place, and then the outermost one, such as its routine."""

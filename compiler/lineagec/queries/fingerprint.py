@@ -68,12 +68,12 @@ class Fingerprints:
             self._identity(node),
             sorted(_digest(self._facts_of_edge(edge)) for edge in self.gaps.edges.into(node)),
             node.generated,
-            self.wording.of_node(node),
+            self.wording.of(node),
             sorted({each.tokens for each in self.gaps.unread_about(node)}),
         ]
 
     def _facts_of_edge(self, edge: Edge) -> object:
-        return [self._identity(edge.source), edge.type in FILTER_TYPES, self.wording.of_edge(edge)]
+        return [self._identity(edge.source), edge.type in FILTER_TYPES, self.wording.of(edge)]
 
     def _path_as_written(self, node: Node) -> str:
         """The name of a leaf that `via` makes depends on the job's other tables, so its column names it."""

@@ -36,6 +36,7 @@ class Base(NamedTuple):
     guards: Sequence[Guards] = ()
     errors: Sequence[Finding] = ()
     references: References | None = None
+    compilation: Compilation | None = None
 
     @property
     def uncompared(self) -> list[str]:
@@ -114,6 +115,7 @@ def _compile(name: str, location: ProjectLocation, options: Options) -> Base:
         guards=guards_of(compilation),
         errors=[each for each in (*compilation.findings, *compilation.elsewhere) if each.is_error],
         references=compilation.lowered.references.reporting_to(Problems()),
+        compilation=compilation,
     )
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lineagec.analysis.diff.downstream import Shortlist
 from lineagec.analysis.diff.phrases import Phrase, Value, joined
 from lineagec.analysis.diff.review import Review
+from lineagec.analysis.diff.rewording import SQL
 from lineagec.analysis.diff.side import Citation, Side
 from lineagec.analysis.short_names import Name, ShortNames
 from lineagec.diagnostics.wording import counted
@@ -184,7 +185,10 @@ def _fold_changed(changes: Iterable[Changed[Edge]]) -> Iterator[tuple[list[Edge]
     alike: dict[tuple[Difference, ...], list[Edge]] = {}
     for _, edge, differences in changes:
         alike.setdefault(tuple(differences), []).append(edge)
-    return ((folded, differences) for differences, edges in alike.items() for folded in _fold(edges))
+    for differences, edges in alike.items():
+        # One edit to a routine's code may bear on every edge through it.
+        is_of_code = differences[0].name == SQL and len({edge.type for edge in edges}) == 1
+        yield from ((folded, differences) for folded in ([edges] if is_of_code else _fold(edges)))
 
 
 def _facts(details: Details) -> list[str]:

@@ -113,4 +113,4 @@ def _change(difference: Difference) -> tuple[str, Sequence[str], Sequence[str]]:
         return f"Attribute {name}", before, after
     if name in ("external", "generated"):
         before, after = (["no"], ["yes"]) if "true" in after else (["yes"], ["no"])
-    return _LABELS.get(name, name.capitalize()), before, after
+    return _LABELS.get(name, name[0].upper() + name[1:]), before, after

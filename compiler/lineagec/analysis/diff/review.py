@@ -8,11 +8,13 @@ from lineagec.analysis.diff.breaking import Acceptance, Break, find_acceptances,
 from lineagec.analysis.diff.downstream import is_report
 from lineagec.analysis.diff.guards import GuardChange, Guards, changed_approvals, changed_guards
 from lineagec.analysis.diff.renames import find_renames
+from lineagec.analysis.diff.rewording import add_rewordings
 from lineagec.analysis.diff.scope import Scope
 from lineagec.analysis.diff.side import Citation, Side
 from lineagec.backends.target import Build
 from lineagec.diagnostics.findings import Finding
 from lineagec.model.graph import Edge, Node
+from lineagec.pipeline import Compilation
 from lineagec.project.settings import DEFAULT_OWNER
 from lineagec.queries.adjacency import DATA_TYPES
 from lineagec.queries.compare import (
@@ -37,14 +39,17 @@ class Review:
         where: Selection = EVERYTHING,
         guards: Sequence[Guards] = (),
         errors: Sequence[Finding] = (),
+        compilation: Compilation | None = None,
     ) -> None:
-        """`guards` and `errors` are the head's."""
+        """`guards`, `errors` and `compilation` are the head's."""
         self.earlier, self.where = earlier, where
         self.project = head.project
         self._guards, self._errors = guards, errors
         self.whole = compare(earlier.build.graph, head.graph)
         nodes, edges, kept = self.whole
         edges.changed.extend(reassigned_logic(earlier.build.graph, head.graph, kept))
+        if earlier.compilation and compilation:
+            add_rewordings(self.whole, earlier.compilation, compilation)
         self._scope = Scope(where, earlier.build.graph, head.graph) if where.conditions else None
         self.exact = self._scope.narrow(self.whole) if self._scope else self.whole
         """The changes that `where` selects, with a renamed node as one removed and one added."""

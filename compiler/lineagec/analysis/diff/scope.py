@@ -1,5 +1,6 @@
 """The part of a diff that `--where` asks for: the changes at or upstream of the selected nodes."""
 
+from lineagec.analysis.diff.rewording import UNREAD
 from lineagec.model.graph import Edge, Graph, Node
 from lineagec.queries.adjacency import DATA_TYPES, Adjacency
 from lineagec.queries.compare import Changes, Comparison
@@ -31,7 +32,10 @@ class Scope:
                 [
                     each
                     for each in nodes.changed
-                    if each.before in self.nodes or each.after in self.nodes or each.before in deciding
+                    if each.before in self.nodes
+                    or each.after in self.nodes
+                    or each.before in deciding
+                    or (each.after in holders and any(one.name == UNREAD for one in each.differences))
                 ],
             ),
             Changes(

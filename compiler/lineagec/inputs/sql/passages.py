@@ -8,16 +8,26 @@ import json
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from hashlib import sha256
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
-from lineagec.diagnostics.sources import Passage, SourceFile
+from lineagec.diagnostics.sources import Passage, SourceFile, Surrounding, Tie
 from lineagec.inputs.sql.dialects import Dialect
 from lineagec.inputs.sql.extents import statements_in
 from lineagec.inputs.sql.routines.syntax.phrases import text_of
 from lineagec.inputs.sql.script import split
-from lineagec.inputs.sql.surroundings import has_variable, is_code, without_writes
+from lineagec.inputs.sql.surroundings import (
+    WORD_OF_CODE,
+    calls_in,
+    has_variable,
+    is_code,
+    name_of,
+    package_in,
+    passes_variables,
+    ties_of,
+    without_writes,
+)
 from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
 from lineagec.model.origin import Origin, offset
 from lineagec.queries.walk import breadth_first
@@ -35,6 +45,10 @@ _CLAUSES = {
 _FUNCTIONS_TOO = {"LEFT", "RIGHT", "IF", "VALUES", "GROUP", "TABLE"}
 _BEFORE_A_NAME = {*".,+-/=<>|", "DISTINCT"}
 _BEFORE_A_QUERY = {"AS", "IS", "MATERIALIZED", "LATERAL", "APPLY", "ALL", ")"}
+_LIMITS = {"TOP", "LIMIT", "OFFSET", "FETCH", "SAMPLE", "TABLESAMPLE"}
+_SET_OPERATORS = {"UNION", "INTERSECT", "EXCEPT", "MINUS"}
+_IN_A_LIMIT = {*"(),.+-*/", "FIRST", "NEXT", "ROW", "ROWS", "ONLY", "PERCENT", "WITH", "TIES", "ALL"}
+_IN_A_LIMIT |= {"SYSTEM", "BERNOULLI", "BLOCK"}
 _OPENERS = {"(": ")", "[": "]", "{": "}", "CASE": "END"}
 
 
@@ -49,7 +63,7 @@ class _Part:
 
     @cached_property
     def names(self) -> set[str]:
-        return set(map(_name, _without_alias(self.tokens)))
+        return set(map(name_of, _without_alias(self.tokens)))
 
     @cached_property
     def alias(self) -> str | None:
@@ -59,7 +73,7 @@ class _Part:
             return None
         token = tokens[0] if tokens[1].word == "=" and tokens[-2].word != "AS" else tokens[-1]
         return (
-            None if token.kind is Kind.MARK or token.text.isdigit() or token.word == "END" else _name(token)
+            None if token.kind is Kind.MARK or token.text.isdigit() or token.word == "END" else name_of(token)
         )
 
 
@@ -69,7 +83,9 @@ class Passages:
     def __init__(self, file: SourceFile, dialect: Dialect) -> None:
         self._file, self._dialect = file, dialect
         self._parts: dict[int, list[_Part]] = {}
-        self._code: dict[int, list[str]] = {}
+        self._code_around = cache(self._find_code)
+        self._row_choosers = cache(self._find_row_choosers)
+        self._ties = cache(lambda index: frozenset(ties_of(self._outermost[index])))
 
     def expression_at(self, origin: Origin) -> Passage | None:
         holding = [part for part in self._parts_around(origin) if _holds(part.tokens, origin)]
@@ -93,27 +109,58 @@ class Passages:
         levels = (self._statements, self._outermost)
         return [self._passage(each[_index_at(each, origin)]) for each in levels if each]
 
-    def surroundings_at(self, origin: Origin) -> list[str]:
-        windows = [part.tokens for part in self._parts_around(origin) if part.clause == "WINDOW"]
-        found = [_digest(windows)] if windows else []
-        if self._outermost:
-            index = _index_at(self._outermost, origin)
-            if index not in self._code:
-                self._code[index] = self._code_around(self._outermost[index])
-            found += self._code[index]
+    def surroundings_at(self, origin: Origin) -> list[Surrounding]:
+        if not self._statements:
+            return []
+        code = self._code_around(_index_at(self._outermost, origin))
+        return [*self._row_choosers(_index_at(self._statements, origin)), *code]
+
+    def ties_at(self, origin: Origin) -> frozenset[Tie]:
+        return self._ties(_index_at(self._outermost, origin)) if self._has_code else frozenset()
+
+    def tied_code(self) -> dict[Tie, list[tuple[Surrounding, Origin | None]]]:
+        found: dict[Tie, list[tuple[Surrounding, Origin | None]]] = {}
+        for index, whole in enumerate(self._outermost):
+            for name in package_in(whole) if all(each.word != "BODY" for each in whole[:6]) else ():
+                found.setdefault(Tie(name, True), []).extend(
+                    (each, None) for each in self._code_around(index)
+                )
+        for call in (call for statement in self._statements for call in calls_in(statement)):
+            place = self._file.start + call[0].start if passes_variables(call) else None
+            [code] = _surrounding([self._passage(call)])
+            found.setdefault(Tie(name_of(call[0])), []).append((code, place))
         return found
 
-    def _code_around(self, whole: list[Token]) -> list[str]:
-        own = [_digest(without_writes(list(statements_in(whole, self._dialect))))] if is_code(whole) else []
+    def _find_row_choosers(self, index: int) -> list[Surrounding]:
+        """Tokens do not tell which conditions read no column, and so give no edge. All are taken."""
+        statement = self._statements[index]
+        parts = self._parts_around(self._file.start + statement[0].start)
+        limits = list(_limits(statement, parts))
+        clauses = {"WHERE", "ON", "HAVING", "QUALIFY", "GROUP", "WINDOW"}
+        clauses |= {"ORDER"} if any(each[0].word in _LIMITS for each in limits) else set()
+        conditions = [self._with_keywords(part) for part in parts if part.clause in clauses]
+        calls = [call for part in parts if part.clause in ("FROM", "JOIN") for call in _calls(part.tokens)]
+        passages = [*conditions, *map(self._passage, [*limits, *calls])]
+        return [each for passage in passages for each in _surrounding([passage])]
+
+    def _find_code(self, index: int) -> list[Surrounding]:
+        whole = self._outermost[index]
+        statements = list(statements_in(whole, self._dialect)) if is_code(whole) else []
+        own = _surrounding(map(self._passage, without_writes(statements)))
         is_in_script = has_variable(whole) and whole[0].word not in ("CREATE", "ALTER")
-        return [*own, self._script_code] if is_in_script else own
+        return [*own, *self._script_code] if is_in_script else own
 
     @cached_property
-    def _script_code(self) -> str:
+    def _script_code(self) -> list[Surrounding]:
         """Outside a routine, the statements of a file share their variables."""
         outside = (each for each in self._outermost if each[0].word not in ("CREATE", "ALTER"))
         statements = (each for whole in outside for each in statements_in(whole, self._dialect))
-        return _digest(without_writes(list(filter(has_variable, statements))))
+        return _surrounding(map(self._passage, without_writes(list(filter(has_variable, statements)))))
+
+    @cached_property
+    def _has_code(self) -> bool:
+        """A diff asks this of every file, and most need not be cut into tokens to tell."""
+        return WORD_OF_CODE.search(self._file.text) is not None and any(map(is_code, self._outermost))
 
     @cached_property
     def _outermost(self) -> list[list[Token]]:
@@ -160,13 +207,42 @@ def _index_at(statements: Sequence[Sequence[Token]], origin: Origin) -> int:
     return max(0, bisect_right(statements, offset(origin), key=lambda tokens: tokens[0].start) - 1)
 
 
-def _digest(stretches: Iterable[Sequence[Token]]) -> str:
-    words = [word for tokens in stretches for word in _words(tokens)]
-    return sha256(json.dumps(words).encode()).hexdigest()
+def _surrounding(passages: Iterable[Passage]) -> list[Surrounding]:
+    """Return none if there is no passage."""
+    every = list(passages)
+    words = [word for passage in every for word in passage.tokens]
+    return [Surrounding(sha256(json.dumps(words).encode()).hexdigest(), every)] if every else []
 
 
-def _name(token: Token) -> str:
-    return token.text.strip('"`[]').casefold()
+def _limits(statement: Sequence[Token], parts: Sequence[_Part]) -> Iterator[Sequence[Token]]:
+    """Yield DISTINCT, LIMIT, UNION and the like, each with its operands. An expression covers its own."""
+    nested = {
+        token.start
+        for part in parts
+        for start, end in (_groups(part.tokens) if part.clause in _EXPRESSIONS else ())
+        for token in part.tokens[start + 1 : end]
+    }
+    for index, (before, token) in enumerate(pairwise(statement), 1):
+        if token.start in nested or before.word in (".", "*"):
+            continue
+        if token.word in _LIMITS:
+            yield [token, *takewhile(_is_in_limit, statement[index + 1 :])]
+        elif token.word in _SET_OPERATORS:
+            yield [token, *(each for each in statement[index + 1 : index + 2] if each.word == "ALL")]
+        elif (before.word, token.word) == ("SELECT", "DISTINCT"):
+            yield [token]
+
+
+def _calls(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
+    """Yield each table function with its arguments. Brackets after WITH hold hints."""
+    for start, end in _groups(tokens):
+        is_named = start > 0 and tokens[start - 1].word not in {*_BEFORE_A_QUERY, "WITH"}
+        if tokens[start].word == "(" and is_named:
+            yield tokens[start - 1 : end]
+
+
+def _is_in_limit(token: Token) -> bool:
+    return token.word in _IN_A_LIMIT or token.text[0] in "0123456789@"
 
 
 def _holds(tokens: Sequence[Token], origin: Origin) -> bool:
