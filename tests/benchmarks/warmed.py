@@ -5,7 +5,7 @@ end goes into the file `.start-up`.
 """
 
 from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
-from io import StringIO
+from os import devnull
 from pathlib import Path
 from time import process_time
 
@@ -13,7 +13,13 @@ from lineagec.cli import main
 
 if __name__ == "__main__":
     try:
-        with chdir("tiny"), redirect_stdout(StringIO()), redirect_stderr(StringIO()), suppress(SystemExit):
+        with (
+            Path(devnull).open("w") as nowhere,
+            redirect_stdout(nowhere),
+            redirect_stderr(nowhere),
+            chdir("tiny"),
+            suppress(SystemExit),
+        ):
             main()
     finally:
         Path(".start-up").write_text(str(process_time()))
