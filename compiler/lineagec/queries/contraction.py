@@ -5,9 +5,9 @@ from functools import cache
 from typing import NamedTuple
 
 from lineagec.model.graph import Edge, Graph, Node
-from lineagec.model.template import Role
+from lineagec.model.template import DIRECT_TYPES, Role
 from lineagec.queries.adjacency import Adjacency
-from lineagec.queries.logic import Logic
+from lineagec.queries.logic import Logic, logic_in
 from lineagec.queries.traces import Step, Trace, Tracer
 from lineagec.queries.walk import breadth_first
 
@@ -87,7 +87,7 @@ class _Contraction:
         self._adjacency = Adjacency(graph.edges)
         self._jobs = Jobs()
         self._logic = Logic(graph)
-        self._left_out = passes_through
+        self._left_out, self._first_edges = passes_through, first_edges
         self._is_passed = cache(self._is_job_or_left_out)
         self._tracer = Tracer(self._adjacency, self._logic, self._is_passed, first_edges=first_edges)
 
@@ -112,8 +112,18 @@ class _Contraction:
         """Return True if the node is left out and is no job, so that the last job may lie behind it."""
         return self._left_out is not None and self._is_passed(node) and self._jobs.of(node) is None
 
+    def _is_plain(self, edge: Edge) -> bool:
+        """Return True if the edge says nothing, and carries a value straight from a source."""
+        return not edge.details and edge.type in DIRECT_TYPES and not self._is_passed(edge.source)
+
     def _columns(self, target: Node) -> Iterator[tuple[Node | None, ColumnLineage]]:
         """Yield the lineage of the target once for each job that is the last on some route to it."""
+        edges = self._adjacency.into(target)
+        if not target.generated and not logic_in(target.details) and all(map(self._is_plain, edges)):
+            sources = list(dict.fromkeys(edge.source for edge in edges))  # Most columns need no walk.
+            first_edges = list(edges) if self._first_edges else []
+            yield None, ColumnLineage(target, sources, [], [], [Feed(sources, [])], first_edges)
+            return
         last_steps: dict[Node | None, list[Step]] = {None: []} if target.generated else {}
         after_jobs: list[Step] = []
         for edge, filtering in self._tracer.walk_back(self._tracer.steps_into(target), self._is_skipped):

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from functools import cache, partial
 from itertools import filterfalse, islice
+from operator import itemgetter
 from uuid import NAMESPACE_URL, uuid5
 
 from lineagec.backends.openlineage.facets import (
@@ -21,6 +22,7 @@ from lineagec.model.graph import Node
 
 _SCHEMA = "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/"
 _STATES = ("START", "COMPLETE")
+_name_of = itemgetter("namespace", "name")
 
 
 class Events:
@@ -50,17 +52,17 @@ class Events:
     def _fits(self, run: Job) -> bool:
         """The text is ASCII, every id has one length, and the last state has the longest name."""
         most = self._consumer.most_bytes
-        return not most or len(self._run_text(_STATES[-1], str(NAMESPACE_URL), self._content(run))) <= most
+        return not most or len(self._run_texts(str(NAMESPACE_URL), self._content(run))[-1]) <= most
 
-    def _of_run(self, job: Job) -> Iterator[str]:
+    def _of_run(self, job: Job) -> list[str]:
         content = self._content(job)
-        run_id = _stable_id([self._name(job), _lineage(content)])
-        return (self._run_text(state, run_id, content) for state in _STATES)
+        return self._run_texts(_stable_id([self._name(job), _lineage(content)]), content)
 
-    def _run_text(self, state: str, run_id: str, content: Json) -> str:
-        return self._text(
-            "RunEvent", eventType=state, run={"runId": run_id, "facets": run_facets()}, **content
-        )
+    def _run_texts(self, run_id: str, content: Json) -> list[str]:
+        """The states differ in one word, so the content is serialised once and joined to each envelope."""
+        run, members = {"runId": run_id, "facets": run_facets()}, json.dumps(content).removeprefix("{")
+        envelopes = (self._text("RunEvent", eventType=state, run=run) for state in _STATES)
+        return [envelope.removesuffix("}\n") + f", {members}\n" for envelope in envelopes]
 
     def _content(self, job: Job) -> Json:
         return {
@@ -83,15 +85,21 @@ class Events:
         return f"{json.dumps(event | content)}\n"
 
 
-def _lineage(content: Json) -> list[str]:
+def _lineage(content: Json) -> object:
     """Return what a run's id depends on: its datasets, edges and logic, in any order."""
-    facts: list[object] = [(each["namespace"], each["name"]) for each in content["inputs"]]
+    outputs = []
     for output in content["outputs"]:
-        facts.append(table := ("output", output["namespace"], output["name"]))
-        for name, column in output["facets"].get("columnLineage", {}).get("fields", {}).items():
-            facts.append((table, name, sorted(column.get("transformationDescription", "").splitlines())))
-            facts += ((table, name, each) for each in column["inputFields"])
-    return sorted(map(ascii, facts))
+        fields = output["facets"].get("columnLineage", {}).get("fields", {})
+        outputs.append((_name_of(output), sorted(_facts_of(*each) for each in fields.items())))
+    return sorted(map(_name_of, content["inputs"])), sorted(outputs)
+
+
+def _facts_of(name: str, column: Json) -> tuple[str, list[str], list[tuple[str, ...]]]:
+    inputs = [
+        (*_name_of(each), each["field"], *(word for how in each["transformations"] for word in how.values()))
+        for each in column["inputFields"]
+    ]
+    return name, sorted(column.get("transformationDescription", "").splitlines()), sorted(inputs)
 
 
 def _stable_id(value: object) -> str:
