@@ -45,6 +45,20 @@ def test_a_file_that_the_change_makes_unreadable_is_not_diffed_as_removed(teams,
     assert (result.exit_code, result.stdout) == (1, "")
 
 
+@pytest.mark.parametrize("gate", [("change", "--where", "CDE"), ("breaking",)])
+def test_a_gate_does_not_pass_while_an_old_error_hides_what_may_be_hit(teams, gate):
+    marked = "annotate: {a: {attributes: {CDE: x}}}"
+    teams.write({"teams/apart/n.lineage.yaml": marked} | with_added("teams/risk/m.lineage", "t ->"))
+    teams.write({"teams/core/n.lineage": "resource Filesystem { h/n.csv (x, y) }"})
+    commit_all(teams.root)
+    arguments = ("diff", "teams/core", "--against", "main", "--fail-on", *gate)
+    assert teams.run(*arguments).exit_code == 0
+
+    result = teams.write({"teams/core/n.lineage": "resource Filesystem { h/n.csv (x) }"}).run(*arguments)
+    assert result.exit_code == 2
+    assert "cannot judge this change while there are errors in `teams/risk/m.lineage`" in result.output
+
+
 def test_a_commit_is_compiled_with_its_own_workspace(teams):
     commit_all(teams.root)
     (teams.root / "lineagec.yaml").unlink()

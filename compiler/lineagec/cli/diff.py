@@ -70,6 +70,9 @@ def command(
             f"--fail-on cannot judge this change, since {listing(earlier.uncompared)} was not compared"
         )
     fails = fail_on and review.fails(fail_on)
+    if fail_on and not fails and head.lacks_others and review.may_hit_unseen(fail_on):
+        files = sorted({each.location.file for each in filter(damages_graph, head.elsewhere)})
+        raise UsageError(f"--fail-on cannot judge this change while there are errors in {listing(files)}")
     if fails and format_name == "text":
         echo(f"This change does not pass `--fail-on {fail_on}`.")
     if errors or fails:

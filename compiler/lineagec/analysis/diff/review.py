@@ -69,6 +69,10 @@ class Review:
             return True
         return bool(self.breaks if gate == "breaking" else self.guard_changes or not self.exact.is_empty)
 
+    def may_hit_unseen(self, gate: str) -> bool:
+        """Return True if the change could fail the gate by way of lineage that did not compile."""
+        return bool(self.whole.nodes.removed) if gate == "breaking" else not self.whole.is_empty
+
     @cached_property
     def breaks(self) -> Sequence[Break]:
         """Those that are accepted are left out."""
