@@ -1,7 +1,7 @@
-import shlex
+import json
 
 from tests.support.ci import installs, run_script
-from tests.support.git import commit_all
+from tests.support.git import commit_all, git
 from tests.support.workspace import REPOSITORY
 
 
@@ -9,9 +9,11 @@ from tests.support.workspace import REPOSITORY
 def test_the_hook_passes_a_good_project_and_fails_a_bad_one(workspace, tmp_path):
     def try_hook():
         commit_all(workspace.root)
-        script = f"pre-commit try-repo {shlex.quote(str(REPOSITORY))} lineagec-check"
-        return run_script(script, workspace.root, {"PRE_COMMIT_HOME": str(tmp_path / "cache")})
+        return run_script("pre-commit run", workspace.root, {"PRE_COMMIT_HOME": str(tmp_path / "cache")})
 
+    revision = git("rev-parse", "HEAD", cwd=REPOSITORY)
+    hooks = {"repo": str(REPOSITORY), "rev": revision, "hooks": [{"id": "lineagec-check"}]}
+    workspace.write({".pre-commit-config.yaml": json.dumps({"repos": [hooks]})})
     workspace.write({"t.sql": "create table t (x int)"}).run("init", "--dialect", "postgres")
     good = try_hook()
     assert good.returncode == 0, good.stdout

@@ -105,8 +105,14 @@ def test_a_random_export_survives(seed, syntax, workspace):
     assert meaning(built_tables(workspace, "out")) == meaning(tables)
 
 
+def example_projects():
+    """A workspace has a connection for each member, so its members stand in its place."""
+    for example in sorted((REPOSITORY / "examples").glob("*/")):
+        yield from [each.parent for each in sorted(example.glob("*/**/lineagec.yaml"))] or [example]
+
+
 @both_syntaxes
-@pytest.mark.parametrize("example", sorted((REPOSITORY / "examples").glob("*/")), ids=lambda path: path.name)
+@pytest.mark.parametrize("example", list(example_projects()), ids=lambda path: path.name)
 def test_every_example_survives(example, syntax, workspace):
     tables = built_tables(workspace, example, "first")
 
