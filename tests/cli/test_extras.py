@@ -1,3 +1,4 @@
+import subprocess
 import sys
 
 import pytest
@@ -19,3 +20,16 @@ def test_a_missing_extra_names_the_install_command(workspace, monkeypatch, modul
     result = workspace.write({"in.sql": "", "in.xlsx": b"PK\x03\x04"}).run(*command.split())
     assert result.exit_code == 2
     assert f"pip install 'lineagec[{extra}]'" in result.stderr
+
+
+def test_every_command_loads_with_no_extra():
+    program = """
+import sys
+sys.modules.update(dict.fromkeys("sqlglot platformdirs python_calamine sqlalchemy httpx pygls".split()))
+from lineagec.cli import cli
+for arguments in (["--help"], ["import", "--help"]):
+    cli(arguments, standalone_mode=False)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stderr == ""
+    assert "drift" in done.stdout

@@ -14,7 +14,6 @@ from lineagec.formats.sql_names import NAME, WRITTEN_TABLE, names_in
 from lineagec.importing.imported import Imported
 from lineagec.inputs.sink import Input, Sink
 from lineagec.inputs.sql.dialects import dialect_named
-from lineagec.inputs.sql.script import split
 from lineagec.model.details import Field
 from lineagec.model.graph import Graph, Node
 from lineagec.model.origin import Origin
@@ -181,6 +180,8 @@ class Evidence:
         if self.format != "sql" or not self.dialect:
             return file.start, file.text
         if file.start not in statements:
+            from lineagec.inputs.sql.script import split  # It needs the extra `sql`.
+
             statements[file.start] = [0, *(tokens[0].start for tokens in split(file.text, self.dialect))]
         starts = statements[file.start]
         after = bisect_right(starts, problem.origin - file.start)
