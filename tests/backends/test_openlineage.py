@@ -183,6 +183,15 @@ def test_mistakes_stop_the_build(workspace, files, words):
     assert words in result.output
 
 
+def test_a_table_that_lost_its_flow_to_an_error_is_not_also_said_to_be_left_out(workspace):
+    workspace.write(
+        {"p.lineage": FLOW.replace("-> ", "-> -> "), "lineagec.yaml": "openlineage: {events: run}"}
+    )
+    output = workspace.run("build", "--target", "openlineage").output
+    assert "error[syntax]" in output
+    assert "not-exported" not in output
+
+
 def test_what_is_left_out_is_counted(workspace):
     more = """
         resource Pentaho {

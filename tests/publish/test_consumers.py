@@ -88,6 +88,14 @@ def test_a_project_that_chose_nothing_is_warned(
     assert ("Set `openlineage.consumer`" in result.stderr) is warns
 
 
+def test_a_build_for_a_consumer_is_not_sent_once_the_setting_is_gone(serve, publish, events, workspace):
+    server = serve("datahub")
+    events("consumer: datahub")
+    workspace.write({"lineagec.yaml": "connection: c"})
+    assert "was not built for a project with no" in publish("openlineage", exits=2)
+    assert server.seen == []
+
+
 @pytest.mark.parametrize("before", ["", "events: run", "consumer: marquez"])
 def test_a_build_for_another_consumer_is_not_sent(serve, publish, events, workspace, before):
     server = serve("datahub")

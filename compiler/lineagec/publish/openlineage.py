@@ -101,8 +101,9 @@ class OpenLineage(Client):
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         events = []
         for file in self.built_files("openlineage", "*.json"):
-            if self._consumer.name and not file.name.endswith(self._consumer.file_suffix):
-                raise UsageError(f"{file.parent} was not built for {self._consumer.title}: {_REBUILD}")
+            if "".join(file.suffixes) != self._consumer.file_suffix:
+                meant = self._consumer.title or "a project with no `openlineage.consumer`"
+                raise UsageError(f"{file.parent} was not built for {meant}: {_REBUILD}")
             if "eventTime" not in (event := _object_in(file.read_bytes())):
                 raise UsageError(f"{file} is no event: {_REBUILD}")
             if event["eventTime"] == NO_TIME and "time" not in self.publication.openlineage:

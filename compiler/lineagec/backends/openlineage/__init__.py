@@ -30,7 +30,8 @@ def check(build: Build, problems: Problems) -> None:
     _count_losses(build.graph, left_out)
     if settings.consumer.one_job_a_pair:
         _count_replaced(planned, settings.consumer, left_out)
-    for table in planned.datasets.keys() - planned.in_jobs() if settings.runs else ():
+    # After an error, a table may have lost its flows to that error.
+    for table in planned.datasets.keys() - planned.in_jobs() if settings.runs and build.whole else ():
         left_out.add("dataset", "a run event holds only what its job reads or writes", table.origin)
     left_out.report(problems)
 
