@@ -133,3 +133,28 @@ def test_an_unknown_reference_gets_a_hint(workspace, impact):
     result = workspace.run("impact", "R/a/statu")
     assert result.exit_code == 2
     assert "did you mean `status`?" in result.stderr
+
+
+def test_the_end_of_a_path_is_enough_if_one_node_has_it(impact):
+    assert impact("a/status").startswith("/R/a/status\n")
+    assert impact("a/status") == impact("status") == impact("/R/a/status")
+
+
+@pytest.mark.parametrize(
+    ("reference", "words"),
+    [
+        ("id", "`id` could be `/R/a/id`, `/R/b/id` or `/R/c/id`"),
+        ("/a/status", "there is no resource `a`"),
+        ("b/status", "there is no resource or alias `b`"),
+        ('a/"', "is not a path"),
+    ],
+)
+def test_an_ending_is_never_guessed(workspace, reference, words):
+    result = workspace.write({"a.lineage": SOURCE}).run("impact", reference)
+    assert result.exit_code == 2
+    assert words in result.stderr
+
+
+def test_an_alias_is_not_taken_for_the_table_of_that_name(workspace):
+    workspace.write({"a.lineage": SOURCE, "b.lineage.yaml": "aliases: {a: /R/b}"})
+    assert "there is no `status` in `/R/b`" in workspace.run("impact", "a/status").stderr

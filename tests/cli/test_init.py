@@ -57,7 +57,7 @@ def test_dbts_models_ignored_files_and_others_code_are_no_sql(repository):
     result = repository.run("init", "p", "--dialect", "tsql", "--into", "/MSSQL/h/d/s")
     assert inputs() == [
         {"sql": ["../db", "../etl/load", "../*.ddl"], "dialect": "tsql", "into": "/MSSQL/h/d/s"},
-        {"dbt": "../etl/dbt/target/manifest.json"},
+        {"dbt": "../etl/dbt/target/manifest.json", "base": "../etl/dbt/target-base/manifest.json"},
     ]
     assert "`dbt docs generate` first, which writes etl/dbt/target/manifest.json" in result.stdout
 
@@ -67,7 +67,7 @@ def test_options_name_the_inputs(repository, path):
     repository.write({"dbt/dbt_project.yml": "", "dbt/target/manifest.json": ""}).run(
         "init", "p", "--dbt", path
     )
-    assert inputs() == [{"dbt": "../dbt/target/manifest.json"}]
+    assert inputs() == [{"dbt": "../dbt/target/manifest.json", "base": "../dbt/target-base/manifest.json"}]
 
 
 def test_a_pipeline_is_said_to_need_a_step_for_dbt(repository):

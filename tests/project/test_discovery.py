@@ -70,7 +70,8 @@ def test_a_path_inside_a_project_loads_all_of_it_and_reports_on_itself(workspace
 @pytest.mark.parametrize(
     ("files", "paths", "words"),
     [
-        ([], [], "there are no sources"),
+        ([], [], "there are no sources.*`lineagec init`"),
+        (["data/lineage/lineagec.yaml"], [], "There is a project in `data/lineage`: run the command in"),
         ([], ["nowhere"], "no file or folder nowhere"),
         (["lineagec.yaml", "a.lineage", "notes.yaml"], ["notes.yaml"], "not a source of its project"),
         (["a/lineagec.yaml", "b/lineagec.yaml"], ["a", "b"], "not in one project"),

@@ -5,7 +5,7 @@ import os
 import click
 
 from lineagec.analysis.impact import format_csv, format_dot, format_json, format_mermaid, format_tree, trace
-from lineagec.analysis.select import find_node
+from lineagec.analysis.select import find_node_or_ending
 from lineagec.cli import options
 from lineagec.cli.output import compile_for_reading, echo, exit_on_errors
 from lineagec.queries.select import Selection
@@ -43,8 +43,9 @@ def command(
 ) -> None:
     """Show what a column or a table feeds, or is fed by.
 
-    REF is a path or an alias, and stands for everything under it. PATH is the project; the default is this
-    folder. With REF, --where keeps the routes that reach a selected node. Without, they start at those nodes.
+    REF is a path, the end of one such as orders/total, or an alias. It stands for everything under it. PATH
+    is the project; the default is this folder. With REF, --where keeps the routes that reach a selected node.
+    Without, they start at those nodes.
     """
     if where.conditions and path is None and reference and os.path.exists(reference):  # noqa: PTH110
         reference, path = None, reference
@@ -52,7 +53,7 @@ def command(
         raise click.UsageError("Give REF or --where.")
     compilation = compile_for_reading(path or ".", env, variables, at)
     where.require_match(compilation.graph)
-    start = None if reference is None else find_node(compilation, reference)
+    start = None if reference is None else find_node_or_ending(compilation, reference)
     impact = trace(compilation, start, where, upstream=upstream, depth=depth, filters=not no_filters)
     echo(_FORMATS[format_name](impact))
     exit_on_errors(compilation, of_any_member=True)

@@ -13,6 +13,7 @@ from lineagec.errors import UsageError
 from lineagec.inputs.sql.dialects import DIALECTS, required_dialect
 from lineagec.project.settings import SETTINGS_FILE
 from lineagec.scaffold.inputs import (
+    BASE_TARGET,
     Material,
     find_material,
     inputs_setting,
@@ -94,7 +95,10 @@ def command(
     for sentence in missing_manifests(folder, material) if inputs else ():
         echo(printable(sentence))
     if ci and inputs and material.manifests:
-        echo("The pipeline does not run dbt: add a step with `dbt docs generate` before lineagec's.")
+        echo(
+            "The pipeline does not run dbt. Before lineagec's step, run `dbt docs generate` twice: "
+            f"on the pull request, and on its base branch into the folder {BASE_TARGET}."
+        )
     arguments = [str(folder)] if folder != Path() else []
     echo(printable(f"Next: {shlex.join(['lineagec', 'view' if inputs else 'build', *arguments])}"))
 

@@ -3,7 +3,7 @@
 import click
 
 from lineagec.analysis.outline import node_outline
-from lineagec.analysis.select import find_node
+from lineagec.analysis.select import find_node_or_ending
 from lineagec.cli import options
 from lineagec.cli.output import compile_for_reading, echo, echo_lines, exit_on_errors
 from lineagec.diagnostics.wording import printable
@@ -32,11 +32,11 @@ def command(
 ) -> None:
     """Show the nodes with their types, inferred and made ones too.
 
-    REF is a path or an alias to start from.
+    REF is the node to start from: a path, the end of one, or an alias.
     """
     compilation = compile_for_reading(project, env, variables, at)
     where.require_match(compilation.graph)
-    tops = [find_node(compilation, reference)] if reference else compilation.graph.roots
+    tops = [find_node_or_ending(compilation, reference)] if reference else compilation.graph.roots
     lines = list(node_outline(tops, find, where, sort=sort, with_path=bool(reference)))
     echo_lines(lines)
     if find is not None and not lines:

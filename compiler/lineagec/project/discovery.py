@@ -103,9 +103,15 @@ def require_sources(location: ProjectLocation, sources: Sequence[str], skipped: 
     if not sources:
         where = ", ".join(location.tree.shown_as(path) for path in location.paths)
         unread = f" Not read: {listing(list(map(location.tree.shown_as, skipped)))}." if skipped else ""
-        raise UsageError(
-            f"there are no sources ({_SOURCE_NAMES}) in {where}.{unread} `lineagec init` starts a project."
-        )
+        raise UsageError(f"there are no sources ({_SOURCE_NAMES}) in {where}.{unread} {_way_on(location)}")
+
+
+def _way_on(location: ProjectLocation) -> str:
+    """People run commands at a repository's root, while the project is a folder of it."""
+    settings = (path for path in location.tree.files() if basename(path) == SETTINGS_FILE)
+    if below := sorted(location.tree.shown_as(folder) for folder in map(dirname, settings) if folder):
+        return f"There is a project in {listing(below)}: run the command in that folder."
+    return "`lineagec init` starts a project."
 
 
 def path_pattern(text: str) -> re.Pattern[str]:

@@ -16,6 +16,8 @@ from lineagec.project.location import relative_to
 from lineagec.project.templates import Templates
 from lineagec.project.tree import DiskTree
 
+BASE_TARGET = "target-base"
+
 _OTHERS_CODE = {"node_modules", "site-packages", "dbt_packages", "dbt_modules"}
 _TEST_FOLDERS = {"test", "tests", "testdata", "fixtures"}
 _USUAL_SCHEMAS = {"postgres": "public", "redshift": "public", "snowflake": "PUBLIC", "tsql": "dbo"}
@@ -84,10 +86,17 @@ def usual_home(project: Path, dialect_name: str) -> str:
 
 def inputs_setting(material: Material, dialect: str, into: str) -> str:
     """Return the key `inputs`, as YAML."""
-    entries: list[dict[str, object]] = [{"dbt": each} for each in material.manifests]
+    entries: list[dict[str, object]] = [{"dbt": each, "base": _base_of(each)} for each in material.manifests]
     if sql := list(material.sql):
         entries.insert(0, {"sql": sql if sql[1:] else sql[0], "dialect": dialect, "into": into})
     return yaml.safe_dump({"inputs": entries}, sort_keys=False, allow_unicode=True)
+
+
+def _base_of(manifest: str) -> str:
+    """`diff` takes `base` from the base commit's settings, so it has to be there from the start."""
+    path = PurePosixPath(manifest)
+    home = path.parent.parent if path.parent.name == "target" else path.parent
+    return str(home / BASE_TARGET / path.name)
 
 
 def missing_manifests(project: Path, material: Material) -> Iterator[str]:

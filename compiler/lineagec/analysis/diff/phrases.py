@@ -123,8 +123,9 @@ def totals(review: Review) -> str:
 def uncompared(review: Review) -> list[Phrase]:
     """These go first, since "no changes" would otherwise mislead."""
     reason = (
-        " was not compared: git ignores its files or a submodule holds them, "
-        "and the base's settings give no `base` that exists."
+        " was not compared: its files are not in the base commit, since git ignores them or a submodule "
+        "holds them. Put their earlier version where the input's `base` points. "
+        "That key counts only once it is in the base commit's lineagec.yaml."
     )
     return [["The input ", Name(name), reason] for name in review.earlier.uncompared]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lineagec.analysis.evidence.revision import Revision, revision_of
 from lineagec.analysis.evidence.trail import Gap, Trail, Trails
-from lineagec.analysis.select import find_node
+from lineagec.analysis.select import find_node_or_ending
 from lineagec.diagnostics.sources import FileLine
 from lineagec.diagnostics.wording import listing
 from lineagec.errors import UsageError
@@ -58,7 +58,7 @@ def gather(
     """Take the columns at or under the references, or else all columns, that `where` selects."""
     graph, project = compilation.graph, compilation.project
     where.require_match(graph)
-    starts = [find_node(compilation, each) for each in references]
+    starts = [find_node_or_ending(compilation, each) for each in references]
     nodes = dict.fromkeys(node for start in starts for node in start.walk()) if starts else graph.nodes()
     if not (columns := elements(nodes, where)):
         under = f" at or under {listing(references, 'or')}" if references else ""
