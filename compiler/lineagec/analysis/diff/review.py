@@ -16,7 +16,7 @@ from lineagec.diagnostics.findings import Finding
 from lineagec.model.graph import Edge, Node
 from lineagec.pipeline import Compilation
 from lineagec.project.settings import DEFAULT_OWNER
-from lineagec.queries.adjacency import DATA_TYPES
+from lineagec.queries.adjacency import DATA_TYPES, Vertex
 from lineagec.queries.compare import (
     Changed,
     Changes,
@@ -140,9 +140,9 @@ class Review:
     def impact(self) -> Sequence[Node]:
         """The head's nodes that are downstream of a removal, a change or a new source, reports first."""
         nodes, edges, kept = self.exact
-        cut = [edge.target for edge in edges.removed if edge.type in DATA_TYPES]
+        cut: list[Vertex] = [edge.target for edge in edges.removed if edge.type in DATA_TYPES]
         cut += [reader for node in nodes.removed if node.leaf for reader in self.base.downstream.after(node)]
-        altered = [each.after.target for each in edges.changed if each.after.type in DATA_TYPES]
+        altered: list[Vertex] = [each.after.target for each in edges.changed if each.after.type in DATA_TYPES]
         altered += [reader for each in nodes.changed for reader in self.head.downstream.after(each.after)]
         altered += [edge.target for edge in edges.added if self.feeds_old_node(edge)]
         survivors = [kept[node] for node in self.base.downstream.walk(cut) if node in kept]
