@@ -163,6 +163,24 @@ def forbid_rules(size):
     return _pairs(size, settings={"policies": {"forbid": rules}})
 
 
+def broken_forbid_rules(size):
+    """One table feeds all the others, and a rule for each of them forbids that."""
+    rules = [{"from": "s/t0", "to": f"s/t{n}"} for n in range(1, size)]
+    flows = [flow("t0", f"t{n}") for n in range(1, size)]
+    return project(numbered(size), flows, settings={"policies": {"forbid": rules}})
+
+
+def selecting_rules(size):
+    """Each table is a product of its own, which a `require` rule and a `forbid` rule select by `where`."""
+    tables = {f"t{n}": {"columns": COLUMNS, "attributes": {"Product": f"p{n}"}} for n in range(size)}
+    policies = {
+        "require": [{"attribute": "Product", "where": {"Product": f"p{n}"}} for n in range(size)],
+        "forbid": [{"where": {"Product": f"p{n}"}, "to": f"s/t{n - 1}"} for n in range(1, size)],
+    }
+    flows = [flow(f"t{n}", f"t{n + 1}") for n in range(0, size - 1, 2)]
+    return project(tables, flows, settings={"policies": policies})
+
+
 def require_rules(size):
     rules = [{"attribute": "Owner", "under": f"s/t{n}"} for n in range(size)]
     return _pairs(size, settings={"policies": {"require": rules}})

@@ -42,7 +42,8 @@ class Approvals:
         if not self._whole:  # The check fails anyway, and lineage that an error lost would look changed.
             return
         name = policy.written["attribute"]
-        if not (columns := elements(self._lowered.graph.nodes(), policy.where)):
+        selected = (node for node in policy.selected(self._lowered.graph.roots) if node.parent)
+        if not (columns := elements(selected, policy.where)):
             policy.report_empty_selection("column")
         for column in (each for each in policy.own(columns) if not self.is_approved(each, name)):
             fact = inherited(column, name)

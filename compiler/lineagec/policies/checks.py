@@ -16,7 +16,7 @@ from lineagec.policies.policy import Policy, Routes
 from lineagec.project.load import Project
 from lineagec.queries.adjacency import Adjacency
 from lineagec.queries.contraction import JOB_ROLES
-from lineagec.queries.select import Condition, Selection, attribute, inherited
+from lineagec.queries.select import AttributeIndex, Condition, Selection, attribute, inherited
 from lineagec.queries.walk import walk
 from lineagec.syntax.values import texts
 
@@ -27,16 +27,17 @@ _MASKS = "Masks"
 def check_policies(lowered: Lowered, project: Project, problems: Problems, approvals: Approvals) -> None:
     if not lowered.graph.resources:  # Lowering gave up, and has said why.
         return
+    index = AttributeIndex(lowered.graph)
     checks: dict[str, Callable[[Policy], None]] = {
         "propagate": _check_propagation,
-        "forbid": ForbiddenFlows(lowered.graph).check,
+        "forbid": ForbiddenFlows(lowered.graph, index).check,
         "require": _check_required,
         "approve": approvals.check,
     }
     member = project.connection if project.location.folder else None
     for kind, policies in project.settings.section("policies").items():
         for written in policies or ():
-            checks[kind](Policy(written, lowered, problems, member))
+            checks[kind](Policy(written, lowered, problems, index, member))
 
 
 def _check_required(policy: Policy) -> None:
@@ -73,7 +74,7 @@ def _subjects(policy: Policy) -> list[Node]:
     if not policy.where.conditions:
         found = (list(filter(is_subject, root.walk())) or [root] for root in roots)
         return list(dict.fromkeys(node for nodes in found for node in nodes))
-    selected = dict.fromkeys(filter(policy.where.holds, (node for root in roots for node in root.walk())))
+    selected = dict.fromkeys(policy.selected(roots))
     subjects = list(filter(is_subject, selected))
     if each is None:  # A column that is selected without its table is what was meant.
         subjects += [node for node in selected if _is_column(node) and node.table not in selected]

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
+from itertools import zip_longest
 
 from lineagec.diagnostics.codes import Code
-from lineagec.model.graph import Graph, Node
+from lineagec.model.graph import Edge, Graph, Node
 from lineagec.model.origin import Origin
 from lineagec.model.template import DIRECT_TYPES
 from lineagec.policies.policy import Policy, Routes
 from lineagec.queries.adjacency import DATA_TYPES, Adjacency
-from lineagec.queries.select import Condition, Selection
+from lineagec.queries.select import AttributeIndex, Condition, Selection
 from lineagec.queries.walk import Hop, walk
 
 
@@ -26,7 +27,8 @@ class _Area:
 class ForbiddenFlows:
     """The rules of a project share the index of its edges, and each area that several of them name."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, index: AttributeIndex) -> None:
+        self._index = index
         self._adjacency = cache(
             lambda filters: Adjacency(graph.edges, DATA_TYPES if filters else DIRECT_TYPES)
         )
@@ -39,18 +41,29 @@ class ForbiddenFlows:
         forbidden = self._selected(scope, conditions) if conditions else self._area(scope)
         if scope and not forbidden.roots:
             policy.report_empty_selection()
-        adjacency = self._adjacency(policy.is_on("filters"))
-        if _may_lead_to(forbidden, closed, adjacency):
+        if adjacency := _edges_to_follow(forbidden, closed, self._adjacency(policy.is_on("filters"))):
             _report_entries(policy, forbidden, closed, adjacency)
 
     def _select(self, scope: tuple[Node, ...], conditions: tuple[Condition, ...]) -> _Area:
-        return _Area(list(Selection(conditions).columns(self._area(scope).inside)))
+        where = Selection(conditions)
+        return _Area(list(where.columns(self._index.selected(where, scope))))
 
 
-def _may_lead_to(start: _Area, end: _Area, adjacency: Adjacency) -> bool:
-    """Walk from both sides in turn. A rule that is kept then costs only the shorter of the two walks."""
-    hops = zip(walk(start.roots, adjacency), walk(end.roots, adjacency, upstream=True), strict=False)
-    return any(down.node in end.touching or up.node in start.touching for down, up in hops)
+def _edges_to_follow(start: _Area, end: _Area, adjacency: Adjacency) -> Adjacency | None:
+    """Return edges that hold every route from the one area to the other, or None if there is no route.
+
+    It walks from both sides in turn, so that a rule costs only the shorter of the two walks.
+    """
+    before_end: list[Edge] = []
+    is_reached = False
+    for down, up in zip_longest(walk(start.roots, adjacency), walk(end.roots, adjacency, upstream=True)):
+        if up is None:
+            return adjacency.narrowed_to(before_end) if is_reached else None
+        if down is None:
+            break
+        before_end.append(up.edge)
+        is_reached = is_reached or down.node in end.touching or up.node in start.touching
+    return adjacency if is_reached else None
 
 
 def _report_entries(policy: Policy, forbidden: _Area, closed: _Area, adjacency: Adjacency) -> None:

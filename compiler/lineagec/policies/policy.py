@@ -1,5 +1,6 @@
-"""What the checks of policies share: the policy itself, a node's attributes, and routes in words."""
+"""What the checks of policies share: the policy itself, and routes in words."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
@@ -7,7 +8,7 @@ from lineagec.diagnostics.problems import Note, Problems
 from lineagec.lowering.lower import Lowered
 from lineagec.model.graph import Node
 from lineagec.model.template import FILTER_TYPES
-from lineagec.queries.select import Selection
+from lineagec.queries.select import AttributeIndex, Selection
 from lineagec.queries.walk import Hop
 from lineagec.syntax.fields import texts_at
 from lineagec.syntax.values import Map, truth
@@ -22,6 +23,7 @@ class Policy(NamedTuple):
     written: Map
     lowered: Lowered
     problems: Problems
+    attributes: AttributeIndex
     member: str | None = None
     """The connection of the workspace's member whose policy this is. The root's policies have none."""
 
@@ -40,6 +42,10 @@ class Policy(NamedTuple):
             self.problems.add(Code.INVALID_VALUE, self.written.start, f"this policy needs `{key}` or `where`")
             return []
         return self.nodes(key) if key in self.written else list(self.lowered.graph.roots)
+
+    def selected(self, roots: Iterable[Node]) -> list[Node]:
+        """Return the nodes at or below the roots that `where` selects."""
+        return self.attributes.selected(self.where, roots)
 
     def own(self, nodes: list[Node]) -> list[Node]:
         """Leave out other members' nodes. It is an error if none remain, lest the policy pass unseen."""

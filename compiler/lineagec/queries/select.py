@@ -1,6 +1,8 @@
 """The selection of nodes by their attributes, which `--where`, policies and the Python API share."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from itertools import chain, product
 from typing import NamedTuple
 
 from lineagec.diagnostics.wording import listing
@@ -10,6 +12,7 @@ from lineagec.model.graph import Graph, Node
 from lineagec.syntax.values import texts
 
 _DENIALS = frozenset({"false", "no", "off", "0", ""})
+_ANY_VALUE: Sequence[str | None] = (None,)
 
 
 def attribute(details: Details, name: str) -> Fact | None:
@@ -103,3 +106,56 @@ class Selection(NamedTuple):
 
 
 EVERYTHING = Selection()
+
+
+class _Stated(NamedTuple):
+    """An attribute's values on one node, and where that node comes in a walk of the graph."""
+
+    position: int
+    node: Node
+    values: Sequence[str]
+
+
+class AttributeIndex:
+    """Where a graph states each attribute, so that each of many selections costs only what it finds."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._by_holder = cache(self._index)
+
+    def selected(self, where: Selection, roots: Iterable[Node]) -> list[Node]:
+        """Return the selected nodes at or below the roots, in the order of a walk from each root."""
+        nodes = (node for root in roots for top in self._tops(where, root) for node in top.walk())
+        return list(filter(where.holds, dict.fromkeys(nodes)))
+
+    def _tops(self, where: Selection, root: Node) -> list[Node]:
+        """A condition that fails at the root can hold only at or below a node that states its attribute."""
+        stating = [
+            [
+                self._by_holder(condition.name.casefold()).get((root, value), [])
+                for value in [*map(str.casefold, condition.values)] or _ANY_VALUE
+            ]
+            for condition in where.conditions
+            if not condition.holds_for(root)
+        ]
+        if not stating:
+            return [root]
+        rarest = min(stating, key=lambda lists: sum(map(len, lists)))
+        return [each.node for each in sorted(chain(*rarest), key=lambda each: each.position)]
+
+    def _index(self, name: str) -> dict[tuple[Node, str | None], list[_Stated]]:
+        """List the nodes that state the attribute, by each node above them and by each of their values."""
+        index: dict[tuple[Node, str | None], list[_Stated]] = {}
+        for each in self._by_name.get(name, ()):
+            for key in product(each.node.ancestry()[:-1], [*_ANY_VALUE, *map(str.casefold, each.values)]):
+                index.setdefault(key, []).append(each)
+        return index
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[_Stated]]:
+        found: dict[str, list[_Stated]] = {}
+        for position, node in enumerate(self._graph.nodes()):
+            for name, fact in node.details.items():
+                if isinstance(name, str):
+                    found.setdefault(name.casefold(), []).append(_Stated(position, node, fact.values))
+        return found
