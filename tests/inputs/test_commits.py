@@ -55,7 +55,9 @@ def test_the_first_input_of_a_project_is_an_addition(repository):
 
 def manifest(select):
     model = {"name": "m", "resource_type": "model", "database": "d", "schema": "s", "compiled_code": select}
-    return json.dumps({"metadata": {"adapter_type": "postgres"}, "nodes": {"model.p.m": model}})
+    model |= {"package_name": "p", "original_file_path": "m.sql"}
+    metadata = {"adapter_type": "postgres", "project_name": "p"}
+    return json.dumps({"metadata": metadata, "nodes": {"model.p.m": model}})
 
 
 def dbt_repository(workspace, keys=""):
@@ -82,6 +84,16 @@ def test_base_comes_from_the_commits_settings(workspace):
     settings = Path("p/lineagec.yaml")
     settings.write_text(settings.read_text().replace("target-base", "target"))
     assert diff(workspace, "--fail-on", "change").exit_code == 1
+
+
+def test_each_side_cites_its_own_version_of_a_model_that_is_longer_than_its_compiled_sql(workspace):
+    earlier, now = "select id,\n  mail\nfrom a", "select id,\n  phone,\n  fax\nfrom a"
+    dbt_repository(workspace.write({"m.sql": "{# A note. #}\n" * 5 + earlier}), ", base: ../target-base")
+    workspace.write({"m.sql": "{# A note. #}\n" * 9 + now})
+    workspace.write({"target/manifest.json": manifest(now), "target-base/manifest.json": manifest(earlier)})
+    edges = json.loads(diff(workspace, "--format", "json").stdout)["edges"]
+    assert [(each["file"], each["line"]) for each in edges["removed"]] == [("m.sql", 7)]
+    assert sorted(each["line"] for each in edges["added"]) == [11, 12]
 
 
 def test_a_manifest_with_base_may_move(workspace):

@@ -339,10 +339,11 @@ class _Finder:
 
     def _file(self, tree: SourceTree, path: str, named: bool) -> InputFile:
         def beside(name: str) -> InputFile | None:
+            """A commit's manifest may come from the disk, while its models are still the commit's."""
             other = normpath(join(dirname(path), name))
-            return (
-                self._file(tree, other, True) if tree.exists(other) and self._may_read(tree, other) else None
-            )
+            holder = self._tree if self._tree.exists(other) else tree
+            is_there = holder.exists(other) and self._may_read(holder, other)
+            return self._file(holder, other, True) if is_there else None
 
         own = self._from_home(path)
         shown_as = self._location.tree.shown_as(own)

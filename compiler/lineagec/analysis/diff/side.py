@@ -108,12 +108,13 @@ class Side:
 
     def _is_edited(self, origin: Origin) -> bool:
         if origin not in self._edited:
-            path = self._sources.file_of(origin).path
+            path = self._sources.file_of(self._sources.as_written(origin)).path
             self._edited[origin] = self._line(origin) not in self._other_lines.get(path, ())
         return self._edited[origin]
 
     def _line(self, origin: Origin) -> str:
-        return self._sources.file_of(origin).line(self._sources.place(origin).line).strip()
+        file = self._sources.file_of(self._sources.as_written(origin))
+        return file.line(self._sources.place(origin).line).strip()
 
     @cached_property
     def _other_lines(self) -> dict[str, set[str]]:
