@@ -1,1 +1,1 @@
-"""The targets, one a file. `targets.py` lists them."""
+"""The targets, one a file. `target.py` lists them."""
