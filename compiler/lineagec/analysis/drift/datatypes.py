@@ -106,8 +106,9 @@ def _parsed(written: str, technology: str) -> _Datatype:
     sign = [words.pop()] if words[1:] and words[-1] == "unsigned" else []
     own, name = _USUAL_NAMES.get(technology, {}), " ".join(words)
     if name == "float" and size.isdecimal() and technology in _SINGLE_PRECISION:
-        name, size = _SINGLE_PRECISION[technology] if int(size) <= 24 else "double", ""
-        return _Datatype(own.get(name, name), _DEFAULT_SIZES[technology].get(own.get(name, name), ""))
+        name = _SINGLE_PRECISION[technology] if int(size) <= 24 else "double"
+        name = own.get(name, name)
+        return _Datatype(name, _DEFAULT_SIZES[technology].get(name, ""), bool(arrays))
     name = name if name in own else _USUAL_NAMES[""].get(name, name)
     name, _, implied = own.get(name, name).removesuffix(")").partition("(")
     defaults = _DEFAULT_SIZES[""] | _DEFAULT_SIZES.get(technology, {})
