@@ -99,9 +99,8 @@ class Evidence:
             return not theirs and bool(self.dialect) and not self.defines_routine(node)
         if theirs and theirs.parent in self._sink.whole_schemas:
             # A view or a routine may still mention a table that was dropped.
-            return theirs.name not in self._sink.whole_schemas[theirs.parent] and not self._lists_columns(
-                theirs
-            )
+            is_listed = theirs.name in self._sink.whole_schemas[theirs.parent]
+            return not is_listed and not self._lists_columns(theirs)
         return not theirs and not self.doubts_columns(node)
 
     def is_partition(self, table: Node, whole: Node) -> bool:

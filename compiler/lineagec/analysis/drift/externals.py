@@ -12,8 +12,9 @@ from lineagec.importing.manta.pulled_files import PulledFile, identity
 from lineagec.model.graph import Graph, Node
 from lineagec.model.origin import Origin, file_id
 from lineagec.queries.compare import by_first_fit, counterparts
+from lineagec.queries.walk import breadth_first
 
-_UPDATE = "`lineagec drift --update` pulls it again"
+UPDATE_HINT = "`lineagec drift --update` pulls it again"
 
 _LIKELIEST = by_first_fit(
     lambda ours, theirs: ours.name == theirs.name and not theirs.type,  # Only a link names it.
@@ -125,10 +126,7 @@ class ExternalsCheck:
 
     def _check_attributes(self, node: Node, theirs: Node) -> None:
         """What a source adds need not be in Manta yet. What was pulled must be just the same."""
-        now, declared = (
-            _value_sets(manta_attributes(theirs.details)),
-            _value_sets(manta_attributes(node.details)),
-        )
+        now, declared = (_value_sets(manta_attributes(each.details)) for each in (theirs, node))
         before = {
             name: values for name, values in declared.items() if name in now and not values <= now[name]
         }
@@ -144,7 +142,7 @@ class ExternalsCheck:
             self._problems.add(Code.EXTERNAL_ATTRIBUTES, node.origin, message, hint=hint, focus=node.name)
 
     def _hint(self, node: Node, otherwise: str | Nearest) -> str | Nearest:
-        return _UPDATE if file_id(node.origin) in self._pulled_files else otherwise
+        return UPDATE_HINT if file_id(node.origin) in self._pulled_files else otherwise
 
     def _report_broken_flows(self) -> None:
         by_flow: dict[Origin, dict[Node, str]] = {}
@@ -163,13 +161,8 @@ class ExternalsCheck:
 
 
 def _topmost_external(top: Node) -> list[Node]:
-    found, pending = [], [top]
-    for node in pending:
-        if node.external:
-            found.append(node)
-        else:
-            pending += node.children.values()
-    return found
+    nodes = breadth_first([top], lambda node: () if node.external else node.children.values())
+    return [node for node in nodes if node.external]
 
 
 def _value_sets(attributes: Mapping[str, Sequence[str]]) -> dict[str, set[str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from lineagec.analysis.drift.externals import UPDATE_HINT
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.wording import counted
@@ -47,5 +48,4 @@ def check_pulled_edges(
     for (origin, change), (first, *others) in found.items():
         more = f", and {counted(len(others), 'other')}" if others else ""
         edge_name = f"the {first.type} edge from `{first.source.path}` to `{first.target.path}`"
-        hint = "`lineagec drift --update` pulls it again"
-        problems.add(Code.EXTERNAL_EDGES, origin, f"the export {change} {edge_name}{more}", hint=hint)
+        problems.add(Code.EXTERNAL_EDGES, origin, f"the export {change} {edge_name}{more}", hint=UPDATE_HINT)

@@ -23,12 +23,12 @@ def check_tables(graph: Graph, open_tables: Set[Node], evidence: Evidence) -> se
 
     Of `open_tables`, the project's inputs know only the columns that they mention.
     """
-    missing = [
+    missing = dict.fromkeys(
         each
         for schema in evidence.schemas
         for each in _tables_and_routines(schema)
         if evidence.lacks(each) and not is_temporary(each, evidence.problems.sources)
-    ]
+    )
     for node in missing:
         _report_missing(node, evidence)
     for table in tables_of(graph):
@@ -59,10 +59,8 @@ def _check_columns(table: Node, theirs: Node, is_listed: bool, evidence: Evidenc
             _report_missing(column, evidence)
     for column in theirs.leaves() if is_listed and not evidence.doubts_columns(theirs) else ():
         # OpenLineage lists the fields of a structure beside it.
-        if column not in evidence.ours and theirs.children.get(column.name.partition(".")[0]) in (
-            None,
-            column,
-        ):
+        whole = theirs.children.get(column.name.partition(".")[0], column)
+        if column not in evidence.ours and whole is column:
             evidence.problems.add(
                 Code.UNDECLARED_COLUMN,
                 table.origin,
