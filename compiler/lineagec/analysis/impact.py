@@ -119,9 +119,9 @@ def _parts(impact: Impact, hop: Hop, *, goes_on: bool) -> Iterator[str]:
     if logic := impact.logic.of_hop(edge):
         yield style(printable(f"= {'; '.join(logic)}"), fg="cyan")
     if impact.upstream and node.generated:
-        generating = impact.logic.generating(node) + impact.logic.declared(node)
+        generating = impact.logic.of_node(node)
         yield style(printable(f"(generated: {'; '.join(generating) or 'no logic given'})"), fg="cyan")
-    yield style(printable("{}:{}".format(*impact.sources.place(edge.origin))), dim=True)
+    yield style(printable(str(impact.sources.place(edge.origin))), dim=True)
     if goes_on and not hop.first:
         yield "(followed elsewhere)"
     elif goes_on and not hop.depth % _MOST_LEVELS:
@@ -247,10 +247,9 @@ def _quoted(*lines: str) -> str:
 
 
 def _nodes(impact: Impact, edges: Sequence[Edge]) -> list[Node]:
-    return list(dict.fromkeys(end for edge in edges for end in (edge.source, edge.target))) or [
-        impact.starts[0]
-    ]
+    ends = dict.fromkeys(end for edge in edges for end in (edge.source, edge.target))
+    return list(ends or impact.starts[:1])
 
 
 def _captions(impact: Impact, edge: Edge) -> list[str]:
-    return [*_marks(edge), *impact.logic.of_hop(edge), "{}:{}".format(*impact.sources.place(edge.origin))]
+    return [*_marks(edge), *impact.logic.of_hop(edge), str(impact.sources.place(edge.origin))]

@@ -23,9 +23,8 @@ def describe_node(adjacency: Adjacency, logic: Logic, node: Node) -> Iterator[st
         yield from text.splitlines()
     yield from (f"{name}: {', '.join(values)}" for name, values in attributes(node.details).items())
     if node.children:
-        yield f"holds: {', '.join(child.name for child in islice(node.children.values(), MOST_LINES))}" + (
-            ", ..." if len(node.children) > MOST_LINES else ""
-        )
+        names = ", ".join(child.name for child in islice(node.children.values(), MOST_LINES))
+        yield f"holds: {names}, ..." if len(node.children) > MOST_LINES else f"holds: {names}"
     yield from _sources(adjacency, logic, node)
 
 
@@ -57,11 +56,11 @@ def as_markdown(text: str) -> str:
 
 def _sources(adjacency: Adjacency, logic: Logic, node: Node) -> Iterator[str]:
     """A job's leaf stands between a column and its sources, so those are shown behind it."""
-    yield from (f"= {text}" for text in (*logic.generating(node), *logic.declared(node)))
+    yield from (f"= {text}" for text in logic.of_node(node))
     for edge in adjacency.into(node):
         yield _arrow(edge, logic)
         if (leaf := edge.source).table in leaf.resource.jobs:
-            yield from (f"   = {text}" for text in (*logic.generating(leaf), *logic.declared(leaf)))
+            yield from (f"   = {text}" for text in logic.of_node(leaf))
             yield from (f"   {_arrow(behind, logic)}" for behind in adjacency.into(leaf))
 
 

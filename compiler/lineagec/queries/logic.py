@@ -28,6 +28,10 @@ class Logic:
         shared = logic_in(self._shares.get(edge, NO_DETAILS))
         return tuple(dict.fromkeys((*logic_in(edge.details), *shared, *declared)))
 
+    def of_node(self, node: Node) -> tuple[str, ...]:
+        """Return what computes the node from no column, then what it declares."""
+        return (*self.generating(node), *self.declared(node))
+
     def declared(self, node: Node) -> tuple[str, ...]:
         """Return the node's logic that comes from no flow, and so holds for all that feeds it."""
         return self._declared[node] if node in self._declared else logic_in(node.details)

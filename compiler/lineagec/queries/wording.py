@@ -88,7 +88,7 @@ class Wording:
             texts = self.logic.of_hop(item)
             flows = self._stating(item.source, item.target, is_filter=item.type in FILTER_TYPES)
         else:
-            texts = (*self.logic.generating(item), *self.logic.declared(item))
+            texts = self.logic.of_node(item)
             flows = self._stating(None, item, is_filter=False)
         return [*texts, *(text for flow in flows for text in logic_in(flow.details))], flows
 
