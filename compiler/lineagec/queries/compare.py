@@ -147,7 +147,7 @@ def counterparts(
 def compare_edges(
     before: Iterable[Edge], after: Iterable[Edge], kept: Mapping[Node, Node], facts: Facts = _as_stated
 ) -> Changes[Edge]:
-    unmatched: dict[object, Edge] = {(edge.source, edge.target, edge.type): edge for edge in after}
+    unmatched = _by_identity(after)
     removed, changed = [], []
     for old in before:
         new = unmatched.pop((kept.get(old.source), kept.get(old.target), old.type), None)
@@ -163,6 +163,20 @@ def compare_edges(
     return Changes(list(unmatched.values()), removed, changed)
 
 
+def kept_edges(
+    before: Iterable[Edge], after: Iterable[Edge], kept: Mapping[Node, Node]
+) -> Iterator[tuple[Edge, Edge]]:
+    """Pair each edge that is still there with the head's, whether or not its details have changed."""
+    news = _by_identity(after)
+    for old in before:
+        if new := news.get((kept.get(old.source), kept.get(old.target), old.type)):
+            yield old, new
+
+
+def _by_identity(edges: Iterable[Edge]) -> dict[object, Edge]:
+    return {(edge.source, edge.target, edge.type): edge for edge in edges}
+
+
 def reassigned_logic(base: Graph, head: Graph, kept: Mapping[Node, Node]) -> Iterator[Changed[Edge]]:
     """Yield the edges into a job's leaf that gained or lost logic which the leaf itself had or keeps.
 
@@ -172,13 +186,11 @@ def reassigned_logic(base: Graph, head: Graph, kept: Mapping[Node, Node]) -> Ite
         return
     before, after = Logic(base), Logic(head)
     leaves = {kept.get(edge.target) for edge in base.via_details} | {edge.target for edge in head.via_details}
-    edges: dict[object, Edge] = {(e.source, e.target, e.type): e for e in head.edges if e.target in leaves}
-    for old in base.edges:
-        if new := edges.get((kept.get(old.source), kept.get(old.target), old.type)):
-            was, now = before.of_hop(old), after.of_hop(new)
-            pooled = set(logic_in(old.target.details)).intersection(logic_in(new.target.details))
-            if pooled & (set(was) ^ set(now)):
-                yield Changed(old, new, [Difference(Field.LOGIC.value, False, was, now, new.origin)])
+    for old, new in kept_edges(base.edges, (edge for edge in head.edges if edge.target in leaves), kept):
+        was, now = before.of_hop(old), after.of_hop(new)
+        pooled = set(logic_in(old.target.details)).intersection(logic_in(new.target.details))
+        if pooled & (set(was) ^ set(now)):
+            yield Changed(old, new, [Difference(Field.LOGIC.value, False, was, now, new.origin)])
 
 
 def compare_layers(base: Graph, head: Graph) -> tuple[list[Layer], list[Layer]]:

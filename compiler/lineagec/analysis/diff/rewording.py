@@ -12,7 +12,7 @@ from lineagec.model.details import Field
 from lineagec.model.graph import Edge, Node
 from lineagec.model.template import FILTER_TYPES
 from lineagec.pipeline import Compilation
-from lineagec.queries.compare import Changed, Changes, Comparison, Difference, Item
+from lineagec.queries.compare import Changed, Changes, Comparison, Difference, Item, kept_edges
 from lineagec.queries.wording import Tokens
 
 SQL = "SQL"
@@ -52,7 +52,7 @@ class _Version:
 
 
 def add_rewordings(comparison: Comparison, base: Compilation, head: Compilation) -> None:
-    """Add them to the changed nodes and edges."""
+    """Add the nodes and edges whose SQL was edited to those that the comparison lists as changed."""
     if not any(file.sql for file in head.project.sources.files):
         return
     before, after = _Version(base, head), _Version(head, base)
@@ -60,12 +60,10 @@ def add_rewordings(comparison: Comparison, base: Compilation, head: Compilation)
         return
     nodes, edges, kept = comparison
     explained = {*_with_new_logic(nodes), *_with_new_logic(edges)}
-    news: dict[object, Edge] = {(edge.source, edge.target, edge.type): edge for edge in head.graph.edges}
 
     def reworded_edges() -> Iterator[Changed[Edge]]:
-        for old in base.graph.edges:
-            new = news.get((kept.get(old.source), kept.get(old.target), old.type))
-            if new and (new.type in FILTER_TYPES or explained.isdisjoint((new, new.target))):
+        for old, new in kept_edges(base.graph.edges, head.graph.edges, kept):
+            if new.type in FILTER_TYPES or explained.isdisjoint((new, new.target)):
                 yield Changed(old, new, _in_sql(old, new, before, after))
 
     def reworded_nodes() -> Iterator[Changed[Node]]:
