@@ -27,7 +27,7 @@ project = click.option(
 
 
 def destination_options(command: F) -> F:
-    """`output`, `syntax` and `force`."""
+    """Give a command the arguments `output`, `syntax` and `force`."""
     output = click.option(
         "-o",
         "--output",
@@ -63,17 +63,23 @@ class HidingPasswords(click.Command):
 class Importer(HidingPasswords):
     """A command whose function turns one argument and some options into an Input.
 
-    `import` writes that as sources, and `drift` compares it, so each option is declared once for both.
+    `import` writes that as sources, and `drift` may compare it, so each option is declared once for both.
     """
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._argument, *self.reading_options = self.params
+        own = len(self.params)
         destination_options(project(self))
+        self.params[own:] = reversed(self.params[own:])  # Decorators add them from the last to the first.
 
     def invoke(self, ctx: click.Context) -> None:
-        destination = {name: ctx.params.pop(name) for name in ("output", "syntax", "force", "project")}
-        run(super().invoke(ctx), **destination)
+        output, syntax, force, project = map(ctx.params.pop, ("output", "syntax", "force", "project"))
+        try:
+            report(run_import(super().invoke(ctx), Destination(output, syntax, project), force=force), output)
+        except EmptyInputError as error:
+            print_findings(error.findings)
+            raise
 
     def input_from(self, argument: str, options: Mapping[str, Any]) -> Input:
         assert self.callback is not None
@@ -92,14 +98,6 @@ def files(paths: Sequence[Path], format: str) -> Sequence[InputFile]:
     if others:
         echo(printable(f"Passed over, as they are of other kinds: {listing(others)}."))
     return found
-
-
-def run(input: Input, output: Path, syntax: str, force: bool, project: str | None = None) -> None:
-    try:
-        report(run_import(input, Destination(output, syntax, project), force=force), output)
-    except EmptyInputError as error:
-        print_findings(error.findings)
-        raise
 
 
 def report(outcome: Outcome, folder: Path) -> None:

@@ -10,19 +10,13 @@ from lineagec.inputs.datahub.reader import read_datahub
 from lineagec.inputs.sink import Input
 
 
-@click.command("datahub", epilog="Example: lineagec import datahub file_lineage.yml -o lineage")
+@click.command(
+    "datahub", cls=common.Importer, epilog="Example: lineagec import datahub file_lineage.yml -o lineage"
+)
 @click.argument("file", type=click.Path(path_type=Path))
-@common.destination_options
-@common.project
-def command(file: Path, output: Path, syntax: str, force: bool, project: str | None) -> None:
+def command(file: Path) -> Input:
     """Import DataHub's lineage file.
 
     FILE is the YAML that DataHub's source `datahub-lineage-file` reads, with lineage of tables or columns.
     """
-    common.run(
-        Input("datahub", partial(read_datahub, common.files([file], "datahub"))),
-        output,
-        syntax,
-        force,
-        project,
-    )
+    return Input("datahub", partial(read_datahub, common.files([file], "datahub")))

@@ -21,7 +21,11 @@ def _headers(_context: click.Context, option: click.Parameter, given: tuple[str,
     return headers
 
 
-@click.command("sheet", epilog="Example: lineagec import sheet mapping.xlsx --column logic=Rule -o lineage")
+@click.command(
+    "sheet",
+    cls=common.Importer,
+    epilog="Example: lineagec import sheet mapping.xlsx --column logic=Rule -o lineage",
+)
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option(
     "--column",
@@ -48,8 +52,6 @@ def _headers(_context: click.Context, option: click.Parameter, given: tuple[str,
 )
 @click.option("--into", "target_home", metavar="PATH", help="The schema of the target tables.")
 @click.option("--encoding", metavar="NAME", help="Of a CSV file that is not Unicode, such as cp1252.")
-@common.destination_options
-@common.project
 def command(
     file: Path,
     named: dict[str, str],
@@ -57,21 +59,11 @@ def command(
     source_home: str | None,
     target_home: str | None,
     encoding: str | None,
-    output: Path,
-    syntax: str,
-    force: bool,
-    project: str | None,
-) -> None:
+) -> Input:
     """Import a source-to-target mapping sheet.
 
     FILE is CSV or, with the extra `sheets`, a workbook.
     """
     columns = {role_named(role): title for role, title in named.items()}
     options = SheetOptions(columns, source_home, target_home, encoding, attributes)
-    common.run(
-        Input("sheet", partial(read_sheet, common.files([file], "sheet"), options)),
-        output,
-        syntax,
-        force,
-        project,
-    )
+    return Input("sheet", partial(read_sheet, common.files([file], "sheet"), options))
