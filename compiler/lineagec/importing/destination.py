@@ -20,7 +20,7 @@ from lineagec.project.load import Options, workspace_of
 from lineagec.project.location import ProjectLocation, find_project, relative_to
 from lineagec.project.overlay import OverlayTree
 from lineagec.project.replacement import recover
-from lineagec.syntax.document import aliases_in
+from lineagec.syntax.document import alias_names
 from lineagec.syntax.printers import SYNTAXES
 
 _APART = "imported"
@@ -76,10 +76,7 @@ class Destination:
 
     def _taken_aliases(self) -> list[str]:
         documents = self._project.project.documents.values() if self._project else ()
-        of_nodes = [
-            name for each in documents for resource in each.resources for name in aliases_in(resource.nodes)
-        ]
-        return of_nodes + [name.text for each in documents for name, _ in each.aliases]
+        return [name for each in documents for name in alias_names(each)]
 
     def _compile(self, texts: Mapping[str, str], options: Options) -> Compilation:
         files = {name: text.encode() for name, text in texts.items()}

@@ -27,19 +27,26 @@ def run_import(input: Input, destination: Destination, *, force: bool) -> Outcom
     if has_errors(findings := read.findings()):
         return Outcome(findings)
     sources = destination.sources(read)
-    return write_sources(sources, read.findings(), destination, force=force)._replace(summary=read.summary)
+    return write_sources(sources, read.findings(), read.summary, destination, force=force)
 
 
 def write_sources(
-    sources: Sources, findings: Sequence[Finding], destination: Destination, *, force: bool
+    sources: Sources | None,
+    findings: Sequence[Finding],
+    summary: str,
+    destination: Destination,
+    *,
+    force: bool,
 ) -> Outcome:
-    """Write the sources if they compile. `findings` are about the input."""
+    """Write the sources, if there are any and they compile. `findings` and `summary` are about the input."""
+    if sources is None:
+        return Outcome(findings)
     findings = [*findings, *(each for each in sources.compilation.findings if each.is_error)]
     if has_errors(findings):
         return Outcome(findings)
     paths = destination.write(sources, force=force)
     findings += _leftovers(destination.folder, paths) if force else []
-    return Outcome(findings, paths, lasting_warnings=len(sources.compilation.findings))
+    return Outcome(findings, paths, summary, lasting_warnings=len(sources.compilation.findings))
 
 
 def _leftovers(folder: Path, written: Sequence[Path]) -> list[Finding]:

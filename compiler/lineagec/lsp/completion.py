@@ -19,7 +19,7 @@ from lineagec.model.details import Field, field_values
 from lineagec.model.graph import Node
 from lineagec.model.paths import PathError, Typed, join_path, name_and_type, quote, split_path
 from lineagec.model.template import LEAF_ROLES
-from lineagec.syntax.document import Document, FlowDeclaration, Text, aliases_in
+from lineagec.syntax.document import Document, FlowDeclaration, Text, alias_names
 from lineagec.syntax.grammar.printer import grammar_name, grammar_path
 from lineagec.syntax.grammar.tree import CLOSING, unclosed_brackets
 from lineagec.syntax.parse import parse_source
@@ -60,12 +60,10 @@ def completions(
     at = next(number for number, segment in enumerate(segments) if _MARKER in segment)
     name, type_name = name_and_type(segments[at])
     if _MARKER in name:
-        offers, typed = _names(index, slot, segments[:at]), name.partition(_MARKER)[0]
+        offers, written = _names(index, slot, segments[:at]), name
     else:
-        offers, typed = (
-            _types_in_brackets(index, slot, segments[:at], name),
-            (type_name or "").partition(_MARKER)[0],
-        )
+        offers, written = _types_in_brackets(index, slot, segments[:at], name), type_name or ""
+    typed = written.partition(_MARKER)[0]
     scalar = index.spelling(marked).scalar_around(position)
     cursor = _Cursor(
         file, position, typed, slot, in_yaml=scalar is not None and scalar.value == slot.text.text
@@ -123,8 +121,7 @@ def _next_in_path(index: Index, slot: Slot, above: Sequence[str]) -> Iterator[Of
         return
     if not slot.text.text.startswith("/"):
         for document in index.documents.values():
-            names = [name for each in document.resources for name in aliases_in(each.nodes)]
-            for name in [*names, *(name.text for name, _ in document.aliases)]:
+            for name in alias_names(document):
                 if node := index.references.resolve(Text(name, slot.text.origin)):
                     yield Offer([name], "alias", node.path)
     yield from (_offer(resource.root) for resource in index.compilation.graph.resources)

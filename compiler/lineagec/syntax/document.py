@@ -134,3 +134,9 @@ def aliases_in(nodes: Iterable[NodeDeclaration]) -> Iterator[str]:
     for _, body in nodes:
         yield from (each.alias.text for each in (body, *body.columns.bodies.values()) if each.alias)
         yield from aliases_in(body.nodes)
+
+
+def alias_names(document: Document) -> list[str]:
+    """Return every alias that a source gives, with `as` or under `aliases`."""
+    of_nodes = [name for resource in document.resources for name in aliases_in(resource.nodes)]
+    return [*of_nodes, *(name.text for name, _ in document.aliases)]

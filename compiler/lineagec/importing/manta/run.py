@@ -14,15 +14,13 @@ from lineagec.importing.manta.pulled_files import Pull, pulled_files
 from lineagec.importing.run import Outcome, write_sources
 from lineagec.project.load import Project
 from lineagec.project.replacement import replace_files
-from lineagec.syntax.document import aliases_in
+from lineagec.syntax.document import alias_names
 
 
 def import_lineage(paths: Sequence[Path], destination: Destination, *, force: bool) -> Outcome:
     imported = read_lineage(paths)
     sources = to_sources(imported, destination)
-    findings = row_findings(imported.problems)
-    outcome = write_sources(sources, findings, destination, force=force) if sources else Outcome(findings)
-    return outcome._replace(summary=imported.summary)
+    return write_sources(sources, row_findings(imported.problems), imported.summary, destination, force=force)
 
 
 def import_externals(
@@ -33,8 +31,7 @@ def import_externals(
         return Outcome(findings)
     tops = [find_selected(export.graph, path) for path in request.selected] or export.graph.roots
     sources, findings = pull(export, tops, request, destination)
-    outcome = write_sources(sources, findings, destination, force=force) if sources else Outcome(findings)
-    return outcome._replace(summary=export.summary)
+    return write_sources(sources, findings, export.summary, destination, force=force)
 
 
 def update_pulls(project: Project, export: Export) -> list[Path]:
@@ -69,9 +66,8 @@ def update_pulls(project: Project, export: Export) -> list[Path]:
 
 def _refuse_if_added_to(project: Project, file: SourceFile, request: Pull) -> None:
     document = project.documents[file]
-    aliased = any(any(aliases_in(resource.nodes)) for resource in document.resources)
     flows = [flow for flow in document.flows if not (request.edges and flow.options.external)]
-    if aliased or document.aliases or flows or document.canvases or document.annotations:
+    if alias_names(document) or flows or document.canvases or document.annotations:
         raise UsageError(
             f"{file.shown_as} has been given annotations, aliases, flows or canvases, "
             "which --update would lose; move them to another file"
