@@ -8,6 +8,7 @@ from lineagec.diagnostics.findings import Finding, has_errors, to_findings
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import counted
+from lineagec.editing.edits import tree_of
 from lineagec.errors import UsageError
 from lineagec.pipeline import Compilation, compile_project
 from lineagec.project.load import Options
@@ -15,10 +16,8 @@ from lineagec.project.location import ProjectLocation
 from lineagec.project.reader import FileReader
 from lineagec.queries.compare import by_first_fit, compare, compare_canvases, compare_layers
 from lineagec.syntax.document import Document
-from lineagec.syntax.grammar.tree import GrammarTree
 from lineagec.syntax.parse import parse_source
 from lineagec.syntax.printers import SYNTAXES
-from lineagec.syntax.yaml.tree import YamlTree
 
 
 class Conversion(NamedTuple):
@@ -70,7 +69,7 @@ def _say_the_same(before: Compilation, after: Compilation) -> bool:
 
 
 def _lost(file: SourceFile) -> tuple[str, ...]:
-    tree = GrammarTree(file.text) if file.is_grammar else YamlTree(file.text)
+    tree = tree_of(file)
     anchors = sum(isinstance(token, AnchorToken) for token in tree.tokens)
     counts = {"comment": len(tree.comments), "anchor": anchors}
     return tuple(counted(number, noun) for noun, number in counts.items() if number)

@@ -13,6 +13,8 @@ from lineagec.errors import UsageError
 from lineagec.project.location import ProjectLocation
 from lineagec.project.reader import decoded
 from lineagec.project.replacement import EditedError, replace_files
+from lineagec.syntax.grammar.tree import GrammarTree
+from lineagec.syntax.yaml.tree import YamlTree
 
 
 class CannotEditError(Exception):
@@ -32,6 +34,10 @@ class Extent(NamedTuple):
 
 def with_text(file: SourceFile, text: str) -> SourceFile:
     return SourceFile(file.id, file.path, file.shown_as, text)
+
+
+def tree_of(file: SourceFile) -> GrammarTree | YamlTree:
+    return GrammarTree(file.text) if file.is_grammar else YamlTree(file.text)
 
 
 def insertion(position: int, text: str) -> Edit:

@@ -16,7 +16,7 @@ from lineagec.lowering.variables import PathReader
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
 from lineagec.model.paths import PathError, Typed, name_and_type, split_path
-from lineagec.model.template import EdgeType
+from lineagec.model.template import ALL_EDGE_TYPES
 from lineagec.pipeline import Compilation
 from lineagec.project.settings import SETTINGS_FILE
 from lineagec.queries.adjacency import Adjacency
@@ -48,14 +48,14 @@ class Index:
 
     def __init__(self, compilation: Compilation) -> None:
         self.compilation = compilation
-        self.documents = compilation.project.documents
         project = compilation.project
+        self.documents = project.documents
         by_path = {
             join(each.location.folder, SETTINGS_FILE): each.settings for each in project.with_members()
         }
         self.settings = {file: by_path[file.path] for file in project.sources.files if file.path in by_path}
         self.references = compilation.lowered.references.reporting_to(Problems())
-        self._paths = PathReader.of(compilation.project, Problems())
+        self._paths = PathReader.of(project, Problems())
         self._mentions: dict[SourceFile, list[Mention]] = {}
         self._spellings: dict[SourceFile, Spelling] = {}
         self._declared: dict[Slot, list[Node]] = {}
@@ -67,7 +67,7 @@ class Index:
 
     @cached_property
     def adjacency(self) -> Adjacency:
-        return Adjacency(self.compilation.graph.edges, set(EdgeType))
+        return Adjacency(self.compilation.graph.edges, ALL_EDGE_TYPES)
 
     @cached_property
     def logic(self) -> Logic:

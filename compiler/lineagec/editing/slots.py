@@ -32,12 +32,13 @@ EXCEPTING = frozenset({Part.EXCEPTED_COLUMN, Part.EXCEPTED_TABLE})
 LITERAL = frozenset({Part.COLUMN, Part.TARGET_COLUMN, *EXCEPTING})
 """One name, in which a slash or a bracket is only a character."""
 
-_KEYED_BY_PATH = [
-    ("collibra", "rules", Part.RULE_PATH),
-    ("collibra-lineage", "rules", Part.RULE_PATH),
-    ("alation", "sources", Part.RULE_PATH),
-    ("openlineage", "namespaces", Part.RULE_PATH),
-]
+_KEYED_BY_PATH = {
+    "collibra": "rules",
+    "collibra-lineage": "rules",
+    "alation": "sources",
+    "openlineage": "namespaces",
+}
+"""For each section of the settings, the map in it whose keys are paths."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -76,9 +77,9 @@ def slots_in_settings(settings: Settings) -> Iterator[Slot]:
                 yield from (Slot(Part.REFERENCE, text) for text in texts_at(policy, key))
     for entry in settings.written.get("inputs") or ():
         yield from (Slot(Part.RULE_PATH, text) for key in ("from", "into") for text in texts_at(entry, key))
-    for section, key, part in _KEYED_BY_PATH:
+    for section, key in _KEYED_BY_PATH.items():
         if written := settings.section(section).get(key):
-            yield from (Slot(part, Text(path, origin)) for path, _, origin, _ in written.entries())
+            yield from (Slot(Part.RULE_PATH, Text(path, origin)) for path, _, origin, _ in written.entries())
 
 
 def _nodes(nodes: Iterable[NodeDeclaration], owner: Slot) -> Iterator[Slot]:

@@ -7,17 +7,15 @@ from typing import NamedTuple
 from lineagec.diagnostics.findings import Finding, to_findings
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
-from lineagec.editing.edits import CannotEditError, save, with_text
+from lineagec.editing.edits import CannotEditError, save, tree_of, with_text
 from lineagec.editing.format.spacing import format_grammar, format_yaml
 from lineagec.errors import UsageError
 from lineagec.project.discovery import Skip, discover, require_sources
 from lineagec.project.load import settings_at, workspace_of
 from lineagec.project.location import ProjectLocation, is_within
 from lineagec.project.reader import FileReader
-from lineagec.syntax.grammar.tree import GrammarTree
 from lineagec.syntax.parse import parse_source
 from lineagec.syntax.printing import document_values
-from lineagec.syntax.yaml.tree import YamlTree
 
 
 class FormatResult(NamedTuple):
@@ -64,8 +62,7 @@ def formatted(file: SourceFile, problems: Problems) -> str | None:
 
 
 def _comments(file: SourceFile) -> list[str]:
-    tree = GrammarTree(file.text) if file.is_grammar else YamlTree(file.text)
-    return [comment.text.rstrip() for comment in tree.comments]
+    return [comment.text.rstrip() for comment in tree_of(file).comments]
 
 
 def _sources(whole: ProjectLocation, problems: Problems) -> list[SourceFile]:

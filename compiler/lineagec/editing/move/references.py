@@ -41,9 +41,8 @@ def must_move(relocation: Relocation, mention: Mention) -> bool:
     """Return True for a declaration inside another that will no longer be above the node."""
     if not relocation.moves or mention.slot.part not in DECLARING:
         return False
-    return mention.slot.part is Part.COLUMN or mention.nodes[0].parent not in relocation.ancestry_of(
-        relocation.node
-    )
+    above = relocation.ancestry_of(relocation.node)
+    return mention.slot.part is Part.COLUMN or mention.nodes[0].parent not in above
 
 
 def segments_from_node(relocation: Relocation, mention: Mention) -> list[str]:

@@ -193,9 +193,8 @@ class _RepairPlanner:
     def _add_entries(self, additions: Additions, pairing: Pairing, lost: Sequence[tuple[Node, Node]]) -> None:
         name_of = self._relocation.name_of
         for source, target in lost:
-            if (
-                self._moves_out(pairing, target) and pairing.filters
-            ):  # They are looked up in the source tables.
+            if self._moves_out(pairing, target) and pairing.filters:
+                # Filters are looked up in the source tables, so the new flow must start at those.
                 entries = self._flow_to_new_table(pairing).additions.columns
                 entries[name_of(target)] = self._source_reference(pairing, source)
             elif self._moves_out(pairing, target):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from itertools import chain, repeat
 
+from lineagec.diagnostics.findings import with_place
 from lineagec.editing.edits import CannotEditError
 from lineagec.editing.index import Index
 from lineagec.editing.move.relocation import Relocation
@@ -19,8 +20,7 @@ _CHANGE = "change the attributes, the layer or `external` of"
 def verify(relocation: Relocation, after: Compilation) -> None:
     """Raise CannotEditError for the first error or difference in the edited project."""
     for error in after.every_error:
-        place = f"{error.location.file}:{error.location.line}"
-        raise CannotEditError(f"it would leave an error at {place}: {error.message}")
+        raise CannotEditError(f"it would leave an error at {with_place(error)}")
     for difference in _differences(relocation, after):
         raise CannotEditError(f"it would {difference}")
 
