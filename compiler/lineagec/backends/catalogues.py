@@ -1,4 +1,4 @@
-"""What the targets `collibra` and `alation` share."""
+"""What the targets `collibra`, `collibra-lineage` and `alation` share."""
 
 import hashlib
 import html
@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lineagec.backends.export_losses import NotExported
-from lineagec.formats.manta import manta_attributes, written_details
+from lineagec.formats.manta import MANTA_NAMES, manta_attributes, written_details
+from lineagec.model.details import Field
 from lineagec.model.graph import Graph, Node
-from lineagec.model.template import FILTER_TYPES, EdgeType
-from lineagec.queries.contraction import ColumnLineage
+from lineagec.model.template import DIRECT_TYPES, FILTER_TYPES, EdgeType
+from lineagec.queries.contraction import ColumnLineage, stranded_edges
 
 Json = dict[str, Any]
 T = TypeVar("T")
+
+LOGIC = MANTA_NAMES[Field.LOGIC]
 
 _to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
@@ -57,5 +60,11 @@ def count_what_edges_lose(graph: Graph, not_exported: NotExported) -> None:
             not_exported.add("filter edge", "it has direct lineage only", edge.origin)
         elif edge.type is EdgeType.PERSPECTIVE:
             not_exported.add("perspective edge", "it has no perspectives", edge.origin)
-        elif edge.details and manta_attributes(edge.details).keys() - {"TRANSFORMATION_LOGIC"}:
+        elif edge.details and manta_attributes(edge.details).keys() - {LOGIC}:
             not_exported.add("edge detail", "of an edge's details it keeps only the logic", edge.origin)
+
+
+def count_what_ends_in_jobs(graph: Graph, not_exported: NotExported) -> None:
+    for edge in stranded_edges(graph):
+        if edge.type in DIRECT_TYPES:
+            not_exported.add("edge", "lineage that ends in a job has no target", edge.origin)

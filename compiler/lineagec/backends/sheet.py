@@ -66,13 +66,11 @@ def _about(node: Node | None) -> list[str]:
 
 
 def _typed_path(node: Node | None) -> str:
-    """All that an import needs to put the node back where it was."""
+    """Return a path with its types, which is all that an import needs to put the node back."""
     if node is None:
         return ""
     steps: list[str] = [Typed(each.name, each.type, quoted=False) for each in node.table.ancestry()]
     path = "/" + join_path(steps)
-    return (
-        f"{path}/{quote(node.name) if node.name != node.name.strip() else join_path([node.name])}"
-        if node.leaf
-        else path
-    )
+    if not node.leaf:
+        return path
+    return f"{path}/{quote(node.name) if node.name != node.name.strip() else join_path([node.name])}"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lineagec.backends.alation.keys import Home, Key, Keys, bi_id
 from lineagec.backends.alation.settings import AlationSettings
 from lineagec.backends.catalogues import (
+    LOGIC,
     Json,
     batches,
     count_what_edges_lose,
@@ -111,7 +112,7 @@ class Objects:
         schema = self._keys.schema_key(table, home)
         lines.setdefault(schema.lower(), {"key": schema})
         view = table.type in self._settings.view_types
-        code = "\n".join(fact(table, "TRANSFORMATION_LOGIC"))
+        code = "\n".join(fact(table, LOGIC))
         self._add_line(
             lines,
             table,
@@ -130,7 +131,7 @@ class Objects:
         report_type = self._settings.report_types.get(report.type, "SIMPLE")
         self._add_bi((home.id, "report", 0), report, owner | parent | {"report_type": report_type})
         for column in self._columns(report):
-            expression = "\n".join(fact(column, "TRANSFORMATION_LOGIC"))
+            expression = "\n".join(fact(column, LOGIC))
             fields = {"report": bi_id(report), "data_type": _datatype(column), "expression": expression}
             self._add_bi((home.id, "column", 0), column, fields)
 
@@ -189,7 +190,7 @@ class Dataflows:
             "external_id": external_id,
             "title": node.name,
             "description": rich_text([*(fact(node, "DESCRIPTION") if transformation.job else ()), *logic]),
-            "content": "\n".join(fact(node, "TRANSFORMATION_LOGIC")),
+            "content": "\n".join(fact(node, LOGIC)),
             "group_name": self._settings.group,
         }
         return _filled(fields)

@@ -4,16 +4,9 @@ from lineagec.syntax.values import Map, texts
 
 MULTIPART_TYPES = frozenset(
     {
-        *(
-            "athena",
-            "emr presto",
-            "redshift",
-            "azure dw",
-            "azure sql",
-            "databricks",
-            "databricks unity catalog",
-        ),
-        *("bigquery", "netezza", "mssql", "sql server", "sap ase", "snowflake", "starburst trino"),
+        *("athena", "azure dw", "azure sql", "bigquery", "databricks", "databricks unity catalog"),
+        *("emr presto", "mssql", "netezza", "redshift", "sap ase", "snowflake", "sql server"),
+        "starburst trino",
     }
 )
 """The resource types whose keys Alation documents as holding the database."""

@@ -5,8 +5,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from lineagec.backends.catalogues import (
+    LOGIC,
     Json,
     count_what_edges_lose,
+    count_what_ends_in_jobs,
     fact,
     lacks_a_source,
     rich_text,
@@ -20,8 +22,8 @@ from lineagec.backends.target import Build
 from lineagec.diagnostics.problems import Problems
 from lineagec.model.details import attributes
 from lineagec.model.graph import Graph, Node
-from lineagec.model.template import DIRECT_TYPES, EdgeType
-from lineagec.queries.contraction import ColumnLineage, Feed, Transformation, contract, stranded_edges
+from lineagec.model.template import EdgeType
+from lineagec.queries.contraction import ColumnLineage, Feed, Transformation, contract
 
 _CONTAINMENT = {
     **{(kind, parent): "technology_in_technology" for kind in TECHNOLOGY for parent in TECHNOLOGY},
@@ -38,7 +40,6 @@ _CONTAINMENT = {
 }
 _ELEMENTS = ("column", "attribute", "report_attribute")
 _STRUCTURES = ("schema", "table", "model", "entity")
-_LOGIC = "TRANSFORMATION_LOGIC"
 
 Relations = Mapping[str, Iterable[Asset]]
 
@@ -73,9 +74,7 @@ class Commands:
         for transformation in contract(graph):
             self._add_transformation(transformation)
         count_what_edges_lose(graph, self._not_exported)
-        for edge in stranded_edges(graph):
-            if edge.type in DIRECT_TYPES:
-                self._not_exported.add("edge", "lineage that ends in a job has no target", edge.origin)
+        count_what_ends_in_jobs(graph, self._not_exported)
         self._not_exported.report(problems)
 
     def stages(self) -> list[Stage]:
@@ -97,10 +96,9 @@ class Commands:
         for edge in graph.edges:
             if edge.type is not EdgeType.MAPS_TO:
                 continue
-            if self._of_kind([edge.source], ["attribute"]) and (
-                found := self._of_kind([edge.target], ["column"])
-            ):
-                represented.setdefault(edge.source, []).extend(found)
+            columns = self._of_kind([edge.target], ["column"])
+            if columns and self._of_kind([edge.source], ["attribute"]):
+                represented.setdefault(edge.source, []).extend(columns)
             else:
                 self._not_exported.add("`maps_to` edge", "only an attribute represents a column", edge.origin)
         return represented
@@ -123,7 +121,7 @@ class Commands:
             if name not in self.settings.attributes:
                 self._not_exported.add("attribute", "each needs a type in `collibra.attributes`", node.origin)
         plain = self.settings.plain_attributes
-        facts = {name: fact(node, name) for name in self.settings.attributes if name != _LOGIC}
+        facts = {name: fact(node, name) for name in self.settings.attributes if name != LOGIC}
         return {name: ", ".join(each) if name in plain else rich_text(each) for name, each in facts.items()}
 
     def _asset_command(self, asset: Asset, relations: Relations, facts: Mapping[str, str]) -> Json:
@@ -177,7 +175,7 @@ class Commands:
                 self._count_unmapped(column, column.sources, related)
             return
         specification = self._assets.add("specification", node)
-        logic = list(fact(node, _LOGIC))
+        logic = list(fact(node, LOGIC))
         for column in fed:
             for feed in column.feeds:
                 if not self._add_field_mapping(column, feed, specification, related):
@@ -216,7 +214,7 @@ class Commands:
                     "externalEntityId": stable_id(*names),
                 },
                 "complexRelationType": name_or_id(self.settings.types["field_mapping"]),
-                **self._characteristics(legs, {_LOGIC: rich_text(feed.logic)}),
+                **self._characteristics(legs, {LOGIC: rich_text(feed.logic)}),
             }
         )
         return True

@@ -45,8 +45,9 @@ class Ends:
         self._named: dict[object, Node] = {}
         self.of = cache(self._end)
         self._levels = cache(self._levels_down_to)
+        in_a_domain = {id(rule) for node, rule in rules.rules.items() if self._domain_rule(node)}
         for rule in rules.rules.values():
-            if "fullname" in rule and not any(map(self._domain_rule, self._ruled_by(rule))):
+            if "fullname" in rule and id(rule) not in in_a_domain:
                 message = "`fullname` needs a `domain_id`, in this rule or in one above it"
                 problems.add(Code.INVALID_VALUE, rule.value_origin("fullname"), message)
 
@@ -68,8 +69,7 @@ class Ends:
 
     def _levels_down_to(self, table: Node) -> list[_Level]:
         root, *nodes = table.ancestry()
-        levels = [self._level(node) for node in nodes]
-        levels = self._with_database(levels, table)
+        levels = self._with_database([self._level(node) for node in nodes], table)
         if len(levels) == 1 or _role(nodes[0]) is not Role.SYSTEM:
             levels.insert(0, self._level(root))  # The resource stands for the server that the path lacks.
         if not self._settings.system and levels[0].type == types.SYSTEM:
@@ -130,9 +130,6 @@ class Ends:
 
     def _domain_rule(self, node: Node) -> Map | None:
         return next((rule for _, rule in self._rules.above(node) if "domain_id" in rule), None)
-
-    def _ruled_by(self, rule: Map) -> list[Node]:
-        return [node for node, each in self._rules.rules.items() if each is rule]
 
     def _use_type(self, level: _Level) -> None:
         name, uuid = level.type

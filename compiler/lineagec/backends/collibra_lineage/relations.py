@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from lineagec.backends.catalogues import Json, lacks_a_source
+from lineagec.backends.catalogues import Json, count_what_ends_in_jobs, lacks_a_source
 from lineagec.backends.collibra_lineage.ends import Ends, can_be_end
 from lineagec.backends.collibra_lineage.settings import TARGET, LineageSettings
 from lineagec.backends.collibra_lineage.source_code import (
@@ -17,8 +17,9 @@ from lineagec.backends.path_rules import PathRules
 from lineagec.backends.target import Build
 from lineagec.diagnostics.problems import Problems
 from lineagec.model.graph import Edge, Graph, Node
-from lineagec.model.template import DIRECT_TYPES, FILTER_TYPES
-from lineagec.queries.contraction import ColumnLineage, Transformation, contract, stranded_edges
+from lineagec.model.template import FILTER_TYPES
+from lineagec.queries.adjacency import DATA_TYPES
+from lineagec.queries.contraction import ColumnLineage, Transformation, contract
 from lineagec.queries.logic import Logic, logic_in
 
 _Highlights = dict[tuple[Node, Node], set[tuple[int, int]]]
@@ -101,9 +102,7 @@ class Relations:
             if edge.type in FILTER_TYPES and not self.settings.filters:
                 reason = f"set `{TARGET}.filters` to write them as indirect lineage"
                 self._not_exported.add("filter edge", reason, edge.origin)
-            elif edge.type not in DIRECT_TYPES | FILTER_TYPES:
+            elif edge.type not in DATA_TYPES:
                 reason = "it holds only the edges that data moves along"
                 self._not_exported.add(f"{edge.type.lower()} edge", reason, edge.origin)
-        for edge in stranded_edges(graph):
-            if edge.type in DIRECT_TYPES:
-                self._not_exported.add("edge", "lineage that ends in a job has no target", edge.origin)
+        count_what_ends_in_jobs(graph, self._not_exported)
