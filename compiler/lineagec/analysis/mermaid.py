@@ -36,7 +36,7 @@ class Arrow(NamedTuple):
 
 
 def label(text: str) -> str:
-    """Any text as a label on one line, with its quotes."""
+    """Return any text as a label on one line, with its quotes."""
     escaped = _SYNTAX.sub(lambda found: f"#{ord(found[0])};", printable(text) or " ")
     return f'"{escaped}"'
 
@@ -44,7 +44,7 @@ def label(text: str) -> str:
 def flowchart(
     boxes: Iterable[tuple[Hashable, Box]], arrows: Iterable[Arrow], styles: Mapping[str, str] | None = None
 ) -> str:
-    """From left to right. Each box comes with the key that arrows call it by; keys are never printed.
+    """Draw from left to right. Each box comes with the key that arrows call it by, which is not printed.
 
     `styles` is CSS by class name, and is not escaped.
     """

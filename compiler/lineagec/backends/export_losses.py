@@ -22,7 +22,7 @@ class NotExported:
         self._places: dict[tuple[str, str], list[Origin]] = {}
 
     def add(self, noun: str, reason: str, origin: Origin) -> None:
-        """Counts one: `add("filter edge", "Alation has no filter lineage", edge.origin)`."""
+        """Count one, as in `add("filter edge", "Alation has no filter lineage", edge.origin)`."""
         self._places.setdefault((noun, reason), []).append(origin)
 
     def report(self, problems: Problems) -> None:

@@ -55,7 +55,7 @@ where = click.option(
 
 
 def output_format(names: Iterable[str], help_text: str) -> Callable[[F], F]:
-    """`format_name`. The first is the default."""
+    """Give a command the argument `format_name`. The first of the names is the default."""
     choices = list(names)
     return click.option(
         "--format",
@@ -72,7 +72,7 @@ def findings_format(command: F) -> F:
 
 
 def variables(command: F) -> F:
-    """`env` and `variables`."""
+    """Give a command the arguments `env` and `variables`."""
     env = click.option(
         "--env", metavar="NAME", help="Use the variables of this environment in lineagec.yaml."
     )

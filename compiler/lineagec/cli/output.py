@@ -54,7 +54,7 @@ def verdict(findings: Sequence[Finding]) -> str:
 def compile_for_reading(
     path: str, env: str | None, variables: Mapping[str, str], at: str | None = None
 ) -> Compilation:
-    """For a command that shows a project. Errors go to standard error; warnings are `check`'s business."""
+    """Compile a project that is to be shown. Errors go to standard error, and warnings are left out."""
     compilation = compile_project(find_project([path]), Options(env, variables, at=at))
     print_findings(compilation.every_error, err=True)
     if compilation.lacks_others:

@@ -25,7 +25,7 @@ class ProgressLine:
             self._painter.start()
 
     def stop(self) -> None:
-        """Erases the line. Called before anything else is printed."""
+        """Erase the line. Call this before anything else is printed."""
         self._done.set()
         if self._painter:
             self._painter.join()

@@ -47,7 +47,7 @@ class Declarer:
         }
 
     def resource(self, home: Node) -> ResourceDeclaration | None:
-        """The part of a resource that goes in the file of this home: all below it, other homes aside."""
+        """Return the part of a resource that goes in this home's file: all below it but other homes."""
         root, *above = home.ancestry()
         if not above:
             nodes = self._children(home.children.values())
@@ -85,7 +85,7 @@ class Declarer:
         return [each for node in nodes if node not in self._homes for each in self._node(node, [])]
 
     def _node(self, node: Node, steps: list[str]) -> list[NodeDeclaration]:
-        """Empty if it needs no declaration: it exists, or is declared on the way to another home."""
+        """Return nothing for a node that exists already, or is declared on the way to another home."""
         made = self._imported.job_leaves
         declared = [each for each in node.children.values() if each not in made or self._needs_type(each)]
         columns, *more_columns = self._column_lists(node, declared)
@@ -104,7 +104,7 @@ class Declarer:
         return [NodeDeclaration(path, body._replace(nodes=children or ())), *again]
 
     def _column_lists(self, table: Node, children: Sequence[Node]) -> list[Columns]:
-        """One list, and a further one for each namesake, since a list holds a name once.
+        """Return one list, and a further one for each namesake, since a list holds a name once.
 
         A leaf that is declared under `nodes` is listed too, unless its type alone makes it a leaf.
         """

@@ -14,7 +14,7 @@ _USUAL_LAYERS = (*ABSTRACT_TO_CONCRETE, PERSPECTIVE_LAYER)
 
 
 def documents_of(imported: Imported, taken_aliases: Iterable[str] = ()) -> dict[str, Document]:
-    """By file name, without a suffix."""
+    """Return each Document by the name of its file, without a suffix."""
     roots = imported.graph.roots
     # A pull lies among the user's own files, where an alias could take on a second meaning at any update.
     is_pull = any(edge.external for edge in imported.edges)
@@ -54,7 +54,7 @@ def _canvases(imported: Imported, namer: Namer) -> list[CanvasDeclaration]:
 
 
 def _homes_in(root: Node, imported: Imported) -> Iterable[Node]:
-    """The root, and each topmost node that holds tables, as a schema does."""
+    """Yield the root, and each topmost node that holds tables, as a schema does."""
     yield root
     if root.resource.template.form is Form.FREE and root.resource.holds is Role.JOB:
         return  # In scanned scripts, that would be every statement.

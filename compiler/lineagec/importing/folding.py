@@ -117,7 +117,7 @@ class _TableFolder:
         )
 
     def _whole(self, kind: EdgeType, incoming: _Incoming) -> Iterator[FlowDeclaration]:
-        """Takes the edges that have an end which is not a column."""
+        """Take out the edges that have an end which is not a column, and yield their flows."""
         for target, feeds in incoming.items():
             for key, (sources, details) in list(feeds.items()):
                 if whole := [source for source in sources if not source.leaf or not target.leaf]:
@@ -186,7 +186,7 @@ class _TableFolder:
     def _best_strategy(
         self, tables: Sequence[Node], plain: Mapping[Node, Node], feeds: Mapping[Node, _Feed]
     ) -> tuple[Strategy, set[Node], list[str]]:
-        """The strategy, the targets that it feeds rightly, and the names that it must be kept from."""
+        """Return the strategy, the targets that it feeds rightly, and the names that it must be kept from."""
         if self._table in tables:
             return Strategy.NONE, set(), []
         sources = self._wide_tables.columns_like(tables, [self._table])
@@ -212,7 +212,7 @@ class _TableFolder:
         return Strategy.NONE, set(), []
 
     def _take_filters(self, written: Sequence[Node]) -> list[Node]:
-        """The columns that have a plain FILTER edge to every one of these."""
+        """Take out and return the columns that have a plain FILTER edge to every one of these."""
         incoming = self._by_type.get(EdgeType.FILTER, {})
         feeds = [feed for column in written if (feed := incoming.get(column, {}).get(None))]
         if len(feeds) < len(written):

@@ -15,7 +15,7 @@ _LONGEST_SLUG = 40
 
 
 def segment_text(node: Node) -> str:
-    """One step of a path in a source. It has the type only where a sibling has the same name."""
+    """Spell one step of a path in a source. It has the type only where a sibling has the same name."""
     name = node.name
     if isinstance(name, Substituted):
         return format_segment(Typed(name.written, node.type) if node.namesakes else name.written)
@@ -26,7 +26,7 @@ def segment_text(node: Node) -> str:
 
 
 def slug(text: str, separator: str) -> str:
-    """Letters, digits and the separator alone, so that no name decides where a file goes."""
+    """Keep only letters, digits and the separator, so that no name decides where a file goes."""
     return separator.join(re.findall("[a-z0-9]+", text.lower()))[:_LONGEST_SLUG].strip(separator)
 
 

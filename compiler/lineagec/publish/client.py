@@ -49,25 +49,25 @@ class Client(ABC):
 
     @abstractmethod
     def requests(self, url: str) -> list[Request]:
-        """What carries the build, in order."""
+        """Return the requests that carry the build, in order."""
 
     @abstractmethod
     def log_in(self, url: str) -> Headers:
-        """The headers that authorise a request."""
+        """Return the headers that authorise a request."""
 
     @abstractmethod
     def follow(self, url: str, request: Request, response: httpx.Response) -> None:
-        """Returns once what the request started has succeeded."""
+        """Wait until what the request started has succeeded."""
 
     def warnings(self) -> list[str]:
-        """What the user should know of these requests, whether or not they are sent."""
+        """Return what the user should know of these requests, whether or not they are sent."""
         return []
 
     def warn(self, message: str) -> None:
         self._say(f"Warning: {message}", err=True)
 
     def publish(self) -> int:
-        """Stops at the first failure. Returns the number of requests."""
+        """Send each request, and return how many there were. The first failure stops the rest."""
         url = self.environment.address()
         requests = self.requests(url)
         self._credentials = self.log_in(url)
@@ -142,7 +142,7 @@ class Client(ABC):
         return path
 
     def built_files(self, target: str, pattern: str) -> list[Path]:
-        """In the order of their names, with numbers as numbers."""
+        """Return the files in the order of their names, with numbers compared as numbers."""
         files = map(_no_link, self.built(target, target).glob(pattern))
         return sorted(files, key=lambda file: re.sub("[0-9]+", lambda number: number[0].zfill(12), file.name))
 

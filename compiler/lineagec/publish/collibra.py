@@ -50,7 +50,7 @@ class Collibra(Client):
         return requests
 
     def _batches(self) -> list[tuple[Path, bool]]:
-        """Each with whether it is shared. A synchronisation would retire all that a missing one holds."""
+        """Return each with whether it is shared. A synchronisation would retire what a missing one holds."""
         files = self.built_files("collibra", "import_*.json")
         batches = [
             (file, shared)

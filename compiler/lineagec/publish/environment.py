@@ -59,7 +59,7 @@ class Environment:
         return str(url).rstrip("/")
 
     def hide(self, secret: str) -> str:
-        """In each spelling in which a server might repeat it."""
+        """Keep the secret out of all output, in each spelling in which a server might repeat it."""
         # A reply in JSON may quote a request in JSON, which escapes the secret twice.
         in_json = _in_json({secret})
         self._secrets |= {secret, quote(secret, safe=""), quote_plus(secret), *in_json, *_in_json(in_json)}

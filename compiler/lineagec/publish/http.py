@@ -64,7 +64,7 @@ class Clock:
 
 
 class Http:
-    """Follows no redirect, so credentials go only to the address that the user gave."""
+    """It follows no redirect, so credentials go only to the address that the user gave."""
 
     def __init__(self, timeout: int, say: Callable[[str], None]) -> None:
         self.clock = Clock()
@@ -85,7 +85,7 @@ class Http:
         self._client.close()
 
     def send(self, request: Request, headers: Headers) -> httpx.Response:
-        """The last reply, whatever its status."""
+        """Try again where that is safe, and return the last reply, whatever its status."""
         attempt = 0
         while True:
             attempt += 1

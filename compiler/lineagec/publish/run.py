@@ -132,9 +132,6 @@ def _list_requests(client: Client, say: Callable[[str], None]) -> None:
     requests = client.requests(client.environment.address() if client.environment.has("URL") else "")
     for request in requests:
         fields = [f"{name}={value}" for name, value in request.form.items()]
-        say(
-            " ".join(
-                [str(request), *fields, *([f"< {request.file}{request.and_more}"] if request.file else [])]
-            )
-        )
+        files = [f"< {request.file}{request.and_more}"] if request.file else []
+        say(" ".join([str(request), *fields, *files]))
     say(f"Nothing was sent: a dry run of {counted(len(requests), 'request')}, besides log-in and polling.")

@@ -64,7 +64,7 @@ class Wording:
         return list(dict.fromkeys(passage for passages in found for passage in passages))
 
     def of(self, item: Edge | Node) -> list[tuple[Tokens, ...]]:
-        """That of a node is what it declares, and what computes it from no column."""
+        """Return an edge's wording, or a node's: what it declares, and what computes it from no column."""
         conditions = self.conditions(item) if isinstance(item, Edge) else ()
         return sorted(self._tokens(item) | {(passage.tokens,) for passage in conditions})
 

@@ -129,7 +129,7 @@ class Review:
 
     @property
     def whole_renames(self) -> Sequence[tuple[Node, Node]]:
-        """This and the next take no account of `where`."""
+        """Unlike `renames`, these take no account of `where`."""
         return _topmost(self._every_renamed)
 
     @cached_property

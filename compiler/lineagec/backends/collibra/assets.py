@@ -83,7 +83,7 @@ class Assets:
         return (asset.domain, asset.name) in self._shared
 
     def in_order(self) -> list[Asset]:
-        """Parents before children, and columns before the attributes that represent them."""
+        """Put parents before children, and columns before the attributes that represent them."""
         assets = [asset for asset in self._named.values() if asset.kind != "specification"]
         return sorted(assets, key=lambda asset: (asset.kind == "attribute", not self.is_shared(asset)))
 
