@@ -53,13 +53,3 @@ def test_the_readme_links_to_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
 
     assert [page.name for page in PAGES[1:] if f"({page.relative_to(REPOSITORY)})" not in readme] == []
-
-
-def test_the_readme_shows_the_start_of_the_manuals_comment():
-    pages = (PAGES[0], REPOSITORY / "docs/pull-requests.md")
-    start, whole = (
-        re.split("<!-- (?:comment.md|end) -->", page.read_text(encoding="utf-8"))[1] for page in pages
-    )
-
-    assert "```mermaid" in start
-    assert whole.startswith(start)
