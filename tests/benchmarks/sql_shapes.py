@@ -83,3 +83,33 @@ def called_routines(size):
     return script(
         [*tables(size), log, *loads, procedure("nightly", (f"CALL load{n}()" for n in range(1, size)))]
     )
+
+
+def chain_of_ctes(size):
+    ctes = ",\n".join(f"t{n} AS (SELECT {NAMES} FROM t{n - 1})" for n in range(1, size))
+    return script([table("t0"), f"CREATE VIEW last AS WITH {ctes} SELECT * FROM t{size - 1}"])
+
+
+def distinct_union(size):
+    """Without ALL, every column of every branch filters each result."""
+    branches = "\nUNION ".join(f"SELECT {NAMES} FROM t{n}" for n in range(size))
+    return script([*tables(size), f"CREATE VIEW everything AS {branches}"])
+
+
+def union_of_ctes(size):
+    ctes = ",\n".join(f"t{n} AS (SELECT {NAMES} FROM t0)" for n in range(1, size))
+    branches = "\nUNION ALL ".join(f"SELECT * FROM t{n}" for n in range(1, size))
+    return script([table("t0"), f"CREATE VIEW everything AS WITH {ctes} {branches}"])
+
+
+def added_columns(size):
+    return script([table("t0"), *(f"ALTER TABLE t0 ADD status_{n} int" for n in range(size))])
+
+
+def migrations(size):
+    """One table gains a column in each step, which is filled and then takes the place of another."""
+    statements = [table("t0")]
+    for n in range(size):
+        statements += [f"ALTER TABLE t0 ADD new_{n} int", f"UPDATE t0 SET new_{n} = id"]
+        statements += ["ALTER TABLE t0 DROP status", f"ALTER TABLE t0 RENAME new_{n} TO status"]
+    return script(statements)

@@ -170,6 +170,11 @@ class Table:
         self.computed = []  # Their formulas may use the old name.
         self.columns = {new.key if key == old.key else key: node for key, node in self.columns.items()}
 
+    def drop(self, name: Name) -> None:
+        node = self.columns.pop(name.key, None)
+        if node in self._catalogue.dropped:  # Each later snapshot would copy its name.
+            self._earlier_names.pop(node, None)
+
     def move(self, name: Name, after: Name | None) -> None:
         """Put a column after another, or else first."""
         keys = [key for key in self.columns if key != name.key]

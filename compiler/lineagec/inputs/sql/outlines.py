@@ -1,6 +1,6 @@
 """What must be known of a statement before any is run: its kind, and the tables that it names."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -82,24 +82,41 @@ def _names(tables: Iterable[exp.Expr], dialect: Dialect) -> list[QualifiedName]:
 
 
 def _tables_but_ctes(tree: exp.Expr) -> list[exp.Table]:
-    """Only a namesake of a CTE is looked up in the queries around it, of which a long UNION has many."""
-    found = list(tree.find_all(exp.Table, exp.CTE))
-    ctes = {each.alias for each in found if isinstance(each, exp.CTE)}
-    tables = (each for each in found if isinstance(each, exp.Table))
-    return [table for table in tables if not (table.name in ctes and _names_a_cte(table))]
+    found = list(tree.find_all(exp.Table, exp.With))
+    ctes = _Ctes([each for each in found if isinstance(each, exp.With)])
+    return [each for each in found if isinstance(each, exp.Table) and not ctes.is_use(each)]
 
 
-def _names_a_cte(table: exp.Table) -> bool:
-    """Within a CTE its own name, and that of a later one, may well be a table's."""
-    node: exp.Expr = table
-    while node.parent and not table.db:
-        holder = node.parent
-        clause = holder.args.get("with_")
-        if isinstance(holder, exp.With):
-            earlier = holder.expressions[: node.index]
-        else:
-            earlier = clause.expressions if clause and clause is not node else []
-        if any(cte.alias == table.name for cte in earlier) and table.arg_key == "this":
-            return isinstance(table.parent, exp.From | exp.Join)
-        node = holder
-    return False
+class _Ctes:
+    """Those of one statement. Expressions are keyed by `id`, since their own hash reads all below them."""
+
+    def __init__(self, clauses: Sequence[exp.With]) -> None:
+        self._positions: dict[str, dict[int, int]] = {}
+        """By name and then by clause, the position of the first CTE of that name."""
+        for clause in clauses:
+            for position, cte in enumerate(clause.expressions):
+                self._positions.setdefault(cte.alias, {}).setdefault(id(clause), position)
+        self._visible: dict[int, Mapping[int, int]] = {}
+
+    def is_use(self, table: exp.Table) -> bool:
+        positions = self._positions.get(table.name)
+        is_read = table.arg_key == "this" and isinstance(table.parent, exp.From | exp.Join)
+        if not positions or table.db or not is_read:
+            return False
+        return any(positions.get(clause, count) < count for clause, count in self._visible_at(table).items())
+
+    def _visible_at(self, node: exp.Expr) -> Mapping[int, int]:
+        """Return how many CTEs of each clause can be named here. It is kept, as a long UNION is deep."""
+        steps = []
+        while node.parent and id(node) not in self._visible:
+            steps.append((node.parent, node))
+            node = node.parent
+        visible = self._visible.get(id(node), {})
+        for holder, part in reversed(steps):
+            clause = holder if isinstance(holder, exp.With) else holder.args.get("with_")
+            if clause and clause is not part:
+                # Within a CTE its own name, and that of a later one, may well be a table's.
+                position = part.index if clause is holder else None
+                visible = {**visible, id(clause): len(clause.expressions) if position is None else position}
+            self._visible[id(part)] = visible
+        return visible

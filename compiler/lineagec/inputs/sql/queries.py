@@ -97,19 +97,23 @@ def _branches(query: exp.Expr) -> list[exp.Expr]:
 
 def _set_operation(evaluator: Evaluator, query: exp.Expr, scope: Scope) -> Relation:
     first, *operations = _branches(query)
-    # Combining two at a time would read the earlier branches of a long UNION ALL again for each later one.
-    stack = [relation_of(evaluator, first, scope)]
+    # Combining two at a time would read the earlier branches of a long UNION again for each later one.
+    stack, compared = [relation_of(evaluator, first, scope)], 0
     for operation, following in zip_longest(operations, operations[1:]):
         right = relation_of(evaluator, operation.expression, scope)
-        if _is_union_all(operation) and _is_union_all(following) and _line_up(stack[0], right):
-            stack.append(right)
+        if not (_is_plain_union(operation) and _is_plain_union(following) and _line_up(stack[0], right)):
+            stack, compared = [combined(_stacked(stack), right, operation, evaluator.reporter)], 0
+        elif operation.args.get("distinct"):  # Whole rows are compared, so each branch filters, once.
+            filters = distinct(right.filters, _stacked(stack[compared:]).influences, right.influences)
+            stack.append(replace(right, filters=filters))
+            compared = len(stack)
         else:
-            stack = [combined(_stacked(stack), right, operation, evaluator.reporter)]
+            stack.append(right)
     return stack[0]
 
 
-def _is_union_all(operation: exp.Expr | None) -> bool:
-    return isinstance(operation, exp.Union) and not any(map(operation.args.get, ("distinct", "by_name")))
+def _is_plain_union(operation: exp.Expr | None) -> bool:
+    return isinstance(operation, exp.Union) and not operation.args.get("by_name")
 
 
 def _line_up(left: Relation, right: Relation) -> bool:

@@ -21,8 +21,9 @@ class Schema:
         self.paths = {life: self._place(life) for life in lives}
         """Where each is in the graph. None for one that is dropped, and so is left out."""
         self._tables: dict[Life, Table] = {}
+        self._changes: dict[Life, _ColumnChanges] = {}
         self._earlier: dict[Life, list[tuple[int, Table]]] = {}
-        """Each table as it was before each ALTER, with the time of that."""
+        """Each table as it was before each run of ALTERs, with the time of the last in that run."""
 
     def _place(self, life: Life) -> Path | None:
         exists, is_free = self._catalogue.exists, self._history.last(life.path) is None
@@ -55,8 +56,9 @@ class Schema:
                 for name in model.names() if model.complete else ():
                     table.column(name)
                 table.complete = model.complete
-            if changes := _changes(life.alterations):
-                table.last_name = partial(_last_name, changes)
+            if life.alterations:
+                changes = self._changes[life] = _ColumnChanges(life.alterations)
+                table.last_name = partial(changes.last_name, 0) if changes else None
             self._tables[life] = table
         return self._tables[life]
 
@@ -84,10 +86,14 @@ class Schema:
         """The alterations of one table must come in their order, after its definitions."""
         assert isinstance(statement.content, Alteration)
         table, changes = self.table(life), statement.content.changes
-        self._earlier.setdefault(life, []).append((statement.time, table.snapshot()))
-        later = _changes(life.alterations[life.alterations.index(statement) + 1 :])
-        for index, change in enumerate(changes, 1):
-            table.last_name = partial(_last_name, [*changes[index:], *later])
+        earlier = self._earlier.setdefault(life, [])
+        if earlier and earlier[-1][0] == statement.time - 1:  # No statement sees the state between the two.
+            earlier[-1] = statement.time, earlier[-1][1]
+        else:
+            earlier.append((statement.time, table.snapshot()))
+        every = self._changes[life]
+        for done, change in enumerate(changes, every.before[statement.time] + 1):
+            table.last_name = partial(every.last_name, done)
             self._change(table, change, statement)
         compute(table)
         table.end_definition()
@@ -100,7 +106,7 @@ class Schema:
             message = f"the project declares `{old.text}` of `{table.node.name}`, so it stays as it is there"
             self._catalogue.reporter.unresolved(message)
         if old and new is None:
-            table.columns.pop(old.key, None)
+            table.drop(old)
         elif old and new and node:
             table.rename(old, new.name)
         elif old and new and table.complete and new.name.key not in table.columns:
@@ -131,15 +137,31 @@ class Schema:
         catalogue.sink.flows[:] = bypassed(catalogue.sink.flows, dropped, heirs)
 
 
-def _changes(alterations: Sequence[Statement]) -> list[ColumnChange]:
-    contents = (each.content for each in alterations)
-    return [change for each in contents if isinstance(each, Alteration) for change in each.changes]
+class _ColumnChanges:
+    """All that the ALTERs of one table do, in order. A folder of migrations may have thousands."""
 
+    def __init__(self, alterations: Sequence[Statement]) -> None:
+        self._changes: list[ColumnChange] = []
+        self.before: dict[int, int] = {}
+        """By the time of a statement, how many changes come before its own."""
+        for statement in alterations:
+            assert isinstance(statement.content, Alteration)
+            self.before.setdefault(statement.time, len(self._changes))
+            self._changes += statement.content.changes
+        self._positions: dict[str, list[int]] = {}
+        """Those of the changes that find a column by this name."""
+        for position, change in enumerate(self._changes):
+            if change.old:
+                self._positions.setdefault(change.old.key, []).append(position)
 
-def _last_name(changes: Sequence[ColumnChange], name: Name) -> Name | None:
-    for old, new, *_ in changes:
-        if old and old.key == name.key:
-            if new is None:
+    def __len__(self) -> int:
+        return len(self._changes)
+
+    def last_name(self, done: int, name: Name) -> Name | None:
+        """Follow the column that has this name once so many changes are done. None if it is dropped."""
+        while (positions := self._positions.get(name.key)) and positions[-1] >= done:
+            position = positions[bisect_left(positions, done)]
+            if (new := self._changes[position].new) is None:
                 return None
-            name = new.name
-    return name
+            name, done = new.name, position + 1
+        return name

@@ -47,14 +47,16 @@ class _Found:
     def __init__(self) -> None:
         self.tables: list[Table] = []
         self.nodes: list[Node] = []
+        self._first_places: dict[Node, int] = {}
 
     def add(self, table: Table) -> str | None:
         """Return its digest, which also tells whether an earlier name found it."""
+        place = self._first_places.setdefault(table.node, len(self.nodes))
         self.tables.append(table)
         self.nodes += (table.node, *table.columns.values())
         if (appearance := table.appearance()) is None:
             return None
-        text = json.dumps([self.nodes.index(table.node), appearance])
+        text = json.dumps([place, appearance])
         return sha256(text.encode()).hexdigest()[:32]
 
 
