@@ -304,3 +304,35 @@ def test_a_table_of_the_project_is_not_renamed_without_a_word(workspace):
     result = workspace.run("import", "sql", "in.sql", *INTO, "-o", "new", "--project", ".")
     assert "the project declares `a`, so it keeps that name" in result.stdout
     assert built(workspace) == ["a/x -> v/x"]
+
+
+@pytest.mark.parametrize(
+    ("dialect", "script"),
+    [
+        ("postgres", "BEGIN; DROP TABLE n;\nROLLBACK"),
+        ("postgres", "START TRANSACTION; ALTER TABLE n RENAME x TO z;\nROLLBACK WORK; BEGIN; COMMIT"),
+        ("postgres", "BEGIN; SAVEPOINT p; ALTER TABLE n RENAME TO m;\nROLLBACK TO SAVEPOINT p; COMMIT"),
+        ("sqlite", "BEGIN IMMEDIATE; CREATE VIEW v AS SELECT x FROM a;\nROLLBACK"),
+        ("tsql", "BEGIN TRAN DROP TABLE n\nROLLBACK TRAN"),
+    ],
+)
+def test_a_change_to_tables_that_is_rolled_back_is_reported(dialect, script):
+    assert Imported(dialect, BUILT + script).messages() == [
+        "2: this ROLLBACK is not followed, so the lineage keeps the changes to tables that it undoes"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("dialect", "script"),
+    [
+        ("postgres", "BEGIN; DROP TABLE b; END; BEGIN; SELECT 1; ROLLBACK"),
+        ("postgres", "DROP TABLE b; ROLLBACK"),
+        ("postgres", "BEGIN; DROP TABLE b; SAVEPOINT p; ROLLBACK TO p; COMMIT"),
+        ("postgres", "BEGIN; CREATE TEMP TABLE t (x int); DROP TABLE t; ROLLBACK"),
+        ("mysql", "START TRANSACTION; DROP TABLE b; ROLLBACK"),
+        ("tsql", "BEGIN TRAN DROP TABLE b IF @@ERROR <> 0 ROLLBACK ELSE COMMIT"),
+        ("tsql", "BEGIN TRY BEGIN TRAN DROP TABLE b COMMIT END TRY BEGIN CATCH ROLLBACK END CATCH"),
+    ],
+)
+def test_a_rollback_that_undoes_no_change_to_tables_is_not(dialect, script):
+    assert lineage(dialect, BUILT + script) == {"n.x": "a.x"}

@@ -41,6 +41,7 @@ from lineagec.inputs.sql.statements import (
     Switch,
     schema_elements,
 )
+from lineagec.inputs.sql.transactions import CONTROL_WORDS, report_rollbacks
 from lineagec.inputs.sql.undoing import is_undo_file, without_undo_sections
 from lineagec.inputs.sql.values import Relation
 from lineagec.inputs.sql.writes import Writer
@@ -239,13 +240,16 @@ class SqlReader:
             session = self._add(outline, file, start, session)
 
     def _read(self, file: SourceFile) -> None:
-        session, offsets = Session(self.catalogue.home), []
+        session, first = Session(self.catalogue.home), len(self._statements)
+        offsets, controls = [], []
         for part in self._routines.read(file):
             if isinstance(part, Bookmark):
                 self._bookmark(part, file, session)
                 continue
             tokens = list(part)
             offsets.append(tokens[0].start)
+            if tokens[0].word in CONTROL_WORDS:
+                controls.append(tokens)
             schema: QualifiedName = ()
             elements = [tokens]
             with self.reporting(file, file.start + tokens[0].start):
@@ -262,6 +266,7 @@ class SqlReader:
                             held[name.key] = (*schema, name)
                         session = self._add(outline, file, start, session)
             session = session._replace(elements={}) if schema else session
+        report_rollbacks(controls, self._statements[first:], file, self.catalogue.dialect, self.problems)
         if file not in self._routines.files_with_code:
             self._cache.note_statements(file, offsets)
 
