@@ -17,7 +17,7 @@ from lineagec.pipeline import Compilation, compile_project, without_garbage_coll
 from lineagec.project.load import Options
 from lineagec.project.location import find_project
 from lineagec.queries.adjacency import Adjacency
-from lineagec.queries.logic import Logic
+from lineagec.queries.logic import Logic, with_logic_restored
 from lineagec.queries.select import Selection
 from lineagec.queries.walk import walk
 
@@ -143,7 +143,7 @@ class _View(Generic[Item]):
     @property
     def attributes(self) -> Mapping[str, tuple[str, ...]]:
         """Those that it has itself, without any that it inherits."""
-        return attributes(self._item.details)
+        return attributes(with_logic_restored(self._item.details))
 
     @property
     def location(self) -> Location:

@@ -2,6 +2,7 @@
 
 import pytest
 
+import lineagec
 from lineagec.model.details import Field
 from lineagec.pipeline import compile_project
 from lineagec.project.location import find_project
@@ -119,6 +120,14 @@ def test_a_statement_that_cannot_be_read_is_counted_and_located(statement, works
     assert result.stdout.endswith("1 statement read, 0 with no lineage, 1 left out\n")
 
 
+def test_a_long_union_is_filtered_by_the_branches_up_to_its_last_without_all():
+    branches = [f"SELECT x FROM t{n}" for n in range(6)]
+    query = "{} UNION ALL {} UNION {} UNION {} UNION ALL {} UNION ALL {}".format(*branches)
+    imported = Imported("postgres", f"CREATE VIEW v AS {query}")
+    assert imported.sources() == {"v.x": "t0.x t1.x t2.x t3.x t4.x t5.x"}
+    assert imported.sources("FILTER") == {"v.x": "t0.x t1.x t2.x t3.x"}
+
+
 def test_an_expression_in_from_is_reported():
     imported = Imported("clickhouse", "CREATE VIEW v AS SELECT e FROM a ARRAY JOIN f(x)")
     assert imported.messages() == ["1: this statement is left out: an array of its ARRAY JOIN has no name"]
@@ -209,3 +218,21 @@ def test_an_import_joins_a_resource_that_only_an_input_makes(workspace):
     options = ["--dialect", "sqlite", "--into", "/W/h/d/s", "--project", "p", "-o", "p/made"]
     assert workspace.run("import", "sql", "v.sql", *options).exit_code == 0
     assert "/W/h/d/s/v/x" in workspace.run("impact", "W/h/d/s/a/x", "p").stdout
+
+
+def test_several_formulas_are_logic_after_an_import_as_they_are_in_an_input(workspace):
+    workspace.write(
+        {
+            "live/lineagec.yaml": "inputs: [{sql: in.sql, dialect: postgres, into: /PostgreSQL/h/d/s}]",
+            "live/in.sql": "CREATE TABLE a (x int);"
+            "CREATE VIEW v AS SELECT 1 AS k, x + 1 AS y FROM a UNION ALL SELECT 2, x + 2 FROM a",
+        }
+    )
+    assert workspace.run("import", "sql", "live/in.sql", *INTO, "-o", "new").exit_code == 0
+    assert "No lineage changes" in workspace.run("diff", "new", "--against", "live").stdout
+    for graph in map(lineagec.load, ("live", "new")):
+        assert [edge.logic for edge in graph.edges] == ["x + 1; x + 2"]
+        assert not any(each.attributes for each in (*graph.nodes, *graph.edges))
+
+    workspace.write({"live/in.sql": "CREATE VIEW v AS SELECT 1 AS k UNION ALL SELECT 3"})
+    assert "k: logic was `1`, `3`, now `1`, `2`" in workspace.run("diff", "new", "--against", "live").stdout

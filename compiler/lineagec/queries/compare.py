@@ -10,7 +10,7 @@ from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 from lineagec.model.details import Details, Field
 from lineagec.model.graph import Edge, Graph, Layer, Node
 from lineagec.model.origin import Origin
-from lineagec.queries.logic import Logic, logic_in
+from lineagec.queries.logic import Logic, logic_in, with_logic_restored
 
 Item = TypeVar("Item", Node, Edge)
 
@@ -278,13 +278,14 @@ def _changed_above(before: Node, after: Node) -> dict[str, tuple[str, str]]:
 def _differences(before: Item, after: Item, facts: Facts) -> list[Difference]:
     if _as_stated(before.details) == _as_stated(after.details):
         return []
-    olds, news, found = facts(before.details), facts(after.details), []
+    was, now = with_logic_restored(before.details), with_logic_restored(after.details)
+    olds, news, found = facts(was), facts(now), []
     for key in {**olds, **news}:
         old, new = olds.get(key, ()), news.get(key, ())
         if set(old) != set(new):  # Their order follows that of the files.
             name = key.value if isinstance(key, Field) else key
-            stating = after if key in news else before
-            origin = stating.details.get(key, stating).origin
+            stating, details = (after, now) if key in news else (before, was)
+            origin = details.get(key, stating).origin
             found.append(Difference(name, isinstance(key, str), old, new, origin, key not in news))
     return found
 

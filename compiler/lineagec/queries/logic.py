@@ -52,6 +52,14 @@ def _generating(graph: Graph) -> dict[Node, tuple[str, ...]]:
     return found
 
 
+def with_logic_restored(details: Details) -> Details:
+    """Undo how an import spells several formulas: `logic` takes one text, so it writes Manta's attribute."""
+    name = MANTA_NAMES[Field.LOGIC]
+    if name not in details or len(details[name].values) == 1 or Field.LOGIC in details:
+        return details
+    return {Field.LOGIC if key == name else key: fact for key, fact in details.items()}
+
+
 def logic_in(details: Details) -> tuple[str, ...]:
     """Return the logic, including what an import kept as Manta's attribute because it has several values."""
     as_attribute = details.get(MANTA_NAMES[Field.LOGIC])

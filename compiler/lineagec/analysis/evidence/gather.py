@@ -15,6 +15,7 @@ from lineagec.model.graph import Node
 from lineagec.pipeline import Compilation
 from lineagec.policies.approvals import elements
 from lineagec.project.load import Options, Project
+from lineagec.queries.logic import with_logic_restored
 from lineagec.queries.select import Selection, inherited
 
 
@@ -106,6 +107,6 @@ def _all_attributes(column: Node) -> dict[str, Sequence[str]]:
     nearest = {
         name.casefold(): (name, values)
         for node in column.ancestry()
-        for name, values in attributes(node.details).items()
+        for name, values in attributes(with_logic_restored(node.details)).items()
     }
     return dict(nearest[key] for key in sorted(nearest))
