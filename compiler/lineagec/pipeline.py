@@ -10,7 +10,7 @@ from lineagec.activity import announce
 from lineagec.backends.own_lineage import LineageByFile
 from lineagec.backends.staging import staged_together
 from lineagec.backends.target import DEFAULT_TARGETS, Build, Counts, load_target
-from lineagec.diagnostics.codes import Code, Severity
+from lineagec.diagnostics.codes import POLICY_ERRORS, WARNINGS, Code, Severity
 from lineagec.diagnostics.findings import Finding
 from lineagec.diagnostics.problems import Problems
 from lineagec.errors import UsageError
@@ -24,6 +24,8 @@ from lineagec.project.location import ProjectLocation
 from lineagec.project.replacement import replace_files
 from lineagec.rules.run import run_rules
 from lineagec.syntax.parse import parse_source
+
+_LEAVE_THE_GRAPH_WHOLE = WARNINGS | POLICY_ERRORS
 
 
 class PlannedBuild(NamedTuple):
@@ -53,9 +55,31 @@ class Compilation(NamedTuple):
         return self.lowered.graph
 
     @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.is_error]
+
+    @property
     def every_error(self) -> list[Finding]:
         """Those of a workspace's other members too."""
-        return [*(finding for finding in self.findings if finding.is_error), *self.elsewhere]
+        return [*self.errors, *self.elsewhere]
+
+    @property
+    def graph_errors(self) -> list[Finding]:
+        """The errors, apart from broken policies and the warnings that the project treats as errors."""
+        if self.build.whole:  # A policy that names a table which is gone has an ordinary error's code.
+            return []
+        return list(filter(damages_graph, self.findings))
+
+    @property
+    def workspace_errors(self) -> list[Finding]:
+        """The errors that leave any part of the graph incomplete, in whichever member."""
+        if self.build.whole and not self.lacks_others:
+            return []
+        return [*self.graph_errors, *filter(damages_graph, self.elsewhere)]
+
+
+def damages_graph(finding: Finding) -> bool:
+    return finding.is_error and finding.code not in _LEAVE_THE_GRAPH_WHOLE
 
 
 def compile_project(

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from lineagec.analysis.diff.base import workspace_errors
 from lineagec.analysis.select import find_node
 from lineagec.diagnostics.findings import Finding, Location, locate, with_place
 from lineagec.diagnostics.text import tally
@@ -51,7 +50,7 @@ def load(
     """
     with without_garbage_collection():
         compilation = compile_project(find_project(paths), Options(env, variables or {}, at=at))
-    if workspace_errors(compilation):
+    if compilation.workspace_errors:
         raise CompileError([*compilation.findings, *compilation.elsewhere])
     return Graph(compilation)
 

@@ -1,6 +1,7 @@
 """What a member inherits, owns and is told about."""
 
 import json
+import shutil
 
 import pytest
 
@@ -235,6 +236,21 @@ def test_an_approval_needs_the_lineage_of_every_member(teams):
     teams.write({"teams/apart/feed.lineage": "( " + feed})
 
     assert places("teams/risk") == [("syntax", "teams/apart/feed.lineage")]
+
+
+@pytest.mark.parametrize(
+    "policy", ["approve: [{where: {CDE: 'true'}, attribute: Signed}]", "forbid: [{from: a, to: nowhere}]"]
+)
+def test_a_failing_policy_of_another_member_leaves_the_graph_whole(teams, policy):
+    teams.write({"teams/apart/marks.lineage.yaml": "annotate: {b/x: {attributes: {CDE: 'true'}}}"})
+    teams.write(with_added("teams/apart/lineagec.yaml", f"policies: {{{policy}}}"))
+    shutil.copytree("teams", "before/teams")
+    shutil.copy("lineagec.yaml", "before")
+    assert not lineagec.check("teams/apart").ok
+
+    assert len(lineagec.load("teams/risk").edges) == len(lineagec.load("teams/apart").edges)
+    diff = teams.run("diff", "teams/risk", "--against", "before/teams/risk", "--format", "json")
+    assert json.loads(diff.stdout)["partial"] is False
 
 
 def test_the_search_for_a_root_stops_at_the_work_tree(teams):

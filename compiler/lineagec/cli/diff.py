@@ -2,7 +2,7 @@
 
 import click
 
-from lineagec.analysis.diff.base import damages_graph, graph_errors, load_base
+from lineagec.analysis.diff.base import load_base
 from lineagec.analysis.diff.guards import guards_of
 from lineagec.analysis.diff.html_format import format_html
 from lineagec.analysis.diff.json_format import format_json
@@ -13,6 +13,7 @@ from lineagec.cli import options
 from lineagec.cli.output import compile_for_reading, echo
 from lineagec.diagnostics.wording import listing
 from lineagec.errors import UsageError
+from lineagec.pipeline import damages_graph
 from lineagec.project.load import Options
 from lineagec.queries.select import Selection
 
@@ -52,7 +53,7 @@ def command(
     only changes at or upstream of the selected nodes count, and changes to what guards the project.
     """
     head = compile_for_reading(path, env, variables, at)
-    errors = graph_errors(head)
+    errors = head.graph_errors
     # What failed to compile would be reported as removed. In a workspace, the cause may be in another member.
     if errors and not (head.project.members and head.project.complete):
         raise SystemExit(1)

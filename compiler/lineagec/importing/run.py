@@ -41,7 +41,7 @@ def write_sources(
     """Write the sources, if there are any and they compile. `findings` and `summary` are about the input."""
     if sources is None:
         return Outcome(findings)
-    findings = [*findings, *(each for each in sources.compilation.findings if each.is_error)]
+    findings = [*findings, *sources.compilation.errors]
     if has_errors(findings):
         return Outcome(findings)
     paths = destination.write(sources, force=force)

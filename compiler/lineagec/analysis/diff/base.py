@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from lineagec.analysis.diff.guards import Guards, guards_of
 from lineagec.backends.target import Build
-from lineagec.diagnostics.codes import POLICY_ERRORS, WARNINGS
 from lineagec.diagnostics.findings import Finding, with_place
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceMap
@@ -21,8 +20,6 @@ from lineagec.project.history import project_at
 from lineagec.project.load import Options, Project, load_project
 from lineagec.project.location import ProjectLocation, find_project, is_within
 from lineagec.project.settings import Settings
-
-_LEAVE_THE_GRAPH_WHOLE = WARNINGS | POLICY_ERRORS
 
 
 class Base(NamedTuple):
@@ -42,22 +39,6 @@ class Base(NamedTuple):
     def uncompared(self) -> list[str]:
         """The inputs whose files no commit holds, and whose earlier version no `base` gives."""
         return [each.name for each in self.build.project.inputs if each.unversioned and not each.from_base]
-
-
-def graph_errors(compilation: Compilation) -> list[Finding]:
-    """Return the errors, apart from broken policies and the warnings that the project treats as errors."""
-    if compilation.build.whole:  # A policy that names a table which is gone has an ordinary error's code.
-        return []
-    return list(filter(damages_graph, compilation.findings))
-
-
-def workspace_errors(compilation: Compilation) -> list[Finding]:
-    """Return the errors that leave any part of the graph incomplete, in whichever member."""
-    return [*graph_errors(compilation), *filter(damages_graph, compilation.elsewhere)]
-
-
-def damages_graph(finding: Finding) -> bool:
-    return finding.is_error and finding.code not in _LEAVE_THE_GRAPH_WHOLE
 
 
 def load_base(against: str, head: Project, options: Options) -> Base:
@@ -107,7 +88,7 @@ def _compile(name: str, location: ProjectLocation, options: Options) -> Base:
         compilation, faults = _compile_with_known_options(location, options)
     except UsageError as error:
         return Base(name, nothing, [str(error)])
-    damage = workspace_errors(compilation)
+    damage = compilation.workspace_errors
     return Base(
         name,
         Build(compilation.graph, compilation.project),

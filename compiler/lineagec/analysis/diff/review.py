@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from lineagec.analysis.diff.base import Base, damages_graph
+from lineagec.analysis.diff.base import Base
 from lineagec.analysis.diff.breaking import Acceptance, Break, find_acceptances, find_breaks
 from lineagec.analysis.diff.downstream import is_report
 from lineagec.analysis.diff.guards import GuardChange, Guards, changed_approvals, changed_guards
@@ -14,7 +14,7 @@ from lineagec.analysis.diff.side import Citation, Side
 from lineagec.backends.target import Build
 from lineagec.diagnostics.findings import Finding
 from lineagec.model.graph import Edge, Node
-from lineagec.pipeline import Compilation
+from lineagec.pipeline import Compilation, damages_graph
 from lineagec.project.settings import DEFAULT_OWNER
 from lineagec.queries.adjacency import DATA_TYPES, Vertex
 from lineagec.queries.compare import (

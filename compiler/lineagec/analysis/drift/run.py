@@ -42,7 +42,7 @@ def find_drift(export_path: Path, project_path: str, options: Options, *, updati
     updated = update_pulls(compilation.project, export) if updating and not errors else None
     if updated:
         compilation = compile_project(find_project([project_path]), options)
-    if errors := errors or [each for each in compilation.findings if each.is_error]:
+    if errors := errors or compilation.errors:
         return Drift(errors, False, updated)
     project, graph, problems = compilation.project, compilation.graph, Problems()
     pulled = pulled_files(project)
@@ -57,8 +57,8 @@ def find_drift_from(input: Input, project_path: str, options: Options) -> Drift:
     """The findings include the reader's warnings, since what it could not read was not compared."""
     compilation = compile_project(find_project([project_path]), options)
     project, graph = compilation.project, compilation.graph
-    if errors := [each for each in compilation.findings if each.is_error]:
-        return Drift(errors, False, None)
+    if compilation.errors:
+        return Drift(compilation.errors, False, None)
     evidence = Evidence(input, project, graph)
     if has_errors(findings := to_findings(evidence.problems, project.sources, {})):
         return Drift(findings, False, None)
