@@ -40,7 +40,7 @@ def test_no_target_and_no_diff_changes_the_graph(workspace):
     graph = compilation.graph
     before = state()
     write_targets([(compilation.planned[0], workspace.root / "build")])
-    other = compile_files({"m.lineage": TABLES}).build
+    other = compile_files({"m.lineage": TABLES})
     assert "removed" in format_text(Review(Base("base", compilation.build), other))
     assert state() == before
 

@@ -215,7 +215,7 @@ def changes(case):
         for each in (base, head)
     )
     earlier = Base("base", base.build, compilation=base)
-    review = Review(earlier, head.build, Selection.parse(["CDE"]), compilation=head)
+    review = Review(earlier, head, Selection.parse(["CDE"]))
     return before != after, review.fails("change")
 
 

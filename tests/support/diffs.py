@@ -51,7 +51,7 @@ def review(base, head):
     """The diff of two sources in memory, which must have no errors."""
     before, after = (compile_files({"a.lineage": source}) for source in (base, head))
     assert not has_errors(before.findings + after.findings), before.findings + after.findings
-    return Review(Base("base", before.build), after.build)
+    return Review(Base("base", before.build), after)
 
 
 def page_data(page):

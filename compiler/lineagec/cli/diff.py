@@ -3,7 +3,6 @@
 import click
 
 from lineagec.analysis.diff.base import load_base
-from lineagec.analysis.diff.guards import guards_of
 from lineagec.analysis.diff.html_format import format_html
 from lineagec.analysis.diff.json_format import format_json
 from lineagec.analysis.diff.markdown_format import format_markdown
@@ -58,7 +57,7 @@ def command(
     if errors and not (head.project.members and head.project.complete):
         raise SystemExit(1)
     earlier = load_base(against, head.project, Options(env, variables))
-    review = Review(earlier, head.build, where, guards_of(head), [*errors, *head.elsewhere], head)
+    review = Review(earlier, head, where)
     damaged = {error.location.file for error in (*errors, *filter(damages_graph, review.new_errors))}
     if any(map(review.head.has_edited, damaged)):
         raise SystemExit(1)

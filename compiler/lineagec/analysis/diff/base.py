@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from lineagec.analysis.diff.guards import Guards, guards_of
 from lineagec.backends.target import Build
-from lineagec.diagnostics.findings import Finding, with_place
+from lineagec.diagnostics.findings import with_place
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceMap
 from lineagec.errors import UsageError
-from lineagec.lowering.references import References
 from lineagec.model.graph import Graph
 from lineagec.pipeline import Compilation, compile_project
 from lineagec.project.discovery import discover
@@ -30,10 +28,8 @@ class Base(NamedTuple):
     is_absent: bool = False
     """The project is new."""
     commit: str | None = None
-    guards: Sequence[Guards] = ()
-    errors: Sequence[Finding] = ()
-    references: References | None = None
     compilation: Compilation | None = None
+    """None if the base is absent or could not be read."""
 
     @property
     def uncompared(self) -> list[str]:
@@ -88,16 +84,8 @@ def _compile(name: str, location: ProjectLocation, options: Options) -> Base:
         compilation, faults = _compile_with_known_options(location, options)
     except UsageError as error:
         return Base(name, nothing, [str(error)])
-    damage = compilation.workspace_errors
-    return Base(
-        name,
-        Build(compilation.graph, compilation.project),
-        [*faults, *map(with_place, damage)],
-        guards=guards_of(compilation),
-        errors=[each for each in (*compilation.findings, *compilation.elsewhere) if each.is_error],
-        references=compilation.lowered.references.reporting_to(Problems()),
-        compilation=compilation,
-    )
+    faults += map(with_place, compilation.workspace_errors)
+    return Base(name, Build(compilation.graph, compilation.project), faults, compilation=compilation)
 
 
 def _compile_with_known_options(location: ProjectLocation, options: Options) -> tuple[Compilation, list[str]]:

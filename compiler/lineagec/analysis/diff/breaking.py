@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from lineagec.analysis.diff.base import Base
+from lineagec.diagnostics.problems import Problems
 from lineagec.model.graph import Edge, Graph, Node
 from lineagec.model.template import DIRECT_TYPES
 from lineagec.project.load import Project
@@ -104,8 +105,9 @@ def find_acceptances(breaks: Sequence[Break], earlier: Base, head: Project) -> l
 
 def _accept_entries(project: Project, earlier: Base) -> Iterator[tuple[str, Node | None, str]]:
     """Yield each entry's path, its node in the base, and its reason."""
+    references = earlier.compilation.lowered.references if earlier.compilation else None
     for each in project.with_members():
         for entry in each.settings.section("diff").get("accept") or ():
             path = Text(entry["path"], entry.value_origin("path"))
-            node = earlier.references.resolve(path) if earlier.references else None
+            node = references.reporting_to(Problems()).resolve(path) if references else None
             yield path.text, node, " ".join(entry["reason"].split())

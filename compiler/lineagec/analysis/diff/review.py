@@ -6,12 +6,11 @@ from functools import cached_property
 from lineagec.analysis.diff.base import Base
 from lineagec.analysis.diff.breaking import Acceptance, Break, find_acceptances, find_breaks
 from lineagec.analysis.diff.downstream import is_report
-from lineagec.analysis.diff.guards import GuardChange, Guards, changed_approvals, changed_guards
+from lineagec.analysis.diff.guards import GuardChange, changed_approvals, changed_guards, guards_of
 from lineagec.analysis.diff.renames import find_renames
 from lineagec.analysis.diff.rewording import add_rewordings
 from lineagec.analysis.diff.scope import Scope
 from lineagec.analysis.diff.side import Citation, Side
-from lineagec.backends.target import Build
 from lineagec.diagnostics.findings import Finding
 from lineagec.model.graph import Edge, Node
 from lineagec.pipeline import Compilation, damages_graph
@@ -32,23 +31,15 @@ from lineagec.queries.select import EVERYTHING, Selection, inherited
 
 
 class Review:
-    def __init__(
-        self,
-        earlier: Base,
-        head: Build,
-        where: Selection = EVERYTHING,
-        guards: Sequence[Guards] = (),
-        errors: Sequence[Finding] = (),
-        compilation: Compilation | None = None,
-    ) -> None:
-        """`guards`, `errors` and `compilation` are the head's."""
-        self.earlier, self.where = earlier, where
-        self.project = head.project
-        self._guards, self._errors = guards, errors
+    def __init__(self, earlier: Base, compilation: Compilation, where: Selection = EVERYTHING) -> None:
+        """`compilation` is the head's."""
+        head = compilation.build
+        self.earlier, self.where, self.project = earlier, where, head.project
+        self._compilation = compilation
         self.whole = compare(earlier.build.graph, head.graph)
         nodes, edges, kept = self.whole
         edges.changed.extend(reassigned_logic(earlier.build.graph, head.graph, kept))
-        if earlier.compilation and compilation:
+        if earlier.compilation:
             add_rewordings(self.whole, earlier.compilation, compilation)
         self._scope = Scope(where, earlier.build.graph, head.graph) if where.conditions else None
         self.exact = self._scope.narrow(self.whole) if self._scope else self.whole
@@ -86,14 +77,17 @@ class Review:
 
     @cached_property
     def guard_changes(self) -> Sequence[GuardChange]:
-        before, after = self.earlier.guards, self._guards
+        before = guards_of(self.earlier.compilation) if self.earlier.compilation else []
+        after = guards_of(self._compilation)
         return [*changed_guards(before, after), *changed_approvals([*before, *after], self.whole)]
 
     @cached_property
     def new_errors(self) -> Sequence[Finding]:
         """These are what the change broke in a workspace's other members."""
-        known = {(each.code, each.message) for each in self.earlier.errors}
-        return [each for each in self._errors if (each.code, each.message) not in known]
+        base, head = self.earlier.compilation, self._compilation
+        known = {(each.code, each.message) for each in base.every_error} if base else set()
+        errors = [*head.graph_errors, *head.elsewhere]
+        return [each for each in errors if (each.code, each.message) not in known]
 
     @cached_property
     def removed_reports(self) -> Sequence[Node]:
