@@ -13,6 +13,7 @@ from lineagec.model.graph import Node
 from lineagec.model.origin import Origin, file_id
 from lineagec.project.discovery import file_rules
 from lineagec.project.load import Project
+from lineagec.queries.walk import breadth_first
 
 
 class Members:
@@ -46,9 +47,8 @@ class Members:
                 and problem.note
                 and self.at(problem.note.origin) is project
             ):
-                yield problem._replace(
-                    origin=problem.note.origin, note=None
-                )  # Its own flow lets the data out.
+                # Its own flow lets the data out, so the problem is reported there.
+                yield problem._replace(origin=problem.note.origin, note=None)
 
     def errors_that_stop(self, problems: Iterable[Problem]) -> list[Problem]:
         """An error in another member counts only if the focus needs what failed."""
@@ -64,9 +64,7 @@ class Members:
         """Return the findings to report, under their members' rules, and the errors that are elsewhere."""
         project, kept = self._workspace, set(map(id, also))
         if not project.members:
-            return to_findings(
-                problems, project.sources, project.settings.rules, file_rules(project.settings)
-            ), []
+            return self._under_rules_of(project, problems), []
         by_member: dict[int, list[Problem]] = {id(each): [] for each in (project, *project.members)}
         others = []
         for problem in problems:
@@ -77,11 +75,13 @@ class Members:
         findings = [
             finding
             for each in (project, *project.members)
-            for finding in to_findings(
-                by_member[id(each)], project.sources, each.settings.rules, file_rules(each.settings)
-            )
+            for finding in self._under_rules_of(each, by_member[id(each)])
         ]
         return findings, to_findings(others, project.sources, {})
+
+    def _under_rules_of(self, project: Project, problems: Iterable[Problem]) -> list[Finding]:
+        settings = project.settings
+        return to_findings(problems, self._workspace.sources, settings.rules, file_rules(settings))
 
     def _concerns_focus(self, problem: Problem) -> bool:
         """A clash concerns the members at both of its places."""
@@ -125,11 +125,7 @@ class Members:
             # An input made the column, or else the very flow that feeds it did.
             if graph.owner(edge.target).input or edge.target.origin in (edge.origin, edge.flow.origin):
                 sources_of.setdefault(edge.target.table, set()).add(edge.source.table)
-        pending = list(used)
-        while pending:
-            pending += (new := sources_of.get(pending.pop(), set()) - used)
-            used |= new
-        return used
+        return set(breadth_first(used, lambda table: sources_of.get(table, ())))
 
     def _may_be_wrong(self, table: Node, failed: Container[str]) -> bool:
         """Text that was not read may add to its own member's tables, or declare one that nobody else does."""

@@ -112,9 +112,8 @@ class Baselines:
 
 def _read(project: Project, problems: Problems) -> Counter[str]:
     entries = Counter[str]()
-    if (
-        file := FileReader(project.location.tree, problems, project.location.folder).text(BASELINE_FILE)
-    ) is None:
+    reader = FileReader(project.location.tree, problems, project.location.folder)
+    if (file := reader.text(BASELINE_FILE)) is None:
         return entries
     hint = "mend or delete the line, or write the file again with `lineagec check --update-baseline`"
     for line in re.finditer(r"^[ \t]*([^#\s].*)", file.text, re.MULTILINE):
