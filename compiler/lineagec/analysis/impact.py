@@ -1,7 +1,5 @@
 """What lies downstream or upstream of a node, as a tree of text, as JSON or CSV, or as a diagram."""
 
-import csv
-import io
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
@@ -12,7 +10,7 @@ from lineagec.analysis import mermaid
 from lineagec.analysis.outline import outline
 from lineagec.diagnostics.sources import SourceMap
 from lineagec.diagnostics.wording import counted, inert_json, printable
-from lineagec.formats.spreadsheet import cell
+from lineagec.formats.spreadsheet import csv_for_printing
 from lineagec.model.graph import Edge, Node
 from lineagec.model.template import DIRECT_TYPES, FILTER_TYPES, Role
 from lineagec.pipeline import Compilation
@@ -163,16 +161,15 @@ def _marks(edge: Edge) -> dict[str, bool]:
 
 def format_csv(impact: Impact) -> str:
     """Write one line for each edge."""
-    text, paths = io.StringIO(), NodePaths()
-    # Every field is quoted: a spreadsheet that splits at `;` would otherwise start a cell inside a name.
-    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
-    has_external = any(hop.edge.external for hop in impact.hops)
-    writer.writerow([*_EDGE_FIELDS, *["external"] * has_external])
+    return csv_for_printing(_csv_rows(impact))
+
+
+def _csv_rows(impact: Impact) -> Iterator[list[object]]:
+    paths, has_external = NodePaths(), any(hop.edge.external for hop in impact.hops)
+    yield [*_EDGE_FIELDS, *["external"] * has_external]
     for hop in impact.hops:
         values = ("; ".join(each) if isinstance(each, list) else each for each in _edge(impact, hop, paths))
-        marks = [str(hop.edge.external).lower()] * has_external
-        writer.writerow(cell(printable(str(value))) for value in (*values, *marks))
-    return text.getvalue().removesuffix("\n")
+        yield [*values, *[str(hop.edge.external).lower()] * has_external]
 
 
 def _edge(impact: Impact, hop: Hop, paths: NodePaths) -> tuple[object, ...]:

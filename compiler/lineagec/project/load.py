@@ -14,7 +14,7 @@ from lineagec.model.origin import NOWHERE, FileId, Origin, file_id
 from lineagec.project.discovery import discover, report_skipped, require_sources
 from lineagec.project.location import ProjectLocation, relative_to
 from lineagec.project.reader import FileReader
-from lineagec.project.settings import SETTINGS_FILE, Settings, read_settings
+from lineagec.project.settings import DEFAULT_OWNER, SETTINGS_FILE, Settings, read_settings
 from lineagec.project.templates import Templates, read_templates
 from lineagec.syntax.document import Document
 from lineagec.syntax.parse import parse_source
@@ -63,6 +63,11 @@ class Project(NamedTuple):
     def with_members(self) -> "list[Project]":
         """Return each project that has settings of its own, the root first."""
         return [self, *(member for member in self.members if member.location.folder)]
+
+    def owner_attributes(self) -> list[str]:
+        """Return the attributes that name an owner. A member that sets none has the root's."""
+        shared = self.settings.owner_attribute or DEFAULT_OWNER
+        return list(dict.fromkeys(each.settings.owner_attribute or shared for each in self.with_members()))
 
     def member_at(self, origin: Origin) -> "Project":
         """Return the project whose variables and aliases hold at this place."""

@@ -14,7 +14,6 @@ from lineagec.analysis.diff.side import Citation, Side
 from lineagec.diagnostics.findings import Finding
 from lineagec.model.graph import Edge, Node
 from lineagec.pipeline import Compilation, damages_graph
-from lineagec.project.settings import DEFAULT_OWNER
 from lineagec.queries.adjacency import DATA_TYPES, Vertex
 from lineagec.queries.compare import (
     Changed,
@@ -100,11 +99,7 @@ class Review:
         nodes, _, kept = self.exact
         remaining = {*self.impact, *(each.after for each in nodes.changed)}
         hit = [*nodes.removed, *remaining, *(old for old, new in kept.items() if new in remaining)]
-        names = {
-            member.settings.owner_attribute or side.settings.owner_attribute or DEFAULT_OWNER
-            for side in (self.earlier.build.project, self.project)
-            for member in side.with_members()
-        }
+        names = {*self.earlier.build.project.owner_attributes(), *self.project.owner_attributes()}
         facts = (inherited(node, name) for name in names for node in hit)
         return sorted({owner for fact in facts if fact for owner in fact.values if owner.strip()})
 

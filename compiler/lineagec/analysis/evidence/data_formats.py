@@ -1,14 +1,13 @@
 """The evidence as JSON and as CSV."""
 
-import csv
-import io
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from lineagec.analysis.evidence.gather import Element, Evidence
 from lineagec.analysis.evidence.trail import Gap, Step
-from lineagec.diagnostics.wording import inert_json, printable
-from lineagec.formats.spreadsheet import cell
+from lineagec.diagnostics.wording import inert_json
+from lineagec.formats.spreadsheet import csv_for_printing
 from lineagec.version import VERSION
 
 _COLUMNS = (
@@ -76,15 +75,12 @@ def _gap(evidence: Evidence, gap: Gap) -> _Record:
 
 def format_csv(evidence: Evidence) -> str:
     """Every row names its element and the commit, so that a filtered sheet still stands on its own."""
-    revision, text = evidence.revision, io.StringIO()
+    revision = evidence.revision
     differ = str(bool(revision.differences)).lower() if revision.commit else ""
-    # Every field is quoted: a spreadsheet that splits at `;` would otherwise start a cell inside a name.
-    writer = csv.DictWriter(text, _COLUMNS, lineterminator="\n", quoting=csv.QUOTE_ALL)
-    writer.writeheader()
-    for row in _rows(evidence):
-        whole = row | {"commit": revision.commit, "files_differ": differ}
-        writer.writerow({name: cell(printable(str(value or ""))) for name, value in whole.items()})
-    return text.getvalue().removesuffix("\n")
+    records = (row | {"commit": revision.commit, "files_differ": differ} for row in _rows(evidence))
+    return csv_for_printing(
+        chain([_COLUMNS], ([each.get(name) or "" for name in _COLUMNS] for each in records))
+    )
 
 
 def _rows(evidence: Evidence) -> Iterator[_Record]:

@@ -11,7 +11,6 @@ from lineagec.model.graph import Edge, Generation, Node
 from lineagec.model.origin import Origin
 from lineagec.model.template import DIRECT_TYPES, FILTER_TYPES
 from lineagec.pipeline import Compilation
-from lineagec.project.settings import DEFAULT_OWNER
 from lineagec.queries.gaps import GapKind, Unread, joins_whole_tables
 from lineagec.queries.lookup import NodePaths
 from lineagec.queries.select import attribute, inherited
@@ -65,9 +64,7 @@ class Trails:
         self._generations: dict[tuple[Node, Node | None], Generation] = {
             (each.column, each.flow.job): each for each in reversed(self._graph.generations)
         }
-        shared = self._project.settings.owner_attribute or DEFAULT_OWNER
-        names = (each.settings.owner_attribute or shared for each in self._project.with_members())
-        self._owner_attributes = list(dict.fromkeys(names))
+        self._owner_attributes = self._project.owner_attributes()
         self._steps_into = cache(self._find_steps)
         self._is_start = cache(self._find_is_start)
         self._gaps_at = cache(self._find_gaps)
