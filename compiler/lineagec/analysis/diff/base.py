@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from lineagec.analysis.diff.guards import Guards, guards_of
 from lineagec.backends.target import Build
 from lineagec.diagnostics.findings import with_place
 from lineagec.diagnostics.problems import Problems
@@ -28,6 +29,8 @@ class Base(NamedTuple):
     is_absent: bool = False
     """The project is new."""
     commit: str | None = None
+    guards: Sequence[Guards] = ()
+    """They are read while the commit is still open, since one of them is the content of a file."""
     compilation: Compilation | None = None
     """None if the base is absent or could not be read."""
 
@@ -85,7 +88,8 @@ def _compile(name: str, location: ProjectLocation, options: Options) -> Base:
     except UsageError as error:
         return Base(name, nothing, [str(error)])
     faults += map(with_place, compilation.workspace_errors)
-    return Base(name, Build(compilation.graph, compilation.project), faults, compilation=compilation)
+    build = Build(compilation.graph, compilation.project)
+    return Base(name, build, faults, guards=guards_of(compilation), compilation=compilation)
 
 
 def _compile_with_known_options(location: ProjectLocation, options: Options) -> tuple[Compilation, list[str]]:

@@ -76,8 +76,7 @@ class Review:
 
     @cached_property
     def guard_changes(self) -> Sequence[GuardChange]:
-        before = guards_of(self.earlier.compilation) if self.earlier.compilation else []
-        after = guards_of(self._compilation)
+        before, after = self.earlier.guards, guards_of(self._compilation)
         return [*changed_guards(before, after), *changed_approvals([*before, *after], self.whole)]
 
     @cached_property
