@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, takewhile, zip_longest
 
+from lineagec.analysis.diff.side import edited_files
 from lineagec.diagnostics.sources import Passage
 from lineagec.model.details import Field
 from lineagec.model.graph import Edge, Node
@@ -22,12 +23,11 @@ _MOST_TOKENS = 12
 
 
 class _Version:
-    """The SQL of the base or of the head. A passage that bears on several edges is shown at one kind."""
+    """The SQL of the base or of the head. A passage is shown at filters or at values, but not at both."""
 
     def __init__(self, compilation: Compilation, other: Compilation) -> None:
-        theirs = {(file.path, file.text) for file in other.project.sources.files}
-        files = compilation.project.sources.files
-        self.edited = {file for file in files if file.sql and (file.path, file.text) not in theirs}
+        edited = edited_files(compilation.project.sources, other.project.sources)
+        self.edited = {file for file in edited if file.sql}
         fingerprints = compilation.approvals.fingerprints
         self.wording, self.gaps = fingerprints.wording, fingerprints.gaps
         self._at_filters = cache(self._find_conditions)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lineagec.analysis.diff.downstream import Downstream
 from lineagec.backends.target import Build
-from lineagec.diagnostics.sources import FileLine
+from lineagec.diagnostics.sources import FileLine, SourceFile, SourceMap
 from lineagec.model.graph import Edge, Node
 from lineagec.model.origin import Origin
 from lineagec.model.template import DIRECT_TYPES, FILTER_TYPES
@@ -50,9 +50,7 @@ class Side:
 
     def has_edited(self, shown_as: str) -> bool:
         """Return True if the other version lacks this file, or has other text in it."""
-        theirs = {(file.path, file.text) for file in self._other_sources.files}
-        own = [(file.path, file.text) for file in self._sources.files if file.shown_as == shown_as]
-        return not theirs.issuperset(own)
+        return any(file.shown_as == shown_as for file in self._edited_files)
 
     def cause(self, item: Node | Edge) -> Citation:
         """Return the edited line that made this node or edge come or go, or else the line that states it.
@@ -117,8 +115,18 @@ class Side:
         return file.line(self._sources.place(origin).line).strip()
 
     @cached_property
+    def _edited_files(self) -> list[SourceFile]:
+        return edited_files(self._sources, self._other_sources)
+
+    @cached_property
     def _other_lines(self) -> dict[str, set[str]]:
         return {file.path: set(map(str.strip, file.text.split("\n"))) for file in self._other_sources.files}
+
+
+def edited_files(sources: SourceMap, other: SourceMap) -> list[SourceFile]:
+    """Return the files that the other version lacks, or has other text in."""
+    theirs = {(file.path, file.text) for file in other.files}
+    return [file for file in sources.files if (file.path, file.text) not in theirs]
 
 
 def _ends(edge: Edge) -> tuple[Node, Node]:
