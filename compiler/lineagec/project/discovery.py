@@ -101,7 +101,7 @@ def report_skipped(
 
 def require_sources(location: ProjectLocation, sources: Sequence[str], skipped: Mapping[str, Skip]) -> None:
     if not sources:
-        where = ", ".join(location.tree.shown_as(path) for path in location.paths)
+        where = listing(map(location.tree.shown_as, location.paths))
         unread = f" Not read: {listing(list(map(location.tree.shown_as, skipped)))}." if skipped else ""
         raise UsageError(f"there are no sources ({_SOURCE_NAMES}) in {where}.{unread} {_way_on(location)}")
 
