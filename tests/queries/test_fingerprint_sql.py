@@ -5,6 +5,7 @@ import re
 import pytest
 
 from lineagec.analysis.diff.base import Base
+from lineagec.analysis.diff.guards import guards_of
 from lineagec.analysis.diff.review import Review
 from lineagec.queries.select import Selection
 from tests.support.diffs import diff
@@ -214,7 +215,7 @@ def changes(case):
         {path.lower(): value for path, value in fingerprints(each).items()}["/w/h/d/s/t/v"]
         for each in (base, head)
     )
-    earlier = Base("base", base.build, compilation=base)
+    earlier = Base("base", base.build, guards=guards_of(base), compilation=base)
     review = Review(earlier, head, Selection.parse(["CDE"]))
     return before != after, review.fails("change")
 
