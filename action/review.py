@@ -56,7 +56,10 @@ def run_diff() -> tuple[int, str]:
     done = subprocess.run([*command, "--", os.environ["PROJECT"]], capture_output=True, encoding="utf-8")
     for line in done.stderr.splitlines():
         print(f"diff: {printable(line)}")
-    if done.returncode:
+    if done.returncode == 1 and not done.stderr:  # Any other failure prints its cause.
+        gate = f"fail-on: {options['fail-on']}"
+        print(f"::error title=lineagec diff::This change does not pass `{gate}`. The job's summary says why.")
+    elif done.returncode:
         print("::error title=lineagec diff::The diff failed. See the lines above, and the job's summary.")
     return done.returncode, done.stdout or NO_DIFF
 

@@ -81,6 +81,7 @@ def test_it_passes_when_it_cannot_comment(job, github, status, level):
 def test_the_gate_fails_the_job_after_commenting(job, github):
     assert job.run("review", path=FOLDER, **{"fail-on": "breaking"}) == 1
     assert "email" in github.comments[0]["body"]
+    assert "This change does not pass `fail-on: breaking`" in job.log
 
 
 def test_the_gate_takes_a_selection_and_a_workspace_gets_one_comment(job, github, pull_request):
@@ -118,6 +119,7 @@ def test_sources_that_do_not_compile_fail_and_replace_the_earlier_comment(job, g
     pull_request.write({f"{FOLDER}/b.lineage": "nowhere -> a"})
     assert job.run("review", path=FOLDER) == 1
     assert "nowhere" in job.log
+    assert "does not pass" not in job.log
     (comment,) = github.comments
     assert "could not be compared" in comment["body"]
 
