@@ -3,8 +3,10 @@
 import pytest
 
 from lineagec.inputs.sql.dialects import DIALECTS
+from lineagec.inputs.sql.routines.contents import MOST_EXPRESSIONS
 from lineagec.inputs.sql.routines.model import walk_all
 from lineagec.inputs.sql.routines.scripts import ScriptReader
+from lineagec.model.details import Field, field_values
 from lineagec.pipeline import compile_project
 from lineagec.project.location import find_project
 from lineagec.queries.contraction import JOB_ROLES
@@ -138,14 +140,11 @@ def test_wide_world_importers_gives_every_written_column_its_source(workspace, s
     assert "no findings" in output
     fed = {edge.target for edge in graph.edges if edge.type == "DIRECT"}
     tables = [node for node in graph.nodes() if node.is_table and node.parent.name in ("Fact", "Dimension")]
-    # No procedure writes a table's own key, which comes from a sequence or an identity.
-    unfed = [column for table in tables for column in table.leaves() if column not in fed]
     assert len(tables) == 14
-    assert [column for column in unfed if column.name != f"{column.parent.name} Key"] == []
+    assert [column.name for table in tables for column in table.leaves() if column not in fed] == []
     leaves = [node for node in graph.nodes() if node.leaf and node.parent.role in JOB_ROLES]
-    # What no column feeds is generated, and so has logic. Three keys are only filtered, by a DELETE.
-    written = [leaf for leaf in leaves if not leaf.name.endswith(("Sale Key", "Order Key", "Purchase Key"))]
-    assert [leaf.name for leaf in written if leaf not in fed and not leaf.details] == []
+    # What no column feeds is generated, and so has logic.
+    assert [leaf.name for leaf in leaves if leaf not in fed and not leaf.details] == []
     direct = {
         name: {source for source, is_filter in pairs if not is_filter} for name, pairs in links(graph).items()
     }
@@ -156,3 +155,11 @@ def test_wide_world_importers_gives_every_written_column_its_source(workspace, s
         "integration.city_staging.valid from",
         "integration.city_staging.valid to",
     }
+
+
+def test_a_variable_of_many_paths_keeps_every_source_but_not_every_expression():
+    steps = "".join(f"IF @n = {n} SELECT @v = {'a' if n < 40 else 'b'} + {n} FROM s\n" for n in range(41))
+    imported = Imported("tsql", SCHEMA, f"DECLARE @n int, @v int\n{steps}INSERT t (x) VALUES (@v)")
+    assert described(imported) == ["t.x <- s.a s.b"]
+    logic = [each for details in imported.edges.values() for each in field_values(details, Field.LOGIC)]
+    assert logic == [*(f"a + {n}" for n in range(MOST_EXPRESSIONS)), "other expressions", "other expressions"]

@@ -43,6 +43,8 @@ class Table:
         self.automatic: set[Node] = set()
         self.invisible: set[Node] = set()
         """The columns that `*` leaves out."""
+        self.numbered: dict[Node, str] = {}
+        """The columns that the database fills if an INSERT does not, each with its logic."""
         self.computed: list[tuple[ColumnDefinition, Origin]] = []
         """The columns that have a formula, each with the start of its file. Its heirs compute them too."""
         self.defining_query: Relation | None = None
@@ -162,7 +164,8 @@ class Table:
         if set(map(type, names)) - {str}:  # It remembers a variable, which JSON would not.
             return None
         automatic = [key for key, node in self.columns.items() if node in self.automatic]
-        return [path, list(self.columns), names, automatic, self.ordered, len(set(columns))]
+        numbered = [[key, self.numbered[node]] for key, node in self.columns.items() if node in self.numbered]
+        return [path, list(self.columns), names, automatic, numbered, self.ordered, len(set(columns))]
 
     def rename(self, old: Name, new: Name) -> None:
         """Its node has had its last name from the start."""
@@ -249,6 +252,13 @@ class Table:
                 self._sink.generated(column, origin, details, job=job)
         if column is not self.node:
             self._sink.filters(places, column, job=job)
+
+    def number_rows(self, given: Sequence[Name]) -> None:
+        """Fill the identities and the like to which an INSERT gives no value."""
+        keys = {name.key for name in given}
+        for key, column in self.columns.items() if self.numbered and not self.is_local else ():
+            if column in self.numbered and key not in keys:
+                self.feed(column, Value((Term((), self.numbered[column]),)))
 
     def filter_rows(self, filters: Sequence[Node]) -> None:
         """These columns decide which rows are removed. That bears on columns which are only named later."""

@@ -11,6 +11,7 @@ from lineagec.inputs.sql.ddl import (
     read_type,
 )
 from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.numbering import numbering
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.script import opening
 from lineagec.inputs.sql.tokens import tokens_from
@@ -221,6 +222,8 @@ def _table_change(name: QualifiedName, action: Cursor) -> Change | None:
 def _column_changes(verb: str, action: Cursor) -> list[ColumnChange]:
     if verb == "REPLACE COLUMNS":
         raise UnreadableError("REPLACE COLUMNS is not followed, so the table keeps the columns that it had")
+    if verb == "ADD" and (numbered := _numbered_by_constraint(action)):
+        return [ColumnChange(numbered.name, numbered)]
     is_plain = bool(action.take_any("COLUMNS", "COLUMN"))
     words = opening(action.tokens[action.index :])
     if not verb or (not is_plain and (is_at_constraint(action) or _NOT_A_COLUMN.match(words))):
@@ -243,7 +246,19 @@ def _column_changes(verb: str, action: Cursor) -> list[ColumnChange]:
     if verb in ("DROP", "SET UNUSED"):
         return [ColumnChange(item.name(), None) for item in items if item.word(1) != "."]
     retyped = (_retyped(item, says_type=verb == "ALTER") for item in items if item)
-    return [ColumnChange(each.name, each, moves, after) for each in retyped if each.datatype or moves]
+    return [
+        ColumnChange(each.name, each, moves, after)
+        for each in retyped
+        if each.datatype or each.numbering or moves
+    ]
+
+
+def _numbered_by_constraint(action: Cursor) -> ColumnDefinition | None:
+    """Read T-SQL's `DEFAULT (NEXT VALUE FOR keys) FOR id`."""
+    is_default = action.word(2 * (action.word() == "CONSTRAINT")) == "DEFAULT"
+    if not is_default or action.tokens[-2].word != "FOR" or not (logic := numbering(action)):
+        return None
+    return _named(Cursor(action.tokens[-1:], action.dialect))._replace(numbering=logic)
 
 
 def _new_position(action: Cursor) -> tuple[bool, Name | None]:
@@ -267,7 +282,7 @@ def _retyped(cursor: Cursor, *, says_type: bool) -> ColumnDefinition:
     offset = cursor.position
     if not cursor.is_at_name() or cursor.word() in ("ORDER", "TTL", "SETTING", "LOB", "COMMENT", "SAMPLE"):
         return ColumnDefinition(offset, Name("", ""))
-    column = _named(cursor)
+    column = _named(cursor)._replace(numbering=numbering(cursor))
     is_said = cursor.take_any("SET DATA TYPE", "TYPE") or not says_type or cursor.dialect.among("tsql")
     is_type = is_said and cursor.word() not in ("ADD", "DROP", "SET", "UNSET", "WITH", "REMOVE", "VISIBLE")
     return column._replace(datatype=read_type(cursor)) if is_type else column

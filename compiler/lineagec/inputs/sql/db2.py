@@ -7,7 +7,7 @@ from lineagec.inputs.sql.tokens import Kind, Token
 
 _REGISTERS = {"DATE", "TIME", "TIMESTAMP", "SCHEMA", "USER", "SQLID", "SERVER", "TIMEZONE"}
 _UNIT = re.compile("(?:YEAR|MONTH|DAY|HOUR|MINUTE|SECOND|MICROSECOND)S?")
-_NO_BEARING = re.compile("WITH (?:UR|CS|RS|RR) (?!AS |\\( )|FOR (?:READ|FETCH) ONLY ")
+_NO_BEARING = re.compile("WITH (?:UR|CS|RS|RR|NC) (?!AS |\\( )|FOR (?:READ|FETCH) ONLY ")
 _SEQUENCE = re.compile("(?:(?:NEXT|PREVIOUS) VALUE|NEXTVAL|PREVVAL) FOR ")
 
 

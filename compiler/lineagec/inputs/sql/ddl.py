@@ -16,6 +16,7 @@ from sqlglot import exp
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.locations import Location, table_locations
+from lineagec.inputs.sql.numbering import numbering
 from lineagec.inputs.sql.parsing import parse_tokens
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.script import opening
@@ -62,6 +63,8 @@ class ColumnDefinition(NamedTuple):
     formula: Parsed | None = None
     automatic: bool = False
     """An INSERT that names no columns passes over it."""
+    numbering: str | None = None
+    """How the database numbers the rows that are given no value for it: by a sequence, or as an identity."""
     invisible: bool = False
     """So does `*`."""
 
@@ -230,7 +233,8 @@ def is_at_constraint(cursor: Cursor) -> bool:
 
 
 def read_column(cursor: Cursor) -> ColumnDefinition:
-    column = ColumnDefinition(cursor.position, cursor.name(), read_type(cursor))
+    offset, name, numbered_by = cursor.position, cursor.name(), numbering(cursor)
+    column = ColumnDefinition(offset, name, read_type(cursor), numbering=numbered_by)
     while cursor:
         if cursor.word() in ("COMMENT", "OPTIONS"):
             column = column._replace(description=_description(cursor) or column.description)

@@ -89,13 +89,15 @@ def compute_columns(
     table: Table, columns: Sequence[ColumnDefinition], evaluator: Evaluator, file_start: Origin
 ) -> None:
     for column in columns:
-        if not (column.automatic or column.invisible or column.formula):
+        if not (column.automatic or column.invisible or column.formula or column.numbering):
             continue
         node = table.column(column.name)
         if column.automatic or column.invisible:
             table.automatic.add(node)
         if column.invisible:
             table.invisible.add(node)
+        if column.numbering:
+            table.numbered[node] = column.numbering
         if column.formula:
             table.computed.append((column, file_start))
             inside = evaluator_at(evaluator, file_start + column.formula.offset)

@@ -12,7 +12,8 @@ from lineagec.inputs.sql.cursor import QualifiedName
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.functions import unknown_function
 from lineagec.inputs.sql.methods import is_built_in, receiver
-from lineagec.inputs.sql.parsing import deeply_nested, name_of, sql_of
+from lineagec.inputs.sql.nesting import deeply_nested
+from lineagec.inputs.sql.parsing import name_of, sql_of
 from lineagec.inputs.sql.reporting import Reporter
 from lineagec.inputs.sql.scope import DECLARE_IT, Resolver, Scope
 from lineagec.inputs.sql.structs import MAY_BUILD, StructPass, builds_struct

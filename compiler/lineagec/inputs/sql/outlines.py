@@ -1,6 +1,6 @@
 """What must be known of a statement before any is run: its kind, and the tables that it names."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -14,7 +14,6 @@ from lineagec.inputs.sql.relations import table_name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.statements import Content, Switch, read_statement
 from lineagec.inputs.sql.tokens import Kind, Token
-from lineagec.inputs.sql.writes import written_tables
 
 
 class Outline(NamedTuple):
@@ -70,7 +69,15 @@ def _tables_in(content: Content, dialect: Dialect) -> list[QualifiedName]:
 
 
 def _written_by(content: Content, dialect: Dialect) -> list[QualifiedName]:
-    return _names(written_tables(content.tree), dialect) if isinstance(content, ddl.Parsed) else []
+    return _names(_written_tables(content.tree), dialect) if isinstance(content, ddl.Parsed) else []
+
+
+def _written_tables(statement: exp.Expr) -> Iterator[exp.Expr]:
+    """Yield the tables that get rows from it."""
+    for each in statement.find_all(exp.Insert, exp.Update, exp.Merge, exp.Returning):
+        target = each.args.get("into" if isinstance(each, exp.Returning) else "this")
+        if isinstance(target, exp.Table | exp.Schema):
+            yield target.this if isinstance(target, exp.Schema) else target
 
 
 def _names(tables: Iterable[exp.Expr], dialect: Dialect) -> list[QualifiedName]:

@@ -2,9 +2,7 @@
 
 import logging
 import re
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 
@@ -16,6 +14,7 @@ from lineagec.inputs.sql.db2 import in_standard_forms
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.lambdas import bind_parameters, with_json_arrows_marked
 from lineagec.inputs.sql.methods import restore_columns
+from lineagec.inputs.sql.nesting import deeply_nested, parsed_with_room
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
 from lineagec.inputs.sql.values import Column, Struct, Value
@@ -28,25 +27,13 @@ PLACEHOLDER_MARK = "ǂ"
 """A letter, so that sqlglot takes a placeholder for a name, and one that no real name starts with."""
 WRITTEN_NAME = "written_name"
 """The key in a call's `meta` for the name that it was written with, which sqlglot's own may differ from."""
-_MOST_FRAMES = 10_000
-"""The parser takes about 25 for each call or bracket, so Python's usual limit would stop it at 40."""
 _DEEPEST = 500
-"""Of brackets and CASE. sqlglot's compiled build counts no frames, and would crash at a few thousand."""
+"""Of brackets and CASE."""
 _NESTS = {"(": 1, "[": 1, "{": 1, "CASE": 1, ")": -1, "]": -1, "}": -1, "END": -1}
 _BINDS_NAMES = re.compile(r"->|\b(?:LAMBDA|FOR)\b", re.IGNORECASE)
 _MAY_CALL_METHOD = re.compile(r"\.\s*+(?!\w++\s*+(?![($#]))")
 _HOLDS_STRUCT = re.compile(r"\b(?:STRUCT|ROW|TUPLE|NESTED|OBJECT)\s*[<(]", re.IGNORECASE)
 _TYPE = exp.DataType.Type
-
-
-@contextmanager
-def deeply_nested() -> Iterator[None]:
-    usual = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(usual, _MOST_FRAMES))
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(usual)
 
 
 @cache
@@ -69,8 +56,12 @@ def _parse(text: str, dialect: Dialect) -> exp.Expr:
     tokens = grammar.tokenize(text)
     if "->" in text:
         tokens = with_json_arrows_marked(tokens, dialect)
-    trees = [each for each in grammar.parser().parse(tokens, text) if each]
-    tree = exp.Block(expressions=trees) if len(trees) > 1 else trees[0]
+
+    def parse() -> exp.Expr:
+        trees = [each for each in grammar.parser().parse(tokens, text) if each]
+        return exp.Block(expressions=trees) if len(trees) > 1 else trees[0]
+
+    tree = parsed_with_room(parse, len(tokens))
     if _BINDS_NAMES.search(text):
         bind_parameters(tree, dialect)
     return tree
@@ -102,7 +93,7 @@ def parse_tokens(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
         near = detail.get("highlight") or ""
         offset = tokens[0].start + max((detail.get("col") or 0) - len(near), 0)
         raise UnreadableError(f"the parser stops at `{near[:40]}`", offset) from None
-    except RecursionError as error:
+    except (UnreadableError, RecursionError) as error:
         raise UnreadableError.of(error) from None
     except Exception:  # On odd input sqlglot raises more than its own errors.
         raise UnreadableError("the parser cannot make sense of it") from None
@@ -110,6 +101,8 @@ def parse_tokens(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
         restore_columns(tree)
     if dialect.among("tsql"):
         _name_results_by_strings(tree)
+        if "$(" in line:
+            _take_client_variables_for_constants(tree)
     return tree
 
 
@@ -127,6 +120,13 @@ def _name_results_by_strings(tree: exp.Expr) -> None:
             if isinstance(result, exp.EQ) and result.this.is_string:
                 name = exp.to_identifier(result.this.name, quoted=True)
                 result.replace(exp.Alias(this=result.expression, alias=name))
+
+
+def _take_client_variables_for_constants(tree: exp.Expr) -> None:
+    """sqlglot reads SQLCMD's `$(Limit)` as a call that is given the column `Limit`."""
+    for call in list(tree.find_all(exp.Anonymous)):
+        if call.name == "$" and call.expressions and not isinstance(call.parent, exp.Table):
+            call.replace(exp.var(f"$({call.expressions[0].name})"))
 
 
 def parse_text(text: str, dialect: Dialect) -> exp.Expr:

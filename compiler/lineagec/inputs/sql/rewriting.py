@@ -12,14 +12,18 @@ from lineagec.inputs.sql.script import opening
 from lineagec.inputs.sql.tokens import Kind, Token, outermost
 
 _NO_BEARING = re.compile(r"OVERRIDING (?:SYSTEM|USER) VALUE |WITH \( (?:TABLOCKX?|ROWLOCK|HOLDLOCK) \) ")
+_CHANGE_IN_FROM = re.compile(r"\w+ TABLE \( (?:INSERT|UPDATE|DELETE|MERGE) ")
 _VERBS = ("INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE")
 _MODIFIERS = ("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK")
+_COMPOUND_SIGNS = frozenset("+-*/%&|^")
 _SPELLINGS = {"REPLACE": "INSERT ", "DEL": "DELETE "}
 
 
 def parse_write(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
     """sqlglot knows little of T-SQL's OUTPUT ... INTO, so that is parsed apart, as a query."""
     plain = plainly(_without_oracle_clauses(tokens) if dialect.among("oracle") else tokens, dialect)
+    if dialect.among("") and (at := change_in_from(plain)):
+        return _with_change_as_cte(plain, at, dialect)
     words = {index: token.word for index, token in outermost(plain)} if dialect.among("tsql") else {}
     start = next((index for index, word in words.items() if word == "OUTPUT"), len(plain))
     into = next((index for index, word in words.items() if word == "INTO" and index > start), None)
@@ -36,6 +40,30 @@ def parse_write(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
     tree = parse_tokens([*plain[:start], *cursor.rest()], dialect)
     target = exp.Schema(this=output.args["from_"].this, expressions=columns)
     tree.set("returning", exp.Returning(expressions=output.expressions, into=target))
+    return tree
+
+
+def change_in_from(tokens: Sequence[Token]) -> int | None:
+    """Return the index of Db2's `FINAL TABLE (UPDATE ...)`, which makes a change and reads its rows."""
+    starts = (index for index, token in enumerate(tokens) if token.word in ("FINAL", "NEW", "OLD"))
+    return next(
+        (index for index in starts if _CHANGE_IN_FROM.match(opening(tokens[index : index + 4]))), None
+    )
+
+
+def _with_change_as_cte(tokens: Sequence[Token], at: int, dialect: Dialect) -> exp.Expr:
+    cursor = Cursor(tokens[at + 2 :], dialect)
+    change = parse_tokens([tokens[0]._replace(text=""), *cursor.bracketed()], dialect)
+    change.set("returning", exp.Returning(expressions=[exp.Star()]))
+    name = f"ROWS_{at}"
+    tree = parse_write([*tokens[:at], tokens[at]._replace(text=name, word=name), *cursor.rest()], dialect)
+    cte = exp.CTE(this=change, alias=exp.TableAlias(this=exp.to_identifier(name)))
+    ctes = list(tree.args["with_"].expressions) if tree.args.get("with_") else []
+    readers = (
+        i for i, each in enumerate(ctes) if any(table.name == name for table in each.find_all(exp.Table))
+    )
+    ctes.insert(next(readers, len(ctes)), cte)
+    tree.set("with_", exp.With(expressions=ctes))
     return tree
 
 
@@ -87,8 +115,14 @@ def plainly(tokens: Sequence[Token], dialect: Dialect) -> list[Token]:
             cursor.take("PERCENT")
         elif token.word == "$" and cursor.take("ACTION"):
             plain.append(token._replace(text="'verb' "))
-        elif token.word == "+" and cursor.take("="):
-            plain += [token._replace(text="="), *_last_name(plain), tokens[index + 1]._replace(text="+")]
+        elif (
+            token.word in _COMPOUND_SIGNS and dialect.among("tsql") and _is_in_set(plain) and cursor.take("=")
+        ):
+            plain += [
+                token._replace(text="="),
+                *_last_name(plain),
+                tokens[index + 1]._replace(text=token.text),
+            ]
         elif token.word == "." and tokens[0].word == "DELETE" and cursor.word() == "*" and _is_target(plain):
             cursor.next()
         elif not index:
@@ -96,6 +130,12 @@ def plainly(tokens: Sequence[Token], dialect: Dialect) -> list[Token]:
         elif not _is_filler(before, token.word, cursor):
             plain.append(token)
     return plain
+
+
+def _is_in_set(before: Sequence[Token]) -> bool:
+    """Elsewhere, `*=` is an old way to write an outer join."""
+    start = len(before) - len(_last_name(before))
+    return start > 0 and before[start - 1].word in ("SET", ",")
 
 
 def _is_target(delete: Sequence[Token]) -> bool:

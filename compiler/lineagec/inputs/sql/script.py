@@ -10,14 +10,18 @@ from lineagec.inputs.sql.tsql_batches import statements_in_batch
 
 _SEPARATOR = re.compile(r"(?:GO(?:[ \t]+\d+)?[ \t]*;?|/)[ \t]*(?:--.*)?$", re.IGNORECASE | re.MULTILINE)
 _DELIMITER = re.compile(r"DELIMITER[ \t]+(\S+).*", re.IGNORECASE)
+_TERMINATOR = re.compile(r"^[ \t]*--#SET TERMINATOR[ \t]+(\S+)", re.IGNORECASE | re.MULTILINE)
+"""Db2's client takes this comment for a command."""
 _CLIENT_LINE = re.compile(r"(?:\\|[.:][a-z]|(?:PROMPT|REM|REMARK|SPOOL|WHENEVER)\b).*", re.IGNORECASE)
 _SQLPLUS_LINE = re.compile(r"(?:@|(?:SET|SHOW|CONN|CONNECT|DEFINE|EXEC|EXECUTE|EXIT)\b).*", re.IGNORECASE)
 _END_OF_ROWS = re.compile(r"^\\\.$|\Z", re.MULTILINE)
 _SLASH_LINE = re.compile(r"^[ \t]*/[ \t]*$", re.MULTILINE)
 _ROUTINE = re.compile(
     r"(?:CREATE|ALTER|REPLACE) "
-    r"(?:(?!(?:TABLE(?! FUNCTION [^(.])|VIEW|INDEX|SCHEMA|DATABASE|SEQUENCE|TYPE|AS|ON) )\S* ){0,12}?"
-    r"(PROC|PROCEDURE|FUNCTION|TRIGGER|PACKAGE|TYPE BODY|EVENT|TASK|MACRO|RULE|PIPE) "
+    r"(?:(?!(?:TABLE(?! FUNCTION [^(.])|VIEW|INDEX|SCHEMA|DATABASE|SEQUENCE|TYPE|PARTITION|AS|ON) )"
+    r"\S* ){0,12}?"
+    r"(PROC|PROCEDURE|FUNCTION|TRIGGER|PACKAGE|TYPE BODY|TASK|MACRO|RULE|PIPE"
+    r"|EVENT(?! (?:TABLE|SESSION|NOTIFICATION) )) "
 )
 
 
@@ -30,6 +34,17 @@ def routine_kind(tokens: Sequence[Token]) -> str | None:
     """Such as `procedure`, if the statement defines one."""
     found = _ROUTINE.match(opening(tokens))
     return found[1].lower().replace("proc", "procedure", found[1] == "PROC") if found else None
+
+
+def gives_code(tokens: Sequence[Token], dialect: Dialect) -> bool:
+    """Of a statement that has a routine's kind. Most that alter one only change its settings."""
+    if tokens[0].word != "ALTER":
+        return True
+    pairs = pairwise(token.word for token in tokens)
+    return any(
+        (word == "AS" and (before != "EXECUTE" or dialect.among("tsql"))) or word == "DO"
+        for before, word in pairs
+    )
 
 
 def batches(text: str, dialect: Dialect) -> Iterator[list[Token]]:
@@ -55,6 +70,9 @@ class _Splitter:
 
     def parts(self) -> Iterator[list[Token]]:
         while first := next(tokens_from(self._text, self._position, self._dialect), None):
+            if self._dialect.among(""):
+                set_to = _TERMINATOR.findall(self._text, self._position, first.start) or [self._delimiter]
+                self._delimiter = set_to[-1]
             if found := _DELIMITER.match(self._text, first.start):
                 self._delimiter, self._position = found[1], found.end()
                 continue
@@ -90,6 +108,11 @@ class _Splitter:
             if is_delimiter and (self._delimiter != ";" or not self._is_in_body(tokens, blocks)):
                 self._position = token.start + len(self._delimiter)
                 break
+            if self._delimiter in ("@", "#") and token.word.endswith(
+                self._delimiter
+            ):  # Names may hold these.
+                self._position = token.end
+                return [*tokens, token._replace(text=token.text[:-1], word=token.word[:-1])]
             tokens.append(token)
         return tokens
 
@@ -107,7 +130,7 @@ class _Splitter:
         if self._dialect.among("tsql"):
             return True  # Only GO ends a batch.
         is_block = self._dialect.among("oracle") and opening(tokens).startswith(("DECLARE ", "BEGIN "))
-        if not is_block and (not routine_kind(tokens) or tokens[0].word == "ALTER"):
+        if not is_block and not (routine_kind(tokens) and gives_code(tokens, self._dialect)):
             return False
         return self._slash_ends_blocks or blocks.are_open(tokens)
 

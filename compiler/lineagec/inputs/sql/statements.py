@@ -13,8 +13,9 @@ from lineagec.inputs.sql.cursor import Cursor, QualifiedName
 from lineagec.inputs.sql.dialects import Dialect
 from lineagec.inputs.sql.relations import table_name
 from lineagec.inputs.sql.reporting import UnreadableError
-from lineagec.inputs.sql.rewriting import parse_write
-from lineagec.inputs.sql.script import opening, routine_kind
+from lineagec.inputs.sql.rewriting import change_in_from, parse_write
+from lineagec.inputs.sql.script import gives_code, opening, routine_kind
+from lineagec.inputs.sql.streams import stream_as_view
 from lineagec.inputs.sql.tokens import Kind, Token, outermost
 from lineagec.inputs.sql.writes import CHANGES
 
@@ -34,13 +35,14 @@ _SET_SCHEMA = re.compile(
 )
 _WRITE = re.compile(r"(?:INSERT|REPLACE|UPDATE|DELETE|MERGE|WITH|SELECT|FROM|INS|UPD|DEL|\() ")
 _RUNS_CODE = re.compile(
-    r"(?:CALL|EXEC|EXECUTE|DO|CREATE (?:OR REPLACE )?ALERT) |\\ (?:I|IR|INCLUDE) |@|SOURCE |: R |\. READ "
+    r"(?:CALL|EXEC|EXECUTE(?! TASK )|DO|CREATE (?:OR REPLACE )?ALERT) "
+    r"|\\ (?:I|IR|INCLUDE) |@|SOURCE |: R |\. READ "
 )
 _NO_LINEAGE = re.compile(
     r"(?:CREATE|ALTER|DROP|SET|RESET|GRANT|REVOKE|DENY|COMMENT|TRUNCATE|BEGIN|START|END|COMMIT|ROLLBACK"
     r"|SAVEPOINT|LOCK|UNLOCK|ANALYZE|VACUUM|PRAGMA|PRINT|RAISERROR|THROW|RETURN|DECLARE|USE|SHOW|EXPLAIN|REFRESH"
     r"|FLUSH|OPTIMIZE|REINDEX|CLUSTER|COLLECT|CHECKPOINT|DBCC|MSCK|UPDATE STATISTICS|PROMPT|REM|REMARK|SPOOL"
-    r"|WHENEVER|CONN|CONNECT|DEFINE|EXIT|QUIT|[\\.:]) "
+    r"|WHENEVER|CONN|CONNECT|DEFINE|EXIT|QUIT|EXECUTE TASK|[\\.:]) "
 )
 _DROP = re.compile(f"DROP {changes.TABLE_OR_VIEW}(?!FUNCTION |LOG ON )")
 _ALTER = re.compile(f"ALTER {changes.TABLE_OR_VIEW}(?!LOG ON )")
@@ -94,6 +96,8 @@ def read_statement(tokens: Sequence[Token], dialect: Dialect) -> list[Content]:
         tokens = tokens[1:] if is_statement else tokens
     if _PIPE.match(opening(tokens)):
         tokens = list(dropwhile(lambda token: token.word != "COPY", tokens)) or tokens
+    if dialect.among("snowflake"):
+        tokens = stream_as_view(tokens, dialect)
     if dialect.among("clickhouse") and opening(tokens).startswith("ALTER TABLE ") and _has(tokens, "DELETE"):
         tokens = _as_delete(tokens)
     words, cursor = opening(tokens), Cursor(tokens, dialect)
@@ -182,7 +186,7 @@ def _never_closed(last: Token, tokens: Sequence[Token]) -> UnreadableError:
 def _refuse_what_hides_lineage(tokens: Sequence[Token], words: str, dialect: Dialect) -> None:
     if unclosed := next((token for token in tokens if not token.word and token.kind is Kind.UNCLOSED), None):
         raise _never_closed(unclosed, tokens)
-    if (kind := routine_kind(tokens)) and (tokens[0].word != "ALTER" or _has(tokens, "AS")):
+    if (kind := routine_kind(tokens)) and gives_code(tokens, dialect):
         raise UnreadableError(f"the code of {'an' if kind == 'event' else 'a'} {kind} is not read")
     if dialect.among("oracle") and words.startswith(("BEGIN ", "DECLARE ")):
         raise UnreadableError("the code of a block is not read")
@@ -239,7 +243,7 @@ def _write(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
     is_rows = first in ("INSERT", "REPLACE", "INS") and _has(tokens, "VALUES", "VALUE")
     if is_rows and not _has(tokens, "SELECT", "UPDATE", "CREATE", "OUTPUT") and not _has_variable(tokens):
         return None  # The bulk of a dump, and not worth parsing.
-    if first == "SELECT" and not _has(tokens, "INTO", "CREATE", "INSERT"):
+    if first == "SELECT" and not _has(tokens, "INTO", "CREATE", "INSERT") and not change_in_from(tokens):
         return None
     if first in ("DELETE", "DEL") and not _may_involve_others(tokens):
         return None

@@ -39,7 +39,9 @@ def next_statement(cursor: Cursor, *, is_condition: bool = False) -> Sequence[To
     while cursor and (word := cursor.word()) != ";":
         if cursor.index > start and _starts_another(cursor, seen):
             break
-        if (
+        if word == "UPDATE" and (cursor.word(1) in ("STATISTICS", "(") or cursor.word(-1) == "FOR"):
+            seen.append("")  # No SET belongs to it.
+        elif (
             word in _STARTS
             or word == "VALUES"
             or (word == "WITH" and (not seen or cursor.word(-1) in ("AS", "FOR")))
@@ -63,7 +65,7 @@ def _starts_another(cursor: Cursor, seen: Sequence[str]) -> bool:
         return after != "(" and _is_at_cte(cursor)
     if (word, after) in _STARTS_OF_TWO_WORDS:
         return seen[:1] != ["ALTER"]
-    if word not in _STARTS:
+    if word not in _STARTS or (word, after) == ("BULK", "OPERATIONS"):
         return after == ":" and ":" not in (before, cursor.word(2)) and word.isidentifier()
     if "MERGE" in seen[:2]:
         return not (word == "SET" and before == "UPDATE")
@@ -83,7 +85,7 @@ def _starts_another(cursor: Cursor, seen: Sequence[str]) -> bool:
 
 def _is_part_of_alter(before: str, word: str, after: str) -> bool:
     is_action = (before == "ON" and word in WRITES) or (word == "SET" and after in ("NULL", "DEFAULT", "("))
-    return is_action or after in ("COLUMN", "CONSTRAINT")
+    return is_action or after in ("COLUMN", "CONSTRAINT", "RANGE")
 
 
 def _is_at_cte(cursor: Cursor) -> bool:

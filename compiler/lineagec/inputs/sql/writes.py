@@ -1,6 +1,6 @@
 """INSERT, UPDATE, DELETE and MERGE."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from sqlglot import exp
@@ -20,14 +20,6 @@ from lineagec.inputs.sql.values import LOST, Column, Relation, Value, distinct
 from lineagec.model.graph import Node
 
 CHANGES = (exp.Insert, exp.Update, exp.Delete, exp.Merge)
-
-
-def written_tables(statement: exp.Expr) -> Iterator[exp.Expr]:
-    """Yield the tables that get rows from it."""
-    for each in statement.find_all(exp.Insert, exp.Update, exp.Merge, exp.Returning):
-        target = each.args.get("into" if isinstance(each, exp.Returning) else "this")
-        if isinstance(target, exp.Table | exp.Schema):
-            yield target.this if isinstance(target, exp.Schema) else target
 
 
 class Writer:
@@ -346,7 +338,7 @@ class Writer:
             else:
                 row = Relation([Column(None, evaluator.value(each, scope)) for each in right.expressions])
             names = [evaluator.name(each) for each in left.expressions]
-            self.put(table, names, replace(row, filters=distinct(row.filters, filters)), left)
+            self._feed_by_position(table, names, replace(row, filters=distinct(row.filters, filters)), left)
 
     def _assigned_field(self, table: Table, target: exp.Expr, scope: Scope) -> Value | None:
         """Return the field of a stored struct that `SET dims.h = ...` names."""
@@ -359,7 +351,14 @@ class Writer:
         return table.structs.value(column).part(names[1:], lambda: None) if column else None
 
     def put(self, table: Table, names: Sequence[Name], rows: Relation, at: exp.Expr) -> Relation:
-        """Feeds columns by position, and returns what each was given."""
+        """Add rows, and return what each column was given."""
+        given = self._feed_by_position(table, names, rows, at)
+        table.number_rows([column.name for column in given.columns if column.name])
+        return given
+
+    def _feed_by_position(
+        self, table: Table, names: Sequence[Name], rows: Relation, at: exp.Expr
+    ) -> Relation:
         label = f"`{table.node.name}`"
         if not names and table.complete and table.ordered:
             names = [name for name in table.names() if table.columns[name.key] not in table.automatic]

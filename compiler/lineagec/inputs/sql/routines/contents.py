@@ -23,12 +23,16 @@ from lineagec.inputs.sql.values import (
     either,
     with_earlier,
 )
+from lineagec.model.details import Rendered
 from lineagec.model.graph import Node
 from lineagec.model.origin import NOWHERE, Origin
 from lineagec.queries.walk import breadth_first
 
 MOST_TEXTS = 16
 """How many constant texts a variable may hold, by different paths, before it counts as not constant."""
+MOST_EXPRESSIONS = 20
+"""How many of those that a variable may hold, by different paths, are kept as logic."""
+_OTHERS = "other expressions"
 
 
 class Text(NamedTuple):
@@ -86,8 +90,8 @@ class Content(NamedTuple):
             return self.columns[position].value
         if self.is_result:
             return None
-        if self.value.fields:
-            return self.value.part([name], lambda: name.text)
+        if (record := self.value if self.value.fields else self.value.element).fields:
+            return record.part([name], lambda: name.text)
         part = partial(_field_of_symbol, name, position)
         return substituted(self.value, part)
 
@@ -155,7 +159,7 @@ def merged_by_width(results: Iterable[Content]) -> list[Content]:
 
 def _merged_pair(one: Content, other: Content) -> Content:
     texts = distinct(one.texts, other.texts) if one.texts and other.texts else ()
-    value, texts = either([one.value, other.value]), texts if len(texts) <= MOST_TEXTS else ()
+    value, texts = _shortened(either([one.value, other.value])), texts if len(texts) <= MOST_TEXTS else ()
     rows = [each.row for each in (one, other) if each.row]
     if not rows:
         return Content(value, None, texts)
@@ -165,13 +169,27 @@ def _merged_pair(one: Content, other: Content) -> Content:
         other = result_content(other.row, one.names)
 
     def field(name: Name) -> Value:
-        return either([found for each in (one, other) if (found := each.own_field(name)) is not None])
+        values = [found for each in (one, other) if (found := each.own_field(name)) is not None]
+        return _shortened(either(values))
 
     names = {name.key: name for name in (*one.names, *other.names)}
     unlisted = [each._replace(value_of=field) for row in rows for each in row.unlisted][:1]
     filters, tables = (distinct(*(getattr(row, part) for row in rows)) for part in ("filters", "tables"))
     row = Relation([Column(name, field(name)) for name in names.values()], unlisted, filters, tables)
     return Content(value, row, texts, is_result)
+
+
+def _shortened(value: Value) -> Value:
+    """Otherwise each step of a long body would repeat the logic of all before it. No source is lost."""
+    if len(value.terms) <= MOST_EXPRESSIONS:
+        return value
+    alike: dict[Term, list[str]] = {}
+    for term in value.terms[MOST_EXPRESSIONS:]:
+        alike.setdefault(replace(term, logic=term.logic and _OTHERS), []).extend(filter(None, [term.logic]))
+    others = (
+        replace(term, logic=Rendered(_OTHERS, logic)) if logic else term for term, logic in alike.items()
+    )
+    return value._replace(terms=(*value.terms[:MOST_EXPRESSIONS], *others))
 
 
 def stored(value: Value) -> Value:

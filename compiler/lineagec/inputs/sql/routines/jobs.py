@@ -12,7 +12,7 @@ from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
 from lineagec.model.template import Form, NodeType, Role
 
-_TYPES = {"procedure": "Procedure", "function": "Function", "trigger": "Trigger"}
+_TYPES = {"function": "Function", "trigger": "Trigger"}
 
 
 def link_writes(program: Program) -> None:
@@ -60,7 +60,8 @@ def _job(procedure: Procedure, catalogue: Catalogue) -> Node | None:
         elif kind != "package":
             name = f"{package.name.text}.{name}"
     jobs = sorted(
-        (each for each in types if each.role is Role.JOB), key=lambda each: each.name != _TYPES.get(kind)
+        (each for each in types if each.role is Role.JOB),
+        key=lambda each: each.name != _TYPES.get(kind, "Procedure"),
     )
     return _child(parent, name, jobs[0] if jobs else None, origin, catalogue) if jobs or not types else None
 

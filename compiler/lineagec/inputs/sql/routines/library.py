@@ -17,6 +17,7 @@ from lineagec.inputs.sql.parsing import PLACEHOLDER_MARK
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.frames import Frame, Package, Path, Place, Procedure, last
 from lineagec.inputs.sql.routines.model import (
+    SCHEDULED,
     Assign,
     DataType,
     DropRoutine,
@@ -39,6 +40,11 @@ _TEMPORARY = {"TEMP", "TEMPORARY", "VOLATILE"}
 
 def key_of(path: Path) -> _Key:
     return tuple(part.key for part in path)
+
+
+def _with_kind(key: _Key, kind: str) -> _Key:
+    """A task often has the name of the procedure that it calls."""
+    return (*key, f"({kind})") if kind in SCHEDULED.values() else key
 
 
 def _words(text: str) -> list[str]:
@@ -102,7 +108,7 @@ class Library:
             defined = self._routines.setdefault((*key, *table), [])
             self._triggers.setdefault(name.key, {})[table] = defined
         else:
-            defined = self._routines.setdefault(key, [])
+            defined = self._routines.setdefault(_with_kind(key, routine.kind), [])
         has_several = routine.kind == "package" or self._dialect.among(*_HAVE_OVERLOADS)
         for earlier in list(defined):
             if not has_several or earlier.routine.signature == routine.signature:
@@ -123,14 +129,16 @@ class Library:
 
     def drop(self, drop: DropRoutine, place: Place) -> None:
         key = key_of(place.path(drop.name, place.home))
-        if drop.is_trigger:
+        if drop.kind == "trigger":
             table = key_of(place.path(drop.table, place.home)) if drop.table else None
             by_table = self._triggers.get(key[-1], {})
             groups = [
                 each for on, each in by_table.items() if on == table or (not table and on[:-1] == key[:-1])
             ]
+        elif key in self._packages:
+            groups = [self._packages[key].parts]
         else:
-            groups = [self._packages[key].parts if key in self._packages else self._routines.get(key, [])]
+            groups = [self._routines.get(_with_kind(key, drop.kind), [])]
         for defined in groups:
             for each in list(defined):
                 if drop.signature in (None, each.routine.signature):

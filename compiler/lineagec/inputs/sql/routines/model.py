@@ -9,7 +9,9 @@ from lineagec.inputs.sql.cursor import QualifiedName
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.tokens import Token
 
-KINDS = ("procedure", "function", "trigger", "package")
+SCHEDULED = {"snowflake": "task", "mysql": "event"}
+"""The kind of routine that the database runs by itself, and that nothing can call."""
+KINDS = ("procedure", "function", "trigger", "package", *SCHEDULED.values())
 Tokens: TypeAlias = Sequence[Token]
 Steps: TypeAlias = Sequence["Step"]
 
@@ -85,6 +87,8 @@ class Dynamic(Step):
 
     text: Tokens
     arguments: Sequence[Argument] = ()
+    declarations: Tokens = ()
+    """The expression that spells the list of its parameters, as `sp_executesql` takes one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -254,7 +258,7 @@ class Firing(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Routine(Step):
     kind: str
-    """`procedure`, `function`, `trigger` or `package`."""
+    """One of KINDS."""
     name: QualifiedName
     parameters: Sequence[Parameter] = ()
     body: Steps = ()
@@ -281,7 +285,7 @@ class Routine(Step):
 @dataclass(frozen=True, eq=False)
 class DropRoutine(Step):
     name: QualifiedName
-    is_trigger: bool = False
+    kind: str
     signature: str | None = None
     table: QualifiedName = ()
     """That of a trigger, if the statement names it."""

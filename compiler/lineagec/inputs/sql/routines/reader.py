@@ -15,6 +15,7 @@ from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.expressions import Evaluator
 from lineagec.inputs.sql.parsing import PLACEHOLDER_MARK, placeholder_name
 from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.inputs.sql.rewriting import change_in_from
 from lineagec.inputs.sql.routines import model
 from lineagec.inputs.sql.routines.calls import Host, Program
 from lineagec.inputs.sql.routines.contents import Content
@@ -116,6 +117,8 @@ class Routines:
         first, words = tokens[0].word, {token.word for token in tokens}
         if first != "CREATE" and ":" in words and assigned_in_query(tokens):
             return True
+        if [token.word for token in tokens[-3:-1]] == ["CURRENT", "OF"]:
+            return True
         is_rows = first in ("INSERT", "REPLACE") and "VALUES" in words and not words & {"SELECT", "UPDATE"}
         is_rows = is_rows and not any(word.startswith("@") for word in words)
         if script.variables and not words_in(tokens).isdisjoint(map(str.casefold, script.variables)):
@@ -125,7 +128,10 @@ class Routines:
         if is_rows and (not is_alone or "$" in words) and not self._dialect.among("tsql"):
             return True
         values = dropwhile(lambda token: is_rows and token.word != "VALUES", tokens)
-        if (is_rows or (first == "SELECT" and not words & {"INTO", "CREATE", "INSERT"})) and any(
+        is_query = (
+            first == "SELECT" and not words & {"INTO", "CREATE", "INSERT"} and not change_in_from(tokens)
+        )
+        if (is_rows or is_query) and any(
             name.isidentifier() and name.upper() != "VALUES" for name in names_called(list(values))
         ):
             script.optional[statement] = tokens
@@ -142,8 +148,9 @@ class Routines:
             names = [] if is_table else [step.name]
         elif isinstance(step, model.Loop):
             names = [step.record]
+        fields = step.type.fields if isinstance(step, model.Declare) else ()
         script.variables = (
-            {**script.variables, **{name.key: Variable(name) for name in names if name}}
+            {**script.variables, **{name.key: Variable(name, fields) for name in names if name}}
             if names
             else script.variables
         )

@@ -74,7 +74,7 @@ class References:
         if content is None or len(content.columns) < 2 or content.value != Value():
             return None if content is None else content.whole()
         fields = [Column(name, content.field(name)) for name in content.names]
-        return content.whole()._replace(shape=Struct(fields))
+        return content.whole()._replace(shape=Struct(fields, may_be_array=True))
 
     def assigned_by(self, node: exp.PropertyEQ) -> Variable | None:
         """Return the variable of MySQL's `@n := ...`."""
@@ -141,7 +141,9 @@ class References:
             rest and rest[0].text.upper() in _COLLECTION_METHODS and rest[0] not in content.names
         ):
             return Content(Value(filters=content.filters))
-        return Content(content.field(rest[0])) if rest else content
+        for name in rest:
+            content = Content(content.field(name))
+        return content
 
     def _called(self, evaluator: Evaluator, call: _Reference, node: exp.Expr, scope: Scope) -> Content | None:
         overloads = self.variables.library.find(call.parts, self.variables.frame)

@@ -208,7 +208,7 @@ class Sources(Execution):
             )
             self._program.leave_out(frame, step.offset, reason, "dynamic SQL")
             return _UNKNOWN
-        given = [self.given(each) for each in step.arguments]
+        given = [self.given(each) for each in self._named(step)]
         outer = frame.result_sets, self._wants_results, self._dynamic_depth
         frame.result_sets, self._wants_results, self._dynamic_depth = [], wants_results, outer[2] + 1
         try:
@@ -226,6 +226,16 @@ class Sources(Execution):
             return Outcome(Content(), frame.result_sets)
         finally:
             frame.result_sets, self._wants_results, self._dynamic_depth = outer
+
+    def _named(self, step: model.Dynamic) -> Sequence[model.Argument]:
+        """Give each argument that has no name the one which is declared in its position."""
+        if not step.declarations or all(each.name for each in step.arguments):
+            return step.arguments
+        if len(texts := self.speller().texts(step.declarations)) != 1:
+            raise UnreadableError("the list of its parameters is not constant")
+        listed = phrases.parameters(list(tokens_from(texts[0].text, 0, self._dialect)), self._dialect)
+        names = (each.name for each, _ in listed)
+        return [each._replace(name=each.name or next(names, None)) for each in step.arguments]
 
     def _steps(self, text: Text, given: Sequence[Given], offset: int, pinned: int | None) -> Steps:
         frame = self._frame

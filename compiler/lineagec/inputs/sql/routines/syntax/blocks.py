@@ -10,6 +10,7 @@ from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
     KINDS,
+    SCHEDULED,
     Assign,
     Block,
     Branch,
@@ -27,7 +28,7 @@ from lineagec.inputs.sql.routines.model import (
 )
 from lineagec.inputs.sql.routines.syntax import phrases
 from lineagec.inputs.sql.routines.syntax.simple import SimpleReader, cursor_source, value_source
-from lineagec.inputs.sql.script import routine_kind
+from lineagec.inputs.sql.script import gives_code, routine_kind
 from lineagec.inputs.sql.tokens import Kind, outermost
 
 MOST_NESTED = 60
@@ -259,10 +260,11 @@ class BlockReader:
 
 
 def defines_routine(tokens: Tokens, dialect: Dialect) -> bool:
-    """Only in T-SQL does ALTER give a new body."""
-    if routine_kind(tokens) not in KINDS:
+    kind = routine_kind(tokens)
+    if kind not in KINDS or (kind in SCHEDULED.values() and kind != SCHEDULED.get(dialect.grammar)):
         return False
-    return tokens[0].word != "ALTER" or (dialect.among("tsql") and any(each.word == "AS" for each in tokens))
+    can_alter = dialect.among("tsql") or kind in SCHEDULED.values()
+    return tokens[0].word != "ALTER" or (can_alter and gives_code(tokens, dialect))
 
 
 def leave_unless(offset: int, condition: Tokens) -> Branch:

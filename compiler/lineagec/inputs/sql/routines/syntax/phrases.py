@@ -114,8 +114,9 @@ def data_type(tokens: Tokens, dialect: Dialect) -> DataType:
     cursor = Cursor(tokens, dialect)
     for phrase in ("CONSTANT", "SETOF", "REF CURSOR RETURN"):
         cursor.take(phrase)
-    if cursor.word() == "STRUCT":
-        return DataType([each.name for each in declared_shape(text_of(tokens), dialect).fields if each.name])
+    if cursor.word() == "STRUCT" or cursor.take("ARRAY < STRUCT"):
+        shape = declared_shape(text_of(tokens), dialect)
+        return DataType([each.name for each in shape.fields or shape.element.fields if each.name])
     if cursor.word() in ("TABLE", "VARRAY", "VARYING") and any(token.word == "OF" for token in tokens):
         until(cursor, "OF")
         cursor.take("OF")

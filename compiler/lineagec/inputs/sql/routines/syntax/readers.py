@@ -10,6 +10,7 @@ from lineagec.inputs.sql.parsing import type_family
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
     KINDS,
+    SCHEDULED,
     Assign,
     Block,
     Branch,
@@ -20,6 +21,7 @@ from lineagec.inputs.sql.routines.model import (
     Parameter,
     Result,
     Routine,
+    Source,
     Statement,
     Step,
     Steps,
@@ -107,6 +109,18 @@ class PlpgsqlReader(BlockReader):
 
 
 class _SnowflakeSimple(SimpleReader):
+    def step(self) -> Steps:
+        cursor = self.cursor
+        if cursor.word() in ("AWAIT", "CANCEL") or cursor.word().startswith("SYSTEM$"):
+            return ()
+        if cursor.word(1) == "(" and cursor.take("ASYNC"):
+            return self._read_quoted(cursor.bracketed())
+        return super().step()
+
+    def value(self, tokens: Tokens) -> Source:
+        is_async = [token.word for token in tokens[:2]] == ["ASYNC", "("]
+        return super().value(tokens[1:] if is_async else tokens)
+
     def set(self) -> Steps:
         """It sets variables of the session, which are read as `$name`."""
         steps = list(super().set())
@@ -162,7 +176,7 @@ def read_drop(cursor: Cursor) -> list[DropRoutine]:
             else None
         )
         table = item.qualified_name() if item.take("ON") else ()
-        drops.append(DropRoutine(offset, name, kind == "TRIGGER", "body" if is_body else types, table))
+        drops.append(DropRoutine(offset, name, kind.lower(), "body" if is_body else types, table))
     return drops
 
 
@@ -188,6 +202,8 @@ class _Definition:
         routine = Routine(offset, kind, cursor.qualified_name())
         if kind == "trigger":
             routine = self._trigger(routine)
+        elif kind in SCHEDULED.values():
+            routine = replace(routine, body=self._scheduled_body("AS" if kind == "task" else "DO"))
         elif kind == "package":
             routine = replace(routine, body=self._package(), signature="body" * is_body)
         else:
@@ -201,6 +217,17 @@ class _Definition:
         return replace(
             routine, returns=self._returns, result=self._result, language=self._language, words=words
         )
+
+    def _scheduled_body(self, keyword: str) -> Steps:
+        cursor = self._cursor
+        until(cursor, keyword)
+        while cursor.word(-1) == "EXECUTE" and cursor.take("AS"):
+            until(cursor, keyword)
+        if not cursor.take(keyword):
+            raise UnreadableError("it has no code of its own")
+        if cursor and cursor.tokens[cursor.index].kind is Kind.STRING:
+            return self._blocks.read_quoted(phrases.tokens_in_string(cursor.next(), self._dialect))
+        return self._blocks.step()
 
     def _parameter_list(self) -> Tokens:
         cursor = self._cursor
@@ -294,7 +321,9 @@ class _Definition:
         if after_as and self._dialect.among("oracle", "mysql", ""):
             return [PlsqlReader(cursor, read_routine, self._blocks.depth).declared_block(None)]
         if after_as and kind == "function":
-            return [Result(self._blocks.offset(), value_source(until(cursor, "OPTIONS")))]
+            result = Result(self._blocks.offset(), value_source(until(cursor, "OPTIONS")))
+            until(cursor)
+            return [result]
         is_atomic = self._dialect.among("postgres") and cursor.word() == "BEGIN"
         steps = self._blocks.step()
         return _last_is_result(steps[0].inner()) if is_atomic and steps else steps

@@ -138,7 +138,7 @@ class SimpleReader:
             "EXECUTE": self.execute,
             "EXEC": self.execute,
             "PREPARE": self._prepare,
-            "OPEN": self._open,
+            "OPEN": self.open,
             "FETCH": self._fetch,
             "RETURN": self._return,
             "GET": self._diagnostics,
@@ -275,7 +275,7 @@ class SimpleReader:
             return [Statement(self.offset, self.cursor.tokens)]
         return [Assign(self.offset, [Target((name,))], value_source(self.cursor.rest()))]
 
-    def _open(self) -> Steps:
+    def open(self) -> Steps:
         cursor = self.cursor
         name, given = _cursor_name(cursor), phrases.bracketed_arguments(cursor)
         until(cursor, "FOR", "USING")
@@ -347,8 +347,3 @@ class SimpleReader:
                     return [Assign(offset, into, value_source(before[1:]))]
                 return [Assign(offset, into, Statement(offset, _without_locking([*before, *rest.rest()])))]
         return [Statement(offset, tokens)]
-
-
-def named_arguments(arguments: list[Argument], names: list[Name]) -> list[Argument]:
-    """Give these names, in turn, to the arguments that have none."""
-    return [each._replace(name=each.name or name) for each, name in zip(arguments, names, strict=False)]

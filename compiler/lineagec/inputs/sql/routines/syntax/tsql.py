@@ -1,12 +1,9 @@
 """T-SQL, whose statements need no semicolon, and whose IF and WHILE govern one statement."""
 
-from collections.abc import Sequence
-
 from lineagec.inputs.sql.cursor import Cursor, until
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
-    Argument,
     Assign,
     Block,
     Branch,
@@ -27,17 +24,20 @@ from lineagec.inputs.sql.routines.syntax.blocks import BlockReader, leave_unless
 from lineagec.inputs.sql.routines.syntax.simple import (
     SimpleReader,
     cursor_source,
-    named_arguments,
     value_source,
 )
-from lineagec.inputs.sql.tokens import Kind, outermost
+from lineagec.inputs.sql.tokens import Kind, Token, outermost
 from lineagec.inputs.sql.tsql_batches import WRITES, next_statement
 
 _CHANGES_DEFINITIONS = ("sp_rename", "sp_addextendedproperty")
+_TEXT_PARAMETERS = ("@stmt", "@statement")
 _NO_BLOCKS = ("TRAN", "TRANSACTION", "DISTRIBUTED", "DIALOG", "CONVERSATION")
 
 
 class _Simple(SimpleReader):
+    def open(self) -> Steps:
+        return () if self.cursor.word(1) == "KEY" else super().open()
+
     def declaration(self) -> Steps:
         cursor = self.cursor
         if "TABLE" in (cursor.word(1), cursor.word(2)):
@@ -91,14 +91,8 @@ class _Simple(SimpleReader):
         given = phrases.arguments(until(cursor, "WITH"), self.dialect)
         if not (name[-1] and name[-1].key == "sp_executesql" and given):
             return Call(self.offset, name, given, status)
-        return Dynamic(self.offset, given[0].value, named_arguments(given[2:], self._declared(given[1:2])))
-
-    def _declared(self, listed: Sequence[Argument]) -> list[Name]:
-        """Return the names of the parameters of `sp_executesql`, as far as a mere string lists them."""
-        strings = [token for each in listed for token in each.value if token.kind is Kind.STRING]
-        tokens = [token for each in strings for token in phrases.tokens_in_string(each, self.dialect)]
-        names = [each.name for each, _ in phrases.parameters(tokens, self.dialect)]
-        return names or [self.dialect.stored("?")] * len(self.cursor.tokens)
+        code, *others = sorted(given, key=lambda each: not each.name or each.name.key not in _TEXT_PARAMETERS)
+        return Dynamic(self.offset, code.value, others[1:], others[0].value if others else ())
 
     def sql(self) -> Steps:
         tokens = self.cursor.tokens
@@ -109,7 +103,30 @@ class _Simple(SimpleReader):
             return [self._insert(Cursor(tokens[1:at], self.dialect), source)] if source else ()
         if tokens[0].word in ("SELECT", "WITH") and "SELECT" in top and not WRITES & top.keys():
             return self._select(top["SELECT"])
+        if "UPDATE" in top and "SET" in top and "MERGE" not in top:
+            return self._update(top["SET"])
         return [Statement(self.offset, tokens)]
+
+    def _update(self, at: int) -> Steps:
+        """Take the variables out of `SET @a = x, @b = y = z`. They are assigned before the columns are."""
+        cursor, steps = self.cursor, list[Step]()
+        cursor.index = at + 1
+        head, keyword, kept = cursor.tokens[:at], cursor.tokens[at], list[Token]()
+        items = cursor.items(until(cursor, "OUTPUT", "FROM", "WHERE", "OPTION"))
+        output, rest = until(cursor, "FROM", "WHERE", "OPTION"), cursor.rest()
+        for item in items:
+            tokens = item.tokens
+            if assignment := self._split_assignment(tokens):
+                target, value = assignment
+                column, value = _column_and_value(Cursor(value, self.dialect))
+                query = [*head, keyword._replace(text="OUTPUT ", word="OUTPUT"), *value, *rest]
+                steps.append(Assign(self.offset, [target], Statement(self.offset, query)))
+                tokens = [*column, tokens[0]._replace(start=column[-1].end)] if column else ()
+            kept += [*tokens, phrases.mark(",", tokens[-1].end)] if tokens else ()
+        if not steps:
+            return [Statement(self.offset, cursor.tokens)]
+        update = [Statement(self.offset, [*head, keyword, *kept[:-1], *output, *rest])]
+        return [*steps, *(update if kept or output else ())]
 
     def _insert(self, cursor: Cursor, source: Source) -> Insert:
         cursor.take("INTO")
@@ -134,6 +151,25 @@ class _Simple(SimpleReader):
                 return [Assign(self.offset, into, Statement(self.offset, [*tokens, *cursor.rest()]))]
             tokens.append(cursor.next())
         return [Statement(self.offset, cursor.tokens)]
+
+
+def _column_and_value(cursor: Cursor) -> tuple[Tokens, Tokens]:
+    """Cut `total = x` or `total += x` after its equals sign. A mere value has no first part."""
+    left = until(cursor, "=")
+    if not left or not cursor:
+        return (), left
+    is_compound = left[-1].kind is Kind.MARK
+    sign = cursor.next()
+    return [*left[: len(left) - is_compound], sign], [*(left if is_compound else ()), *cursor.rest()]
+
+
+def _without_update_tests(condition: Tokens) -> Tokens:
+    """In a trigger, `UPDATE(price)` asks whether the statement names that column, and reads no value."""
+    tokens = list(condition)
+    for index in reversed(range(len(tokens))):
+        if [each.word for each in tokens[index : index + 2]] == ["UPDATE", "("]:
+            tokens[index : index + 4] = [phrases.mark("(1=1)", tokens[index].start)]
+    return tokens
 
 
 class TsqlReader(BlockReader):
@@ -161,7 +197,8 @@ class TsqlReader(BlockReader):
             return None
         arms = []
         while cursor.take("IF"):
-            arms.append((next_statement(cursor, is_condition=True), self._governed()))
+            condition = _without_update_tests(next_statement(cursor, is_condition=True))
+            arms.append((condition, self._governed()))
             if not cursor.take("ELSE") and not cursor.take("; ELSE"):
                 return [Branch(offset, arms)]
         return [Branch(offset, arms, self._governed())]
