@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.parsing import parse_tokens, placeholder_name
 from lineagec.inputs.sql.reporting import UnreadableError
-from lineagec.inputs.sql.tokens import Kind, Token, outermost
+from lineagec.inputs.sql.tokens import Kind, Token, outermost, tokens_from
 
 QualifiedName = tuple[Name | None, ...]
 """The last part is always there; T-SQL's `db..t` leaves one out."""
+_SPELL_NAMES = ("snowflake", "databricks", "spark")
 
 
 class Cursor:
@@ -93,6 +94,8 @@ class Cursor:
         return tail
 
     def qualified_name(self) -> QualifiedName:
+        if self.word() == "IDENTIFIER" and self.word(1) == "(" and self.dialect.among(*_SPELL_NAMES):
+            return self._spelled_name()
         parts: list[Name | None] = [self.name()]
         while self.take("."):
             parts.append(None if self.word() == "." else self.name())
@@ -100,6 +103,14 @@ class Cursor:
             texts = [text for part in parts if part for text in part.text.split(".") if text]
             return tuple(map(self.dialect.stored, texts or ["."]))
         return tuple(parts)
+
+    def _spelled_name(self) -> QualifiedName:
+        start = self.next().start
+        inside = Cursor(self.bracketed(), self.dialect)
+        if (text := inside.string()) is None or inside:
+            raise UnreadableError("a variable holds a name in it", start)
+        tokens = [each._replace(start=start) for each in tokens_from(text, 0, self.dialect)]
+        return Cursor(tokens, self.dialect).qualified_name()
 
     def string(self) -> str | None:
         """The text of the string that comes next, if one does, after any `=`."""

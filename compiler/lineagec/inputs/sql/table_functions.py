@@ -40,6 +40,8 @@ class TableFunction:
         call = self._item if isinstance(self._item, exp.Unnest) else self._item.this
         if not isinstance(call, exp.Expr):
             raise UnreadableError("what stands in its FROM is no table")
+        if isinstance(variable := self._item.args.get("db"), exp.Parameter):  # As in `@xml.nodes('/row')`.
+            call = exp.Dot(this=variable.copy(), expression=call.copy())
         if isinstance(call, exp.Unnest) and len(call.expressions) > 1:
             return self._side_by_side([call], names)
         return self.of_call(_unnamed(call), names)

@@ -1,4 +1,4 @@
-"""The table that T-SQL changes when an UPDATE or a DELETE names a CTE."""
+"""The table that T-SQL changes when an UPDATE or a DELETE names a CTE or a subquery."""
 
 from sqlglot import exp
 
@@ -6,27 +6,28 @@ from lineagec.inputs.sql.reporting import UnreadableError
 
 
 def changed_table(target: exp.Expr) -> exp.Expr:
-    """Return the target itself, unless it names a CTE of its own statement."""
+    """Return the target itself, unless it is a subquery or names a CTE of its own statement."""
     statement = target.find_ancestor(exp.Update, exp.Delete, exp.Merge)
     clause = statement and statement.args.get("with_")
-    if not statement or not clause or target.text("db") or isinstance(target.parent, exp.Schema):
+    if not statement or target.text("db") or isinstance(target.parent, exp.Schema):
         return target
-    cte = next((each for each in clause.expressions if each.alias.casefold() == target.name.casefold()), None)
-    if cte is None:
+    ctes = {each.alias.casefold(): each for each in (clause.expressions if clause else ())}
+    holder = target if isinstance(target, exp.Subquery) else ctes.get(target.name.casefold())
+    if holder is None:
         return target
-    query, names = cte.this, {each.alias.casefold() for each in clause.expressions}
+    query, what = holder.this, "a subquery" if holder is target else "a CTE"
     source = query.args.get("from_") if isinstance(query, exp.Select) else None
     if (
         not source
         or query.args.get("joins")
-        or cte.alias_column_names
+        or holder.alias_column_names
         or not isinstance(source.this, exp.Table)
     ):
-        raise UnreadableError("it writes through a CTE that does not simply read one table")
+        raise UnreadableError(f"it writes through {what} that does not simply read one table")
     assigned = {
         each.this.name.casefold() for update in statement.find_all(exp.Update) for each in update.expressions
     }
     is_renamed = any(each.alias.casefold() in assigned for each in query.selects)
-    if is_renamed or (not source.this.db and source.this.name.casefold() in names):
-        raise UnreadableError("it writes through a CTE that renames its columns, or reads another")
+    if is_renamed or (not source.this.db and source.this.name.casefold() in ctes):
+        raise UnreadableError(f"it writes through {what} that renames its columns, or reads another")
     return source.this

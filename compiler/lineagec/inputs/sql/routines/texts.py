@@ -15,6 +15,8 @@ from lineagec.model.origin import Origin
 LONGEST_TEXT = 1_000_000
 """A text that is doubled again and again counts as not constant past this length."""
 _MOST_NESTED = 20
+_UNBOUNDED_TEXT = re.compile(r"^\( ?N?VARCHAR ?\( ?MAX ?\) ?,| AS N?VARCHAR ?\( ?MAX ?\) ?\)$", re.IGNORECASE)
+"""T-SQL's code converts a text to this type, lest it be cut short."""
 
 
 def _format(pattern: str, *given: str) -> str | None:
@@ -42,6 +44,11 @@ _FUNCTIONS: dict[tuple[str, int | None], Callable[..., str | None]] = {
     ("CONCAT", None): lambda *texts: "".join(texts),
     ("FORMAT", None): _format,
     ("REPLACE", 3): _replace,
+    ("UPPER", 1): str.upper,
+    ("LOWER", 1): str.lower,
+    ("TRIM", 1): lambda text: text.strip(" "),
+    ("LTRIM", 1): lambda text: text.lstrip(" "),
+    ("RTRIM", 1): lambda text: text.rstrip(" "),
     ("QUOTENAME", 1): "[{}]".format,
     ("QUOTE_IDENT", 1): '"{}"'.format,
     ("QUOTE_LITERAL", 1): "'{}'".format,
@@ -58,10 +65,10 @@ class Speller:
         """Return each text that it may spell, or none if it is not constant."""
         cursor, pieces = Cursor(tokens, self.dialect), []
         while cursor and depth < _MOST_NESTED:
-            if not (texts := self._piece(until(cursor, "+", "|"), depth)):
+            if not (texts := self._piece(_up_to_joint(cursor), depth)):
                 return ()
             pieces.append(texts)
-            if cursor and not cursor.take("+") and not cursor.take("| |"):
+            if cursor and not cursor.take_any("+", "| |", "CONCAT"):
                 return ()
         return tuple(pieces[0]) if len(pieces) == 1 else _applied(_FUNCTIONS["CONCAT", None], pieces)
 
@@ -74,6 +81,8 @@ class Speller:
             return self._texts_of(variable.parts) if variable and not variable.is_element else ()
         name, inside = ("", tokens) if tokens[0].word == "(" else (tokens[0].word, tokens[1:])
         items = [each.tokens for each in Cursor(inside, self.dialect).items(inside[1:-1])]
+        if name in ("CAST", "CONVERT") and _UNBOUNDED_TEXT.search(phrases.text_of(inside)):
+            return self.texts(until(Cursor(items[-1], self.dialect), "AS"), depth + 1)
         if name in ("CHR", "CHAR", "NCHAR") and len(items) == 1:
             return _character(items[0])
         function = _FUNCTIONS.get((name, len(items))) or _FUNCTIONS.get((name, None))
@@ -92,6 +101,11 @@ def with_names(tokens: Tokens, speller: Speller) -> Tokens:
                 start, spelled = tokens[index].start, tokens_from(texts[0].text, 0, speller.dialect)
                 result[index : end + 1] = [each._replace(start=start + each.start) for each in spelled]
     return result or tokens
+
+
+def _up_to_joint(cursor: Cursor) -> Tokens:
+    """Db2 writes CONCAT between two texts, and any dialect before a bracket."""
+    return until(cursor, "+", "|", *["CONCAT"] * (cursor.word() != "CONCAT"))
 
 
 def _character(code: Sequence[Token]) -> list[Text]:
