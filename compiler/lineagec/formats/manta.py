@@ -28,6 +28,11 @@ _TYPES_BY_ROLE = {
 _ROLE_OF_TYPE = {name: role for role, names in _TYPES_BY_ROLE.items() for name in names}
 
 
+def usual_template(template: Template | None) -> Template | None:
+    """An optional template says nothing of the types of a resource that does not follow it."""
+    return None if template and template.optional else template
+
+
 def known_role(type_name: str, usual: Template | None) -> Role | None:
     """Return the role of a scanner's node type. `usual` is the template of its technology."""
     if usual and type_name in usual.node_types:

@@ -3,11 +3,11 @@
 import io
 import zlib
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from lineagec.errors import UsageError
 from lineagec.model.limits import FILE_BYTES
+from lineagec.project.input_files import is_hidden
 
 PACKING_RATIO = 200
 """Lineage packs to a tenth or a fiftieth of its size. What packs far better holds none."""
@@ -41,9 +41,7 @@ def _members(path: str, packed: bytes, endings: tuple[str, ...]) -> Iterator[tup
 
 
 def _is_wanted(name: str, endings: tuple[str, ...]) -> bool:
-    parts = PurePosixPath(name).parts
-    hidden = any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in parts)
-    return name.lower().endswith(endings) and not hidden
+    return name.lower().endswith(endings) and not is_hidden(name)
 
 
 def _name(member: ZipInfo) -> str:

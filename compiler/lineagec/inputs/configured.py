@@ -26,7 +26,7 @@ def configured_inputs(project: Project, problems: Problems) -> list[Input]:
         except UsageError as error:
             problems.add(Code.INVALID_VALUE, entry.origin, str(error))
         else:
-            external = truth(entry.written.get("external") or "")
+            external = truth(entry.written.get("external"))
             homes = [each.text for key in ("from", "into") for each in texts_at(entry.written, key)]
             others, defines = len(entry.found.others), entry.format in ("manta", "sql", "dbt")
             inputs.append(Input(entry.name, read, entry.origin, external, others, defines, homes))
@@ -47,7 +47,7 @@ def _manta(entry: InputEntry) -> Reader:
     from lineagec.inputs.manta.read import read_input
 
     written = entry.written
-    if (keys := written.keys() & {"select", "edges"}) and not truth(written.get("external") or ""):
+    if (keys := written.keys() & {"select", "edges"}) and not truth(written.get("external")):
         raise UsageError(f"`{min(keys)}` chooses what `external: true` takes from an export; give both")
     selected = [each.text for each in texts_at(written, "select")]
     return partial(
@@ -64,7 +64,7 @@ def _sql(entry: InputEntry) -> Reader:
         required_dialect(written["dialect"]),
         written["into"],
         _encoding(entry),
-        flatten=truth(written.get("flatten") or ""),
+        flatten=truth(written.get("flatten")),
     )
     return partial(read_sql, entry.found.files, options)
 
@@ -73,9 +73,7 @@ def _dbt(entry: InputEntry) -> Reader:
     from lineagec.inputs.dbt.reader import DbtOptions, read_dbt
 
     written = entry.written
-    options = DbtOptions(
-        written.get("into"), written.get("rename") or {}, truth(written.get("flatten") or "")
-    )
+    options = DbtOptions(written.get("into"), written.get("rename") or {}, truth(written.get("flatten")))
     return partial(read_dbt, entry.found.files, options)
 
 

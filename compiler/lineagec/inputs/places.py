@@ -12,6 +12,7 @@ from lineagec.model.details import NO_DETAILS, Details
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
 from lineagec.model.template import EdgeType, Form, NodeType, Role, Template
+from lineagec.queries.lookup import by_folded_name
 
 TypedName = tuple[str, str]
 
@@ -82,13 +83,10 @@ class Places:
     def column(self, table: Node, name: str, origin: Origin, details: Details = NO_DETAILS) -> Node:
         if known := self.project_column(table, name):
             return known
-        if name not in table.children and not self._sink.is_declared(table):
+        is_new = name not in table.children
+        if is_new and not self._sink.is_declared(table):
             self._sink.open_tables.add(table)  # Another input may mention more of its columns.
-        elif (
-            name not in table.children
-            and self._project_children(table)
-            and table not in self._sink.open_tables
-        ):
+        elif is_new and self._project_children(table) and table not in self._sink.open_tables:
             message = f"the project's `{table.path}` has no column `{name}`, so it is added"
             hint = Nearest(
                 name, lambda: [node.name for node in table.leaves() if self._sink.is_declared(node)]
@@ -122,21 +120,12 @@ class Places:
 
     def _project_children(self, parent: Node) -> dict[str, list[Node]]:
         if parent not in self._folded:
-            self._folded[parent] = _by_folded_name(
-                n for n in parent.children.values() if self._sink.is_declared(n)
-            )
+            self._folded[parent] = by_folded_name(filter(self._sink.is_declared, parent.children.values()))
         return self._folded[parent]
 
     @cached_property
     def _tables_by_name(self) -> dict[str, list[Node]]:
-        return _by_folded_name(self.project_tables)
-
-
-def _by_folded_name(nodes: Iterable[Node]) -> dict[str, list[Node]]:
-    index: dict[str, list[Node]] = {}
-    for node in nodes:
-        index.setdefault(node.name.casefold(), []).append(node)
-    return index
+        return by_folded_name(self.project_tables)
 
 
 def _usual_types(template: Template, depth: int, top: str | None = None) -> list[str] | None:

@@ -23,6 +23,11 @@ class LimitError(Exception):
         self.origin, self.message = origin, message
 
 
+def check_node_total(total: int, origin: Origin) -> None:
+    if total > limits.NODES:
+        raise LimitError(origin, f"this takes the project past {limits.NODES:,} nodes")
+
+
 class Duplicate(NamedTuple):
     """A node that is `like` another."""
 
@@ -99,8 +104,7 @@ class Builder:
     def count_nodes(self, number: int, origin: Origin) -> None:
         """Called before they are made."""
         self.node_count += number
-        if self.node_count > limits.NODES:
-            raise LimitError(origin, f"this takes the project past {limits.NODES:,} nodes")
+        check_node_total(self.node_count, origin)
 
     def has_room_below(self, depth: int, origin: Origin) -> bool:
         """Whether a node whose path has this many segments may have children."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from lineagec.diagnostics.codes import Code, Severity
+from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note, Problems
 from lineagec.diagnostics.wording import counted, listing
 from lineagec.errors import UsageError
@@ -93,13 +93,8 @@ class InputReaders:
         self._report_rival_definitions()
         self._keep_variables()
         recovery, problems = self.builder.recovery, self.builder.problems
-        failed = any(problem.code.severity is Severity.ERROR for problem in problems)
-        if (
-            failed
-            and not sink
-            and not self.project.members
-            and (recovery.incomplete or recovery.files_missing)
-        ):
+        is_incomplete = recovery.incomplete or recovery.files_missing
+        if is_incomplete and not sink and not self.project.members and problems.has_errors():
             # A reader cannot tell which tables lack their columns only because of an error elsewhere.
             problems.withdraw(Code.UNRESOLVED_LINEAGE)
 
@@ -254,10 +249,9 @@ class _GraphSink(Sink):
         return self.input.read(self)
 
     def summary_line(self) -> str:
-        others = (
-            self.input.other_files and f"{counted(self.input.other_files, 'file')} of other kinds passed over"
-        )
-        return "; ".join(filter(None, [self.summary, others or ""]))
+        count = self.input.other_files
+        others = f"{counted(count, 'file')} of other kinds passed over" if count else ""
+        return "; ".join(filter(None, [self.summary, others]))
 
     def is_declared(self, node: Node) -> bool:
         return self._builder.owners.get(file_id(node.origin), self.owner) is not self.owner

@@ -34,7 +34,7 @@ class Repository:
 
     def named_commit(self, ref: str) -> str:
         """The commit that `ref` names. Raises UsageError if there is none."""
-        shallow = self.output("rev-parse", "--is-shallow-repository").strip() == b"true"
+        shallow = self._is_shallow()
         if (commit := self.commit(ref)) is None:
             raise UsageError(f"`{ref}` is no commit in this clone. {self._fetch(ref, shallow)}")
         return commit
@@ -42,7 +42,7 @@ class Repository:
     def merge_base(self, ref: str, head: str = "HEAD") -> str:
         """The commit at which `head` left `ref`."""
         try:
-            shallow = self.output("rev-parse", "--is-shallow-repository").strip() == b"true"
+            shallow = self._is_shallow()
         except UsageError as error:
             raise UsageError(f"`{ref}` is no folder, and {error}") from error
         if (commit := self.commit(ref)) is None:
@@ -91,6 +91,9 @@ class Repository:
             )
         except OSError as error:
             raise UsageError(f"cannot run git, which reads a ref: {error.strerror}") from error
+
+    def _is_shallow(self) -> bool:
+        return self.output("rev-parse", "--is-shallow-repository").strip() == b"true"
 
     def _run(self, *arguments: str, stdin: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
         with self.start(*arguments) as process:
@@ -160,21 +163,20 @@ class GitTree:
         below = [path[len(real) :].lstrip("/") for path in self._blobs if is_within(path, real)]
         visible = (path for path in below if "/." not in "/" + path.rpartition("/")[0])
         found = (normpath(f"{folder or '.'}/{path}") for path in visible)
-        return [path for path in found if path not in self._links or self._follow(path) not in self._folders]
+        return [
+            path for path in found if path not in self._links or self.real_path(path) not in self._folders
+        ]
 
     def linked_folders(self) -> list[str]:
         visible = (path for path in sorted(self._links) if "/." not in f"/{path}")
         return list(filter(self.is_folder, visible))
 
     def exists(self, path: str) -> bool:
-        real = self._follow(path)
+        real = self.real_path(path)
         return normpath(path) in self._links or real in self._blobs or real in self._folders
 
     def is_folder(self, path: str) -> bool:
-        return self._follow(path) in self._folders
-
-    def real_path(self, path: str) -> str | None:
-        return self._follow(path)
+        return self.real_path(path) in self._folders
 
     def widened(self, prefix: str) -> "GitTree":
         if not prefix:
@@ -219,13 +221,13 @@ class GitTree:
         raise UsageError(f"cannot read {self.shown_as(path)}: this clone lacks its content in that commit")
 
     def _inside(self, path: str) -> str:
-        if (real := self._follow(path)) is None:
+        if (real := self.real_path(path)) is None:
             raise UsageError(
                 f"{self.shown_as(path)} leads outside the project or in a circle, so it is not read"
             )
         return real
 
-    def _follow(self, path: str) -> str | None:
+    def real_path(self, path: str) -> str | None:
         """The path with no links in it. None if it leaves the project, or never ends."""
         reached: list[str] = []
         pending = path.split("/")[::-1]

@@ -113,7 +113,7 @@ def _template(written: Map) -> Template:
         layers=tuple(written.get("layers", [PHYSICAL_LAYER])),
         evidence=written.get("evidence", "assumed"),
         description=written.get("description") or "",
-        optional=truth(written.get("optional") or ""),
+        optional=truth(written.get("optional")),
     )
 
 

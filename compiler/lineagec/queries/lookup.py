@@ -41,6 +41,13 @@ def by_name(nodes: Iterable[Node]) -> dict[str, list[Node]]:
     return index
 
 
+def by_folded_name(nodes: Iterable[Node]) -> dict[str, list[Node]]:
+    index: dict[str, list[Node]] = {}
+    for node in nodes:
+        index.setdefault(node.name.casefold(), []).append(node)
+    return index
+
+
 def fitting(segment: str, named: Callable[[str], Sequence[Node]]) -> Sequence[Node]:
     """Return the nodes that a segment means. An unquoted `name[Type]` is tried as a literal name first."""
     if not isinstance(segment, Typed):

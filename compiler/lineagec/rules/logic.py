@@ -11,6 +11,7 @@ from lineagec.lowering.flows.expansion import Expansion, Feed, Pairing, columns_
 from lineagec.model.details import Field
 from lineagec.model.graph import Graph, Node
 from lineagec.model.template import FILTER_TYPES
+from lineagec.queries.lookup import by_folded_name
 
 _NAME = r'[^\W\d][\w$]*+|"[^"\n]+"|`[^`\n]+`|\[[^\]\[\n\'",]+\]'
 _TIME_UNIT = r"(?:year|quarter|month|week|day|hour|minute|second)s?"
@@ -58,9 +59,7 @@ def check_logic(graph: Graph, expansions: Sequence[Expansion], problems: Problem
 
 def _check_feed(feed: Feed, pairing: Pairing, given: set[Node], problems: Problems) -> None:
     (logic, *_), origin = feed.details[Field.LOGIC]
-    by_name: dict[str, list[Node]] = {}
-    for column in [*columns_of(pairing.sources), *feed.sources]:
-        by_name.setdefault(column.name.casefold(), []).append(column)
+    by_name = by_folded_name([*columns_of(pairing.sources), *feed.sources])
     tables = {node.table.name.casefold() for node in [*pairing.sources, feed.target]}
     missing: dict[str, None] = {}
     for table, name in _names_in(logic):

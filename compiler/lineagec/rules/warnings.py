@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note, Problems, each_of
 from lineagec.diagnostics.wording import counted, listing
-from lineagec.formats.manta import is_link, known_role
+from lineagec.formats.manta import is_link, known_role, usual_template
 from lineagec.lowering.error_recovery import ErrorRecovery
 from lineagec.model.graph import Edge, Graph, Node
 from lineagec.model.origin import file_id
@@ -43,8 +43,7 @@ def check_tables_held_as_jobs(graph: Graph, recovery: ErrorRecovery, problems: P
     for resource in graph.resources:
         if resource.holds is not Role.JOB or resource.template.form is not Form.FREE:
             continue
-        usual = Templates().get(resource.type)
-        usual = None if usual and usual.optional else usual
+        usual = usual_template(Templates().get(resource.type))
         tables = [
             node
             for node in resource.root.walk()

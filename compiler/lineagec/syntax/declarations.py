@@ -38,7 +38,7 @@ def layer_declarations(source: Map) -> Iterator[LayerDeclaration]:
         if not isinstance(value, Map):
             yield LayerDeclaration(Text(name, origin), Text(value, value_origin))
         elif type_name := text_at(value, "type"):
-            yield LayerDeclaration(Text(name, origin), type_name, truth(value.get("unchecked") or ""))
+            yield LayerDeclaration(Text(name, origin), type_name, truth(value.get("unchecked")))
 
 
 def resource_declaration(name: Text, value: Map | None, problems: Problems) -> ResourceDeclaration:
@@ -88,7 +88,7 @@ def _node_body(value: Map | Seq | None, problems: Problems) -> NodeBody:
 def _like(node: Map) -> Like | None:
     value = node.get("like")
     original = text_at(value, "node") if isinstance(value, Map) else text_at(node, "like")
-    return original and Like(original, isinstance(value, Map) and truth(value.get("edges") or ""))
+    return original and Like(original, isinstance(value, Map) and truth(value.get("edges")))
 
 
 def _columns(value: Map | Seq | None, problems: Problems) -> Columns:
@@ -157,8 +157,8 @@ def _flow_options(value: Map, problems: Problems) -> FlowOptions:
         columns=_column_entries(columns) if columns else (),
         filters=texts_at(value, "filter"),
         via=text_at(value, "via"),
-        external=truth(value.get("external") or ""),
-        unchecked=truth(value.get("unchecked") or ""),
+        external=truth(value.get("external")),
+        unchecked=truth(value.get("unchecked")),
         details=details_of(value),
     )
     damaged = is_damaged(value, "match", "match_tables", "columns") or bool(

@@ -81,9 +81,9 @@ def scalars_in(value: Any) -> Iterator[str]:
                 pending += value.values()
 
 
-def truth(text: str) -> bool:
-    """Return the meaning of text that the schema has accepted as a truth value."""
-    return text.lower() in ("true", "yes", "on")
+def truth(text: str | None) -> bool:
+    """Return the meaning of text that the schema has accepted as a truth value. A missing one is false."""
+    return text is not None and text.lower() in ("true", "yes", "on")
 
 
 def texts(value: str | list[str] | None) -> tuple[str, ...]:

@@ -43,6 +43,7 @@ from lineagec.model.graph import Node
 from lineagec.model.template import EdgeType
 from lineagec.project.input_files import InputFile
 from lineagec.queries.ordering import needs_first
+from lineagec.queries.walk import breadth_first
 
 _EPHEMERAL_PREFIX = "__dbt__cte__"
 _EPHEMERAL_CTE = re.compile(rf"{_EPHEMERAL_PREFIX}\w+\W?\s+as\s*\(", re.IGNORECASE)
@@ -254,13 +255,11 @@ class _DbtReader:
     def _upstream(self, keys: list[str]) -> list[str]:
         """These nodes, and the parents of those that are ephemeral."""
         nodes = self._project.nodes
-        found = [key for key in dict.fromkeys(keys) if key in nodes]
-        for key in found:
-            if key not in self._tables:
-                found += [
-                    each for each in dict.fromkeys(nodes[key].parents) if each in nodes and each not in found
-                ]
-        return found
+        return list(
+            breadth_first(
+                keys, lambda key: () if key in self._tables else nodes[key].parents, nodes.__contains__
+            )
+        )
 
     def _stored(self, keys: list[str]) -> list[Node]:
         return [self._tables[key].node for key in self._upstream(keys) if key in self._tables]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from lineagec.diagnostics.codes import Code, Severity
+from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import counted, listing
@@ -36,7 +36,7 @@ def read_manta(
     """Give the sink the files' lineage, with templates, columns and jobs as a source would have them."""
     batches, merger = _read_batches(files, sink.problems), Merger(sink)
     merger.merge(batches, selected, edges=edges)
-    if all(problem.code.severity is not Severity.ERROR for problem in sink.problems):
+    if not sink.problems.has_errors():
         _report_dropped([row for each in batches for row in each.rows["source_code"]], merger.reserved, sink)
     shape(sink, merger.roles, merger.only_linked)
     restore_flows(sink, merger.described)

@@ -3,6 +3,7 @@
 from collections.abc import Container, Mapping, Sequence
 from itertools import filterfalse
 
+from lineagec.formats.manta import usual_template
 from lineagec.inputs.manta.roles import roles_by_type, what_it_holds
 from lineagec.inputs.sink import InputFlow, Sink
 from lineagec.model.graph import Node, Resource
@@ -43,7 +44,7 @@ def shape(sink: Sink, stated: Mapping[Node, Role], only_linked: Container[Resour
         del fitting[resource]
     for resource in new.keys() - fitting.keys():
         if resource not in only_linked:
-            resource.holds = what_it_holds(resource, members[resource], _usual(new[resource]), stated)
+            resource.holds = what_it_holds(resource, members[resource], usual_template(new[resource]), stated)
 
     ends = {end for flow in sink.flows for end in flow[:2]} if len(fitting) < len(members) else set()
     for resource, nodes in members.items():
@@ -54,17 +55,12 @@ def shape(sink: Sink, stated: Mapping[Node, Role], only_linked: Container[Resour
         if template and kinds is not None:
             _follow_template(resource, template, kinds)
         elif resource in new:
-            roles = _roles_and_leaves(resource, nodes, _usual(template), stated, ends)
+            roles = _roles_and_leaves(resource, nodes, usual_template(template), stated, ends)
             resource.template = free_template(resource.type, _beyond_holds(roles, nodes))
             for node in nodes:
                 node.kind = resource.template.node_types.get(node.type, node.kind)
         else:
-            _join_declared_resource(resource, nodes, _usual(template), stated, ends)
-
-
-def _usual(template: Template | None) -> Template | None:
-    """An optional template says nothing of the types of a resource that does not follow it."""
-    return None if template and template.optional else template
+            _join_declared_resource(resource, nodes, usual_template(template), stated, ends)
 
 
 def _kinds(template: Template, nodes: Sequence[Node]) -> dict[Node, NodeType] | None:

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from lineagec.lowering.builder import Builder, LimitError
+from lineagec.lowering.builder import Builder, check_node_total
 from lineagec.lowering.flows.schedule import Step
 from lineagec.lowering.references import Reach
-from lineagec.model import limits
 from lineagec.model.graph import Node
 
 
@@ -27,8 +26,7 @@ def check_expansion_limit(builder: Builder, ordered: Sequence[Step]) -> None:
             if not rest and (more := gain - _size_below(node, gains)) > 0:
                 gains[node] = gains.get(node, 0) + more
                 total += more
-        if total > limits.NODES:
-            raise LimitError(step.origin, f"this takes the project past {limits.NODES:,} nodes")
+        check_node_total(total, step.origin)
 
 
 def _declared_original(reach: Reach, originals: dict[Node, Node]) -> Node | None:

@@ -6,6 +6,7 @@ import yaml
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note
+from lineagec.diagnostics.sources import line_end, line_start
 from lineagec.diagnostics.wording import character_name
 from lineagec.model.origin import offset
 from lineagec.syntax.values import Reading
@@ -60,10 +61,8 @@ def report_yaml_error(error: yaml.YAMLError, reading: Reading) -> None:
         origin = context
     line, column = file.line_and_column(origin)
     # The text after a false space runs on into the next line, where libyaml then stumbles.
-    line_before = file.text.rfind("\n", 0, max(offset(origin) - column, 0)) + 1
-    if space := _FALSE_SPACE.search(
-        file.text, line_before, offset(origin) - column + 1 + len(file.line(line))
-    ):
+    line_before = line_start(file.text, max(offset(origin) - column, 0))
+    if space := _FALSE_SPACE.search(file.text, line_before, line_end(file.text, offset(origin))):
         message = f"YAML does not take {character_name(space[0])} for a space"
         hint = "type an ordinary space in its place"
         reading.problems.add(Code.SYNTAX, file.start + space.start(), message, hint=hint)
