@@ -32,10 +32,9 @@ def document_values(document: Document) -> list[Values]:
         canvas = canvases.setdefault(name.text, {"nodes": [], "hide": []})
         canvas["nodes"] += _texts(nodes)
         canvas["hide"] += _texts(hide)
+    annotations = ((node.text, _details(said)) for node, said in document.annotations)
     first, *later = _blocks((each.name.text, _resource(each)) for each in document.resources) or [Block()]
-    notes, *later_notes = _blocks((node.text, _details(said)) for node, said in document.annotations) or [
-        Block()
-    ]
+    notes, *later_notes = _blocks(annotations) or [Block()]
     main = _given(
         layers={
             name.text: {"type": kind.text, "unchecked": "true"} if unchecked else kind.text

@@ -50,6 +50,8 @@ class _Scripts:
         self._dialect, self._home, self._home_name, self._sink = dialect, home, home_name, sink
         self._at_home = {each.name.casefold() for each in home.contents}
         self._end = "\nGO\n" if dialect.among("tsql") else "\n;\n"
+        self._quote = '"' if self._kind_of('"a"') is Kind.QUOTED else "`"
+        self._has_escapes = self._kind_of(r"'\'") is not Kind.STRING
 
     def name_of(self, schema: Schema) -> str:
         return self._home_name if schema is self._home else schema.name
@@ -171,11 +173,10 @@ class _Scripts:
         return own if schema is self._home else f"{self._quoted(schema.name)}.{own}"
 
     def _quoted(self, name: str) -> str:
-        mark = '"' if self._kind_of('"a"') is Kind.QUOTED else "`"
-        return mark + name.replace(mark, mark * 2) + mark
+        return self._quote + name.replace(self._quote, self._quote * 2) + self._quote
 
     def _string(self, text: str) -> str:
-        if self._kind_of(r"'\'") is not Kind.STRING:
+        if self._has_escapes:
             text = text.replace("\\", "\\\\")
         return "'" + text.replace("'", "''") + "'"
 

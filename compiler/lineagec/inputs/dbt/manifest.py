@@ -114,14 +114,10 @@ def read_project(file: InputFile) -> DbtProject:
     catalog = _read(beside, "catalog") if beside else Fields({}, "")
     entries = catalog.members("nodes") | catalog.members("sources")
     groups = {each.text("name"): each for each in manifest.members("groups").values()}
+    metadata, uncatalogued = manifest.at("metadata"), Fields({}, "")
+    name = metadata.text("project_name")
     nodes = {
-        key: _node(
-            key,
-            fields,
-            entries.get(key, Fields({}, "")),
-            manifest.at("metadata").text("project_name"),
-            groups,
-        )
+        key: _node(key, fields, entries.get(key, uncatalogued), name, groups)
         for key, fields in sorted((manifest.members("sources") | manifest.members("nodes")).items())
         if fields.text("resource_type") in _KINDS
     }
@@ -135,9 +131,8 @@ def read_project(file: InputFile) -> DbtProject:
         )
         for key, each in sorted(manifest.members("exposures").items())
     ]
-    metadata = manifest.at("metadata")
-    name, adapter = metadata.text("project_name") or "dbt", metadata.text("adapter_type")
-    return DbtProject(file, name, adapter, nodes, exposures, list(_hooks(manifest)))
+    adapter = metadata.text("adapter_type")
+    return DbtProject(file, name or "dbt", adapter, nodes, exposures, list(_hooks(manifest)))
 
 
 def _hooks(manifest: Fields) -> Iterator[tuple[str, str]]:
@@ -203,9 +198,8 @@ def _attributes(fields: Fields, groups: Mapping[str, Fields]) -> Attributes:
     for holder in (group, fields):
         owner = holder.plain("owner")
         if isinstance(owner, dict):
-            owner = {"": owner.get("name") or owner.get("email")} | {
-                k: v for k, v in owner.items() if k != "name"
-            }
+            others = {key: value for key, value in owner.items() if key != "name"}
+            owner = {"": owner.get("name") or owner.get("email")} | others
         found |= _spelled_out("owner", owner)
     for meta in (fields.plain("source_meta"), fields.plain("meta"), config.plain("meta")):
         if isinstance(meta, dict):

@@ -84,8 +84,9 @@ def table_of(node: DbtNode, catalogue: Catalogue) -> Table:
     table = catalogue.table(path)
     table.describe(node.description, is_view=node.materialized.endswith("view"))
     catalogue.sink.describe(table.node, attribute_details(node.attributes, catalogue.reporter.start))
-    if node.catalogued:
-        table.begin_definition(catalogue.reporter.start)
+    if not node.catalogued:
+        return table
+    table.begin_definition(catalogue.reporter.start)
     documented = {_bare(column.name).casefold(): column for column in node.documented}
     for column in node.catalogued:
         if not _is_nested(column, dialect):
@@ -93,9 +94,8 @@ def table_of(node: DbtNode, catalogue: Catalogue) -> Table:
             name = dialect.name(column.name, quoted=True)
             is_spread = table.structs.spreads(declared_shape(column.datatype, dialect))
             table.column(name, column.datatype, None if is_spread else description)
-    if node.catalogued:
-        table.complete = True
-        table.end_definition()
+    table.complete = True
+    table.end_definition()
     return table
 
 

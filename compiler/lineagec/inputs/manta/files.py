@@ -60,7 +60,8 @@ def _builds(files: Sequence[InputFile]) -> dict[str, InputFile]:
     """A build writes one lineage up to three times. Return the fullest file of each, by its path's stem."""
     by_path = {file.path: file for file in files if not file.named}
     builds = {}
-    for stem in {path.removesuffix(end) for path in by_path for end in _BUILT[::2] if path.endswith(end)}:
+    marks = (".omd.json", ".input.zip")  # A plain `.zip` alone is no sign of a build.
+    for stem in {path.removesuffix(end) for path in by_path for end in marks if path.endswith(end)}:
         written = [by_path[stem + end] for end in _BUILT if stem + end in by_path]
         # A project's own template may give the JSON any shape.
         if ours := [each for each in written if each.suffix == ".zip" or _OMD_MARK in each.read()]:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from lineagec.diagnostics.codes import Code
-from lineagec.diagnostics.problems import Problems
 from lineagec.inputs.places import Places, add_whole_edges, named_job
 from lineagec.inputs.sheet.ends import Ends, Tables, table_names
 from lineagec.inputs.sheet.grids import read_grids
@@ -54,23 +53,11 @@ def read_sheet(files: Sequence[InputFile], options: SheetOptions, sink: Sink) ->
         ([] if source_home else table_names(row.source), [] if target_home else table_names(row.target))
         for row in rows
     )
-    sources = Ends(
-        rows,
-        places,
-        problems,
-        Tables(places, problems, namesakes, source_home, option("from")),
-        "source",
-        option,
+    sources, targets = (
+        Ends(rows, places, problems, Tables(places, problems, namesakes, home, option(key)), side, option)
+        for side, home, key in (("source", source_home, "from"), ("target", target_home, "into"))
     )
-    targets = Ends(
-        rows,
-        places,
-        problems,
-        Tables(places, problems, namesakes, target_home, option("into")),
-        "target",
-        option,
-    )
-    edges = _Edges(sink, problems)
+    edges = _Edges(sink)
     first_rows: dict[Node, Row] = {}
     for tabs in filter(None, books):
         earlier = edges.count
@@ -82,10 +69,10 @@ def read_sheet(files: Sequence[InputFile], options: SheetOptions, sink: Sink) ->
         if edges.count == earlier:
             tabs[0].report_no_lineage(problems, option)
     edges.finish()
-    _report_other_spellings(first_rows, sink, problems)
+    _report_other_spellings(first_rows, sink)
 
 
-def _report_other_spellings(first_rows: Mapping[Node, Row], sink: Sink, problems: Problems) -> None:
+def _report_other_spellings(first_rows: Mapping[Node, Row], sink: Sink) -> None:
     """`ORDERS` for `orders` breaks a chain of lineage, unless there really are two."""
     spellings: dict[tuple[Node | None, str], Node] = {}
     seen: set[Node] = set()
@@ -96,12 +83,12 @@ def _report_other_spellings(first_rows: Mapping[Node, Row], sink: Sink, problems
                 first = spellings.setdefault((node.parent, normalize("NFKC", node.name).casefold()), node)
                 if first.name != node.name:
                     message = f"`{node.name}` is kept apart from `{first.name}` above"
-                    row.warn(problems, message, "if they are one, spell them alike")
+                    row.warn(sink.problems, message, "if they are one, spell them alike")
 
 
 class _Edges:
-    def __init__(self, sink: Sink, problems: Problems) -> None:
-        self._sink, self._problems = sink, problems
+    def __init__(self, sink: Sink) -> None:
+        self._sink, self._problems = sink, sink.problems
         self._whole: dict[str, list[InputFlow]] = {}
         self._attributes: dict[Node, Details] = {}
         self.count = 0

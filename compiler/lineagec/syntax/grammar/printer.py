@@ -49,9 +49,8 @@ def grammar_path(text: str) -> str:
 
 def _segment(segment: str) -> str:
     name, type_name = name_and_type(segment)
-    return (_quoted(name) if isinstance(segment, Typed) and segment.quoted else grammar_name(name)) + _type(
-        type_name
-    )
+    is_quoted = isinstance(segment, Typed) and segment.quoted
+    return (_quoted(name) if is_quoted else grammar_name(name)) + _type(type_name)
 
 
 def _type(type_name: str | None) -> str:
