@@ -25,12 +25,18 @@ def read_each(files: Sequence[InputFile], read: Callable[[InputFile, Problems], 
         except UsageError as error:
             if sink.importing or len(files) == 1:
                 raise
-            start = sink.problems.sources.add(file.path, file.shown_as, "").start
-            sink.problems.add(Code.UNREADABLE_INPUT, start, f"this file is left out: {error}")
+            leave_out(file, error, sink.problems)
     is_partly_read = not sink.importing and not all(each.has_errors() for each in reports)
     for problems in reports:
         sink.problems.extend(map(_as_warning, problems) if is_partly_read else problems)
     return results
+
+
+def leave_out(file: InputFile, error: UsageError, problems: Problems) -> SourceFile:
+    """Report a file that cannot be read, and return an empty text in its place."""
+    empty = problems.sources.add(file.path, file.shown_as, "")
+    problems.add(Code.UNREADABLE_INPUT, empty.start, f"this file is left out: {error}")
+    return empty
 
 
 def _as_warning(problem: Problem) -> Problem:

@@ -4,12 +4,7 @@ import re
 from typing import NamedTuple
 
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName
-from lineagec.inputs.sql.ddl import (
-    ColumnDefinition,
-    is_at_constraint,
-    read_column,
-    read_type,
-)
+from lineagec.inputs.sql.ddl import ColumnDefinition, is_at_constraint, read_column, read_type
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.numbering import numbering
 from lineagec.inputs.sql.reporting import UnreadableError
@@ -85,8 +80,7 @@ Change = Drop | Rename | Swap | SchemaChange | Transfer | Alteration
 
 
 def read_drop(cursor: Cursor) -> Drop:
-    while cursor.next().word not in ("TABLE", "TABLES", "VIEW"):
-        pass
+    cursor.skip_past("TABLE", "TABLES", "VIEW")
     cursor.take("IF EXISTS")
     cascades = cursor.tokens[-1].word == "CASCADE"
     return Drop([item.qualified_name() for item in cursor.items(cursor.rest())], cascades)
@@ -163,8 +157,7 @@ def read_schema_change(cursor: Cursor) -> list[Change]:
 
 def read_alter(cursor: Cursor) -> list[Change]:
     """Of a table or a view. The list is empty if it changes nothing that bears on lineage."""
-    while cursor.next().word not in ("TABLE", "VIEW"):
-        pass
+    cursor.skip_past("TABLE", "VIEW")
     cursor.take("IF EXISTS")
     cursor.take("ONLY")
     name = cursor.qualified_name()
@@ -265,9 +258,8 @@ def _new_position(action: Cursor) -> tuple[bool, Name | None]:
     """Return whether the action ends in FIRST or AFTER, and the column that AFTER names."""
     if not action.dialect.among("mysql", "clickhouse", "hive", "spark", "databricks", "trino", "athena"):
         return False, None
-    tail = [each for each in action.tokens[action.index + 1 :] if each.word not in ("CASCADE", "RESTRICT")][
-        -2:
-    ]
+    rest = action.tokens[action.index + 1 :]
+    tail = [each for each in rest if each.word not in ("CASCADE", "RESTRICT")][-2:]
     if len(tail) == 2 and tail[0].word == "AFTER":
         return True, Cursor(tail[1:], action.dialect).name()
     return bool(tail) and tail[-1].word == "FIRST", None

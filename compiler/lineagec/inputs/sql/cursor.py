@@ -42,6 +42,11 @@ class Cursor:
             else:
                 self.next()
 
+    def skip_to(self, *words: str) -> None:
+        """Stop before one of these words outside brackets, or else at the end."""
+        while self and self.word() not in words:
+            self.skip()
+
     @property
     def position(self) -> int:
         """Where the next token starts in the file, or else the last."""

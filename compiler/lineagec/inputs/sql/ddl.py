@@ -256,8 +256,7 @@ def read_column(cursor: Cursor) -> ColumnDefinition:
 
 def _before_storage(cursor: Cursor) -> Sequence[Token]:
     start = cursor.index
-    while cursor and cursor.word() not in ("PERSISTED", "COMMENT"):
-        cursor.skip()
+    cursor.skip_to("PERSISTED", "COMMENT")
     return cursor.tokens[start : cursor.index]
 
 

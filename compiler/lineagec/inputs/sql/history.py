@@ -14,6 +14,7 @@ from lineagec.inputs.sql.dialects import Dialect
 from lineagec.inputs.sql.loads import Load
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.sessions import Names, Path, Statement
+from lineagec.queries.walk import breadth_first
 
 Key = tuple[str, ...]
 
@@ -45,12 +46,7 @@ class Life:
 
     def family(self) -> list["Life"]:
         """Return it and all its heirs that still exist, each once."""
-        found, pending = {}, [self]
-        for life in pending:
-            if life not in found:
-                found[life] = life
-                pending += [each for each in life.heirs if not each.ended_by]
-        return list(found)
+        return list(breadth_first([self], lambda life: (each for each in life.heirs if not each.ended_by)))
 
     @property
     def definition(self) -> Definition | None:

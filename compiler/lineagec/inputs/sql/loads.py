@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lineagec.formats.openlineage import FILES, LOCAL_HOST, OBJECT_STORES
+from lineagec.formats.openlineage import BUCKET, FILES, LOCAL_HOST, OBJECT_STORES
 from lineagec.inputs.places import Places
 from lineagec.inputs.sql.catalogue import Catalogue
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName
@@ -138,8 +138,7 @@ def _export(cursor: Cursor) -> Export:
         return Export(name, _files(cursor))
     if cursor.take("TO"):
         files = _files(cursor)
-        while cursor and cursor.word() not in ("SELECT", "WITH"):
-            cursor.skip()
+        cursor.skip_to("SELECT", "WITH")
     else:
         cursor.skip_past("URI")
         files = _files(cursor)
@@ -180,8 +179,7 @@ def read_file_clause(cursor: Cursor) -> Load | Export | None:
     if cursor.take_any("INSERT INTO FUNCTION", "INSERT INTO TABLE FUNCTION"):
         cursor.next()
         files = _files(Cursor(cursor.bracketed(), cursor.dialect))[:1]
-        while cursor and cursor.word() not in ("SELECT", "WITH"):
-            cursor.skip()
+        cursor.skip_to("SELECT", "WITH")
         return Export(parsed(cursor.rest(), cursor.dialect), files)
     for index, token in outermost(tokens):
         words = opening(tokens[index : index + 2]) if token.word in ("INTO", "FROM") else ""
@@ -223,7 +221,7 @@ class Files:
             scheme = "gs" if scheme == "gcs" else scheme
             is_plain = scheme == "file" or scheme.startswith("s3")
             top = (host or LOCAL_HOST) if is_plain else f"{scheme}://{host}"
-            kind = "Bucket" if scheme in OBJECT_STORES else kind
+            kind = BUCKET if scheme in OBJECT_STORES else kind
             if top.endswith(":"):  # A drive, as in file://C:/data.
                 top, path = LOCAL_HOST, top + path
             # The user's name, the password and the query of a URL may be secrets.

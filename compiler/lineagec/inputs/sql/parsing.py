@@ -156,24 +156,23 @@ def field_name(key: exp.Expr, dialect: Dialect) -> Name:
 @lru_cache(maxsize=1024)
 def declared_shape(datatype: str, dialect: Dialect) -> Value:
     """Return a value with no sources, whose shape has the fields that a data type declares."""
-    if not _HOLDS_STRUCT.search(datatype):
-        return Value()
-    try:
-        cast = parse_text(f"CAST(NULL AS {datatype})", dialect)
-    except UnreadableError:  # The column is then followed as a whole.
-        return Value()
-    return shape_of(cast.to, dialect) if isinstance(cast, exp.Cast) else Value()
+    parsed = _parse_type(datatype, dialect) if _HOLDS_STRUCT.search(datatype) else None
+    return shape_of(parsed, dialect) if parsed else Value()  # The column is otherwise followed as a whole.
 
 
 @lru_cache(maxsize=1024)
 def type_family(datatype: str, dialect: Dialect) -> str:
     """Return the same for `int` and `integer`, and for `varchar(10)` and `varchar(20)`."""
     plain = re.sub(r"\s*\([\d\s,]*\)", "", datatype)
+    return parsed.sql().casefold() if (parsed := _parse_type(plain, dialect)) else plain
+
+
+def _parse_type(datatype: str, dialect: Dialect) -> exp.Expr | None:
     try:
-        cast = parse_text(f"CAST(NULL AS {plain})", dialect)
+        cast = parse_text(f"CAST(NULL AS {datatype})", dialect)
     except UnreadableError:
-        return plain
-    return cast.to.sql().casefold() if isinstance(cast, exp.Cast) else plain
+        return None
+    return cast.to if isinstance(cast, exp.Cast) else None
 
 
 def shape_of(datatype: exp.Expr, dialect: Dialect) -> Value:

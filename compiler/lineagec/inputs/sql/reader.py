@@ -1,6 +1,5 @@
 """Running the statements of all files: definitions first, in the order of their needs, and then writes."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -25,6 +24,7 @@ from lineagec.inputs.sql.extents import statement_extents
 from lineagec.inputs.sql.history import History, Life
 from lineagec.inputs.sql.home import catalogue_at
 from lineagec.inputs.sql.loads import Export, Files, Load, Store, Upload
+from lineagec.inputs.sql.migrations import is_undo_file, natural_order, without_undo_sections
 from lineagec.inputs.sql.moves import Mover
 from lineagec.inputs.sql.outlines import Outline
 from lineagec.inputs.sql.passages import Passages
@@ -36,16 +36,11 @@ from lineagec.inputs.sql.routines.frames import Place
 from lineagec.inputs.sql.routines.reader import Routines
 from lineagec.inputs.sql.schema import Schema
 from lineagec.inputs.sql.sessions import Names, Path, Session, Statement
-from lineagec.inputs.sql.statements import (
-    Bookmark,
-    Switch,
-    schema_elements,
-)
+from lineagec.inputs.sql.statements import Bookmark, Switch, schema_elements
 from lineagec.inputs.sql.transactions import CONTROL_WORDS, report_rollbacks
-from lineagec.inputs.sql.undoing import is_undo_file, without_undo_sections
 from lineagec.inputs.sql.values import Relation
 from lineagec.inputs.sql.writes import Writer
-from lineagec.inputs.texts import read_text
+from lineagec.inputs.texts import leave_out, read_text
 from lineagec.model.origin import Origin
 from lineagec.project.input_files import InputFile
 
@@ -60,7 +55,7 @@ class SqlOptions(NamedTuple):
 
 
 def read_sql(given: Sequence[InputFile], options: SqlOptions, sink: Sink) -> None:
-    ordered = sorted(given, key=lambda file: _natural_order(file.path))
+    ordered = sorted(given, key=lambda file: natural_order(file.path))
     paths = {file.path for file in given}
     wanted = [file for file in ordered if file.named or not is_undo_file(file, paths)]
     if not wanted:
@@ -77,32 +72,15 @@ def read_sql(given: Sequence[InputFile], options: SqlOptions, sink: Sink) -> Non
     sink.connect_later(lambda: _summary(reader.connect(), sink, len(given) - len(wanted)))
 
 
-def _natural_order(path: str) -> list[tuple[object, ...]]:
-    """Numbers count by their value, so V2 is before V10. Flyway runs its repeatable migrations last."""
-    *folders, name = path.split("/")
-    return [*(_numbered(each) for each in folders), _numbered(re.sub("^R__", "\U0010ffff", name))]
-
-
-def _numbered(name: str) -> tuple[object, ...]:
-    version = re.match(r"V(\d+(?:[._]\d+)*)__", name)
-    # V1 is before V1.1, and V1_1 is the same version as that.
-    text = f"v{version[1].replace('_', '.')}\0{name[version.end() :]}" if version else name
-    parts = re.split(r"([0-9]{1,30})", re.sub(r"\.(?=[a-z]\w*$)", "\0", text.casefold()))
-    return ([int(part) if index % 2 else part for index, part in enumerate(parts)], name)
-
-
 def _text(file: InputFile, encoding: str | None, sink: Sink) -> SourceFile:
     """In a project, a file that cannot be read costs only its own lineage."""
-    sources = sink.problems.sources
     remedy = f"name its encoding, as with {sink.option('encoding', 'cp1252')}"
     try:
-        return read_text(file, sources, encoding, remedy=remedy)
+        return read_text(file, sink.problems.sources, encoding, remedy=remedy)
     except UsageError as error:
         if sink.importing:
             raise
-        empty = sources.add(file.path, file.shown_as, "")
-        sink.problems.add(Code.UNREADABLE_INPUT, empty.start, f"this file is left out: {error}")
-        return empty
+        return leave_out(file, error, sink.problems)
 
 
 def _summary(tally: "Tally", sink: Sink, undoing: int) -> str:

@@ -237,11 +237,11 @@ def pivoted(relation: Relation, pivot: exp.Expr, evaluator: Evaluator) -> Relati
     kept = Relation([each for each in relation.columns if not each.name or each.name.key not in keys])
     # A pivot groups by the columns that it keeps, and an unpivot drops the rows where a value is NULL.
     deciding = (Relation(made) if turn is _unpivot else kept).influences
-    columns = [*kept.columns, *made]
-    if alias := pivot.args.get("alias"):
-        names = [evaluator.name(each) for each in alias.columns]
-        columns[: len(names)] = [each._replace(name=name) for each, name in zip(columns, names, strict=False)]
-    return replace(relation, columns=columns, filters=distinct(relation.filters, deciding))
+    turned = replace(relation, columns=[*kept.columns, *made], filters=distinct(relation.filters, deciding))
+    alias = pivot.args.get("alias")
+    return renamed(
+        turned, [evaluator.name(each) for each in alias.columns] if alias else [], evaluator, pivot
+    )
 
 
 def _pivot(

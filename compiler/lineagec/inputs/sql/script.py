@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from lineagec.diagnostics.sources import line_start
 from lineagec.inputs.sql.dialects import Dialect
 from lineagec.inputs.sql.tokens import Token, tokens_from
 from lineagec.inputs.sql.tsql_batches import statements_in_batch
@@ -57,7 +58,7 @@ def split(text: str, dialect: Dialect) -> Iterator[list[Token]]:
     for tokens in batches(text, dialect):
         if dialect.among("tsql") and not routine_kind(tokens):
             yield from statements_in_batch(tokens, dialect)
-        elif tokens:
+        else:
             yield tokens
 
 
@@ -121,7 +122,7 @@ class _Splitter:
         found = _SEPARATOR.match(self._text, token.start)
         if not found:
             return None
-        before = self._text[self._text.rfind("\n", 0, token.start) + 1 : token.start]
+        before = self._text[line_start(self._text, token.start) : token.start]
         divides = token.word == "/" and not self._dialect.among("oracle", "", "exasol")
         return None if before.strip() or divides else found.end()
 

@@ -238,9 +238,10 @@ def _switch(cursor: Cursor, phrase: str) -> Switch | None:
 
 def _write(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
     first = tokens[0].word
-    if first in ("INSERT", "REPLACE", "INS") and _has(tokens, "EXEC", "EXECUTE") and dialect.among("tsql"):
+    inserts = first in ("INSERT", "REPLACE", "INS")
+    if inserts and _has(tokens, "EXEC", "EXECUTE") and dialect.among("tsql"):
         raise UnreadableError("the code that it runs is not read")
-    is_rows = first in ("INSERT", "REPLACE", "INS") and _has(tokens, "VALUES", "VALUE")
+    is_rows = inserts and _has(tokens, "VALUES", "VALUE")
     if is_rows and not _has(tokens, "SELECT", "UPDATE", "CREATE", "OUTPUT") and not _has_variable(tokens):
         return None  # The bulk of a dump, and not worth parsing.
     if first == "SELECT" and not _has(tokens, "INTO", "CREATE", "INSERT") and not change_in_from(tokens):

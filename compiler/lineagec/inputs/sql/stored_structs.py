@@ -51,9 +51,8 @@ class StructColumns:
             for datatype in field_values(leaf.details, Field.DATATYPE):
                 self.hold(leaf, declared_shape(datatype, self._dialect))
             first = leaf.name.partition(".")[0]
-            groups.setdefault(first if self._flatten and first not in taken else leaf.name, {})[leaf.name] = (
-                leaf
-            )
+            name = first if self._flatten and first not in taken else leaf.name
+            groups.setdefault(name, {})[leaf.name] = leaf
         return [group.get(name) or self._spread_over(name, group) for name, group in groups.items()]
 
     def _spread_over(self, name: str, leaves: Mapping[str, Node]) -> Node:

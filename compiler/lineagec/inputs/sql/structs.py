@@ -96,9 +96,8 @@ class StructPass:
                 element = results[0].element
                 choosers.append(self._applied(operand.this, _bound(operand, element, element)))
             else:
-                (results if operand.arg_key in _PASSED_ON[type(node)] else choosers).append(
-                    self.value(operand)
-                )
+                is_result = operand.arg_key in _PASSED_ON[type(node)]
+                (results if is_result else choosers).append(self.value(operand))
         result = either(results)
         if isinstance(node, exp.Paren | exp.Alias):
             return result
@@ -132,9 +131,8 @@ class StructPass:
             return [None], node.expressions
         if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier | exp.Literal):
             return [field_name(node.expression, self.dialect)], ()
-        if function_name(node) == "TUPLEELEMENT" and [type(each) for each in node.expressions[1:]] == [
-            exp.Literal
-        ]:
+        is_tuple_element = function_name(node) == "TUPLEELEMENT"
+        if is_tuple_element and [type(each) for each in node.expressions[1:]] == [exp.Literal]:
             return [field_name(node.expressions[1], self.dialect)], ()
         if isinstance(node, exp.Bracket | exp.StructExtract | exp.GetExtract):
             keys = node.expressions or [node.expression]

@@ -1,4 +1,4 @@
-"""What undoes a migration: a file of its own, or a section that a comment starts."""
+"""What runs in a folder of migrations: the files in their order, less the files and sections that undo."""
 
 import re
 from collections.abc import Container
@@ -17,6 +17,20 @@ _MARK = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 """As goose, sql-migrate, dbmate, Play, MyBatis, tern and node-pg-migrate write them."""
+
+
+def natural_order(path: str) -> list[tuple[object, ...]]:
+    """Numbers count by their value, so V2 is before V10. Flyway runs its repeatable migrations last."""
+    *folders, name = path.split("/")
+    return [*(_numbered(each) for each in folders), _numbered(re.sub("^R__", "\U0010ffff", name))]
+
+
+def _numbered(name: str) -> tuple[object, ...]:
+    version = re.match(r"V(\d+(?:[._]\d+)*)__", name)
+    # V1 is before V1.1, and V1_1 is the same version as that.
+    text = f"v{version[1].replace('_', '.')}\0{name[version.end() :]}" if version else name
+    parts = re.split(r"([0-9]{1,30})", re.sub(r"\.(?=[a-z]\w*$)", "\0", text.casefold()))
+    return ([int(part) if index % 2 else part for index, part in enumerate(parts)], name)
 
 
 def is_undo_file(file: InputFile, paths: Container[str]) -> bool:
