@@ -13,6 +13,7 @@ from lineagec.model.template import DIRECT_TYPES, FILTER_TYPES
 from lineagec.pipeline import Compilation
 from lineagec.queries.gaps import GapKind, Unread, joins_whole_tables
 from lineagec.queries.lookup import NodePaths
+from lineagec.queries.original_sources import OriginalSources
 from lineagec.queries.select import attribute, inherited
 from lineagec.queries.walk import relatives, walk
 
@@ -66,7 +67,9 @@ class Trails:
         }
         self._owner_attributes = self._project.owner_attributes()
         self._steps_into = cache(self._find_steps)
-        self._is_start = cache(self._find_is_start)
+        self.sources = OriginalSources(self._gaps, self._wording.logic)
+        self._is_start = cache(self.sources.__contains__)
+        self._is_job_leaf = self.sources.is_job_leaf
         self._gaps_at = cache(self._find_gaps)
 
     def of(self, column: Node) -> Trail:
@@ -82,7 +85,7 @@ class Trails:
         ]
         gaps = [gap for node in reached for gap in self._gaps_at(node)]
         gaps += [self._whole_table(hop.edge) for hop in every if joins_whole_tables(hop.edge)]
-        starts = [node for node in carrying if not self._is_job_leaf(node) and self._is_start(node)]
+        starts = list(filter(self._is_start, carrying))
         return Trail(starts, values, filters, list(dict.fromkeys(gaps)))
 
     def unplaced_gaps(self) -> list[Gap]:
@@ -98,14 +101,6 @@ class Trails:
         facts += [inherited(node, name) for node in nodes if node for name in names]
         return next((fact.values for fact in facts if fact), ())
 
-    def remark_on(self, source: Node) -> str:
-        """Return what an auditor should know of an original source, if it is no plain column."""
-        if self._gaps.is_unfed(source):
-            return "a gap: nothing feeds it"
-        if self._is_computed(source):
-            return "computed from no column"
-        return "" if source.leaf else "as a whole"
-
     def place(self, origin: Origin) -> FileLine:
         file, line = self._project.sources.place(origin)
         return FileLine(self._file_name(file), line)
@@ -114,21 +109,6 @@ class Trails:
         """A node that no edge enters may still be computed, as a constant is."""
         targets = dict.fromkeys([*(edge.target for edge in edges), *nodes])
         return (step for node in targets if not self._is_job_leaf(node) for step in self._steps_into(node))
-
-    def _find_is_start(self, node: Node) -> bool:
-        """A column that a job computes from no other has an edge only from the job's leaf."""
-        if self._is_computed(node):
-            return all(step.is_filter or step.sources in ((), (node,)) for step in self._steps_into(node))
-        return not self._gaps.is_fed(node)
-
-    def _is_computed(self, node: Node) -> bool:
-        return any(not step.sources for step in self._steps_into(node))
-
-    def _is_job_leaf(self, node: Node) -> bool:
-        """Return True for a leaf that only stands between its sources and the one column that it writes."""
-        edges = self._gaps.edges
-        is_filled = node.generated or bool(edges.into(node))
-        return node in self._wording.written_by and is_filled and len(edges.out_of(node)) == 1
 
     def _find_steps(self, target: Node) -> list[Step]:
         """Edges that differ only in their source are one step, as are the lines of one condition."""
