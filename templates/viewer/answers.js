@@ -4,48 +4,13 @@ function directEdgeTest({ graph, absent }) {
   return (edge) => graph.edgeStyle(edge) === "direct" && graph.edgeStatus(edge) !== absent;
 }
 
-/** Where the values first come from: what has no source, what is generated, and what only feeds itself. */
+/** Where the values start, as `{node, remark}`. That may be at the traced node itself. */
 function originalSources(trace) {
   const { graph } = trace;
-  const reach = trace.direct("upstream");
-  const isDirect = directEdgeTest(trace);
-  const hasOwnSource = (node) => graph.upstream.edgesAt(node).some(isDirect);
-  // A whole table is a source as long as any of its columns comes from nowhere.
-  const hasSource = (node) =>
-    graph.ancestry(node).some(hasOwnSource) ||
-    (graph.children(node).length > 0 && graph.children(node).every(hasSource));
-  const origins = reach.nodes.filter(
-    (node) => graph.kind(node).generated || (!hasOwnSource(node) && !hasSource(node)),
-  );
-  // With one edge for each node, the lineage is a tree.
-  const edgeCount = reach.steps.reduce((sum, steps) => sum + steps.length / 2, 0);
-  return edgeCount === reach.nodes.length ? origins : [...origins, ...originsOfCycles(trace, origins)];
-}
-
-/** A cycle that nothing leads into, such as a table that a procedure updates from itself, gets one origin. */
-function originsOfCycles(trace, origins) {
-  const { graph } = trace;
-  const [reach, isDirect] = [trace.direct("upstream"), directEdgeTest(trace)];
-  const hasOwnSource = (node) => graph.upstream.edgesAt(node).some(isDirect);
-  const fedBy = (node) =>
-    [...graph.downstream.edgesAt(node)]
-      .filter((edge) => isDirect(edge) && reach.has(graph.targets[edge]))
-      .map((edge) => graph.targets[edge]);
-  const explained = new Set([...origins, ...reach.nodes.filter((node) => !hasOwnSource(node))]);
-  for (const node of explained) fedBy(node).forEach((each) => explained.add(each));
-
-  const [ofCycles, covered] = [new Set(), new Set()];
-  for (const start of reach.nodes.toReversed()) {
-    if (explained.has(start) || covered.has(start) || graph.isJob(start)) continue;
-    const reached = new Set([start]);
-    for (const node of reached) {
-      ofCycles.delete(node);
-      covered.add(node);
-      for (const each of fedBy(node)) if (!explained.has(each)) reached.add(each);
-    }
-    ofCycles.add(start);
-  }
-  return ofCycles;
+  const remarks = trace.absent === "added" ? graph.originalSourcesInBase : graph.originalSources;
+  return [trace.node, ...trace.direct("upstream").nodes]
+    .filter((node) => remarks.has(node))
+    .map((node) => ({ node, remark: remarks.get(node) }));
 }
 
 /** The direct hops as a tree, depth first: `{hop, level, forks, repeated}`. Only a fork starts a deeper level. */

@@ -61,17 +61,13 @@ class Chrome {
     ];
   }
 
-  #notice({ cards, cardsLeftOut, linksLeftOut, tablesFolded, edgesInLists }, { lost }) {
+  #notice({ cards, cardsLeftOut, linksLeftOut, tablesUnjoined, tablesFolded, edgesInLists }, { lost }) {
     const { graph } = this;
     if (lost) return [`The link names ${lost}, which is not in this lineage.`];
-    if (!cards.length)
-      return [
-        graph.isDiff && !graph.touched.size
-          ? "The lineage has not changed."
-          : "There is nothing to draw here.",
-      ];
+    if (!cards.length) return [whyNothingIsDrawn(graph)];
     const leftOut = [
       cardsLeftOut && counted(cardsLeftOut, "more table"),
+      tablesUnjoined && `${counted(tablesUnjoined, "table")} with no lineage`,
       linksLeftOut && counted(linksLeftOut, "more line"),
       edgesInLists && `${counted(edgesInLists, "edge")} within a list`,
     ].filter(Boolean);
@@ -87,6 +83,11 @@ class Chrome {
         : []),
     ];
   }
+}
+
+function whyNothingIsDrawn({ isDiff, touched, nodeMarks, edgeMarks }) {
+  if (!isDiff || touched.size) return "There is nothing to draw here.";
+  return nodeMarks.size + edgeMarks.size ? "The selection has not changed." : "The lineage has not changed.";
 }
 
 function toggleTheme() {

@@ -35,7 +35,7 @@ function iconName(graph, node) {
   return graph.isLeaf(node) ? "column" : (ICON_OF_ROLE[graph.kind(node).role] ?? "folder");
 }
 
-const STATUS_SIGNS = { added: "+", removed: "−", changed: "~", renamed: "›" };
+const STATUS_SIGNS = { added: "+", removed: "−", changed: "~", renamed: "→" };
 
 function statusSign(status) {
   const attributes = { class: `sign ${status}`, title: status, role: "img", "aria-label": status };

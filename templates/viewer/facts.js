@@ -29,6 +29,16 @@ function attributesInForce(graph, node) {
   return [...Map.groupBy(stated, ([name]) => name.toLowerCase()).values()].map(([nearest]) => nearest);
 }
 
+/** A node's own changes, after any renaming of what holds it, which gave it another path too. */
+function changesOf(graph, node) {
+  const renamed = graph.ancestry(graph.parents[node]).filter((each) => graph.status(each) === "renamed");
+  const ofHolder = (holder) => {
+    const [[what, before, after]] = graph.nodeMarks.get(holder).changes;
+    return [`${what} of its ${graph.kind(holder).type.toLowerCase()}`, before, after];
+  };
+  return [...renamed.map(ofHolder), ...(graph.nodeMarks.get(node)?.changes ?? [])];
+}
+
 function changeLines(changes) {
   return [...new Map(changes.map((change) => [JSON.stringify(change), change])).values()].map(
     ([what, before, after]) =>

@@ -6,9 +6,11 @@ const STRAND_GAP = 4;
 /** How far a line swings out to turn round. */
 const TURN = 28;
 const THICKEST_LANE = 32;
-const LABEL = { letter: 7.2, margins: 12, height: 18, clearance: 26 };
+const LABEL = { letter: 7.2, margins: 12, height: 18, sign: 16, clearance: 26 };
 /** How far along its curve a label is tried, in this order. */
 const LABEL_SPOTS = [0.5, 0.35, 0.65, 0.25, 0.75];
+/** Lines into one column are furthest apart where they start. */
+const SIGN_SPOTS = [0.25, 0.5, 0.75];
 
 const labelWidth = (text) => Math.round(text.length * LABEL.letter + LABEL.margins);
 
@@ -46,17 +48,17 @@ function arrange(scene, former) {
   return { boxes: new Map([...ports].map(([id, port]) => [id, boxOf(port)])), memory };
 }
 
-/** The links that matter most choose first. A label that finds no free spot is left out. */
+/** The links that matter most choose first. A label that finds no free spot is left out, but not a sign. */
 function placeLabels(links) {
   const taken = [];
-  const labelled = links.filter((link) => link.label);
+  const labelled = links.filter((link) => link.label || link.status);
   for (const link of labelled.sort((a, b) => b.lit - a.lit || b.count - a.count)) {
-    const width = labelWidth(link.label);
+    const width = link.label ? labelWidth(link.label) : LABEL.sign;
     const isFree = ([x, y]) =>
       taken.every(
         (other) => Math.abs(x - other.x) > (width + other.width) / 2 || Math.abs(y - other.y) > LABEL.height,
       );
-    link.labelAt = LABEL_SPOTS.map(link.pointAt).find(isFree);
+    link.labelAt = (link.label ? LABEL_SPOTS : SIGN_SPOTS).map(link.pointAt).find(isFree);
     if (link.labelAt) taken.push({ x: link.labelAt[0], y: link.labelAt[1], width });
   }
 }

@@ -43,16 +43,19 @@ class Graph {
   #hasBranches;
   #isJob;
 
-  constructor({ nodes, edges, files, canvases, marks }) {
-    const located = (places) => (item) =>
-      fromPool(places)(item).map(([file, line]) => ({ file: files[file][0], url: files[file][1], line }));
+  constructor({ nodes, edges, files, canvases, originalSources, marks }) {
+    const located = (places, statusOf) => (item) =>
+      fromPool(places)(item).map(([number, line]) => {
+        const [file, url] = files[number];
+        return { file, url, line, inBase: statusOf(item) === "removed" };
+      });
     this.size = nodes.name.length;
     this.names = nodes.name;
     this.parents = nodes.parent;
     this.segment = (node) => nodes.segment[node] ?? nodes.name[node];
     this.kind = fromPool(nodes.kind);
     this.facts = fromPool(nodes.facts);
-    this.places = located(nodes.places);
+    this.places = located(nodes.places, (node) => this.status(node));
     /** The children of NONE are the resources. */
     this.children = groupByNode(nodes.parent, this.size).of;
     this.cards = Int32Array.from(nodes.parent, (parent, node) => (this.kind(node).leaf ? parent : node));
@@ -72,7 +75,7 @@ class Graph {
     this.edgeStyle = fromPool({ ...edges.type, pool: edges.type.pool.map((type) => EDGE_STYLES[type]) });
     this.externalEdges = new Set(edges.external);
     this.edgeFacts = fromPool(edges.facts);
-    this.edgePlaces = located(edges.places);
+    this.edgePlaces = located(edges.places, (edge) => this.edgeStatus(edge));
     this.edgeMember = fromPool(edges.member);
     const direction = (near, ends) => {
       const { items, starts, of } = groupByNode(near, this.size);
@@ -83,13 +86,20 @@ class Graph {
     const isWhole = (edge) => !this.isLeaf(this.sources[edge]) || !this.isLeaf(this.targets[edge]);
     this.joinsWholeTables = this.sources.some((_, edge) => isWhole(edge) && isData(this.edgeStyle(edge)));
 
+    /** Each maps a node at which values start to a remark on it, which may be empty. */
+    [this.originalSources, this.originalSourcesInBase] = originalSources.map((pairs) => new Map(pairs));
     this.canvases = canvases;
     this.isDiff = marks !== undefined;
     this.nodeMarks = new Map(marks?.nodes);
     this.edgeMarks = new Map(marks?.edges);
-    /** The nodes that are marked, and those that a marked edge ends at. */
-    this.touched = new Set(this.nodeMarks.keys());
-    for (const edge of this.edgeMarks.keys()) this.touched.add(this.targets[edge]);
+    const listed = (marked) => [...marked.keys()].filter((item) => !marked.get(item).isLeftOut);
+    /** The marked edges that the diff lists. With `--where`, it leaves out some edges and nodes. */
+    this.listedEdges = listed(this.edgeMarks);
+    /** The nodes that the diff lists, and those that a listed edge ends at. */
+    this.touched = new Set([
+      ...listed(this.nodeMarks),
+      ...this.listedEdges.map((edge) => this.targets[edge]),
+    ]);
     this.aboveTouched = new Set([...this.touched].flatMap((node) => this.ancestry(node)));
   }
 

@@ -13,7 +13,7 @@ function holderOf(graph, card) {
   return (graph.isJob(card) ? routine : undefined) ?? graph.parents[card];
 }
 
-/** The context of each of some namesakes.   */
+/** The context of each of some namesakes. */
 function contextsOf(graph, namesakes) {
   const usual = (card) =>
     [holderOf(graph, card), graph.ancestry(card)[0]].filter((each) => each !== NONE && each !== card);

@@ -30,7 +30,8 @@ function nodeEntry(graph, node, choose, ...extras) {
 
 /** A file and a line, which is a link if the project says where its repository is. */
 function placeElement({ file, line, url, inBase }) {
-  const text = `${file}:${line}${inBase ? " in the base" : ""}`;
+  // A long path may wrap anywhere, but half a line number would be another number.
+  const text = [file, html("span", {}, `:${line}`), inBase && " in the base"];
   if (!url) return html("code", { class: "place" }, text);
   const link = { href: url.replaceAll("{line}", line), target: "_blank", rel: "noopener noreferrer" };
   return html("a", { class: "place", ...link }, text);

@@ -40,14 +40,14 @@ class Panel {
     const subject = [node, jobs, filters, isInFocus];
     if (String(subject) === String(this.#subject)) return;
     const hadFocus = this.element.contains(document.activeElement);
-    const top = node === this.#subject?.[0] ? this.element.scrollTop : 0;
+    // Scrolling after the panel is filled would make the browser lay out the page once more.
+    if (node !== this.#subject?.[0]) this.element.scrollTop = 0;
     this.#subject = subject;
     const parts =
       node === NONE
         ? [html("p", { class: "hint" }, "Select a column to see where it comes from and what it feeds.")]
         : [this.#header(node, isInFocus), ...this.#sections(node, trace, { jobs, filters })];
     this.element.replaceChildren(...parts.filter(Boolean));
-    this.element.scrollTop = top;
     if (hadFocus) (node === NONE ? byId("stage") : this.element).focus({ preventScroll: true });
   }
 
@@ -58,10 +58,7 @@ class Panel {
       ...(graph.isLeaf(node) ? this.#ofColumn(trace, settings.jobs) : this.#ofHolder(node, settings)),
       section("Logic", logicBlocks(graph.facts(node).logic)),
       section("Attributes", attributeTable(attributesInForce(graph, node), this.actions.search)),
-      section(
-        graph.status(node) === "removed" ? "Was written in" : "Written in",
-        graph.places(node).map(placeElement),
-      ),
+      section("Written in", graph.places(node).map(placeElement)),
       ...(trace
         ? DIRECTIONS.flatMap((direction) => [
             this.#lost(trace, direction),
@@ -137,7 +134,7 @@ class Panel {
           hop.start !== node && `${preposition} ${graph.names[hop.start]}`,
         ),
       );
-    const own = section("Changed", changeLines(graph.nodeMarks.get(node)?.changes ?? []));
+    const own = section("Changed", changeLines(changesOf(graph, node)));
     const ofEdges = [
       edges("Changed edges in", into, "upstream", "into"),
       edges("Changed edges out", outOf, "downstream", "from"),
@@ -170,28 +167,24 @@ class Panel {
 
   #origins(trace) {
     const { graph } = this;
-    const origin = (node) => {
-      const { external, generated } = graph.kind(node);
+    const origin = ({ node, remark }) => {
       const isWhole = trace.direct("upstream").routes[node] === BY_TABLE;
       const marks = [
-        external && externalBadge(),
+        graph.kind(node).external && externalBadge(),
         membersOf(graph, node).map(memberBadge),
-        badge(generated && "generated"),
         badge(isWhole && "whole table"),
+        badge(node === trace.node && "itself"),
       ];
       return html(
         "div",
         { class: "hop" },
         this.#entry(node, marks),
-        generated && logicBlocks(graph.facts(node).logic),
+        remark && [logicBlocks(logicOf(graph, node)), html("div", { class: "remarks" }, remark)],
       );
     };
-    const none = graph.kind(trace.node).generated
-      ? "It is generated, from no other column."
-      : "No other column feeds it.";
+    const none = html("p", { class: "hint" }, "None. The value only goes round in a circle.");
     return (
-      listSection("Original sources", originalSources(trace), origin) ??
-      section("Original sources", html("p", { class: "hint" }, none))
+      listSection("Original sources", originalSources(trace), origin) ?? section("Original sources", none)
     );
   }
 

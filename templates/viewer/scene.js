@@ -123,8 +123,8 @@ function tableScene(graph, scope, { columns, jobs, filters }, { trace, opened })
     ),
     linksLeftOut: Math.max(links.length - LIMITS.links, 0),
     tablesFolded: scope.tablesFolded,
+    tablesUnjoined: scope.tablesUnjoined,
     goal: scope.goal,
-
     tracing: trace !== null,
     toneOf,
   };

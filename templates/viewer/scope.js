@@ -15,7 +15,10 @@ function wholeScope(graph) {
   return graph.once("whole scope", () => {
     const flows = flowsBetweenCards(graph, { jobs: true, filters: true });
     const joined = new Set(flows.flatMap(({ from, to }) => [from, to]));
-    return { cards: joined.size ? [...joined] : graph.cardsUnder(NONE) };
+    const all = graph.cardsUnder(NONE);
+    if (!joined.size) return { cards: all };
+    const isUnjoined = (card) => !joined.has(card) && graph.leaves(card).length > 0;
+    return { cards: [...joined], tablesUnjoined: all.filter(isUnjoined).length };
   });
 }
 
@@ -25,11 +28,11 @@ function foundScope(graph, nodes) {
   return { cards: [...cards], pinned, marked: pinned };
 }
 
-/** What is marked, both ends of each marked edge, and the columns that a marked column is joined to. */
+/** What a diff lists, both ends of each such edge, and the columns that such a column is joined to. */
 function changesScope(graph) {
   return graph.once("changes scope", () => {
     const pinned = new Set(graph.touched);
-    for (const edge of graph.edgeMarks.keys()) pinned.add(graph.sources[edge]);
+    for (const edge of graph.listedEdges) pinned.add(graph.sources[edge]);
     for (const node of pinned) {
       if (!graph.isJob(node) && !graph.status(node)) continue;
       for (const way of [graph.upstream, graph.downstream]) {
@@ -40,7 +43,6 @@ function changesScope(graph) {
     // A schema that comes or goes with its tables needs no card of its own.
     const needsCard = (card) =>
       !graph.isContainer(card) || graph.hasEdges(card) || graph.nodeMarks.get(card)?.changes.length;
-
     return {
       cards: distinct([...pinned].map((node) => graph.cardOf(node))).filter(needsCard),
       pinned,
@@ -54,7 +56,8 @@ function endsOfRoute(trace) {
   const { graph } = trace;
   const options = { follows: directEdgeTest(trace), isFolded: (node) => graph.isJob(node), around: true };
   const nearest = hopsFrom(graph, trace.node, graph.upstream, options).map(({ end }) => end);
-  return new Set([...originalSources(trace), ...nearest].map((node) => graph.cardOf(node)));
+  const sources = originalSources(trace).map(({ node }) => node);
+  return new Set([...sources, ...nearest].map((node) => graph.cardOf(node)));
 }
 
 /** The direct lineage, with the tables that only filter it, or that it only filters, `apart`. */

@@ -39,7 +39,7 @@ function lineElement({ path, count, style, status, external, lit }) {
 /** A line's count, and its sign in a diff. */
 function labelElement({ pointAt, label, labelAt, words, style, status, lit }) {
   const text = [STATUS_SIGNS[status], labelAt && label].filter(Boolean).join("");
-  const [[x, y], width] = [labelAt ?? pointAt(0.5), labelAt ? labelWidth(text) : 16];
+  const [[x, y], width] = [labelAt ?? pointAt(0.5), labelAt && label ? labelWidth(text) : LABEL.sign];
   return svg(
     "g",
     { class: classes("link-label", style, status, lit && "lit") },
@@ -77,7 +77,7 @@ function cardWidth(graph, card, showsTypes) {
     textWidth(graph.names[row], "500 13px") +
     Math.min(textWidth(rowNote(graph, card, row, showsTypes), "11px"), graph.isLeaf(row) ? 60 : most) +
     mark *
-      (0.7 +
+      ((graph.isLeaf(row) ? 0.7 : 1) +
         Boolean(graph.cardStatus(row)) +
         3 * (graph.kind(row).external && !graph.kind(card.node)?.external)) +
     ofRow;

@@ -69,7 +69,7 @@ function viewOf(graph, { focus, canvas, found, whole }, { traceOf, search }) {
     const details = graph.isLeaf(focus)
       ? COLUMN_DETAILS
       : [...TABLE_DETAILS, { jobs: false, columns: false }];
-    return tablesOf(graph, `Lineage of ${graph.names[focus]}`, details, (settings) =>
+    return tablesOf(graph, `Lineage of ${fullName(graph, focus)}`, details, (settings) =>
       lineageScope(traceOf(focus), settings),
     );
   }

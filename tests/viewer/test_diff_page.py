@@ -1,6 +1,7 @@
 """The page of a diff says what the text says."""
 
 import re
+from itertools import pairwise
 
 import click
 
@@ -86,3 +87,42 @@ def test_it_marks_what_differs_and_joins_no_old_edge_to_a_new_one(show):
     assert (viewer.link_count(".added"), viewer.link_count(".removed")) == (1, 1)
     assert (viewer.labels(".title"), viewer.labels(".row.lit")) == (["a", "b", "c"], ["a.x", "b.x"])
     assert (viewer.listed("Route downstream"), viewer.listed("No longer downstream")) == ([], ["b.x"])
+
+
+def test_with_a_selection_it_opens_on_the_changes_that_it_lists(viewer, workspace):
+    base = tables(["a (x)", "b (x) { attributes = { PII = true } }", "c (x)", "d (x)"], "s/a -> s/b")
+    elsewhere = base.replace("c (x)", "c (x: int)") + "\ns/c -> s/d"
+
+    def opened(name, head):
+        page = diffs.diff(workspace, base, head, "--format", "html", "--where", "PII=true").stdout
+        workspace.write({name: page})
+        return viewer.go((workspace.root / name).as_uri())
+
+    assert opened("none.html", elsewhere).texts("#notice") == ["The selection has not changed."]
+    opened("one.html", elsewhere.replace("a (x)", "a (x: int)"))
+    assert (viewer.labels(".title"), viewer.labels(".row.changed")) == (["a", "b"], ["a.x"])
+    assert viewer.find("c.x").link_count(".added") == 1
+
+
+def test_a_column_that_broke_with_its_table_shows_the_tables_old_name(show):
+    viewer = show(diff_page(BASE, HEAD))
+    viewer.page.locator(".news.breaks").click()
+    assert viewer.texts("#panel :is(h2, .change > *)") == ["name", "Name of its table", "clean", "tidy"]
+
+
+def test_removed_edges_cite_the_base_and_their_signs_keep_apart(show):
+    head = tables([f"a ({names('c', 3)})", "b (x)"])
+    viewer = show(diff_page(f"{head}\ns/a/c0, s/a/c1, s/a/c2 -> s/b/x", head), f"#select={S}/b/x")
+    assert viewer.listed("Changed edges in", ".place") == ["a.lineage:8 in the base"] * 3
+    signs = [sign.bounding_box() for sign in viewer.page.locator("#labels rect").all()]
+    tops = sorted(sign["y"] for sign in signs)
+    assert [below - above >= signs[0]["height"] for above, below in pairwise(tops)] == [True, True]
+
+
+def test_a_line_number_never_wraps(show):
+    viewer = show(diff_page(BASE, HEAD))
+    lines_at_any_width = """(place) => [...Array(80).keys()].map((width) => {
+      place.style.width = `${20 + width}px`;
+      return place.querySelector("span").getClientRects().length;
+    })"""
+    assert set(viewer.page.locator(".news .place").first.evaluate(lines_at_any_width)) == {1}

@@ -87,3 +87,15 @@ def test_with_too_many_schemas_for_the_screen_each_system_lists_its_own(show):
     assert (viewer.labels_in_sight(".title"), viewer.texts("#labels text")) == (["A", "B"], ["25"])
     viewer.button("A", "s3").click()
     assert (viewer.labels(".row.lit"), viewer.texts("#labels text")) == (["A.s3", "B.s3"], ["24", "1"])
+
+
+def test_all_tables_counts_those_that_it_leaves_out_for_having_no_lineage(show):
+    viewer = show(page_of(tables(["a (x)", "b (x)", "alone (x)"], "s/a -> s/b")))
+    assert viewer.labels(".title") == ["a", "b"]
+    assert viewer.texts("#notice") == ["Not drawn: 1 table with no lineage. "]
+
+
+def test_a_list_is_wide_enough_for_its_names(bank):
+    bank.find("Warehouse STAGE")
+    is_cut = "(all) => all.map((name) => name.scrollWidth > name.clientWidth)"
+    assert set(bank.page.locator(".row .name").evaluate_all(is_cut)) == {False}

@@ -155,7 +155,48 @@ def test_a_source_that_updates_itself_and_a_generated_one_are_original(show):
         "s/middle -> s/goal",
     )
     viewer = show(page_of(source), focus("goal/x"))
-    assert viewer.listed("Original sources", ".name, pre") == ["staged.stamp | now()", "staged.x"]
+    assert viewer.listed("Original sources", ".name, pre, .remarks") == [
+        "staged.x",
+        "staged.stamp | now() | computed from no column",
+    ]
+
+
+def test_the_original_sources_are_those_of_evidence(viewer, workspace):
+    script = """
+        create table a (id int, x int, own int);
+        create table b (id int, x int, stamp date, mixed int, own int, ring int);
+        create table c (x int, stamp date, mixed int, own int, id int, ring int)
+        go
+        create procedure fill as insert into b (x, stamp, mixed) select x, getdate(), x from a
+        go
+        create procedure fix as update b set mixed = 0, own = own + 1
+        go
+        create procedure purge as delete from b where id < 0
+        go
+        create procedure back as insert into b (ring) select ring from c
+        go
+        insert into c select x, stamp, mixed, own, id, ring from b
+    """
+    settings = "connection: p\ninputs: [{sql: a.sql, dialect: tsql, into: /W/h/d/s}]"
+    workspace.write({"lineagec.yaml": settings, "a.sql": script})
+    assert workspace.run("build", "--target", "html").exit_code == 0
+    found = {}
+    for element in json.loads(workspace.run("evidence", "--format", "json").stdout)["elements"]:
+        viewer.go(f"{(workspace.root / 'build/p.html').as_uri()}#select={element['path']}")
+        entries = viewer.page.locator('[aria-label="Original sources"] .entry')
+        assert entries.evaluate_all("(all) => all.map((each) => each.title)") == element["sources"]
+        found[element["path"]] = viewer.listed("Original sources", ".name, .remarks")
+    assert [found[f"/W/h/d/s/c/{name}"] for name in ("x", "stamp", "mixed", "own", "ring")] == [
+        *(["a.x"], ["b.stamp | computed from no column"]),
+        *(["a.x"], ["b.own"], []),
+    ]
+    assert found["/W/h/d/s/c/id"] == ["b.id | a gap: nothing feeds it"]
+
+
+def test_a_source_that_is_only_a_gap_says_so(show):
+    source = tables(["a (x)", "b (x, y)", "c (y)"], "s/a/x -> s/b/x", "s/b/y -> s/c/y")
+    viewer = show(page_of(source), focus("c/y"))
+    assert viewer.listed("Original sources", ".name, .remarks") == ["b.y | a gap: nothing feeds it"]
 
 
 def test_a_long_chain_is_drawn_in_part_and_listed_in_full(show):

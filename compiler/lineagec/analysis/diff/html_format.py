@@ -1,6 +1,6 @@
 """A diff as the lineage page: both versions in one drawing, beside the very entries that the text has."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 from lineagec.analysis.diff.entries import Entries, Entry, Kind
@@ -79,7 +79,10 @@ def _parts(phrase: Phrase) -> list[Any]:
 
 
 def _marks(review: Review, payload: Payload) -> dict[str, Any]:
-    """Every difference is marked, whatever the selection, or the drawing would be of neither version."""
+    """Every difference is marked, or the drawing would be of neither version.
+
+    What `--where` leaves out is marked as such, so that the page does not open on it.
+    """
     nodes, edges, kept = review.whole_beyond_renames
     # A comparison does not list the root of a resource that comes or goes with its nodes.
     new = set(review.head.graph.roots).difference(kept.values())
@@ -89,7 +92,17 @@ def _marks(review: Review, payload: Payload) -> dict[str, Any]:
         was = ("Name", [old.name], [now.name]) if old.name != now.name else ("Path", [old.path], [now.path])
         others = node_marks[now]["changes"] if now in node_marks else []
         node_marks[now] = {"status": Kind.RENAMED, "changes": [was, *others]}
-    return {"nodes": _numbered(payload.nodes, node_marks), "edges": _numbered(payload.edges, _by_item(edges))}
+    edge_marks = _by_item(edges)
+    if review.where.conditions:
+        listed = review.beyond_renames
+        _leave_out(node_marks, {*_by_item(listed.nodes), *(now for _, now in review.renames)})
+        _leave_out(edge_marks, _by_item(listed.edges))
+    return {"nodes": _numbered(payload.nodes, node_marks), "edges": _numbered(payload.edges, edge_marks)}
+
+
+def _leave_out(marks: dict[Item, dict[str, Any]], listed: Container[Item]) -> None:
+    for item, mark in marks.items():
+        mark["isLeftOut"] = item not in listed
 
 
 def _by_item(changes: Changes[Item]) -> dict[Item, dict[str, Any]]:

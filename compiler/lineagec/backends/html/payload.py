@@ -17,7 +17,9 @@ from lineagec.model.graph import Edge, Node
 from lineagec.model.origin import Origin
 from lineagec.queries.canvases import canvas_views
 from lineagec.queries.compare import Comparison
+from lineagec.queries.gaps import Gaps
 from lineagec.queries.logic import Logic, logic_in
+from lineagec.queries.original_sources import OriginalSources
 
 _KIND = ("type", "role", "layer", "leaf", "external", "generated", "member")
 _FACTS = ("description", "datatype", "logic", "attributes")
@@ -68,6 +70,7 @@ class Payload:
                 ),
                 "places": _pooled(each for build, _, some in versions for each in self._places(build, some)),
             },
+            "originalSources": [self._original_sources(build) for build, _, _ in versions],
             "files": list(self._files),
             "canvases": [
                 {
@@ -78,6 +81,12 @@ class Payload:
                 for view in canvas_views(head.graph)
             ],
         }
+
+    def _original_sources(self, build: Build) -> list[tuple[int, str]]:
+        """Return the number of each, with the remark that `evidence` makes on it."""
+        graph = build.graph
+        sources = OriginalSources(Gaps(graph, build.project.sources, ()), Logic(graph))
+        return [(self.numbers[node], sources.remark_on(node)) for node in graph.walk() if node in sources]
 
     def _places(self, build: Build, items: Iterable[Node | Edge]) -> list[tuple[tuple[int, int], ...]]:
         """Return the file's number and the line of each place that states each item."""
