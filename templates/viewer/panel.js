@@ -169,17 +169,19 @@ class Panel {
     const { graph } = this;
     const origin = ({ node, remark }) => {
       const isWhole = trace.direct("upstream").routes[node] === BY_TABLE;
+      const isItself = node === trace.node;
       const marks = [
         graph.kind(node).external && externalBadge(),
         membersOf(graph, node).map(memberBadge),
         badge(isWhole && "whole table"),
-        badge(node === trace.node && "itself"),
+        badge(isItself && "itself"),
       ];
       return html(
         "div",
         { class: "hop" },
         this.#entry(node, marks),
-        remark && [logicBlocks(logicOf(graph, node)), html("div", { class: "remarks" }, remark)],
+        remark && !isItself && logicBlocks(logicOf(graph, node)),
+        remark && html("div", { class: "remarks" }, remark),
       );
     };
     const none = html("p", { class: "hint" }, "None. The value only goes round in a circle.");

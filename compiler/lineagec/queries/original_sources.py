@@ -15,6 +15,8 @@ class OriginalSources:
 
     def __init__(self, gaps: Gaps, logic: Logic) -> None:
         self._gaps, self._edges, self._logic = gaps, gaps.edges, logic
+        self._feeders = cache(self._find_feeders)
+        self._has_feed = cache(self._find_has_feed)
         self._holder_has_feed = cache(self._has_feed_at_or_above)
 
     def __contains__(self, node: Node) -> bool:
@@ -52,15 +54,16 @@ class OriginalSources:
     def _has_feed_at_or_above(self, holder: Node) -> bool:
         return any(map(self._has_feed, holder.ancestry()))
 
-    def _has_feed(self, node: Node) -> bool:
+    def _find_has_feed(self, node: Node) -> bool:
         """A job brings nothing new if it only deletes rows, writes a constant or reads the node itself."""
 
         def is_passed(each: Node) -> bool:
-            through_jobs = each.role in JOB_ROLES and node.role not in JOB_ROLES
-            return (through_jobs and bool(self._feeders(each))) or self.is_job_leaf(each)
+            if self.is_job_leaf(each):
+                return True
+            return bool(self._feeders(each)) and each.role in JOB_ROLES and node.role not in JOB_ROLES
 
         behind = breadth_first(self._feeders(node), self._feeders)
         return any(each is not node and not is_passed(each) for each in behind)
 
-    def _feeders(self, node: Node) -> list[Node]:
+    def _find_feeders(self, node: Node) -> list[Node]:
         return [edge.source for edge in self._edges.into(node) if edge.type in DIRECT_TYPES]
