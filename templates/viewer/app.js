@@ -170,8 +170,9 @@ class App {
     const { details } = this.#view;
     let fitsAcross;
     for (const detail of details.keys()) {
-      const isLastResort = detail === details.length - 1 && fitsAcross === undefined;
-      if (isLastResort || this.#view.leavesOut(settingsOf(details[detail], this.#state))) continue;
+      if (details[detail].isLastResort && fitsAcross !== undefined) break;
+      const isAllThatIsLeft = detail === details.length - 1 && fitsAcross === undefined;
+      if (isAllThatIsLeft || this.#view.leavesOut(settingsOf(details[detail], this.#state))) continue;
       const scene = this.#scene(detail);
       const room = this.stage.room(details[detail].needsAll ? { ...scene, goal: undefined } : scene);
       // A job that writes back to where it reads makes the lines run in circles, which folding it undoes.

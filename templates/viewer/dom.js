@@ -42,6 +42,9 @@ function statusSign(status) {
   return status && html("span", attributes, STATUS_SIGNS[status]);
 }
 
+/** Text that wraps after a dot or an underscore, before it would wrap inside a word. */
+const breakable = (text) => text.split(/(?<=[._])/).flatMap((part, at) => [at > 0 && html("wbr"), part]);
+
 const badge = (text, kind, title) => text && html("span", { class: classes("badge", kind), title }, text);
 const externalBadge = () => badge("external", "external", "Someone else, such as a scanner, loads this");
 const memberBadge = (name) => badge(name, "member", "The member of the workspace that owns this");

@@ -58,7 +58,7 @@ function hopElement(graph, hop, direction, choose, ...notes) {
   if (direction === "downstream") telling.reverse();
   const facts = telling.map(graph.edgeFacts);
   const changes = [
-    ...edges.flatMap((edge) => graph.edgeMarks.get(edge)?.changes ?? []),
+    ...telling.flatMap((edge) => graph.edgeMarks.get(edge)?.changes ?? []),
     ...(hop.style === "direct" ? between.flatMap((node) => graph.changesBeyondName(node)) : []),
   ];
   const shownAsChange = new Set(changes.flatMap(([, , after]) => after));

@@ -4,16 +4,16 @@
 class Tally {
   counts = {};
   external = true;
-  #statuses = new Set();
+  #statuses = new Map();
 
   add({ style, status, external }, count = 1) {
     this.counts[style] = (this.counts[style] ?? 0) + (status === "removed" ? 0 : count);
     this.external &&= external;
-    this.#statuses.add(status);
+    this.#statuses.set(status, (this.#statuses.get(status) ?? 0) + count);
   }
 
   get status() {
-    return this.#statuses.size > 1 ? "changed" : [...this.#statuses][0];
+    return this.#statuses.size > 1 ? "changed" : [...this.#statuses.keys()][0];
   }
 
   /** The style that matters most. */
@@ -33,7 +33,13 @@ class Tally {
       perspective: "perspective edge",
     };
     const styles = LINK_STYLES.filter((style) => this.counts[style]);
-    return styles.map((style) => counted(this.counts[style], nouns[style])).join(", ");
+    const statuses = STATUSES.filter((status) => this.#statuses.has(status));
+    return [
+      styles.map((style) => counted(this.counts[style], nouns[style])).join(", "),
+      statuses.map((status) => `${formatted(this.#statuses.get(status))} ${status}`).join(", "),
+    ]
+      .filter(Boolean)
+      .join("; ");
   }
 }
 

@@ -12,7 +12,11 @@ const LABEL_SPOTS = [0.5, 0.35, 0.65, 0.25, 0.75];
 /** Lines into one column are furthest apart where they start. */
 const SIGN_SPOTS = [0.25, 0.5, 0.75];
 
-const labelWidth = (text) => Math.round(text.length * LABEL.letter + LABEL.margins);
+/** With the sign of a diff, if the link has one. */
+function labelWidth({ label, status }) {
+  if (!label) return LABEL.sign;
+  return Math.round((label.length + (status ? 1.5 : 0)) * LABEL.letter + LABEL.margins);
+}
 
 /** Adds boxes to the scene's cards, which have their widths, and curves to its links. Returns the box of each
  * title, row and footer by its id, and the layout's memory, to be passed back as `former`. */
@@ -38,7 +42,7 @@ function arrange(scene, former) {
       Object.assign(link, curve(ports.get(link.from), ports.get(link.to), lanes, depth));
     });
   }
-  placeLabels(scene.links);
+  placeLabels(arrows.flatMap(({ links }) => linksToLabel(links)));
   const boxOf = ({ card, y, height }) => ({
     x: card.x,
     y: card.y + y - height / 2,
@@ -48,17 +52,29 @@ function arrange(scene, former) {
   return { boxes: new Map([...ports].map(([id, port]) => [id, boxOf(port)])), memory };
 }
 
+/** Of the links between two cards, those with a label, and for each status one to bear its sign. */
+function linksToLabel(links) {
+  const marked = links.filter((link) => link.status && !link.label);
+  const bearers = [...Map.groupBy(marked, ({ status }) => status).values()].map((alike) =>
+    alike.reduce((best, link) =>
+      (link.lit - best.lit || linkRank(link) - linkRank(best)) > 0 ? link : best,
+    ),
+  );
+  return [...links.filter((link) => link.label), ...bearers];
+}
+
 /** The links that matter most choose first. A label that finds no free spot is left out, but not a sign. */
 function placeLabels(links) {
   const taken = [];
-  const labelled = links.filter((link) => link.label || link.status);
-  for (const link of labelled.sort((a, b) => b.lit - a.lit || b.count - a.count)) {
-    const width = link.label ? labelWidth(link.label) : LABEL.sign;
+  for (const link of links.sort((a, b) => b.lit - a.lit || b.count - a.count)) {
+    const width = labelWidth(link);
     const isFree = ([x, y]) =>
       taken.every(
         (other) => Math.abs(x - other.x) > (width + other.width) / 2 || Math.abs(y - other.y) > LABEL.height,
       );
-    link.labelAt = (link.label ? LABEL_SPOTS : SIGN_SPOTS).map(link.pointAt).find(isFree);
+    const spots = (link.label ? LABEL_SPOTS : SIGN_SPOTS).map(link.pointAt);
+    link.labelAt = spots.find(isFree);
+    if (link.status && !link.labelAt) Object.assign(link, { label: undefined, labelAt: spots[0] });
     if (link.labelAt) taken.push({ x: link.labelAt[0], y: link.labelAt[1], width });
   }
 }
@@ -76,20 +92,23 @@ function arrowOf(links, ports) {
     fromY: mean("from"),
     toY: mean("to"),
     weight: Math.sqrt(total),
-    room: Math.max(...links.map(({ label }) => (label ? labelWidth(label) + LABEL.clearance : 0))),
+    room: Math.max(
+      ...links.map((link) => (link.label || link.status ? labelWidth(link) + LABEL.clearance : 0)),
+    ),
     thickness: Math.min(links.length * STRAND_GAP, THICKEST_LANE),
   };
 }
 
-/** An SVG path, and a function that gives points on it for a label. */
+/** An SVG path, the boxes of its `detours` round the cards, and a function that gives points on it for a label. */
 function curve(from, to, lanes, depth) {
   let [x, y] = [from.card.x + from.card.width, from.card.y + from.y];
   const [endX, endY] = [to.card.x, to.card.y + to.y];
   let path = `M${x} ${y}`;
+  const turn = { x, y, width: TURN, height: 0 };
   if (from.card === to.card) {
     const spread = from === to ? 18 : 0;
     path += `C${x + TURN} ${y - spread} ${x + TURN} ${endY + spread} ${x} ${endY}`;
-    return { path, pointAt: () => [x + 24, (y + endY) / 2] };
+    return { path, detours: [turn], pointAt: () => [x + 24, (y + endY) / 2] };
   }
   const bendTo = (toX, toY) => `C${(x + toX) / 2} ${y} ${(x + toX) / 2} ${toY} ${toX} ${toY}`;
   if (endX < x) {
@@ -101,7 +120,8 @@ function curve(from, to, lanes, depth) {
       [x, y] = [run.x, run.y + depth];
     }
     path += `C${endX - TURN} ${y} ${endX - TURN} ${endY} ${endX} ${endY}`;
-    return { path, isBackward: true, pointAt: (share) => [x + runs.at(-1).width * share, y] };
+    const detours = [turn, ...lanes, { x: endX - TURN, y, width: TURN, height: 0 }];
+    return { path, detours, isBackward: true, pointAt: (share) => [x + runs.at(-1).width * share, y] };
   }
   for (const lane of lanes) {
     path += `${bendTo(lane.x, lane.y + depth)}h${lane.width}`;
@@ -111,7 +131,7 @@ function curve(from, to, lanes, depth) {
     x + (endX - 8 - x) * (1.5 * t * (1 - t) + t ** 3),
     y + (endY - y) * t * t * (3 - 2 * t),
   ];
-  return { path: `${path}${bendTo(endX - 8, endY)}h8`, pointAt };
+  return { path: `${path}${bendTo(endX - 8, endY)}h8`, detours: lanes, pointAt };
 }
 
 function boundsOf(boxes) {
@@ -120,3 +140,7 @@ function boundsOf(boxes) {
   const width = Math.max(...boxes.map((box) => box.x + box.width)) - x;
   return { x, y, width, height: Math.max(...boxes.map((box) => box.y + box.height)) - y };
 }
+
+/** The bounds of an arranged scene, whose lines may run outside its cards. */
+const extentOf = ({ cards, links }) =>
+  boundsOf([...cards, ...new Set(links.flatMap(({ detours }) => detours))]);

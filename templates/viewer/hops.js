@@ -32,7 +32,7 @@ function hopsFrom(graph, start, way, { follows, isFolded, around }) {
       const edge = edges[at];
       if (!follows(edge)) continue;
       const folded = isFolded(way.ends[edge]);
-      const made = hopOnward(graph, start, before, edge, way.ends[edge], folded);
+      const made = hopOnward(graph, start, before, edge, way, folded);
       if (!made) continue;
       // Only routes through what is folded can meet again, and most hops are a single edge.
       const hop =
@@ -44,9 +44,18 @@ function hopsFrom(graph, start, way, { follows, isFolded, around }) {
   return hops;
 }
 
+/** The status of a hop's edges with one more. A filter has not changed just because the values after it have. */
+function statusOnward(graph, before, edge, way) {
+  const unchanged = (status) => (status === "changed" ? undefined : status);
+  const [earlier, own, isFiltered] = [before.ofEdges, graph.edgeStatus(edge), before.style === "filter"];
+  if (way === graph.downstream) return joinedStatus(earlier, isFiltered ? unchanged(own) : own);
+  return joinedStatus(!isFiltered && graph.edgeStyle(edge) === "filter" ? unchanged(earlier) : earlier, own);
+}
+
 /** Null if the edge and what came before it never existed together. */
-function hopOnward(graph, start, before, edge, end, folded) {
-  const ofEdges = graph.isDiff ? joinedStatus(before.ofEdges, graph.edgeStatus(edge)) : undefined;
+function hopOnward(graph, start, before, edge, way, folded) {
+  const end = way.ends[edge];
+  const ofEdges = graph.isDiff ? statusOnward(graph, before, edge, way) : undefined;
   if (ofEdges === null) return null;
   const style = graph.edgeStyle(edge) === "direct" ? before.style : graph.edgeStyle(edge);
   // A job's column holds the logic of its direct edges, so its change must outlast the folding.

@@ -61,7 +61,10 @@ function contentsOf(graph, node) {
 /** Such as `40 tables · 3 jobs`. */
 function census(graph, nodes) {
   const present = nodes.filter((node) => graph.status(node) !== "removed");
-  const nounOf = (node) => NOUN_OF_ROLE[graph.kind(node).role] ?? graph.kind(node).type.toLowerCase();
+  const nounOf = (node) =>
+    graph.parents[node] === NONE
+      ? "system"
+      : (NOUN_OF_ROLE[graph.kind(node).role] ?? graph.kind(node).type.toLowerCase());
   return [...Map.groupBy(present.length ? present : nodes, nounOf)]
     .map(([noun, alike]) => counted(alike.length, noun).replace(/entitys$/, "entities"))
     .join(" · ");

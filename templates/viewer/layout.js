@@ -231,7 +231,7 @@ function shelve(boxes, top, widthAbove) {
   const floors = Array(Math.min(columns, boxes.length)).fill(top);
   for (const box of boxes) {
     const column = floors.indexOf(Math.min(...floors));
-    Object.assign(box, { x: column * pitch, y: floors[column] });
+    Object.assign(box, { x: column * pitch, y: floors[column], width: pitch - CARD_GAP });
     floors[column] += box.height + CARD_GAP;
   }
 }

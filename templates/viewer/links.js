@@ -3,7 +3,11 @@
 /** A filter that reaches this many rows of a card is drawn once, to its title. */
 const ROWS_OF_A_WIDE_FILTER = 3;
 
+/** With more lines than this between rows and closed cards, none of them could be followed by eye. */
+const CROWD_OF_LINES = 60;
+
 const footerId = (card) => `footer ${card}`;
+const keyOfLink = ({ from, to, style, status, external }) => `${from} ${to} ${style} ${status} ${external}`;
 
 /**
  * `cards` maps each node to its card. `passes` are what to draw: each has `follows`, for hops downstream from
@@ -26,7 +30,7 @@ function linksBetween(graph, cards, isFolded, passes) {
       if (!cards.has(graph.cardOf(source)) || !cards.has(graph.cardOf(target))) continue;
       const [from, to] = [anchor(source), anchor(target)];
       if (from === to && source !== target) continue;
-      const key = `${from} ${to} ${style} ${status} ${external}`;
+      const key = keyOfLink({ from, to, style, status, external });
       const isExact = from === source && to === target;
       const made = () => ({
         from,
@@ -51,6 +55,22 @@ function withWideFiltersMerged(links) {
   return [...Map.groupBy(links, fanOf).values()].flatMap((fan) =>
     fan.length < ROWS_OF_A_WIDE_FILTER ? fan : { ...fan[0], to: fan[0].card },
   );
+}
+
+/** A crowd becomes one line of each look from title to title. `isSpared` links keep their rows. */
+function withCrowdsMerged(graph, links, isSpared) {
+  const isInCrowd = (link) =>
+    !link.isExact &&
+    graph.isLeaf(link.from) !== graph.isLeaf(link.to) &&
+    graph.cardOf(link.from) !== link.card &&
+    !isSpared(link);
+  if (links.filter(isInCrowd).length <= CROWD_OF_LINES) return links;
+  const merged = new Map();
+  for (const link of links) {
+    const moved = isInCrowd(link) ? { ...link, from: graph.cardOf(link.from), to: link.card } : link;
+    remembered(merged, keyOfLink(moved), () => moved).lit ||= link.lit;
+  }
+  return withoutCoveredFilters([...merged.values()]);
 }
 
 /** A direct line would hide a filter that has the same two ends. */

@@ -18,7 +18,7 @@ function clickable(attributes, act, ...children) {
 }
 
 function nodeEntry(graph, node, choose, ...extras) {
-  const name = html("span", { class: classes("name", graph.status(node)) }, fullName(graph, node));
+  const name = html("span", { class: classes("name", graph.status(node)) }, breakable(fullName(graph, node)));
   return clickable(
     { class: "entry", title: graph.path(node) },
     () => choose(node),
@@ -31,7 +31,7 @@ function nodeEntry(graph, node, choose, ...extras) {
 /** A file and a line, which is a link if the project says where its repository is. */
 function placeElement({ file, line, url, inBase }) {
   // A long path may wrap anywhere, but half a line number would be another number.
-  const text = [file, html("span", {}, `:${line}`), inBase && " in the base"];
+  const text = [breakable(file), html("span", {}, `:${line}`), inBase && " in the base"];
   if (!url) return html("code", { class: "place" }, text);
   const link = { href: url.replaceAll("{line}", line), target: "_blank", rel: "noopener noreferrer" };
   return html("a", { class: "place", ...link }, text);

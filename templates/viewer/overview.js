@@ -1,11 +1,12 @@
 // The scene of a group, or of the whole project: its parts, its neighbours, and the flows between them.
 
-const OVERVIEW = { cards: 30, schemas: 10, rowsOfList: 14, links: 150, labels: 30 };
+const OVERVIEW = { schemas: 10, rowsOfList: 14, links: 150, labels: 30 };
 
 /** The root's children, with systems and databases opened down to schemas while there is room. */
 function partsOfGroup(graph, root, most) {
   let parts = graph.branches(root);
   while (parts.length === 1 && graph.isContainer(parts[0])) parts = graph.branches(parts[0]);
+  if (parts.length > most && !graph.isJob(root)) return parts;
   const opens = (node) =>
     graph.isGroup(node) &&
     (graph.isJob(root)
@@ -47,23 +48,30 @@ function flowsOfParts(graph, root, parts, settings) {
   return flows.map((flow) => ({ flow, from: source(flow.from), to: target(flow.to) }));
 }
 
-/** How many direct flows lead up to each part at most. Those in or after a cycle come last. */
+/** How many direct flows lead up to each part at most. A cycle is entered where the least is still to come. */
 function depthsOf(parts, flows) {
   const inner = flows.filter(({ flow, from, to }) => flow.style === "direct" && !from.side && !to.side);
-  const leaving = Map.groupBy(inner, ({ from }) => from.node);
-  const awaited = new Map(
-    [...Map.groupBy(inner, ({ to }) => to.node)].map(([part, its]) => [part, its.length]),
-  );
-  const depths = new Map(parts.filter((part) => !awaited.has(part)).map((part) => [part, 0]));
-  let deepest = 0;
-  for (const [part, depth] of depths) {
-    deepest = depth;
-    for (const { to } of leaving.get(part) ?? []) {
-      awaited.set(to.node, awaited.get(to.node) - 1);
-      if (!awaited.get(to.node)) depths.set(to.node, depth + 1);
+  const [leaving, entering] = ["from", "to"].map((end) => Map.groupBy(inner, (each) => each[end].node));
+  const stops = parts.map((part) => {
+    const edges = (entering.get(part) ?? []).reduce((sum, { flow }) => sum + flow.count, 0);
+    return { part, depth: 0, edges, awaited: edges };
+  });
+  const waiting = new Map(stops.map((stop) => [stop.part, stop]));
+  const share = ({ awaited, edges }) => awaited / (edges + 1);
+  const ready = stops.filter(({ awaited }) => !awaited);
+  while (waiting.size) {
+    const { part, depth } =
+      ready.pop() ?? [...waiting.values()].reduce((a, b) => (share(b) < share(a) ? b : a));
+    waiting.delete(part);
+    for (const { flow, to } of leaving.get(part) ?? []) {
+      const next = waiting.get(to.node);
+      if (!next) continue;
+      next.depth = Math.max(next.depth, depth + 1);
+      next.awaited -= flow.count;
+      if (!next.awaited) ready.push(next);
     }
   }
-  return parts.map((part) => depths.get(part) ?? deepest + 1);
+  return stops.map(({ depth }) => depth);
 }
 
 function trafficOf(flows) {
@@ -80,20 +88,34 @@ function busiestFirst(graph, parts, traffic) {
   return parts.toSorted((a, b) => rank(b) - rank(a));
 }
 
+/** At most `most` runs of the parts in order of depth, of like sizes. Parts of one depth stay together. */
+function levelsOf(parts, depths, most) {
+  const layers = [...Map.groupBy(parts, (_, at) => depths[at])].sort(([a], [b]) => a - b);
+  const levels = [];
+  let [left, share] = [parts.length, 0];
+  layers.forEach(([, layer], at) => {
+    const free = most - levels.length;
+    const isFull = !levels.length || levels.at(-1).length + layer.length / 2 > share;
+    if (free > 0 && (isFull || layers.length - at <= free)) {
+      levels.push([]);
+      share = left / free;
+    }
+    levels.push(levels.pop().concat(layer));
+    left -= layer.length;
+  });
+  return levels;
+}
+
 /** Too many parts for a card each become a few lists, in the order that data passes through them. */
 function listsOfLevels(graph, root, parts, flows, most) {
   const traffic = trafficOf(flows);
   const joined = parts.filter((part) => traffic.has(part));
-  const depths = depthsOf(joined, flows);
-  const count = depths.reduce((deepest, depth) => Math.max(deepest, depth), 0) + 1;
-  const levels = Map.groupBy(joined, (_, at) => Math.floor((depths[at] * Math.min(count, most)) / count));
+  const levels = levelsOf(joined, depthsOf(joined, flows), most);
   const parents = distinct(parts.map((part) => graph.parents[part]));
   const home = parents.length === 1 && !graph.isJob(root) ? parents[0] : root;
   const name = graph.names[home] ?? "Systems";
-  const lists = [...levels]
-    .sort(([a], [b]) => a - b)
-    .map(([, members], at) => [levels.size > 1 ? `${name}, level ${at + 1}` : name, members]);
-  if (joined.length < parts.length) lists.push(["No lineage", parts.filter((part) => !traffic.has(part))]);
+  const lists = levels.map((members, at) => [levels.length > 1 ? `${name}, level ${at + 1}` : name, members]);
+  if (joined.length < parts.length) lists.push(["Unconnected", parts.filter((part) => !traffic.has(part))]);
   return lists.map(([title, members], at) => ({
     id: `list ${at}`,
     node: home,
@@ -121,12 +143,12 @@ function listsOfSystems(graph, parts, flows) {
 function outlineOf(graph, root, settings) {
   const jobs = settings.jobs || (root !== NONE && holdsOnlyJobs(graph, root));
   const systems = graph.children(NONE).length;
-  const bySystem = settings.bySystem && root === NONE && systems > 1 && systems <= OVERVIEW.cards;
+  const bySystem = settings.bySystem && root === NONE && systems > 1 && systems <= settings.groups;
   const parts = partsOfGroup(graph, root, bySystem ? Infinity : settings.parts).filter(
     (part) => jobs || !graph.isJob(part),
   );
   const flows = flowsOfParts(graph, root, parts, { ...settings, jobs });
-  const most = parts.some((part) => graph.isContainer(part)) ? OVERVIEW.cards : settings.parts;
+  const most = parts.some((part) => graph.isContainer(part)) ? settings.groups : settings.parts;
   const byLevel = () => (parts.length > most ? listsOfLevels(graph, root, parts, flows, settings.lists) : []);
   const lists = bySystem ? listsOfSystems(graph, parts, flows) : byLevel();
   const listOfPart = new Map(lists.flatMap(({ id, members }) => members.map((part) => [part, id])));

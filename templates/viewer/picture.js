@@ -119,7 +119,7 @@ function cardShapes(element, boxOf) {
 
 /** All of the scene, also what is panned out of sight: `{text, width, height}`. */
 function drawingAsSvg({ scene, camera }) {
-  const bounds = boundsOf(scene.cards);
+  const bounds = extentOf(scene);
   const [x, y] = [bounds.x - PICTURE_MARGIN, bounds.y - PICTURE_MARGIN];
   const [width, height] = [bounds.width + 2 * PICTURE_MARGIN, bounds.height + 2 * PICTURE_MARGIN];
   const origin = byId("world").getBoundingClientRect();

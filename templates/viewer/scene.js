@@ -157,5 +157,8 @@ function linksOfScene(graph, scope, cards, isFolded, { trace, asides, filters })
         words: `By way of ${counted(tables.size, "table")}`,
       });
   }
-  return scope.isSparse ? links.filter((link) => link.isExact || link.lit || link.status) : links;
+  const drawn = scope.isSparse ? links.filter((link) => link.isExact || link.lit || link.status) : links;
+  return scope.isColumn
+    ? drawn
+    : withCrowdsMerged(graph, drawn, ({ lit }) => lit && graph.isLeaf(trace.node));
 }

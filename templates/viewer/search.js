@@ -20,6 +20,12 @@ function conditionText(name, value = "") {
   return `${quoted(name)}=${quoted(value)}`;
 }
 
+/** A name such as `Stock Item` is typed as several words. If all are there, returns a bit for each. */
+function bitsOfWholeName(name, words) {
+  const positions = name.includes(" ") ? name.split(" ").map((part) => words.indexOf(part)) : [NONE];
+  return positions.includes(NONE) ? 0 : positions.reduce((bits, at) => bits | (1 << at), 0);
+}
+
 class Search {
   constructor(graph) {
     this.graph = graph;
@@ -102,6 +108,7 @@ class Search {
         if (name.includes(word)) own |= bits[at];
         if (name === word) exact |= bits[at];
       });
+      if (own && !exact && words.length > 1) exact = bitsOfWholeName(name, words);
       inPath[node] = inPath[graph.parents[node]] | own;
       exactInPath[node] = exactInPath[graph.parents[node]] | exact;
       if (inPath[node] !== all || !(own || isNarrowed)) return;

@@ -37,9 +37,10 @@ function lineElement({ path, count, style, status, external, lit }) {
 }
 
 /** A line's count, and its sign in a diff. */
-function labelElement({ pointAt, label, labelAt, words, style, status, lit }) {
-  const text = [STATUS_SIGNS[status], labelAt && label].filter(Boolean).join("");
-  const [[x, y], width] = [labelAt ?? pointAt(0.5), labelAt && label ? labelWidth(text) : LABEL.sign];
+function labelElement({ label, labelAt, words, style, status, lit }) {
+  // Before a number, the sign of a change would say "about".
+  const text = [label, STATUS_SIGNS[status]].filter(Boolean).join(" ");
+  const [[x, y], width] = [labelAt, labelWidth({ label, status })];
   return svg(
     "g",
     { class: classes("link-label", style, status, lit && "lit") },
@@ -50,6 +51,7 @@ function labelElement({ pointAt, label, labelAt, words, style, status, lit }) {
 }
 
 const CARD_WIDTHS = { least: 124, most: 290, mostForContext: 260, ofTitle: 50, ofRow: 26, mark: 22 };
+const LONG_NAME = 26;
 const FONT_FAMILY = getComputedStyle(document.body).fontFamily;
 const textRuler = new OffscreenCanvas(1, 1).getContext("2d");
 const textWidths = new Map();
@@ -93,6 +95,14 @@ function cardWidth(graph, card, showsTypes) {
   return Math.ceil(Math.min(Math.max(widest, least), most));
 }
 
+/** A name that may be cut keeps its last words, which often are all that tells it from its neighbours. */
+function nameElement(name, title) {
+  const tail = name.length > LONG_NAME ? name.search(/[_. -][\w. -]{1,11}$/) : NONE;
+  const parts =
+    tail === NONE ? name : [name.slice(0, tail), name.slice(tail)].map((part) => html("span", {}, part));
+  return html("span", { class: classes("name", tail !== NONE && "long"), title }, parts);
+}
+
 /** With no sign of the selection, so that the element can outlast it. */
 function cardElement(graph, card, showsTypes) {
   const { id, node, rows, footer, status } = card;
@@ -114,7 +124,7 @@ function cardElement(graph, card, showsTypes) {
     html(
       "span",
       { class: "lines" },
-      html("span", { class: "name" }, card.name ?? graph.names[node]),
+      nameElement(card.name ?? graph.names[node]),
       html("small", {}, card.context ?? whereabouts(graph, node)),
     ),
     statusSign(status),
@@ -175,7 +185,7 @@ function rowElement(graph, node, cardIsExternal, note) {
     "button",
     { class: classes("row", status), "data-id": node, "data-node": node, tabindex: -1 },
     !isLeaf && icon(iconName(graph, node)),
-    html("span", { class: "name", title: graph.names[node] }, graph.names[node]),
+    nameElement(graph.names[node], graph.names[node]),
     graph.kind(node).external && !cardIsExternal && externalBadge(),
     note && html("small", {}, note),
     logic.length > 0 && html("i", { title: logic.join("\n") }, "ƒ"),

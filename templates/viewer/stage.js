@@ -86,23 +86,29 @@ class Stage {
   }
 
   frame(node) {
-    const { cards } = this.scene;
-    if (!cards.length) return;
-    const goal = goalOf(this.scene);
-    const leftmost = goal.reduce((best, card) => (card.x < best.x ? card : best));
-    const box = this.#boxOf(this.#idOf(node)) ?? leftmost;
-    const fits = this.camera.scaleToFit(boundsOf(goal), ["x"]) >= ZOOM.legible;
-    this.camera.frame(boundsOf(cards), fits ? boundsOf(goal) : box, box);
-    if (!byId("panel").offsetWidth) this.camera.leaveRoom(boundsOf(cards), PANEL_WIDTH);
+    const { scene, camera } = this;
+    if (!scene.cards.length) return;
+    const [extent, goal] = [extentOf(scene), boundsOf(goalOf(scene))];
+    const own = this.#boxOf(this.#idOf(node));
+    const box = own ?? goalOf(scene).find((card) => card.x === goal.x);
+    const card = scene.cards.find(({ id }) => id === this.graph.cardOf(node)) ?? box;
+    const fits = (axis) => camera.scaleToFit(goal, [axis]) >= ZOOM.legible;
+    // What is too tall shows from its top, unless that would push the node to the edge.
+    const [{ x, width }, { y, height }] = [
+      fits("x") ? goal : box,
+      fits("y") || (fits("x") && !own) ? goal : card,
+    ];
+    camera.frame(extent, { x, y, width, height }, box);
+    if (!byId("panel").offsetWidth) camera.leaveRoom(extent, PANEL_WIDTH);
   }
 
   centreOn(node) {
     const box = this.#boxOf(this.#idOf(node));
-    this.camera.frame(boundsOf(this.scene.cards), box, box, this.camera.scale);
+    this.camera.frame(extentOf(this.scene), box, box, this.camera.scale);
   }
 
   fit() {
-    const bounds = boundsOf(this.scene.cards);
+    const bounds = extentOf(this.scene);
     if (this.scene.cards.length) this.camera.centre(bounds, this.camera.scaleToFit(bounds));
   }
 
@@ -155,7 +161,7 @@ class Stage {
     const lookOf = (link) =>
       `${link.path} ${link.style} ${link.status} ${link.external} ${link.lit} ${link.count}`;
     this.#links.show(links, lookOf, (link) => [lineElement(link)]);
-    const labelled = links.filter((link) => link.status || link.labelAt);
+    const labelled = links.filter((link) => link.labelAt);
     this.#labels.show(
       labelled,
       (link) => `${lookOf(link)} ${link.labelAt} ${link.words}`,

@@ -67,9 +67,11 @@ class Tree {
     const shown = [...this.graph.children(NONE)];
     for (const node of shown) {
       const children = this.graph.children(node);
-      if (this.graph.isContainer(node) && shown.length + children.length <= ITEMS_OPEN_AT_FIRST) {
+      const isOnlyWayDown = shown.length === this.graph.ancestry(node).length;
+      const hasRoom = shown.length + children.length <= ITEMS_OPEN_AT_FIRST;
+      if (this.graph.isContainer(node) && (hasRoom || isOnlyWayDown)) {
         this.#open.set(node, TREE_PAGE);
-        shown.push(...children);
+        shown.push(...children.slice(0, TREE_PAGE));
       }
     }
   }
@@ -107,7 +109,6 @@ class Tree {
       title: `${graph.kind(node).type} ${graph.names[node]}`,
       "data-node": node,
       "aria-expanded": isBranch ? this.#open.has(node) : undefined,
-
       click,
     };
     return treeItem(level, attributes, [

@@ -3,12 +3,17 @@
 /** A project or a change with more tables than this opens on its overview. */
 const TABLES_AT_A_GLANCE = 40;
 
-/** The most cards for a group's parts, lists for them if they are more, and cards on each side of them. */
+/**
+ * The most cards for a group's `parts`, or for its `groups` if it holds systems or schemas; the most `lists`
+ * for them if they are more; and the most cards on each side of them.
+ */
 const OVERVIEW_DETAILS = [
-  { jobs: true, parts: OVERVIEW.cards, lists: 4, neighbours: 10 },
-  { jobs: false, parts: OVERVIEW.cards, lists: 4, neighbours: 10 },
-  { jobs: false, parts: OVERVIEW.cards, lists: 3, neighbours: 4 },
-  { jobs: false, parts: 12, lists: 2, neighbours: 8, bySystem: true },
+  { jobs: true, parts: 30, groups: 30, lists: 4, neighbours: 10 },
+  { jobs: false, parts: 30, groups: 30, lists: 4, neighbours: 10 },
+  { jobs: false, parts: 30, groups: 30, lists: 3, neighbours: 4 },
+  { jobs: false, parts: 12, groups: 30, lists: 2, neighbours: 8, bySystem: true },
+  { jobs: false, parts: 8, groups: 8, lists: 4, neighbours: 4, bySystem: true, isLastResort: true },
+  { jobs: false, parts: 8, groups: 8, lists: 2, neighbours: 4, bySystem: true, isLastResort: true },
 ];
 const TABLE_DETAILS = [
   { jobs: true, columns: true },

@@ -1,7 +1,6 @@
 """The page of a diff says what the text says."""
 
 import re
-from itertools import pairwise
 
 import click
 
@@ -110,13 +109,13 @@ def test_a_column_that_broke_with_its_table_shows_the_tables_old_name(show):
     assert viewer.texts("#panel :is(h2, .change > *)") == ["name", "Name of its table", "clean", "tidy"]
 
 
-def test_removed_edges_cite_the_base_and_their_signs_keep_apart(show):
-    head = tables([f"a ({names('c', 3)})", "b (x)"])
-    viewer = show(diff_page(f"{head}\ns/a/c0, s/a/c1, s/a/c2 -> s/b/x", head), f"#select={S}/b/x")
-    assert viewer.listed("Changed edges in", ".place") == ["a.lineage:8 in the base"] * 3
-    signs = [sign.bounding_box() for sign in viewer.page.locator("#labels rect").all()]
-    tops = sorted(sign["y"] for sign in signs)
-    assert [below - above >= signs[0]["height"] for above, below in pairwise(tops)] == [True, True]
+def test_removed_edges_cite_the_base_and_two_cards_have_one_sign_of_each_kind(show):
+    declared = tables([f"a ({names('c', 4)})", "b (x)"])
+    base, head = f"{declared}\ns/a/c0, s/a/c1, s/a/c2 -> s/b/x", f"{declared}\ns/a/c3 -> s/b/x"
+    viewer = show(diff_page(base, head), f"#select={S}/b/x")
+    assert viewer.listed("Changed edges in", ".place").count("a.lineage:8 in the base") == 3
+    above, below = (sign.bounding_box() for sign in viewer.page.locator("#labels rect").all())
+    assert abs(below["y"] - above["y"]) >= above["height"]
 
 
 def test_a_line_number_never_wraps(show):
@@ -126,3 +125,23 @@ def test_a_line_number_never_wraps(show):
       return place.querySelector("span").getClientRects().length;
     })"""
     assert set(viewer.page.locator(".news .place").first.evaluate(lines_at_any_width)) == {1}
+
+
+def test_a_filter_is_not_marked_for_a_change_to_the_values_that_it_lets_through(show):
+    flows = ["s/a/x -> load/x", "s/a/state -filter-> load/x", 'load/x -> s/b/x (logic = "x + 1")']
+    base = tables(["a (x, state)", "b (x)"], *flows).replace("as load", "as load (x)")
+    viewer = show(diff_page(base, base.replace("x + 1", "x + 2")), "#all=on&jobs=off")
+    assert [viewer.link_count(look) for look in (".direct.changed", ".filter", ".filter.changed")] == [
+        1,
+        1,
+        0,
+    ]
+    viewer.button("b", "x").click()
+    assert viewer.listed("Changed edges in", ".name, del, ins") == ["a.x | x + 1 | x + 2"]
+    assert viewer.listed("Filtered by", ".name, .sign, ins") == ["a.state"]
+
+
+def test_a_count_says_how_many_of_its_edges_differ(show):
+    base = tables([f"a ({names('c', 3)})", f"b ({names('c', 3)})"], "s/a/c0 -> s/b/c0", "s/a/c1 -> s/b/c1")
+    viewer = show(diff_page(base, f"{base}\ns/a/c2 -> s/b/c2"), f"#focus={S}")
+    assert viewer.texts("#labels :is(text, title)") == ["3 direct edges; 1 added", "3 ~"]

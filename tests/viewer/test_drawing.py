@@ -130,3 +130,36 @@ def test_pages_with_nothing_to_draw_say_so(show):
     lost = show(shop_page(), "#select=/Db/nowhere")
     assert lost.texts("#notice") == ["The link names /Db/nowhere, which is not in this lineage."]
     assert show(shop_page(), f"#focus={S}/sales/renamed").texts("#trail strong") == ["sales"]
+
+
+def hub(count):
+    declared = [f"hub ({names('c', 8)})", *(f"t{n} ({names('c', 8)})" for n in range(count))]
+    return page_of(tables(declared, *(f"s/hub -> s/t{n}" for n in range(count))))
+
+
+def test_a_hub_has_one_line_to_each_closed_card_and_a_selected_column_has_its_own(show):
+    viewer = show(hub(12), f"#focus={S}/hub&select={S}/hub&columns=off")
+    assert viewer.link_count() == 12
+    viewer.button("hub", "c3").click()
+    assert (viewer.link_count(".lit"), len(viewer.labels(".row.lit"))) == (12, 13)
+
+
+def test_a_trace_that_is_too_tall_opens_with_its_column_in_the_middle(show):
+    viewer = show(hub(24), f"#focus={S}/hub/c0&select={S}/hub/c0")
+    assert 300 < viewer.button("hub", "c0").bounding_box()["y"] < 450
+
+
+def test_a_name_that_is_cut_keeps_its_last_word(show):
+    name = "customer_account_balance_daily_snapshot_by_branch"
+    viewer = show(page_of(tables([f"{name}_hist (x)", f"{name}_new (x)"], f"s/{name}_new -> s/{name}_hist")))
+    uncut = (
+        "(all) => all.filter((each) => each.scrollWidth <= each.clientWidth).map((each) => each.textContent)"
+    )
+    assert viewer.page.locator(".title .name span").evaluate_all(uncut) == ["_branch_new", "_branch_hist"]
+
+
+def test_a_line_that_runs_backwards_is_on_the_stage(show):
+    chain = [f"s/t{n} -> s/t{(n + 1) % 5}" for n in range(5)]
+    viewer = show(page_of(tables([f"t{n} (x)" for n in range(5)], *chain)))
+    stage, lines = (viewer.page.locator(each).bounding_box() for each in ("#stage", "#links"))
+    assert stage["x"] < lines["x"] < lines["x"] + lines["width"] < stage["x"] + stage["width"]

@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from functools import cache
+from itertools import combinations
 
 from tests.benchmarks.scan import SCHEMAS, scan
 from tests.viewer.projects import compiled, page_of, tables
@@ -62,7 +63,7 @@ def test_one_schema_of_many_tables_is_a_few_lists_with_lines_between_them(show):
     declared = [f"{layer}{n} (x)" for layer in "abc" for n in range(20)]
     flows = [f"s/{source}{n} -> s/{target}{n}" for source, target in ("ab", "bc") for n in range(20)]
     viewer = show(page_of(tables([*declared, "idle (x)"], *flows).partition("\n")[2]))
-    assert viewer.labels(".title") == ["No lineage", "main, level 1", "main, level 2", "main, level 3"]
+    assert viewer.labels(".title") == ["Unconnected", "main, level 1", "main, level 2", "main, level 3"]
     assert viewer.texts("#labels text") == ["20", "20"]
     viewer.button("main, level 2", "b3").click()
     assert viewer.labels(".row.lit") == ["main, level 1.a3", "main, level 2.b3", "main, level 3.c3"]
@@ -99,3 +100,28 @@ def test_a_list_is_wide_enough_for_its_names(bank):
     bank.find("Warehouse STAGE")
     is_cut = "(all) => all.map((name) => name.scrollWidth > name.clientWidth)"
     assert set(bank.page.locator(".row .name").evaluate_all(is_cut)) == {False}
+
+
+def test_systems_that_all_feed_each_other_are_lists_in_the_order_that_most_data_takes(show):
+    systems = [f"S{n:02}" for n in range(12)]
+    nodes = {f"s/t{n}": ["x", "y"] for n in range(8)}
+    resources = {name: {"levels": ["Schema", "Table", "Column"], "nodes": nodes} for name in systems}
+    flows = [f"{a}/{table} -> {b}/{table}" for a, b in combinations(systems, 2) for table in nodes]
+    source = {"resources": resources, "flows": [*flows, "S11/s/t0/x -> S00/s/t1/x"]}
+    viewer = show(page_of({"a.lineage.yaml": json.dumps(source)}))
+    assert viewer.labels_in_sight(".row") == [f"Systems, level {n // 3 + 1}.S{n:02}" for n in range(12)]
+    assert viewer.texts(".title small") == ["3 systems"] * 4
+
+
+def test_one_long_chain_does_not_crowd_the_other_tables_into_one_list(show):
+    declared = [f"{layer}{n} (x)" for layer in "abc" for n in range(20)]
+    pairs = [f"s/a{n} -> s/b{n}" for n in range(20)]
+    chain = [f"s/c{n} -> s/c{n + 1}" for n in range(19)]
+    viewer = show(page_of(tables(declared, *pairs, *chain).partition("\n")[2]))
+    levels = viewer.page.locator(".card", has_text="main, level").locator(".title small")
+    assert levels.all_text_contents()[:2] == ["21 tables", "21 tables"]
+
+
+def test_the_tree_opens_a_lone_schema_however_large(show):
+    viewer = show(page_of(tables([f"t{n} (x)" for n in range(30)]).partition("\n")[2]))
+    assert viewer.texts("#tree .name")[-1] == "t29"

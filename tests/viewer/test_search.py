@@ -54,3 +54,9 @@ def test_an_attribute_is_suggested_and_its_results_can_be_drawn(show):
     viewer.page.get_by_text("Draw them").click()
     viewer.go(viewer.page.url)
     assert (viewer.labels(".row.lit"), viewer.link_count()) == (["customers.email", "staff.email"], 2)
+
+
+def test_a_name_of_several_words_comes_before_names_that_only_hold_them(show):
+    viewer = show(page_of(tables(['"stock item holding" (x)', '"stock item" (x)'])))
+    for query in ("stock item", "[stock item].x"):
+        assert viewer.search(query)[0][0].removesuffix(".x") == "stock item"
