@@ -3,12 +3,13 @@
 import json
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from lineagec.diagnostics.findings import Finding
 from lineagec.diagnostics.problems import Problems
 from lineagec.errors import UsageError
+from lineagec.inputs.tuples import maker_of
 from lineagec.model.details import NO_DETAILS, Details, Fact, Field, overridden
 from lineagec.model.graph import Canvas, Graph, Layer, Node, Resource
 from lineagec.model.origin import NOWHERE, Origin
@@ -30,6 +31,9 @@ class InputFlow(NamedTuple):
     unchecked: bool = False
     earlier: tuple[Origin, ...] = ()
     """For a route through tables that are dropped, the places of its other steps."""
+
+
+_new_flow = maker_of(InputFlow)
 
 
 class Sink(ABC):
@@ -172,14 +176,25 @@ class Sink(ABC):
         job: Node | None = None,
     ) -> None:
         """An edge may be stated again, and its details then add up. With `job` it runs as with `via`."""
-        self.flows.append(InputFlow(source, target, kind, details, origin, job))
+        self.flows.append(_new_flow((source, target, kind, details, origin, job, False, False, ())))
 
     def filters(
-        self, places: Iterable[tuple[Node, Origin]], target: Node, *, job: Node | None = None
+        self,
+        columns: Iterable[Node],
+        target: Node,
+        places: Mapping[Node, Origin],
+        origin: Origin,
+        *,
+        job: Node | None = None,
     ) -> None:
-        """Each of these columns filters the target, at its own place."""
-        kind = EdgeType.FILTER
-        self.flows += [InputFlow(source, target, kind, NO_DETAILS, origin, job) for source, origin in places]
+        """Each of these columns filters the target, at its own place or else at `origin`."""
+        kind, add = EdgeType.FILTER, self.flows.append
+        for source in columns:
+            add(
+                _new_flow(
+                    (source, target, kind, NO_DETAILS, places.get(source, origin), job, False, False, ())
+                )
+            )
 
     def generated(
         self, column: Node, origin: Origin, details: Details = NO_DETAILS, *, job: Node | None = None
@@ -221,7 +236,7 @@ def facts(
     origin: Origin, *, description: str | None = None, datatype: str | None = None, logic: str | None = None
 ) -> Details:
     """Return details from whichever of these are not empty."""
-    if not (description or datatype or logic):
-        return NO_DETAILS
+    if not (description or datatype):
+        return {Field.LOGIC: Fact((logic,), origin)} if logic else NO_DETAILS
     given = {Field.DESCRIPTION: description, Field.DATATYPE: datatype, Field.LOGIC: logic}
     return {key: Fact((value,), origin) for key, value in given.items() if value}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from operator import attrgetter
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note, Problems
@@ -228,8 +229,7 @@ def _is_forbidden_loop(flow: InputFlow) -> bool:
 def _merged(flows: Sequence[InputFlow]) -> list[InputFlow]:
     """An outside tool may say one thing many times, so a repeat is no mistake, and its details add up."""
     merged: dict[object, InputFlow] = {}
-    for flow in flows:
-        key = flow.source, flow.target, flow.type, flow.job
+    for key, flow in zip(map(attrgetter("source", "target", "type", "job"), flows), flows, strict=True):
         if (first := merged.setdefault(key, flow)) is not flow and flow.details:
             merged[key] = first._replace(details=accumulated(first.details, flow.details))
     return list(merged.values())

@@ -3,24 +3,21 @@
 from collections.abc import Callable, Sequence
 from copy import copy
 from itertools import islice
-from operator import attrgetter
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.wording import counted, listing
 from lineagec.inputs.sink import Sink, facts
 from lineagec.inputs.sql.cursor import QualifiedName
 from lineagec.inputs.sql.ddl import ColumnDefinition
-from lineagec.inputs.sql.dialects import Dialect, Name
+from lineagec.inputs.sql.dialects import Dialect, Name, new_name
 from lineagec.inputs.sql.parsing import declared_shape
 from lineagec.inputs.sql.reporting import Reporter, UnreadableError
 from lineagec.inputs.sql.stored_structs import StructColumns, shares
-from lineagec.inputs.sql.values import Column, Relation, Term, Unlisted, Value, distinct
+from lineagec.inputs.sql.values import Column, Relation, Term, Unlisted, Value, distinct, new_column
 from lineagec.model.details import NO_DETAILS, overridden
 from lineagec.model.graph import Node
 from lineagec.model.origin import NOWHERE, Origin
 from lineagec.model.template import EdgeType
-
-_SOURCES = attrgetter("sources")
 
 
 class Table:
@@ -141,7 +138,8 @@ class Table:
         return [each for column in self.columns.values() for each in self.structs.stored(column)]
 
     def names(self) -> list[Name]:
-        return [Name(self._earlier_names.get(node, node.name), key) for key, node in self.columns.items()]
+        earlier = self._earlier_names
+        return [new_name((earlier.get(node, node.name), key)) for key, node in self.columns.items()]
 
     def qualifiers(self) -> list[Name]:
         """Its database and its schema. Those that `--into` gives in one case are as SQL would fold them."""
@@ -208,7 +206,7 @@ class Table:
     def relation(self) -> Relation:
         if self.complete:
             columns = [
-                Column(name, self.structs.value(node), hidden=node in self.invisible)
+                new_column((name, self.structs.value(node), "", node in self.invisible, None))
                 for name, node in zip(self.names(), self.columns.values(), strict=True)
             ]
             return Relation(columns, tables=(self.node,))
@@ -232,13 +230,12 @@ class Table:
 
     def link(self, column: Node | None, value: Value, reporter: Reporter, job: Node | None = None) -> None:
         """Make the edges into a column or the whole table. With neither, the filters remove rows."""
-        places = [(each, reporter.conditions.get(each, reporter.start)) for each in value.filters]
+        places, start = reporter.conditions, reporter.start
         if column is None:
-            self._catalogue.removals += [(self, source, origin, job) for source, origin in places]
+            self._catalogue.removals += [(self, each, places.get(each, start), job) for each in value.filters]
             return
-        is_generated = not (value.lost or column is self.node or any(map(_SOURCES, value.terms)))
         for term in value.terms:
-            origin = term.origin or value.origin or reporter.start
+            origin = term.origin or value.origin or start
             details = facts(origin, logic=term.logic) if term.logic else NO_DETAILS
             for source in term.sources:
                 if source is not column or term.logic:
@@ -248,10 +245,10 @@ class Table:
                 message = f"`{column.name}` is filled by {calls}, and what that reads is not known"
                 hint = "import the function's definition too, or state where the column comes from in a flow"
                 reporter.problems.add(Code.UNRESOLVED_LINEAGE, origin, message, hint=hint)
-            elif is_generated:
+            elif not (term.sources or value.lost or column is self.node or value.sources):
                 self._sink.generated(column, origin, details, job=job)
-        if column is not self.node:
-            self._sink.filters(places, column, job=job)
+        if value.filters and column is not self.node:
+            self._sink.filters(value.filters, column, places, start, job=job)
 
     def number_rows(self, given: Sequence[Name]) -> None:
         """Fill the identities and the like to which an INSERT gives no value."""
@@ -298,6 +295,8 @@ class Catalogue:
     def path(self, name: QualifiedName, home: Sequence[Name] | None = None) -> tuple[Name, ...]:
         """A name's qualifiers replace as many of the last segments of `home`."""
         home = home or self.home
+        if len(name) == 1 and name[0]:
+            return (*home, name[0])
         kept = len(home) - (len(name) - 1)
         if kept < 0:
             written = ".".join(part.text if part else "" for part in name)

@@ -177,6 +177,8 @@ def _is_at_query(cursor: Cursor) -> bool:
 def _query(cursor: Cursor) -> Parsed:
     cursor.take("AS")
     tokens = cursor.rest()
+    if _STARTS_AFTER_QUERY.isdisjoint([token.word for token in tokens[1:]]):
+        return parsed(tokens, cursor.dialect)
     clauses = [i for i, token in outermost(tokens) if i and token.word in _STARTS_AFTER_QUERY]
     ends = (i for i in clauses if _AFTER_QUERY.match(opening(tokens[i : i + 4])))
     return parsed(tokens[: next(ends, len(tokens))], cursor.dialect)

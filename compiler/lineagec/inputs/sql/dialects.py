@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lineagec.diagnostics.wording import did_you_mean
 from lineagec.errors import UsageError
+from lineagec.inputs.tuples import maker_of
 
 ANY_DATABASE = "Custom Database"
 
@@ -15,6 +16,9 @@ class Name(NamedTuple):
     """As the database stores it."""
     key: str
     """Equal for two names that the database takes for the same."""
+
+
+new_name = maker_of(Name)
 
 
 class Dialect(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Protocol
 
 from sqlglot import exp
@@ -17,10 +18,12 @@ from lineagec.inputs.sql.parsing import name_of, sql_of
 from lineagec.inputs.sql.reporting import Reporter
 from lineagec.inputs.sql.scope import DECLARE_IT, Resolver, Scope
 from lineagec.inputs.sql.structs import MAY_BUILD, StructPass, builds_struct
+from lineagec.inputs.sql.trees import nodes_in, of_kind
 from lineagec.inputs.sql.values import LOST, Relation, Struct, Term, Value, computed, either
 from lineagec.model.details import Rendered
 from lineagec.model.graph import Node
 
+_LOGIC = attrgetter("logic")
 _NAMES = (exp.Column, exp.Parameter, exp.Placeholder)
 _WRAPPERS = (exp.Alias, exp.Paren)
 _DOTTED = (exp.Column, exp.Dot)
@@ -33,6 +36,9 @@ _PSEUDO_COLUMNS = {
     *("_TABLE_SUFFIX", "_PARTITIONTIME", "_PARTITIONDATE", "CURRENT_SQLID", "CURRENT_SERVER"),
     "CURRENT_TIMEZONE",
 }
+_PSEUDO_IN_ORACLE = {"LEVEL", "USER"}
+_MAY_BE_PSEUDO = _PSEUDO_COLUMNS | _PSEUDO_IN_ORACLE
+_TAKE_KEYWORDS = {exp.XMLElement, exp.NextValueFor, exp.Anonymous}
 _HAVE_STRUCTS = ("bigquery", "duckdb", "spark", "databricks", "hive", "trino", "presto", "athena")
 _DATE_FUNCTION = re.compile("(?:DATE|TIME|TIMESTAMP)_?(?:ADD|SUB|DIFF|PART|NAME|TRUNC|BUCKET)", re.IGNORECASE)
 _DATE_PARTS = {"YEAR", "QUARTER", "MONTH", "WEEK", "WEEKDAY", "DAY", "HOUR", "MINUTE", "SECOND", "EPOCH"}
@@ -89,7 +95,7 @@ class Evaluator:
         ):
             return self._column(expression, scope).placed(origin)  # Most results are no more than this.
         inputs, has_structs = self._read(expression, scope)
-        if expression.find(exp.Parameter):
+        if of_kind(exp.Parameter, nodes_in(expression)):
             inputs += self._unknown_parameters(expression, inputs)
         if inputs and inputs[0][0] is expression and isinstance(expression, _NAMES):
             return inputs[0][1].placed(origin)
@@ -191,6 +197,8 @@ class Evaluator:
     def is_keyword(self, column: exp.Column, scope: Scope) -> bool:
         """sqlglot takes some keywords for columns."""
         word, parent = column.name.upper(), column.parent
+        if word not in _MAY_BE_PSEUDO and type(parent) not in _TAKE_KEYWORDS:
+            return False
         if isinstance(parent, exp.XMLElement) and column.arg_key == "this":
             return not parent.args.get("evalname")
         if isinstance(parent, exp.NextValueFor) and column.arg_key == "this":
@@ -201,7 +209,7 @@ class Evaluator:
             return False
         if isinstance(parent, exp.Anonymous) and word in _DATE_PARTS and _DATE_FUNCTION.match(parent.name):
             return column.index == 0
-        is_pseudo = word in _PSEUDO_COLUMNS or (self.dialect.among("oracle") and word in ("LEVEL", "USER"))
+        is_pseudo = word in _PSEUDO_COLUMNS or (self.dialect.among("oracle") and word in _PSEUDO_IN_ORACLE)
         return is_pseudo and not scope.row.named(self.name(column))
 
     def _subquery(self, query: exp.Expr, scope: Scope) -> Value:
@@ -241,19 +249,19 @@ class Evaluator:
 
     def logic(self, expression: exp.Expr, inputs: list[tuple[exp.Expr, Value]]) -> str:
         ends = self.reporter.ends(expression)
-        computed_before = [each for each in inputs if any(term.logic for term in each[1].terms)]
+        computed_before = [each for each in inputs if any(map(_LOGIC, each[1].terms))]
         in_order = sorted(computed_before, key=lambda each: self.reporter.origin(each[0]))
         earlier = [term.logic for _, value in in_order for term in value.terms if term.logic]
         inlined = {
             id(node): logic
-            for node, value in inputs
+            for node, value in computed_before
             if isinstance(node, exp.Column) and not node.is_star and len(value.terms) == 1
             if (logic := value.terms[0].logic) and len(logic) <= _LONGEST_INLINED
         }
-        if inlined and id(expression) not in inlined:
+        if is_copy := bool(inlined) and id(expression) not in inlined:
             original, expression = expression, expression.copy()
-            for node, twin in list(zip(original.walk(), expression.walk(), strict=True)):
+            for node, twin in zip(nodes_in(original), nodes_in(expression), strict=True):
                 if logic := inlined.get(id(node)):
                     twin.replace(exp.Var(this=logic if _ONE_TERM.fullmatch(logic) else f"({logic})"))
-        text = sql_of(expression, self.dialect)
+        text = sql_of(expression, self.dialect, is_copy=is_copy)
         return Rendered(text, [*ends, *earlier] if ends else [text, *earlier])

@@ -14,6 +14,7 @@ from lineagec.inputs.sql.relations import table_name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.statements import Content, Switch, read_statement
 from lineagec.inputs.sql.tokens import Kind, Token
+from lineagec.inputs.sql.trees import nodes_in, of_kind
 
 
 class Outline(NamedTuple):
@@ -89,9 +90,9 @@ def _names(tables: Iterable[exp.Expr], dialect: Dialect) -> list[QualifiedName]:
 
 
 def _tables_but_ctes(tree: exp.Expr) -> list[exp.Table]:
-    found = list(tree.find_all(exp.Table, exp.With))
-    ctes = _Ctes([each for each in found if isinstance(each, exp.With)])
-    return [each for each in found if isinstance(each, exp.Table) and not ctes.is_use(each)]
+    nodes = nodes_in(tree)
+    ctes = _Ctes(of_kind(exp.With, nodes))
+    return [each for each in of_kind(exp.Table, nodes) if not ctes.is_use(each)]
 
 
 class _Ctes:

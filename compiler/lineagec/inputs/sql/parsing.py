@@ -133,11 +133,11 @@ def parse_text(text: str, dialect: Dialect) -> exp.Expr:
     return parse_tokens(list(tokens_from(text, 0, dialect)), dialect)
 
 
-@deeply_nested()
-def sql_of(expression: exp.Expr, dialect: Dialect) -> str:
-    text = _spelling(dialect.grammar).generate(
-        expression, comments=False, unsupported_level=ErrorLevel.IGNORE
-    )
+def sql_of(expression: exp.Expr, dialect: Dialect, *, is_copy: bool = False) -> str:
+    """sqlglot may change what it writes, so that is copied unless it is a copy already."""
+    generator = _spelling(dialect.grammar).generator(comments=False, unsupported_level=ErrorLevel.IGNORE)
+    with deeply_nested():
+        text = generator.generate(expression, copy=not is_copy)
     return text.replace(PLACEHOLDER_MARK, "")
 
 
@@ -195,12 +195,17 @@ def name_of(identifier: exp.Expr, dialect: Dialect) -> Name:
     inner = identifier
     while not isinstance(inner, exp.Identifier) and isinstance(inner.this, exp.Expr):
         inner = inner.this
-    text, marks = inner.name, inner.args
+    marks = inner.args
     prefix = "##" if marks.get("global_") else "#" if marks.get("temporary") else ""
-    if isinstance(identifier, exp.Parameter):
+    if type(identifier) is exp.Parameter:
         prefix = "@"
+    return _name(prefix, inner.name, bool(marks.get("quoted")), dialect)
+
+
+@lru_cache(maxsize=4096)
+def _name(prefix: str, text: str, quoted: bool, dialect: Dialect) -> Name:
     if not text:
         raise UnreadableError("a name in it is empty")
     if text.startswith(PLACEHOLDER_MARK):
         return dialect.stored(text)
-    return dialect.name(prefix + text, quoted=bool(marks.get("quoted")))
+    return dialect.name(prefix + text, quoted=quoted)

@@ -6,7 +6,7 @@ Where a cut is in doubt it is not made: too long a passage lapses an approval ea
 
 import json
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from hashlib import sha256
@@ -83,9 +83,18 @@ class Passages:
     def __init__(self, file: SourceFile, dialect: Dialect) -> None:
         self._file, self._dialect = file, dialect
         self._parts: dict[int, list[_Part]] = {}
-        self._code_around = cache(self._find_code)
-        self._row_choosers = cache(self._find_row_choosers)
-        self._ties = cache(lambda index: frozenset(ties_of(self._outermost[index])))
+
+    @cached_property
+    def _code_around(self) -> Callable[[int], list[Surrounding]]:
+        return cache(self._find_code)
+
+    @cached_property
+    def _row_choosers(self) -> Callable[[int], list[Surrounding]]:
+        return cache(self._find_row_choosers)
+
+    @cached_property
+    def _ties(self) -> Callable[[int], frozenset[Tie]]:
+        return cache(lambda index: frozenset(ties_of(self._outermost[index])))
 
     def expression_at(self, origin: Origin) -> Passage | None:
         holding = [part for part in self._parts_around(origin) if _holds(part.tokens, origin)]

@@ -1,6 +1,6 @@
 """FROM: tables, subqueries, table functions and pivots, and the joins between them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from sqlglot import exp
@@ -105,8 +105,7 @@ class FromClause:
         elif isinstance(item, exp.Unnest) and relation.columns and relation.columns[0].name:
             path = [relation.columns[0].name]
         if path:
-            owner = path[-1].text
-            relation = replace(relation, columns=[each.owned_by(owner) for each in relation.columns])
+            relation = relation.owned_by(path[-1].text)
             self._scope.ranges.append((tuple(name.key for name in path), relation))
         return relation
 
@@ -177,7 +176,7 @@ class FromClause:
                 self._evaluator.influences(join.args.get(key), scope) for key in ("on", "match_condition")
             )
             filters = distinct(scope.row.filters, *conditions)
-            scope.row = replace(left if join.kind in ("SEMI", "ANTI") else scope.row, filters=filters)
+            scope.row = (left if join.kind in ("SEMI", "ANTI") else scope.row).with_filters(filters)
 
     def _using(self, left: Relation, right: Relation, join: exp.Join) -> list[Name]:
         if join.method == "NATURAL":
@@ -222,9 +221,8 @@ def _holds_joins(subquery: exp.Subquery) -> bool:
     )
 
 
-def _without(columns: Sequence[Column], keys: Iterable[str]) -> list[Column]:
-    left_out = set(keys)
-    return [column for column in columns if not column.name or column.name.key not in left_out]
+def _without(columns: Sequence[Column], keys: Collection[str]) -> Sequence[Column]:
+    return [each for each in columns if not each.name or each.name.key not in keys] if keys else columns
 
 
 def pivoted(relation: Relation, pivot: exp.Expr, evaluator: Evaluator) -> Relation:

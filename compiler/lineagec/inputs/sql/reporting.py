@@ -1,12 +1,13 @@
 """The places in one piece of SQL, and the warnings about it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from sqlglot import exp
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Faults, Nearest, Problems
+from lineagec.inputs.sql.trees import first_offset, nodes_in, offsets_of
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
 
@@ -36,13 +37,13 @@ class Reporter(NamedTuple):
 
     def origin(self, at: exp.Expr | None) -> Origin:
         """Return the place of the first name or literal in the expression, or else that of the statement."""
-        return self.start + (next(_offsets(at.dfs()), 0) if at and self.has_positions else 0)
+        return self.start + (first_offset(at) if at and self.has_positions else 0)
 
     def ends(self, expression: exp.Expr) -> list[Origin]:
         """Return the places of its first and last name or literal, or of its alias if it has none."""
         whole = expression.parent if isinstance(expression.parent, exp.Alias) else expression
         for each in (expression, whole) if self.has_positions else ():
-            if offsets := list(_offsets(each.dfs())):
+            if offsets := offsets_of(nodes_in(each)):
                 return [self.start + min(offsets), self.start + max(offsets)]
         return []
 
@@ -53,11 +54,7 @@ class Reporter(NamedTuple):
         hint: str | Nearest | None = None,
         faults: Faults | None = None,
     ) -> None:
-        offsets = _offsets(at.dfs() if at and self.has_positions else ())
+        offsets = offsets_of(nodes_in(at) if at and self.has_positions else ())
         self.problems.add(
             Code.UNRESOLVED_LINEAGE, self.start + min(offsets, default=0), message, hint=hint, faults=faults
         )
-
-
-def _offsets(nodes: Iterable[exp.Expr]) -> Iterator[int]:
-    return (start for node in nodes if (start := node.meta_get("start")) is not None)

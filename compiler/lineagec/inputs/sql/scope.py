@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from sqlglot import exp
 
@@ -44,10 +45,14 @@ class Scope:
 
     def ranges_named(self, qualifiers: Sequence[Name]) -> list[Relation]:
         keys = tuple([name.key for name in qualifiers])
-        for scope in self.outwards():
-            found = [(path, each) for path, each in scope.ranges if path[-len(keys) :] == keys]
+        scope: Scope | None = self
+        while scope:
+            found = [each for path, each in scope.ranges if path == keys] or [
+                each for path, each in scope.ranges if path[-len(keys) :] == keys
+            ]
             if found:
-                return [each for path, each in found if path == keys] or [each for _, each in found]
+                return found
+            scope = scope.outer
         return []
 
 
@@ -63,6 +68,15 @@ def _are_one_table(rows: Sequence[Relation], name: Name) -> bool:
     return len(tables) == 1 and len(holders[0][0].tables) == 1
 
 
+def _dotted(parts: Sequence[Name]) -> str:
+    return ".".join([part.text for part in parts])
+
+
+def _field(column: Value, parts: Sequence[Name], first: int) -> Value:
+    """Follow the parts from `first` on."""
+    return column.part(parts[first:], partial(_dotted, parts)) if first < len(parts) else column
+
+
 class Resolver:
     """Looks up one reference to a column, and reports if it cannot."""
 
@@ -71,18 +85,17 @@ class Resolver:
 
     def resolve(self, parts: Sequence[Name], scope: Scope, *, has_structs: bool) -> Value:
         """Parts after the column's own are fields of a struct."""
-        written = ".".join([part.text for part in parts])
         for index in range(len(parts) - 1, 0, -1):
             if ranges := scope.ranges_named(parts[:index]):
                 if len(ranges) > 1:
                     return self._lost(f"`{parts[index - 1].text}` names several tables here")
                 value = self.within(ranges[0], parts[index], f"`{parts[index - 1].text}`")
-                return value.part(parts[index + 1 :], lambda: written)
+                return _field(value, parts, index + 1)
         if len(parts) == 1:
             return self._unqualified(parts[0], scope)
         if has_structs or scope.has_column(parts[0]):
-            return self._unqualified(parts[0], scope).part(parts[1:], lambda: written)
-        return self._lost(f"`{written}` names no table of this query")
+            return _field(self._unqualified(parts[0], scope), parts, 1)
+        return self._lost(f"`{_dotted(parts)}` names no table of this query")
 
     def within(self, relation: Relation, name: Name, owner: str) -> Value:
         if (value := relation.value_of(name)) is not None:

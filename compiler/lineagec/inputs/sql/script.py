@@ -10,6 +10,7 @@ from lineagec.inputs.sql.tokens import Token, tokens_from
 from lineagec.inputs.sql.tsql_batches import statements_in_batch
 
 _SEPARATOR = re.compile(r"(?:GO(?:[ \t]+\d+)?[ \t]*;?|/)[ \t]*(?:--.*)?$", re.IGNORECASE | re.MULTILINE)
+_USUAL_ENDS = {";", "GO", "/"}
 _DELIMITER = re.compile(r"DELIMITER[ \t]+(\S+).*", re.IGNORECASE)
 _TERMINATOR = re.compile(r"^[ \t]*--#SET TERMINATOR[ \t]+(\S+)", re.IGNORECASE | re.MULTILINE)
 """Db2's client takes this comment for a command."""
@@ -26,9 +27,9 @@ _ROUTINE = re.compile(
 )
 
 
-def opening(tokens: Sequence[Token]) -> str:
+def opening(tokens: Sequence[Token], count: int = 16) -> str:
     """The first words, each followed by a space, for a pattern to match."""
-    return "".join([f"{token.word or '?'} " for token in tokens[:16]])
+    return "".join([f"{token.word or '?'} " for token in tokens[:count]])
 
 
 def routine_kind(tokens: Sequence[Token]) -> str | None:
@@ -101,7 +102,11 @@ class _Splitter:
         tokens: list[Token] = []
         blocks = _Blocks()
         self._position = len(self._text)
+        has_usual_delimiter = self._delimiter == ";"
         for token in tokens_from(self._text, first.start, self._dialect):
+            if has_usual_delimiter and token.word not in _USUAL_ENDS:
+                tokens.append(token)
+                continue
             if token.word in ("GO", "/") and (end := self._end_of_separator(token)):
                 self._position = end
                 break

@@ -58,7 +58,9 @@ class Names:
     def path(self, name: QualifiedName, session: Session) -> Path:
         if len(name) == 1 and name[0]:
             name = session.elements.get(name[0].key) or (session.temporaries.get(name[0].key, name[0]),)
-        return self._spelled_as_home(self._catalogue.path(tuple(map(self._filled, name)), session.home))
+        if self.placeholders:
+            name = tuple(map(self._filled, name))
+        return self._spelled_as_home(self._catalogue.path(name, session.home))
 
     def container(self, name: QualifiedName, session: Session, *, is_database: bool) -> Path:
         """The path of a schema, or of a database."""
@@ -76,6 +78,8 @@ class Names:
     def _spelled_as_home(self, path: Path) -> Path:
         """A segment of `--into` may be typed as in SQL, where the database would fold its case."""
         home, shared = self._catalogue.home, 0
+        if path[:-1] == home:
+            return (*home, path[-1])
         for ours, theirs in zip(home, path, strict=False):
             if theirs.key != ours.key and theirs.key != self._dialect.name(ours.text, quoted=False).key:
                 break

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 from lineagec.inputs.sql.dialects import Dialect
+from lineagec.inputs.tuples import maker_of
 
 _COMMENT_MARK = re.compile(r"/\*|\*/")
 _PLACEHOLDER = (
@@ -41,25 +42,25 @@ class Token(NamedTuple):
 
 
 _UNQUOTED = {"USUAL_WORD": Kind.WORD, "USUAL_MARK": Kind.MARK, "WORD": Kind.WORD, "MARK": Kind.MARK}
-_new_token = partial(tuple.__new__, Token)
-"""It takes half the time of the class's own constructor."""
+_new_token = maker_of(Token)
 
 
 def tokens_from(text: str, position: int, dialect: Dialect) -> Iterator[Token]:
-    match = _pattern(dialect).match
-    while found := match(text, position):
-        name = found.lastgroup or ""
-        start, position = found.span(name)
-        written = text[start:position]
-        if kind := _UNQUOTED.get(name):
-            yield _new_token((kind, written, start, written.upper()))
-        elif name == "COMMENT":
-            end = _end_of_comment(text, position, nests=dialect.among("postgres", "tsql", "duckdb", "spark"))
-            if end is None:
-                yield Token(Kind.UNCLOSED, written, start, "")
-            position = end or len(text)
-        elif name != "SKIPPED":
-            yield Token(Kind[name], written, start, "")
+    pattern, nests = _pattern(dialect), dialect.among("postgres", "tsql", "duckdb", "spark")
+    while True:
+        for found in pattern.finditer(text, position):
+            if (name := found.lastgroup) is None:
+                return
+            written, start = found[name], found.start(name)
+            if name in _UNQUOTED:
+                yield _new_token((_UNQUOTED[name], written, start, written.upper()))
+            elif name == "COMMENT":
+                if (end := _end_of_comment(text, found.end(), nests=nests)) is None:
+                    yield Token(Kind.UNCLOSED, written, start, "")
+                position = end or len(text)
+                break
+            elif name != "SKIPPED":
+                yield Token(Kind[name], written, start, "")
 
 
 def outermost(tokens: Sequence[Token]) -> Iterator[tuple[int, Token]]:
@@ -126,4 +127,4 @@ def _pattern(dialect: Dialect) -> re.Pattern[str]:
         f"(?P<{kind.name}>{'|'.join(form for form, applies in forms.items() if applies)})"
         for kind, forms in choices.items()
     )
-    return re.compile(rf"[\s\ufeff]*+(?:{_USUAL}|{'|'.join(groups)})", re.DOTALL)
+    return re.compile(rf"[\s\ufeff]*+(?:{_USUAL}|{'|'.join(groups)}|\Z)", re.DOTALL)

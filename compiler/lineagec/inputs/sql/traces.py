@@ -8,16 +8,17 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from hashlib import sha256
+from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.sources import SourceFile
 from lineagec.inputs.sql.catalogue import Catalogue, Table
 from lineagec.inputs.sql.cursor import QualifiedName
-from lineagec.inputs.sql.dialects import Name
+from lineagec.inputs.sql.dialects import new_name
 from lineagec.inputs.sql.expressions import Evaluator
 from lineagec.inputs.sql.reporting import Reporter
-from lineagec.inputs.sql.values import Column, Relation, Term, Value
+from lineagec.inputs.sql.values import Relation, Term, Value, copy_of, new_column, new_value
 from lineagec.model.details import Rendered
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
@@ -96,8 +97,8 @@ def observe(
     try:
         conditions = [(packer.node(node), packer.origin(at)) for node, at in reporter.conditions.items()]
         packed = [
-            (count, packer.node(table.node), column and packer.node(column), packer.value(value))
-            for count, table, column, value in writes
+            (known, packer.node(table.node), column and packer.node(column), packer.value(value))
+            for known, table, column, value in writes
         ]
         return rows, Trace(look_ups, conditions, packed, packer.rows(rows))
     except _NoTraceError:
@@ -121,31 +122,34 @@ def repeat(trace: Trace, evaluator: Evaluator, catalogue: Catalogue, file: Sourc
 
     def value(origin: int, terms: list[Any] | int, filters: Sequence[int] = (), lost: bool = False) -> Value:
         if isinstance(terms, int):
-            return Value((Term((nodes[terms],)),), (), False, origin and before + origin)
+            return copy_of(nodes[terms], origin and before + origin)
         own = [
             Term(tuple(map(node, sources)), logic(*written), at and before + at, tuple(calls))
             for sources, written, at, calls in terms
         ]
-        return Value(tuple(own), tuple(map(node, filters)), lost, origin and before + origin)
+        return new_value((tuple(own), tuple(map(node, filters)), lost, origin and before + origin, None))
 
     conditions = [(nodes[column], at and before + at) for column, at in trace.conditions]
-    for count, table, column, given in trace.writes:
-        reporter.conditions.update(conditions[:count])
+    for known, table, column, given in trace.writes:
+        reporter.conditions.update(conditions[:known])
         tables[nodes[table]].link(None if column is None else nodes[column], value(*given), reporter)
     reporter.conditions.update(conditions)
     columns, filters, read = trace.rows
-    results = [Column(name and Name(*name), value(*given), *rest) for name, given, *rest in columns]
+    results = [
+        new_column((name and new_name(name), value(*given), owner, hidden, datatype))
+        for name, given, owner, hidden, datatype in columns
+    ]
     return Relation(results, (), tuple(map(node, filters)), tuple(map(node, read)))
 
 
 def qualified_name(parts: Sequence[Sequence[str] | None]) -> QualifiedName:
     """From the lists that JSON has made of it."""
-    return tuple([Name(*part) if part else None for part in parts])
+    return tuple([new_name(part) if part else None for part in parts])
 
 
 class _Packer:
     def __init__(self, nodes: Sequence[Node], file: SourceFile) -> None:
-        self._places, self._file = {node: index for index, node in enumerate(nodes)}, file
+        self._places, self._file = dict(zip(nodes, count())), file
 
     def node(self, node: Node) -> int:
         if node not in self._places:
@@ -184,5 +188,8 @@ class _Packer:
     def rows(self, rows: Relation) -> list[object]:
         if rows.unlisted:
             raise _NoTraceError
-        columns = [(name, self.value(value), *rest) for name, value, *rest in rows.columns]
+        columns = [
+            (name, self.value(value), owner, hidden, datatype)
+            for name, value, owner, hidden, datatype in rows.columns
+        ]
         return [columns, list(map(self.node, rows.filters)), list(map(self.node, rows.tables))]

@@ -4,15 +4,18 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.inputs.tuples import maker_of
 from lineagec.model.details import Rendered
 from lineagec.model.graph import Node
 from lineagec.model.origin import NOWHERE, Origin
 
 _T = TypeVar("_T")
+_FILTERS, _LOST = attrgetter("filters"), attrgetter("lost")
 _NUMBERED = re.compile(r"(?:col)?([1-9][0-9]{0,4})")
 """ClickHouse calls the first field of a struct `1`, and Hive `col1`."""
 _MOST_FIELDS = 15_000
@@ -68,7 +71,7 @@ class Value(NamedTuple):
 
     def placed(self, origin: Origin) -> "Value":
         terms, filters, lost, _, shape = self
-        return Value(terms, filters, lost, origin, shape)
+        return new_value((terms, filters, lost, origin, shape))
 
     def placed_terms(self) -> Sequence[Term]:
         if not self.origin:
@@ -76,15 +79,15 @@ class Value(NamedTuple):
         return [term if term.origin else replace(term, origin=self.origin) for term in self.terms]
 
     def filtered(self, filters: Iterable[Node]) -> "Value":
-        added, shape = tuple(filters), self.shape
+        added = tuple(filters)
         if not added:
             return self
+        terms, own, lost, origin, shape = self
         if isinstance(shape, Struct):
             shape = shape.having([each._replace(value=each.value.filtered(added)) for each in shape.fields])
         elif shape:
             shape = shape.filtered(added)
-        terms, own, lost, origin, _ = self
-        return Value(terms, distinct(own, added), lost, origin, shape)
+        return new_value((terms, distinct(own, added), lost, origin, shape))
 
     @property
     def fields(self) -> Sequence["Column"]:
@@ -145,11 +148,12 @@ class Struct:
         return replace(self, fields=fields)
 
 
+new_value = maker_of(Value)
 LOST = Value(lost=True)
 
 
-def copy_of(column: Node) -> Value:
-    return Value((Term((column,)),))
+def copy_of(column: Node, origin: Origin = NOWHERE) -> Value:
+    return new_value(((Term((column,)),), (), False, origin, None))
 
 
 def with_earlier(logic: str | None, values: Sequence[Value]) -> str | None:
@@ -217,10 +221,10 @@ def reshaped(value: Value, model: Value) -> Value:
 
 def computed(values: Sequence[Value], logic: str | None, origin: Origin = NOWHERE) -> Value:
     terms = [term for each in values for term in each.terms]
-    sources = distinct(*(term.sources for term in terms))
+    sources = distinct(*[term.sources for term in terms])
     calls = () if sources else distinct(*(term.unknown_calls for term in terms))
-    filters = distinct(*(each.filters for each in values))
-    return Value((Term(sources, logic, origin, calls),), filters, any(each.lost for each in values), origin)
+    filters, lost = distinct(*map(_FILTERS, values)), any(map(_LOST, values))
+    return new_value(((Term(sources, logic, origin, calls),), filters, lost, origin, None))
 
 
 def struct_of(fields: Sequence["Column"], logic: str | None, *, by_name: bool = False) -> Value:
@@ -237,9 +241,8 @@ class Column(NamedTuple):
     datatype: str | None = None
     """Of a field of a declared struct."""
 
-    def owned_by(self, owner: str) -> "Column":
-        name, value, _, hidden, datatype = self
-        return Column(name, value, owner, hidden, datatype)
+
+new_column = maker_of(Column)
 
 
 class Unlisted(NamedTuple):
@@ -274,6 +277,16 @@ class Relation:
     @property
     def visible(self) -> list[Column]:
         return [column for column in self.columns if not column.hidden]
+
+    def owned_by(self, owner: str) -> "Relation":
+        columns = [
+            new_column((name, value, owner, hidden, datatype))
+            for name, value, _, hidden, datatype in self.columns
+        ]
+        return Relation(columns, self.unlisted, self.filters, self.tables)
+
+    def with_filters(self, filters: tuple[Node, ...]) -> "Relation":
+        return Relation(self.columns, self.unlisted, filters, self.tables)
 
     def named(self, name: Name) -> Sequence[Column]:
         return self._by_key.get(name.key, ())

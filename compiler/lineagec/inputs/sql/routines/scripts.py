@@ -67,7 +67,8 @@ class ScriptReader:
     def _part(self, tokens: list[Token]) -> Steps:
         words, kind = opening(tokens), routine_kind(tokens)
         is_routine = defines_routine(tokens, self.dialect)
-        is_read = is_routine or self.dialect.among("tsql") or self._starts_code.match(_words(tokens[:200]))
+        start = opening(tokens, 200) if tokens[0].word == "SELECT" else words  # Its INTO may come late.
+        is_read = is_routine or self.dialect.among("tsql") or self._starts_code.match(start)
         if not is_read or (kind and not is_routine) or tokens[0].word == ":":
             return [Statement(tokens[0].start, tokens if kind else self._first_statement(tokens))]
         if _TRANSACTION.match(words) and not self.dialect.among("tsql"):
@@ -147,10 +148,6 @@ def plain_statements(text: str, dialect: Dialect) -> dict[int, Tokens]:
     """Return those that stand outside routines and blocks, by their offsets."""
     steps = (step for part in ScriptReader(text, dialect).parts() for step in part)
     return {step.tokens[0].start: step.tokens for step in steps if isinstance(step, Statement)}
-
-
-def _words(tokens: Tokens) -> str:
-    return "".join([f"{token.word or '?'} " for token in tokens])
 
 
 def _without_leading_semicolons(tokens: list[Token]) -> list[Token]:
