@@ -38,10 +38,8 @@ def fetch(keys: Iterable[bytes]) -> dict[bytes, Any]:
 
 def keep(results: Mapping[bytes, object]) -> None:
     """Past the limit of size, the oldest go."""
-    rows = (
-        (key, zlib.compress(key + json.dumps(value, separators=(",", ":")).encode(), 1))
-        for key, value in results.items()
-    )
+    encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+    rows = ((key, zlib.compress(key + encode(value).encode(), 1)) for key, value in results.items())
     with _passing_over_faults(), closing(_open()) as database, database:
         database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?)", rows)
         while _bytes_used(database) > MOST_BYTES and database.execute(_DELETE_OLDER_HALF).rowcount:

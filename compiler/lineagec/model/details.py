@@ -20,13 +20,17 @@ class Field(Enum):
 class Rendered(str):
     """Logic in a reader's words, which remembers the author's. Only those are the same in every version."""
 
+    __slots__ = ("parts",)
+
     parts: tuple[Origin | str, ...]
     """A place in each expression that went into it or, where no place is known, its text."""
 
     def __new__(cls, text: str, parts: Iterable[Origin | str] = ()) -> Self:
-        self = super().__new__(cls, text)
-        spread = (each.parts if isinstance(each, Rendered) else (each,) for each in parts)
-        self.parts = tuple(dict.fromkeys(part for each in spread for part in each))
+        self = str.__new__(cls, text)
+        spread: list[Origin | str] = []
+        for each in parts:
+            spread += each.parts if type(each) is Rendered else (each,)
+        self.parts = tuple(dict.fromkeys(spread))
         return self
 
 

@@ -49,6 +49,7 @@ _OPTIONS = {
     "sheet": ("column", "attribute", "from", "into", "encoding"),
 }
 _REQUIRED = {"sql": ("dialect", "into")}
+_HIDDEN_PART = re.compile(r"/(?:__MACOSX/|\.(?!\.?/))")
 _DBT_FILES = ("manifest.json", "catalog.json")
 
 
@@ -142,9 +143,7 @@ def _has_no_suffix(path: str, format: str) -> bool:
 
 
 def is_hidden(path: str) -> bool:
-    return any(
-        part == "__MACOSX" or (part.startswith(".") and part not in (".", "..")) for part in path.split("/")
-    )
+    return _HIDDEN_PART.search(f"/{path}/") is not None
 
 
 def find_inputs(entries: Sequence[Map], location: ProjectLocation, problems: Problems) -> list[InputEntry]:
@@ -357,4 +356,6 @@ class _Finder:
 
 
 def _relative(folder: str, path: str) -> str:
+    if path != folder and is_within(path, folder) and path == normpath(path) and path[0] not in "./":
+        return path[len(folder) :].lstrip("/")  # Most paths are such, and `relpath` is slow.
     return relpath(f"/{path}", f"/{folder}")

@@ -57,7 +57,8 @@ class DiskTree:
                 return self.files(folder)
             folders[:] = [name for name in folders if not name.startswith(".")]
             relative = Path(folder, Path(directory).relative_to(top))
-            found += [(relative / name).as_posix() for name in names]
+            prefix = f"{relative.as_posix()}/" if relative.parts else ""
+            found += [prefix + name for name in names]
             links = (name for name in folders if Path(directory, name).is_symlink())
             self._linked_folders.update((relative / name).as_posix() for name in links)
         return found
@@ -75,18 +76,22 @@ class DiskTree:
     def real_path(self, path: str) -> str | None:
         if "\0" in path:
             return None
-        return self._below_root(Path(os.path.realpath(self._root / path)))
+        return self._below_root(os.path.realpath(self._joined(path)))
 
-    def _below_root(self, real: Path) -> str | None:
+    def _joined(self, path: str) -> str:
+        """A project has thousands of files, and pathlib takes longer to name one than to read it."""
+        return os.path.join(self._root, path)  # noqa: PTH118
+
+    def _below_root(self, real: str) -> str | None:
         """`.git` counts as outside, since CI keeps its token there."""
-        root = self._real_root.parts
-        below = real.parts[len(root) :]
-        is_inside = real.parts[: len(root)] == root and ".git" not in map(str.lower, below)
+        root, parts = self._real_root, _parts(real)
+        below = parts[len(root) :]
+        is_inside = parts[: len(root)] == root and ".git" not in map(str.lower, below)
         return "/".join(below) if is_inside else None
 
     @cached_property
-    def _real_root(self) -> Path:
-        return Path(os.path.realpath(self._root))
+    def _real_root(self) -> list[str]:
+        return _parts(os.path.realpath(self._root))
 
     def widened(self, prefix: str) -> "DiskTree":
         return DiskTree(folder_above(self._root, prefix))
@@ -105,15 +110,15 @@ class DiskTree:
             raise UsageError(f"cannot read {self.shown_as(path)}: {error.strerror}") from error
 
     def shown_as(self, path: str) -> str:
-        return Path(os.path.relpath(self._root / path)).as_posix()
+        return os.path.relpath(self._joined(path)).replace(os.sep, "/")
 
     def _inside(self, path: str) -> Path:
         """CI builds strangers' pull requests, so no setting or link may lead out of the project."""
         try:
             # Unless it is strict, realpath gives up at a circle of links and leaves later ones unfollowed.
-            real = None if "\0" in path else Path(os.path.realpath(self._root / path, strict=True))
+            real = None if "\0" in path else os.path.realpath(self._joined(path), strict=True)
             if real and self._below_root(real) is not None:
-                return real
+                return Path(real)
         except OSError as error:
             if not self._leads_outside(path):
                 raise UsageError(f"cannot read {self.shown_as(path)}: {error.strerror}") from error
@@ -121,6 +126,10 @@ class DiskTree:
 
     def _leads_outside(self, path: str) -> bool:
         return self.real_path(path) is None
+
+
+def _parts(real: str) -> list[str]:
+    return real.rstrip(os.sep).split(os.sep)  # noqa: PTH206
 
 
 def folder_above(root: Path, prefix: str) -> Path:

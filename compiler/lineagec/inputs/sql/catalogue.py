@@ -138,8 +138,11 @@ class Table:
         return [each for column in self.columns.values() for each in self.structs.stored(column)]
 
     def names(self) -> list[Name]:
+        return list(map(new_name, zip(self._column_texts(), self.columns, strict=True)))
+
+    def _column_texts(self) -> list[str]:
         earlier = self._earlier_names
-        return [new_name((earlier.get(node, node.name), key)) for key, node in self.columns.items()]
+        return [earlier.get(node, node.name) for node in self.columns.values()]
 
     def qualifiers(self) -> list[Name]:
         """Its database and its schema. Those that `--into` gives in one case are as SQL would fold them."""
@@ -156,14 +159,12 @@ class Table:
         """All that a query can learn of it, which the cache compares. None unless its columns are plain."""
         if not self.complete or self.structs.holds_any() or self.invisible:
             return None
-        columns = self.columns.values()
-        path = [node.name for node in self.node.ancestry()]
-        names = [self._earlier_names.get(node, node.name) for node in columns]
+        columns, names = self.columns.values(), self._column_texts()
         if set(map(type, names)) - {str}:  # It remembers a variable, which JSON would not.
             return None
-        automatic = [key for key, node in self.columns.items() if node in self.automatic]
-        numbered = [[key, self.numbered[node]] for key, node in self.columns.items() if node in self.numbered]
-        return [path, list(self.columns), names, automatic, numbered, self.ordered, len(set(columns))]
+        path, fills = [node.name for node in self.node.ancestry()], self.automatic or self.numbered
+        filling = [[node in self.automatic, self.numbered.get(node)] for node in columns] if fills else []
+        return [path, list(self.columns), names, filling, self.ordered, len(set(columns))]
 
     def rename(self, old: Name, new: Name) -> None:
         """Its node has had its last name from the start."""
@@ -268,8 +269,7 @@ class Table:
 class Catalogue:
     def __init__(self, sink: Sink, dialect: Dialect, root: Node, home: Sequence[str]) -> None:
         """`home` leads from `root` to the schema of unqualified tables."""
-        self.sink, self.root = sink, root
-        self.dialect = dialect
+        self.sink, self.root, self.dialect = sink, root, dialect
         self.home = tuple(map(dialect.stored, home))
         self.flatten = False
         """Whether each field of a struct is a column."""
@@ -295,8 +295,6 @@ class Catalogue:
     def path(self, name: QualifiedName, home: Sequence[Name] | None = None) -> tuple[Name, ...]:
         """A name's qualifiers replace as many of the last segments of `home`."""
         home = home or self.home
-        if len(name) == 1 and name[0]:
-            return (*home, name[0])
         kept = len(home) - (len(name) - 1)
         if kept < 0:
             written = ".".join(part.text if part else "" for part in name)
@@ -381,9 +379,7 @@ class Catalogue:
                     self.sink.edge(source, target, origin, EdgeType.FILTER, job=job)
 
     def table_of(self, node: Node) -> Table:
-        if node not in self._tables:
-            self._tables[node] = Table(node, self)
-        return self._tables[node]
+        return self._tables.get(node) or self._tables.setdefault(node, Table(node, self))
 
     def _known_child(self, parent: Node, name: Name, path: Sequence[Name]) -> Node | None:
         known = self._children.setdefault(parent, {})

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from operator import attrgetter
 from typing import Protocol
 
@@ -27,6 +28,7 @@ _LOGIC = attrgetter("logic")
 _NAMES = (exp.Column, exp.Parameter, exp.Placeholder)
 _WRAPPERS = (exp.Alias, exp.Paren)
 _DOTTED = (exp.Column, exp.Dot)
+_READERS = (exp.Query, exp.Star, exp.Columns, exp.Anonymous, exp.Window, *_DOTTED)
 _LONGEST_INLINED = 300
 """The logic of a column of a CTE replaces its name up to this length, past which it would only confuse."""
 _ONE_TERM = re.compile(r"[\w.]+|'[^']*'|\w*\((?:[^()]|\([^()]*\))*\)")
@@ -38,10 +40,16 @@ _PSEUDO_COLUMNS = {
 }
 _PSEUDO_IN_ORACLE = {"LEVEL", "USER"}
 _MAY_BE_PSEUDO = _PSEUDO_COLUMNS | _PSEUDO_IN_ORACLE
-_TAKE_KEYWORDS = {exp.XMLElement, exp.NextValueFor, exp.Anonymous}
+_TAKE_KEYWORDS = (exp.XMLElement, exp.NextValueFor, exp.Anonymous)
 _HAVE_STRUCTS = ("bigquery", "duckdb", "spark", "databricks", "hive", "trino", "presto", "athena")
 _DATE_FUNCTION = re.compile("(?:DATE|TIME|TIMESTAMP)_?(?:ADD|SUB|DIFF|PART|NAME|TRUNC|BUCKET)", re.IGNORECASE)
 _DATE_PARTS = {"YEAR", "QUARTER", "MONTH", "WEEK", "WEEKDAY", "DAY", "HOUR", "MINUTE", "SECOND", "EPOCH"}
+
+
+@cache
+def _may_read(kind: type) -> bool:
+    """Most parts of an expression, such as `+`, do no more than hold others."""
+    return kind in MAY_BUILD or issubclass(kind, _READERS)
 
 
 class Outside(Protocol):
@@ -159,7 +167,10 @@ class Evaluator:
         pending, windows = [expression], dict(scope.windows)
         while pending:
             node = pending.pop()
-            if isinstance(node, exp.Query):
+            kind: type = type(node)
+            if not (self.outside or _may_read(kind)):
+                pending += node.iter_expressions(reverse=True)
+            elif isinstance(node, exp.Query):
                 yield node, self._subquery(node, scope)
             elif isinstance(node, exp.Star) or (isinstance(node, _DOTTED) and node.is_star):
                 yield node, self._whole_row(node, scope)
@@ -171,18 +182,22 @@ class Evaluator:
             elif isinstance(node, exp.Column):
                 if not self.is_keyword(node, scope):
                     yield node, self._column(node, scope)
-            elif (column := receiver(node, self.dialect)) and (
-                is_built_in(node, self.dialect) or self._is_in_scope(column, scope)
-            ):
-                pending += [node.expression, column]
             else:
-                pending += reversed(list(node.iter_expressions()))
-                if type(node) in MAY_BUILD:
+                pending += self._inside(node, scope, windows)
+                if kind in MAY_BUILD:
                     builders.append(node)
                 if isinstance(node, exp.Anonymous) and (name := unknown_function(node, self.dialect)):
                     yield node, Value((Term((), unknown_calls=(name,)),))
-                if isinstance(node, exp.Window) and (base := node.args.get("alias")):
-                    pending += filter(None, [windows.pop(self.name(base).key, None)])
+
+    def _inside(self, node: exp.Expr, scope: Scope, windows: dict[str, exp.Expr]) -> list[exp.Expr]:
+        """Return its parts, the last first. A named window is among them the first time that it is used."""
+        column = receiver(node, self.dialect)
+        if column and (is_built_in(node, self.dialect) or self._is_in_scope(column, scope)):
+            return [node.expression, column]
+        parts = list(node.iter_expressions(reverse=True))
+        if isinstance(node, exp.Window) and (base := node.args.get("alias")):
+            parts += filter(None, [windows.pop(self.name(base).key, None)])
+        return parts
 
     def _column(self, column: exp.Column, scope: Scope) -> Value:
         parts = [name_of(part, self.dialect) for part in column.parts]
@@ -197,7 +212,7 @@ class Evaluator:
     def is_keyword(self, column: exp.Column, scope: Scope) -> bool:
         """sqlglot takes some keywords for columns."""
         word, parent = column.name.upper(), column.parent
-        if word not in _MAY_BE_PSEUDO and type(parent) not in _TAKE_KEYWORDS:
+        if word not in _MAY_BE_PSEUDO and not isinstance(parent, _TAKE_KEYWORDS):
             return False
         if isinstance(parent, exp.XMLElement) and column.arg_key == "this":
             return not parent.args.get("evalname")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from functools import lru_cache
 from posixpath import basename
 
 from lineagec.project.input_files import InputFile
@@ -22,9 +23,10 @@ _MARK = re.compile(
 def natural_order(path: str) -> list[tuple[object, ...]]:
     """Numbers count by their value, so V2 is before V10. Flyway runs its repeatable migrations last."""
     *folders, name = path.split("/")
-    return [*(_numbered(each) for each in folders), _numbered(re.sub("^R__", "\U0010ffff", name))]
+    return [*map(_numbered, folders), _numbered(f"\U0010ffff{name[3:]}" if name.startswith("R__") else name)]
 
 
+@lru_cache(maxsize=64)  # The same folders come again and again.
 def _numbered(name: str) -> tuple[object, ...]:
     version = re.match(r"V(\d+(?:[._]\d+)*)__", name)
     # V1 is before V1.1, and V1_1 is the same version as that.

@@ -197,7 +197,7 @@ def name_of(identifier: exp.Expr, dialect: Dialect) -> Name:
         inner = inner.this
     marks = inner.args
     prefix = "##" if marks.get("global_") else "#" if marks.get("temporary") else ""
-    if type(identifier) is exp.Parameter:
+    if isinstance(identifier, exp.Parameter):
         prefix = "@"
     return _name(prefix, inner.name, bool(marks.get("quoted")), dialect)
 

@@ -14,7 +14,7 @@ from lineagec.inputs.sql.relations import FromClause, renamed
 from lineagec.inputs.sql.reporting import Reporter, UnreadableError
 from lineagec.inputs.sql.scope import DECLARE_IT, Resolver, Scope
 from lineagec.inputs.sql.table_functions import TableFunction
-from lineagec.inputs.sql.trees import nodes_in
+from lineagec.inputs.sql.trees import nodes_in, of_kind
 from lineagec.inputs.sql.values import LOST, Column, Relation, Unlisted, Value, distinct, either
 from lineagec.model.graph import Node
 
@@ -203,7 +203,7 @@ class _Select:
     def _reads_own_name(self, alias: exp.Alias) -> bool:
         """As `trim(name) AS name` does, which shows that a table has such a column."""
         name = alias.alias.casefold()
-        return name in [each.name.casefold() for each in nodes_in(alias.this) if isinstance(each, exp.Column)]
+        return name in [each.name.casefold() for each in of_kind(exp.Column, nodes_in(alias.this))]
 
     def _filters(self, result: Relation, results: dict[str, Value]) -> Iterator[tuple[Node, ...]]:
         evaluator, clauses = self._evaluator, self._select.args
@@ -257,7 +257,7 @@ class _Select:
             self._add_filters(made.filters)
             return made
         value = evaluator.value(call if names else expression, self._scope)
-        if any(isinstance(each, exp.Explode) for each in nodes_in(call)):
+        if of_kind(exp.Explode, nodes_in(call)):
             self._add_filters(value.influences)
         if names:
             return Relation([Column(name, value) for name in names])

@@ -60,6 +60,8 @@ class Names:
             name = session.elements.get(name[0].key) or (session.temporaries.get(name[0].key, name[0]),)
         if self.placeholders:
             name = tuple(map(self._filled, name))
+        if len(name) == 1 and name[0] and session.home is self._catalogue.home:  # Most names are such.
+            return (*session.home, name[0])
         return self._spelled_as_home(self._catalogue.path(name, session.home))
 
     def container(self, name: QualifiedName, session: Session, *, is_database: bool) -> Path:
@@ -78,8 +80,6 @@ class Names:
     def _spelled_as_home(self, path: Path) -> Path:
         """A segment of `--into` may be typed as in SQL, where the database would fold its case."""
         home, shared = self._catalogue.home, 0
-        if path[:-1] == home:
-            return (*home, path[-1])
         for ours, theirs in zip(home, path, strict=False):
             if theirs.key != ours.key and theirs.key != self._dialect.name(ours.text, quoted=False).key:
                 break

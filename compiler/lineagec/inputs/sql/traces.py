@@ -25,6 +25,7 @@ from lineagec.model.origin import Origin
 
 Work: TypeAlias = Callable[[Evaluator], Relation]
 """It evaluates a query for its rows, or a statement that writes, which has none."""
+_as_json = json.JSONEncoder(check_circular=False).encode
 
 
 class Trace(NamedTuple):
@@ -57,8 +58,7 @@ class _Found:
         self.nodes += (table.node, *table.columns.values())
         if (appearance := table.appearance()) is None:
             return None
-        text = json.dumps([place, appearance])
-        return sha256(text.encode()).hexdigest()[:32]
+        return sha256(_as_json([place, appearance]).encode()).hexdigest()[:32]
 
 
 def observe(
@@ -171,9 +171,8 @@ class _Packer:
         terms, filters, lost, origin, shape = value
         if shape:
             raise _NoTraceError
-        copied = terms[0].sources if terms and not (filters or lost or terms[0].origin) else ()
-        if len(copied) == 1 and terms == (Term(copied),):  # Most values are such plain copies.
-            return self.origin(origin), self.node(copied[0])
+        if len(terms) == 1 and terms[0].is_plain_copy and not (filters or lost):  # Most values are.
+            return self.origin(origin), self.node(terms[0].sources[0])
         own = [
             (
                 list(map(self.node, each.sources)),

@@ -21,8 +21,7 @@ def nodes_in(root: Expr) -> list[Expr]:
 
 
 def of_kind(kind: type[_E], nodes: Iterable[Expr]) -> list[_E]:
-    """The kind must have no subclasses."""
-    return [node for node in nodes if type(node) is kind]
+    return [node for node in nodes if isinstance(node, kind)]
 
 
 def offsets_of(nodes: Iterable[Expr]) -> list[int]:

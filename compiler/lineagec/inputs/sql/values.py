@@ -15,7 +15,7 @@ from lineagec.model.graph import Node
 from lineagec.model.origin import NOWHERE, Origin
 
 _T = TypeVar("_T")
-_FILTERS, _LOST = attrgetter("filters"), attrgetter("lost")
+_FILTERS, _IS_LOST = attrgetter("filters"), attrgetter("lost")
 _NUMBERED = re.compile(r"(?:col)?([1-9][0-9]{0,4})")
 """ClickHouse calls the first field of a struct `1`, and Hive `col1`."""
 _MOST_FIELDS = 15_000
@@ -37,6 +37,11 @@ class Term:
     """Of the expression that computes it, or of its branch of a union."""
     unknown_calls: tuple[str, ...] = ()
     """The functions in it that are not built in, and so may read tables of their own."""
+
+    @property
+    def is_plain_copy(self) -> bool:
+        """It says no more than its one source."""
+        return len(self.sources) == 1 and self.logic is None and not (self.origin or self.unknown_calls)
 
 
 def distinct_terms(terms: Iterable[Term]) -> tuple[Term, ...]:
@@ -223,7 +228,7 @@ def computed(values: Sequence[Value], logic: str | None, origin: Origin = NOWHER
     terms = [term for each in values for term in each.terms]
     sources = distinct(*[term.sources for term in terms])
     calls = () if sources else distinct(*(term.unknown_calls for term in terms))
-    filters, lost = distinct(*map(_FILTERS, values)), any(map(_LOST, values))
+    filters, lost = distinct(*map(_FILTERS, values)), any(map(_IS_LOST, values))
     return new_value(((Term(sources, logic, origin, calls),), filters, lost, origin, None))
 
 
