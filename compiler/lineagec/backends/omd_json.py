@@ -6,12 +6,11 @@ repeat long paths, so each path is encoded once and put into them as text.
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
+from itertools import islice
 from json.encoder import encode_basestring as _text
-from operator import attrgetter
 
 from lineagec.backends.layout import MARGIN, Box, lay_out
-from lineagec.backends.target import Build, written_nodes
+from lineagec.backends.target import Build, sibling_runs, written_nodes
 from lineagec.formats.manta import manta_attributes, written_details
 from lineagec.model.details import Details
 from lineagec.model.graph import Graph, Node, Resource
@@ -36,7 +35,8 @@ class OmdJson:
         self.nodes = written_nodes(graph, graph.edges, also=named)
         self._views = canvas_views(graph)
         self._owners = owning_canvases(graph, self._views)
-        self._ids = _encoded_paths(graph, self.nodes)
+        self._runs = sibling_runs(self.nodes)
+        self._ids = _encoded_paths(graph, self._runs)
 
     def text(self) -> Iterator[str]:
         graph = self._graph
@@ -51,12 +51,13 @@ class OmdJson:
         yield "\n}\n"
 
     def _nodes(self) -> Iterator[str]:
-        ids, alike = self._ids, attrgetter("parent", "kind", "role", "resource", "external")
-        for (parent, kind, role, resource, external), siblings in groupby(self.nodes, alike):
-            parent_id = ids[parent] if parent.parent else "null"
+        ids = self._ids
+        for siblings in self._runs:
+            first = siblings[0]
+            parent_id = ids[first.parent] if first.parent and first.parent.parent else "null"
             shared = (
-                f'"type": {_text(kind.name)}, "role": {_text(role)}, '
-                f'"resource": {ids[resource.root]}, "external": {_TRUTH[external]}'
+                f'"type": {_text(first.type)}, "role": {_text(first.role)}, '
+                f'"resource": {ids[first.resource.root]}, "external": {_TRUTH[first.external]}'
             )
             for node in siblings:
                 attributes = _attributes(written_details(node)) if node.details else "{}"
@@ -107,11 +108,11 @@ def _card(node_id: str, box: Box, visible: Iterable[str], hidden: Iterable[str])
     )
 
 
-def _encoded_paths(graph: Graph, nodes: Iterable[Node]) -> dict[Node, str]:
+def _encoded_paths(graph: Graph, runs: Iterable[list[Node]]) -> dict[Node | None, str]:
     """Return each node's path as a JSON string. Parents come before their children."""
-    paths = {root: _text(root.path) for root in graph.roots}
-    for parent, siblings in groupby(nodes, attrgetter("parent")):
-        start = paths[parent][:-1]
+    paths: dict[Node | None, str] = {root: _text(root.path) for root in graph.roots}
+    for siblings in runs:
+        start = paths[siblings[0].parent][:-1]
         for node in siblings:
             is_plain = node.name.isidentifier() and not node.namesakes
             paths[node] = f'{start}/{node.name}"' if is_plain else f"{start}/{_text(node.segment)[1:]}"

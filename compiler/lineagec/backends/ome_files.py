@@ -4,9 +4,10 @@ Manta's CSV is not RFC 4180: every field is quoted, and a backslash goes before 
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby
+from itertools import chain
 from operator import attrgetter
 
+from lineagec.backends.target import sibling_runs
 from lineagec.formats.manta import manta_attributes, written_details
 from lineagec.model.details import Details, overridden
 from lineagec.model.graph import Edge, Graph, Node, Resource
@@ -110,12 +111,12 @@ class OmeFiles:
 
     def _node_rows(self) -> Iterator[str]:
         odd, parent_ids, resource_ids = self._odd_segments, self._parent_ids, self._resource_ids
-        for (parent, kind, resource), siblings in groupby(
-            self._nodes, attrgetter("parent", "kind", "resource")
-        ):
-            start = f'"{parent_ids[parent]}/'
-            middle = f'","{parent_ids[parent] if parent.parent else ""}","'
-            end = f'","{escape(kind.name)}","{resource_ids[resource]}"\n'
+        for siblings in sibling_runs(self._nodes):
+            first = siblings[0]
+            parent_id = parent_ids[first.parent]
+            start = f'"{parent_id}/'
+            middle = f'","{parent_id if first.parent and first.parent.parent else ""}","'
+            end = f'","{escape(first.type)}","{resource_ids[first.resource]}"\n'
             yield from [
                 f"{start}{odd[node]}{middle}{escape(node.name)}{end}"
                 if node in odd
@@ -131,8 +132,9 @@ class OmeFiles:
             # Manta's scanners give an edge the resource of the transformation.
             owner = source if source.parent in jobs or (target.external and not source.external) else target
             yield (
-                f'"{number}","{parent_ids[source.parent]}/{odd.get(source) or source.name}",'
-                f'"{parent_ids[target.parent]}/{odd.get(target) or target.name}",'
+                f'"{number}",'
+                f'"{parent_ids[source.parent]}/{odd[source] if source in odd else source.name}",'
+                f'"{parent_ids[target.parent]}/{odd[target] if target in odd else target.name}",'
                 f'"{types[edge.type]}","{resource_ids[owner.resource]}"\n'
             )
 

@@ -90,7 +90,7 @@ def load_target(name: str) -> Target:
 
 def written_nodes(graph: Graph, edges: Iterable[Edge], also: Iterable[Node] = ()) -> list[Node]:
     """Return all our nodes, and the external ones that they need, each parent before its children."""
-    nodes = list(graph.nodes())
+    nodes = graph.nodes()
     if not any(map(attrgetter("external"), nodes)):
         return nodes
     needed = {node for node in nodes if not node.external or written_details(node)}
@@ -99,3 +99,23 @@ def written_nodes(graph: Graph, edges: Iterable[Edge], also: Iterable[Node] = ()
         if node.parent is not None and node in needed:
             needed.add(node.parent)
     return [node for node in nodes if node in needed]
+
+
+def sibling_runs(nodes: Iterable[Node]) -> list[list[Node]]:
+    """Split nodes into runs whose records differ only in names and details, such as a table's columns."""
+    runs: list[list[Node]] = []
+    first = None
+    for node in nodes:
+        if not (
+            first
+            and node.leaf
+            and first.leaf
+            and node.parent is first.parent
+            and node.kind is first.kind
+            and node.resource is first.resource
+            and node.external is first.external
+        ):
+            first, run = node, []
+            runs.append(run)
+        run.append(node)
+    return runs

@@ -11,8 +11,7 @@ from lineagec.model.origin import FileId, file_id
 from lineagec.model.template import CanvasRule
 from lineagec.project.templates import role_canvas_rule
 
-_source, _target, _parent, _flow = map(attrgetter, ("source", "target", "parent", "flow"))
-_ends = attrgetter("source", "target")
+_flow = attrgetter("flow")
 
 
 class CanvasView(NamedTuple):
@@ -27,10 +26,12 @@ class CanvasView(NamedTuple):
     def joined_nodes(self) -> set[Node]:
         """Return the ends of its edges, and what lies between them and their cards."""
         joined: set[Node] = set()
-        level = {*map(_source, self.edges), *map(_target, self.edges)}
-        while level := level.difference(self.placed, joined):
-            joined |= level
-            level = set(map(_parent, level))
+        cards = set(self.placed)
+        for edge in self.edges:
+            for node in (edge.source, edge.target):
+                while node.parent and node not in joined and node not in cards:
+                    joined.add(node)
+                    node = node.parent
         return joined
 
 
@@ -54,7 +55,7 @@ def canvas_views(graph: Graph) -> list[CanvasView]:
         placed = list(dict.fromkeys([*(node for node, _ in canvas.placed), *_cards_for(own_edges)]))
         # Deeper cards come later, and so take their nodes from a card that is placed above them.
         by_depth = sorted(placed, key=lambda card: len(card.ancestry()))
-        card_of = {node: card for card in by_depth for node in card.walk()}
+        card_of = {node: card for card in by_depth for node in (card, *card.descendants())}
         outgoing = chain.from_iterable(filter(None, map(leaving.get, card_of)))
         positions = [position for position in outgoing if edges[position].target in card_of]
         views.append(CanvasView(canvas, placed, card_of, [edges[each] for each in positions], positions))
@@ -86,6 +87,6 @@ def visible_rows(
 
 
 def _cards_for(edges: Iterable[Edge]) -> Iterable[Node]:
-    ends = dict.fromkeys(chain.from_iterable(map(_ends, edges)))
-    for table in dict.fromkeys([end.table for end in ends]):
+    ends = [end for edge in edges for end in (edge.source, edge.target)]
+    for table in dict.fromkeys([end.leaf and end.parent or end for end in ends]):
         yield from [node for node in table.ancestry() if canvas_rule(node).placeable][-1:]

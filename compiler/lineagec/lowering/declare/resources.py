@@ -156,6 +156,9 @@ def group_by_type(
     name: str, declarations: Sequence[tuple[str | None, Origin, T]], problems: Problems
 ) -> dict[str | None, list[T]]:
     """Declarations of one name, by the thing that they declare. An untyped one joins its only namesake."""
+    if len(declarations) == 1:
+        ((type_name, _, declaration),) = declarations
+        return {type_name: [declaration]}
     types = list(dict.fromkeys(type_name for type_name, _, _ in declarations if type_name))
     groups: dict[str | None, list[T]] = {}
     for type_name, origin, declaration in declarations:

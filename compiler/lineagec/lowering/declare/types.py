@@ -46,15 +46,13 @@ def _leaf_type(parent: Node) -> NodeType:
 
 def _type_above_leaves(node: Node, parent: Node) -> NodeType:
     template = parent.resource.template
-    first = template.first_type(parent.kind, has_children=bool(node.children))
     children = node.children.values()
-    if not any(map(_is_leaf_by_itself, children)):
-        return first
-    if (table_type := template.table_type(parent.kind)) is not UNTYPED:
-        return table_type
-    # Where no table fits, the fault is the node's if it has nothing but plain columns, and else the leaf's.
-    only_columns = all(child.leaf and not child.type_written for child in children)
-    return UNTYPED if only_columns else first
+    if any(map(_is_leaf_by_itself, children)):
+        table_type = template.table_type(parent.kind)
+        # Where no table fits, the fault is the node's if it has only plain columns, and else the leaf's.
+        if table_type is not UNTYPED or all(child.leaf and not child.type_written for child in children):
+            return table_type
+    return template.first_type(parent.kind, has_children=bool(children))
 
 
 def _is_leaf_by_itself(node: Node) -> bool:

@@ -8,7 +8,7 @@ from lineagec.diagnostics.problems import Note
 from lineagec.inputs.sink import InputFlow
 from lineagec.lowering.builder import Builder, LimitError
 from lineagec.lowering.flows.expand_flows import Expanded
-from lineagec.lowering.flows.expansion import Expansion, Pairing
+from lineagec.lowering.flows.expansion import Expansion, OneEdge, Pairing
 from lineagec.model import limits
 from lineagec.model.details import (
     NO_DETAILS,
@@ -58,15 +58,15 @@ class EdgeSet:
             else:
                 self._merge(first, edge, may_repeat)
 
-    def add_stated(self, edge: Edge) -> None:
-        """As `add` does with `may_repeat`, in half the time: an input states its edges one by one."""
+    def add_one(self, edge: Edge, *, may_repeat: bool = False) -> None:
+        """As `add` does, in half the time, for edges that are stated one by one."""
         first = self._first_into[edge.type].setdefault(edge.target, edge)
         if first.source is not edge.source:
             first = self._others.setdefault((edge.source, edge.target, edge.type), edge)
         if first is edge:
             self._builder.edges.append(edge)
         else:
-            self._merge(first, edge, may_repeat=True)
+            self._merge(first, edge, may_repeat)
 
     def get(self, source: Node, target: Node, kind: EdgeType) -> Edge:
         first = self._first_into[kind][target]
@@ -113,12 +113,17 @@ def make_edges(builder: Builder, expanded: Expanded, of_inputs: Sequence[InputFl
                 (node, node.details) for node in _described_by(expansions, input_flows, expanded.job_leaves)
             )
         for declared, pairings, job, _ in expansions:
-            flow = Flow(declared.origin, job, external, declared.options.unchecked)
-            for pairing in pairings:
-                if job is None:
-                    _join_directly(builder, edges, flow, declared.options, pairing)
-                elif leaves := expanded.job_leaves.get(job):
-                    _join_through_job(builder, edges, flow, declared.options, pairing, leaves)
+            origin, _, _, options = declared
+            flow = Flow(origin, job, external, options.unchecked)
+            if isinstance(pairings, OneEdge):
+                edges.add_one(Edge(pairings.source, pairings.target, options.type, flow, origin, NO_DETAILS))
+                pairings.target.fed = True
+            elif job is None:
+                for pairing in pairings:
+                    _join_directly(builder, edges, flow, options, pairing)
+            elif leaves := expanded.job_leaves.get(job):
+                for pairing in pairings:
+                    _join_through_job(builder, edges, flow, options, pairing, leaves)
         _join_inputs(builder, edges, input_flows, expanded.job_leaves)
         builder.merge_pools()
     if expanded.edges_to_duplicate:
@@ -140,8 +145,10 @@ def _described_by(
 
 def _refuse_too_many(expanded: Expanded, total: int) -> None:
     for flow, pairings, job, _ in expanded.expansions:
-        for pairing in pairings:
-            total += pairing.edge_count() + (len(pairing.written()) if job else 0)
+        if isinstance(pairings, OneEdge):
+            total += 1
+        else:
+            total += sum(each.edge_count() + (len(each.written()) if job else 0) for each in pairings)
         _check_total(total, flow.origin)
 
 
@@ -215,12 +222,13 @@ def _join_inputs(
             target.generated = True
             builder.generations.append(Generation(column, flow, origin, details))
         else:
-            edges.add_stated(Edge(source, target, kind, flow, origin, NO_DETAILS if job else details))
+            edge = Edge(source, target, kind, flow, origin, NO_DETAILS if job else details)
+            edges.add_one(edge, may_repeat=True)
             target.fed |= kind in DIRECT_TYPES
         if job or source is None:
             builder.pool_details(target, details)
         if job:
-            edges.add_stated(Edge(target, column, EdgeType.DIRECT, flow, origin, NO_DETAILS))
+            edges.add_one(Edge(target, column, EdgeType.DIRECT, flow, origin, NO_DETAILS), may_repeat=True)
             column.fed |= kind in DIRECT_TYPES
             if source:
                 _keep_share(builder, flow, edges.get(source, target, kind), details)

@@ -11,7 +11,7 @@ from lineagec.lowering.flows.column_names import (
     check_source_names,
     check_target_names,
 )
-from lineagec.lowering.flows.expansion import Expansion, Pairing, Pairs, columns_of
+from lineagec.lowering.flows.expansion import Expansion, OneEdge, Pairing, columns_of
 from lineagec.lowering.flows.map_columns import map_columns
 from lineagec.lowering.flows.pair_tables import pair_tables
 from lineagec.lowering.flows.scope import FlowScope
@@ -29,23 +29,19 @@ _NO_OPTIONS = FlowOptions()
 def expand_flow(
     builder: Builder, references: References, flow: FlowDeclaration, jobs: Container[Node]
 ) -> Expansion:
-    found_sources = list(map(references.resolve, flow.sources))
-    found_targets = list(map(references.resolve, flow.targets))
-    return _one_edge(flow, found_sources, found_targets) or _expanded(
-        FlowScope(builder, references, flow, jobs), flow, found_sources, found_targets
-    )
-
-
-def _one_edge(
-    flow: FlowDeclaration, sources: list[Node | None], targets: list[Node | None]
-) -> Expansion | None:
-    """A column to a column with no options, or an unchecked loop: there is nothing to match or go wrong."""
-    if len(sources) == len(targets) == 1 and (source := sources[0]) and (target := targets[0]):
-        is_plain = flow.options == _NO_OPTIONS and source.leaf and target.leaf
-        if _allows_a_loop(flow.options) if source is target else is_plain:
-            pair = Pairs((source,), (target,))
-            return Expansion(flow, (Pairing(pair.sources, target, pair),))
-    return None
+    _, sources, targets, options = flow
+    if len(sources) == len(targets) == 1:
+        source, target = references.resolve(sources[0]), references.resolve(targets[0])
+        # A plain edge between columns, or an unchecked loop, has nothing to match and cannot go wrong.
+        if source and target:
+            if source is not target and source.leaf and target.leaf and options == _NO_OPTIONS:
+                return Expansion(flow, OneEdge(source, target))
+            if source is target and _allows_a_loop(options):
+                return Expansion(flow, [Pairing.of_two(source, target)])
+        found = [source], [target]
+    else:
+        found = list(map(references.resolve, sources)), list(map(references.resolve, targets))
+    return _expanded(FlowScope(builder, references, flow, jobs), flow, *found)
 
 
 def _allows_a_loop(options: FlowOptions) -> bool:

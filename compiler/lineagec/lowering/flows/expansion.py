@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lineagec.model.details import Details
 from lineagec.model.graph import Node
@@ -45,6 +45,10 @@ class Pairing(NamedTuple):
     feeds: Sequence[Feed] = ()
     filters: Sequence[tuple[Node, Origin]] = ()
 
+    @classmethod
+    def of_two(cls, source: Node, target: Node) -> "Pairing":
+        return cls((source,), target, Pairs((source,), (target,)))
+
     def matched(self) -> Iterable[tuple[Node, Node]]:
         """What the strategy joins."""
         sources, targets = self.crossed
@@ -75,6 +79,24 @@ class Pairing(NamedTuple):
         if self.filters:
             count += len(self.filters) * len(self.written())
         return count
+
+
+class OneEdge(Sequence[Pairing]):
+    """The pairings of a flow from a column to a column that has no options.
+
+    Generated sources have such a flow for every edge, so its Pairing is made only for those who ask.
+    """
+
+    __slots__ = ("source", "target")
+
+    def __init__(self, source: Node, target: Node) -> None:
+        self.source, self.target = source, target
+
+    def __len__(self) -> int:
+        return 1
+
+    def __getitem__(self, index: Any) -> Any:
+        return (Pairing.of_two(self.source, self.target),)[index]
 
 
 class Expansion(NamedTuple):

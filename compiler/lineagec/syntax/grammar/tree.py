@@ -24,7 +24,10 @@ NAME = rf"(?:(?:{_VARIABLE}|[\w.\-$@#]|[^\x00-\x7f\s])++|{_QUOTED})"
 _SEGMENT = rf'{NAME}(?:\[(?:{_QUOTED}|[^\[\]"\n]+)\])?'
 PATH = rf"/?{_SEGMENT}(?:/{_SEGMENT})*"
 _TOKEN = rf"({_COMMENT})|{_LONG_TEXT}|(?<=[ \t])(?:-(?:\w+-)?>|<-)(?!\S)|{PATH}|\S|\n"
-_TEXT_OR_BRACKET = re.compile(rf"{_LONG_TEXT}|{_QUOTED}|{_COMMENT}|{_VARIABLE}|([(){{}}\[\]])")
+_UNBRACKETED = r'[^"#$(){}\[\]]*+'
+_TEXT_OR_BRACKET = re.compile(
+    rf"(?:{_LONG_TEXT}|{_QUOTED}|{_COMMENT}|{_VARIABLE}|([(){{}}\[\]])){_UNBRACKETED}"
+)
 _start = attrgetter("start")
 
 
@@ -68,7 +71,7 @@ class GrammarTree:
 
 def brackets_in(text: str) -> Iterator[tuple[str, int]]:
     """Yield each bracket outside quotes and comments. Every compilation asks, so this builds no tree."""
-    return ((found[0], found.start()) for found in _TEXT_OR_BRACKET.finditer(text) if found[1])
+    return ((found[1], found.start()) for found in _TEXT_OR_BRACKET.finditer(text) if found[1])
 
 
 def unclosed_brackets(text: str) -> list[tuple[str, int]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
+from itertools import accumulate
 from sys import intern
 from textwrap import dedent
 from typing import Any, NamedTuple
@@ -21,7 +22,7 @@ from lineagec.syntax.yaml.irregular import report_repeated_key
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _SEGMENT = re.compile(rf'({_QUOTED}|[^/"\[]+)(?:\[({_QUOTED}|[^\]]+)\])?')
 _ESCAPE = re.compile(r'\\(["\\])|\\u\{(10[0-9a-fA-F]{4}|(?!0*[dD][89a-fA-F]..\})[0-9a-fA-F]{1,5})\}')
-_PLAIN_COLUMN = re.compile(r"\w+")
+_NAME_AND_COMMA = re.compile(r"[^,]++, *+")
 
 
 class Parsing(NamedTuple):
@@ -248,8 +249,9 @@ class ValueBuilder(Transformer[Token, Any]):
 
     def _plain_columns(self, run: Token) -> Seq:
         start = self._origin(run)
-        names = Seq(map(intern, _PLAIN_COLUMN.findall(run)))
-        names.start, names.origins = start, [start + name.start() for name in _PLAIN_COLUMN.finditer(run)]
+        names = Seq(map(intern, run.replace(",", " ").split()))
+        widths = map(len, _NAME_AND_COMMA.findall(run)[: len(names) - 1])
+        names.start, names.origins = start, list(accumulate(widths, initial=start))
         return names
 
     def _alias(self, name: Token | None) -> list[Entry]:
