@@ -1,6 +1,7 @@
 """`lineagec import sheet`"""
 
 import csv
+import zipfile
 
 import openpyxl
 import pytest
@@ -156,8 +157,26 @@ def test_a_workbook(workspace):
         assert words in output
 
 
-def test_a_broken_workbook(workspace):
-    result = workspace.write({"m.xlsx": CLEAN}).run("import", "sheet", "m.xlsx", "-o", "out")
+@pytest.mark.parametrize(("spanned", "warns"), [("1", False), ("2", True), ("12", True)])
+def test_an_opendocument_workbook(workspace, spanned, warns):
+    cell = '<table:table-cell office:value-type="string" table:number-rows-spanned="{}"><text:p>{}</text:p>'
+    rows = [
+        "".join(cell.format(spanned if text == "b" else 1, text) + "</table:table-cell>" for text in row)
+        for row in csv.reader(CLEAN.splitlines())
+    ]
+    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile("m.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="Orders">{table}</table:table>')
+    output = succeed(workspace, "import", "sheet", "m.ods", "-o", "out")
+    assert {line.replace("/Mapping/", "") for line in lineage(graph_of("out"))} == EDGES
+    assert ("has merged cells" in output) is warns
+
+
+@pytest.mark.parametrize("name", ["m.xlsx", "m.ods"])
+def test_a_broken_workbook(workspace, name):
+    result = workspace.write({name: CLEAN}).run("import", "sheet", name, "-o", "out")
     assert result.exit_code == 2
     assert "as a workbook" in result.output
 

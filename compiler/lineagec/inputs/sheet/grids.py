@@ -2,9 +2,11 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, islice
 from typing import NamedTuple
+from zipfile import BadZipFile, ZipFile
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
@@ -19,6 +21,7 @@ from lineagec.model.origin import Origin
 from lineagec.project.input_files import InputFile
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_SPANS_ROWS = re.compile(rb'number-rows-spanned="(?!1")')
 
 
 class Grid(NamedTuple):
@@ -65,30 +68,42 @@ def _sheets(given: InputFile, problems: Problems) -> Iterator[Grid]:
     require_extra("sheets")
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+    data, shows_merges = given.read(), given.suffix != ".ods"
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(given.read()))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        has_unseen_merges = not shows_merges and _has_merged_rows(data)
         for about in workbook.sheets_metadata:
             if about.typ != SheetTypeEnum.WorkSheet:
                 continue
-            sheet = workbook.get_sheet_by_name(about.name)
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=shows_merges)
             rows = (
                 [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
                 if sheet.start
                 else []
             )
-            for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges if shows_merges else ():
                 for row in rows[top + 1 : bottom + 1]:
                     row[left : left + 1] = rows[top][left : left + 1]
             lines = [" | ".join(" ".join(cell.split()) for cell in row) + "\n" for row in rows]
             file = problems.sources.add(given.path, f"{given.shown_as}[{about.name}]", "".join(lines))
+            if has_unseen_merges:
+                message = "this workbook has merged cells, and in `.ods` only the first row of each is read"
+                problems.add(Code.DROPPED_DATA, file.start, message, hint="save it as `.xlsx`")
+                has_unseen_merges = False
             if about.visible == SheetVisibleEnum.Visible:
                 yield Grid(
                     file.start, rows, list(accumulate(map(len, lines), initial=file.start)), about.name
                 )
             elif rows:
                 problems.add(Code.DROPPED_DATA, file.start, "this sheet is hidden, so it is left out")
-    except CalamineError as error:
+    except (CalamineError, BadZipFile, KeyError) as error:
         raise UsageError(f"cannot read {given.shown_as} as a workbook: {error}") from None
+
+
+def _has_merged_rows(ods: bytes) -> bool:
+    """Calamine reads the cells of an OpenDocument workbook, but cannot say which are merged."""
+    with ZipFile(io.BytesIO(ods)) as archive:
+        return bool(_SPANS_ROWS.search(archive.read("content.xml")))
 
 
 def _text(value: object) -> str:
