@@ -61,7 +61,7 @@ def test_nodes(text, node):
     ],
 )
 def test_flows(rest, keys):
-    assert values(f"a -> b {rest}") == {"flows": [{"from": ["a"], "to": ["b"], **keys}]}
+    assert values(f"a -> b {rest}") == {"flows": [{"from": "a", "to": "b", **keys}]}
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_flows(rest, keys):
         ("layers = {Core = Physical}", {"layers": {"Core": "Physical"}}),
         (
             'resources/a, "alias" -maps_to-> aliased',
-            {"flows": [{"from": ["resources/a", "alias"], "to": ["aliased"], "type": "maps_to"}]},
+            {"flows": [{"from": ["resources/a", "alias"], "to": "aliased", "type": "maps_to"}]},
         ),
         ("# only\n\n  # comments", {}),
     ],

@@ -1,6 +1,7 @@
 """A left-to-right layered layout: ranks by longest path, then order by barycentre to keep crossings few."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from lineagec.queries.ordering import needs_first
@@ -59,24 +60,30 @@ def _tops(
     after: Mapping[T, list[T]],
 ) -> dict[T, int]:
     """Sweep back and forth, moving each item towards the middle of its neighbours in the columns passed."""
-    top = dict.fromkeys(sizes, 0)
+    heights = {item: height for item, (_, height) in sizes.items()}
+    middles = {item: height // 2 for item, height in heights.items()}
     for sweep in range(_SWEEPS + 1):
         neighbours, passed = (after, columns[::-1]) if sweep % 2 else (before, columns)
         for column in passed:
-            wanted = {}
             for item in column:
-                middles = [top[each] + sizes[each][1] // 2 for each in neighbours[item] or [item]]
-                wanted[item] = sum(middles) // len(middles)
-            column.sort(key=wanted.__getitem__)
-            floor = None
-            for item in column:
-                top[item] = wanted[item] - sizes[item][1] // 2
-                top[item] = top[item] if floor is None else max(top[item], floor)
-                floor = top[item] + sizes[item][1] + ROW_GAP
-            pushed_down = sum(top[item] + sizes[item][1] // 2 - wanted[item] for item in column)
-            for item in column:
-                top[item] -= pushed_down // len(column)
-    return top
+                if near := neighbours[item]:
+                    middles[item] = sum(map(middles.__getitem__, near)) // len(near)
+            if len(column) > 1:
+                _spread(column, heights, middles)
+    return {item: middles[item] - height // 2 for item, height in heights.items()}
+
+
+def _spread(column: list[T], heights: Mapping[T, int], middles: dict[T, int]) -> None:
+    """Move a column's items apart until none overlap, and keep them where they were on average."""
+    column.sort(key=middles.__getitem__)
+    pushed_down = 0
+    for above, item in pairwise(column):
+        floor = middles[above] - heights[above] // 2 + heights[above] + ROW_GAP
+        overlap = max(0, floor - (middles[item] - heights[item] // 2))
+        middles[item] += overlap
+        pushed_down += overlap
+    for item in column:
+        middles[item] -= pushed_down // len(column)
 
 
 def _boxes(columns: list[list[T]], sizes: Mapping[T, tuple[int, int]], top: Mapping[T, int]) -> dict[T, Box]:

@@ -125,17 +125,22 @@ class OmeFiles:
             ]
 
     def _edge_rows(self) -> Iterator[str]:
-        odd, parent_ids, types = self._odd_segments, self._parent_ids, {kind: kind.value for kind in EdgeType}
-        jobs, resource_ids = self._jobs, self._resource_ids
+        odd, parent_ids = self._odd_segments, self._parent_ids
+        source_parent = target_parent = kind = owner_resource = None
         for number, edge in enumerate(self._edges, 1):
             source, target = edge.source, edge.target
+            # Edges come in runs between the same two tables, whose rows have most of their text in common.
+            if source.parent is not source_parent or target.parent is not target_parent or number == 1:
+                source_parent, target_parent = source.parent, target.parent
+                start, middle = f'","{parent_ids[source_parent]}/', f'","{parent_ids[target_parent]}/'
+                is_from_job = source_parent in self._jobs
             # Manta's scanners give an edge the resource of the transformation.
-            owner = source if source.parent in jobs or (target.external and not source.external) else target
+            owner = source if is_from_job or (target.external and not source.external) else target
+            if edge.type is not kind or owner.resource is not owner_resource:
+                kind, owner_resource = edge.type, owner.resource
+                end = f'","{kind}","{self._resource_ids[owner_resource]}"\n'
             yield (
-                f'"{number}",'
-                f'"{parent_ids[source.parent]}/{odd[source] if source in odd else source.name}",'
-                f'"{parent_ids[target.parent]}/{odd[target] if target in odd else target.name}",'
-                f'"{types[edge.type]}","{resource_ids[owner.resource]}"\n'
+                f'"{number}{start}{odd.get(source, source.name)}{middle}{odd.get(target, target.name)}{end}'
             )
 
     def _node_attributes(self) -> Iterator[str]:

@@ -115,7 +115,7 @@ def sibling_runs(nodes: Iterable[Node]) -> list[list[Node]]:
             and node.resource is first.resource
             and node.external is first.external
         ):
-            first, run = node, []
-            runs.append(run)
-        run.append(node)
+            first = node
+            runs.append([])
+        runs[-1].append(node)
     return runs

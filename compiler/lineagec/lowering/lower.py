@@ -24,7 +24,8 @@ from lineagec.lowering.ownership import Ownership
 from lineagec.lowering.references import References
 from lineagec.model.graph import Graph, Node, Owner
 from lineagec.project.load import Project
-from lineagec.queries.gaps import readers_warnings
+
+_READERS_WARNINGS = frozenset({Code.UNREADABLE_INPUT, Code.UNRESOLVED_LINEAGE, Code.DROPPED_DATA})
 
 
 class Lowered(NamedTuple):
@@ -92,7 +93,7 @@ def lower(project: Project, problems: Problems, imported: Input | None = None) -
         readers.summaries,
         readers.flows,
         readers.open_tables,
-        readers_warnings(problems),
+        [problem for problem in problems if problem.code in _READERS_WARNINGS],
         [sink.flows for sink in readers.sinks],
     )
 

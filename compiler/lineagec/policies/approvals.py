@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note
@@ -10,10 +11,10 @@ from lineagec.lowering.lower import Lowered
 from lineagec.model.graph import Node
 from lineagec.policies.policy import Policy
 from lineagec.queries.contraction import JOB_ROLES
-from lineagec.queries.fingerprint import Fingerprints
-from lineagec.queries.gaps import Gaps
 from lineagec.queries.select import Selection, inherited
-from lineagec.queries.wording import Wording
+
+if TYPE_CHECKING:
+    from lineagec.queries.fingerprint import Fingerprints
 
 
 def elements(nodes: Iterable[Node], where: Selection) -> list[Node]:
@@ -28,7 +29,12 @@ class Approvals:
         self._lowered, self._sources, self._whole = lowered, sources, whole
 
     @cached_property
-    def fingerprints(self) -> Fingerprints:
+    def fingerprints(self) -> "Fingerprints":
+        # Most compilations need no fingerprint, and do not pay for loading these.
+        from lineagec.queries.fingerprint import Fingerprints
+        from lineagec.queries.gaps import Gaps
+        from lineagec.queries.wording import Wording
+
         lowered, sources = self._lowered, self._sources
         flows = (flow for flows in lowered.unmerged_flows for flow in flows)
         wording = Wording(lowered.graph, sources, flows)

@@ -88,5 +88,8 @@ def visible_rows(
 
 def _cards_for(edges: Iterable[Edge]) -> Iterable[Node]:
     ends = [end for edge in edges for end in (edge.source, edge.target)]
-    for table in dict.fromkeys([end.leaf and end.parent or end for end in ends]):
-        yield from [node for node in table.ancestry() if canvas_rule(node).placeable][-1:]
+    for node in dict.fromkeys([end.parent if end.leaf else end for end in ends]):
+        while node and not canvas_rule(node).placeable:
+            node = node.parent
+        if node:
+            yield node

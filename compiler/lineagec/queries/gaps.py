@@ -18,7 +18,6 @@ from lineagec.queries.adjacency import Adjacency
 from lineagec.queries.contraction import JOB_ROLES
 from lineagec.queries.walk import relatives
 
-_READERS_WARNINGS = frozenset({Code.UNREADABLE_INPUT, Code.UNRESOLVED_LINEAGE, Code.DROPPED_DATA})
 _LONGEST_RECORD = 2000
 """A longer line is no row or entry but a whole file, as JSON often is, and would name every table."""
 
@@ -38,10 +37,6 @@ class Unread(NamedTuple):
     """The author's text that was not understood."""
     may_write_more: bool
     """It does not say what it writes, so its nodes are only a guess."""
-
-
-def readers_warnings(problems: Iterable[Problem]) -> list[Problem]:
-    return [problem for problem in problems if problem.code in _READERS_WARNINGS]
 
 
 def joins_whole_tables(edge: Edge) -> bool:

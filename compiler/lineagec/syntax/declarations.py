@@ -27,7 +27,8 @@ from lineagec.syntax.fields import details_of, is_damaged, pairs_at, text_at, te
 from lineagec.syntax.values import Map, Seq, open_brackets, texts, truth
 
 _BARE = NodeBody()
-_BASIC_KEYS = {"from", "to", "type", "map"}
+_ENDS = ("from", "to")
+_BASIC_KEYS = {*_ENDS, "type", "map"}
 _JOINED_WHOLE = (EdgeType.PERSPECTIVE, EdgeType.APPLICATION_DIRECT, EdgeType.APPLICATION_FILTER)
 _MATCH_KEYS = {Strategy.NAME: NAME_KEYS, Strategy.WISE: NAME_KEYS, Strategy.COPY: COPY_KEYS}
 
@@ -130,6 +131,13 @@ def _column_body(value: Any, origin: Origin, problems: Problems) -> NodeBody:
 
 
 def flow_declaration(value: Map, problems: Problems) -> FlowDeclaration:
+    if tuple(value) == _ENDS and not value.damaged:  # Generated sources have one of these for each edge.
+        source, target = value.values()
+        if isinstance(source, str) and isinstance(target, str):
+            _, source_origin, _, target_origin = value.origins
+            return FlowDeclaration(
+                value.start, (Text(source, source_origin),), (Text(target, target_origin),)
+            )
     if value.damaged or not value.keys() <= _BASIC_KEYS:
         options = _flow_options(value, problems)
     else:

@@ -115,7 +115,7 @@ def make_edges(builder: Builder, expanded: Expanded, of_inputs: Sequence[InputFl
         for declared, pairings, job, _ in expansions:
             origin, _, _, options = declared
             flow = Flow(origin, job, external, options.unchecked)
-            if isinstance(pairings, OneEdge):
+            if type(pairings) is OneEdge:
                 edges.add_one(Edge(pairings.source, pairings.target, options.type, flow, origin, NO_DETAILS))
                 pairings.target.fed = True
             elif job is None:
@@ -145,10 +145,11 @@ def _described_by(
 
 def _refuse_too_many(expanded: Expanded, total: int) -> None:
     for flow, pairings, job, _ in expanded.expansions:
-        if isinstance(pairings, OneEdge):
+        if type(pairings) is OneEdge:
             total += 1
         else:
-            total += sum(each.edge_count() + (len(each.written()) if job else 0) for each in pairings)
+            for pairing in pairings:
+                total += pairing.edge_count() + (len(pairing.written()) if job else 0)
         _check_total(total, flow.origin)
 
 

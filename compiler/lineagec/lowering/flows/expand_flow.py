@@ -11,7 +11,7 @@ from lineagec.lowering.flows.column_names import (
     check_source_names,
     check_target_names,
 )
-from lineagec.lowering.flows.expansion import Expansion, OneEdge, Pairing, columns_of
+from lineagec.lowering.flows.expansion import Expansion, OneEdge, Pairing, Pairs, columns_of
 from lineagec.lowering.flows.map_columns import map_columns
 from lineagec.lowering.flows.pair_tables import pair_tables
 from lineagec.lowering.flows.scope import FlowScope
@@ -23,7 +23,7 @@ from lineagec.model.template import DIRECT_TYPES
 from lineagec.syntax.declarations import strategy_of
 from lineagec.syntax.document import FlowDeclaration, FlowOptions, Text
 
-_NO_OPTIONS = FlowOptions()
+_BY_NAME_ALONE = (FlowOptions(), FlowOptions(strategy=Strategy.NAME))
 
 
 def expand_flow(
@@ -32,16 +32,37 @@ def expand_flow(
     _, sources, targets, options = flow
     if len(sources) == len(targets) == 1:
         source, target = references.resolve(sources[0]), references.resolve(targets[0])
-        # A plain edge between columns, or an unchecked loop, has nothing to match and cannot go wrong.
-        if source and target:
-            if source is not target and source.leaf and target.leaf and options == _NO_OPTIONS:
-                return Expansion(flow, OneEdge(source, target))
-            if source is target and _allows_a_loop(options):
-                return Expansion(flow, [Pairing.of_two(source, target)])
+        if source and target and (pairings := _plain_pairings(builder, source, target, options)):
+            return Expansion(flow, pairings)
         found = [source], [target]
     else:
         found = list(map(references.resolve, sources)), list(map(references.resolve, targets))
     return _expanded(FlowScope(builder, references, flow, jobs), flow, *found)
+
+
+def _plain_pairings(
+    builder: Builder, source: Node, target: Node, options: FlowOptions
+) -> Sequence[Pairing] | None:
+    """Most flows have nothing to choose and nothing to report. Return None for any other."""
+    if source is target:
+        return [Pairing.of_two(source, target)] if _allows_a_loop(options) else None
+    if options not in _BY_NAME_ALONE:
+        return None
+    if source.leaf and target.leaf:
+        return OneEdge(source, target)
+    columns = list(target.children.values())
+    if not 0 < len(columns) <= limits.EDGES_PER_TABLE_PAIR or builder.recovery.incomplete:
+        return None
+    # A namesake in the very same case wins over any rival.
+    feeding = [
+        namesake
+        for column in columns
+        if column.leaf
+        and (namesake := source.children.get(column.name))
+        and namesake.leaf
+        and not namesake.namesakes
+    ]
+    return [Pairing([source], target, Pairs(feeding, columns))] if len(feeding) == len(columns) else None
 
 
 def _allows_a_loop(options: FlowOptions) -> bool:

@@ -54,6 +54,7 @@ class _Expander:
         self._readers = readers
         self._columns_of_inputs: dict[Node, Mapping[Node, Origin]] = {}
         self._expansions: dict[int, Expansion] = {}
+        """Those of the flows that make nodes, by position."""
         self._result = Expanded([], {}, [])
         self._jobs: set[Node] = set()
         self._taking_edges: dict[Node, tuple[Origin, dict[Node, Node]]] = {}
@@ -80,10 +81,11 @@ class _Expander:
         self._references.settle_types()
         if self._taking_edges:
             self._order_edges_to_duplicate([*early, *ordered])
-        for position in range(len(self._flows)):
+        for position, flow in enumerate(self._flows):
             if position not in makers:
-                self._expand(position)
-        self._result.expansions.extend(self._expansions[position] for position in sorted(self._expansions))
+                self._result.expansions.append(expand_flow(self._builder, self._references, flow, self._jobs))
+            elif position in self._expansions:
+                self._result.expansions.append(self._expansions[position])
         return self._result
 
     def _steps(self, makers: Sequence[int]) -> list[Step]:

@@ -186,10 +186,13 @@ class ValueBuilder(Transformer[Token, Any]):
         return self.fed_column(name, None, None, more)
 
     def filters(self, columns: Value) -> Value:
-        return columns
+        is_list = isinstance(columns.value, Seq)
+        return columns if is_list else Value(make_seq(columns.origin, [columns]), columns.origin)
 
     def references(self, *paths: Token) -> Value:
         start = self._origin(paths[0])
+        if len(paths) == 1:
+            return Value(self._path(paths[0]), start)
         return Value(make_seq(start, [(self._path(path), self._origin(path)) for path in paths]), start)
 
     def setting(self, key: Token, value: Value) -> Entry:
@@ -237,6 +240,8 @@ class ValueBuilder(Transformer[Token, Any]):
 
     def _name(self, token: Token) -> str:
         """Return a literal name, in which `Sales[Amount]` has no type."""
+        if token.isascii() and token.isidentifier():
+            return str(token)
         segment = self._segment(token)
         if isinstance(segment, Typed) and segment.quoted:
             raise self._not_a_name(token)
