@@ -16,6 +16,7 @@ test: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.benchmarks.build compact 100000
+	$(BIN)/python -m tests.benchmarks.build compact 100000 --default-targets
 	$(BIN)/python -m tests.benchmarks.build explicit 100000
 	$(BIN)/python -m tests.benchmarks.build grammar 100000
 	$(BIN)/python -m tests.benchmarks.sql 2000

@@ -41,7 +41,8 @@ def compare(options, folder):
         if (written := sum(1 for _ in rows)) != options.edges:
             sys.exit(f"wrote {written} edges, not {options.edges}")
     seconds, peak = median(each.seconds for each in ours), max(each.megabytes for each in ours)
-    print(f"{options.workload} {options.edges}: {seconds:.2f} s, {peak} MB, {median(ratios):.2f} x the floor")
+    name = f"{options.workload} {options.edges}{', default targets' if options.default_targets else ''}"
+    print(f"{name}: {seconds:.2f} s, {peak} MB, {median(ratios):.2f} x the floor")
     if options.datahub:
         peer = [
             HERE / "datahub_peer.py",
