@@ -124,7 +124,7 @@ def compile_project(
     parts = LineageByFile(lowered.graph)
     planned = [
         PlannedBuild(
-            Build(lowered.graph, each, whole, parts=parts, workspace=project),
+            Build(lowered.graph, each, whole, parts=parts, workspace=project, unread=lowered.unread),
             _default_targets(each) if targets is None else targets,
         )
         for each in (project.focus if project.members else [project])
@@ -140,7 +140,7 @@ def compile_project(
         project,
         lowered,
         findings,
-        Build(lowered.graph, project, whole),
+        Build(lowered.graph, project, whole, unread=lowered.unread),
         planned,
         baselines,
         approvals,

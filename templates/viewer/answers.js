@@ -13,6 +13,16 @@ function originalSources(trace) {
     .map((node) => ({ node, remark: remarks.get(node) }));
 }
 
+/** The parts of inputs that were not read, and are about `node`, what is in it, or what its `trace` has upstream. */
+function unreadBehind(graph, node, trace) {
+  if (!graph.unread.length) return [];
+  const reach = trace?.whole("upstream");
+  const reached = new Set([node, ...(reach?.nodes.filter((each) => reach.routes[each] !== BY_MODEL) ?? [])]);
+  const holders = new Set([...reached].flatMap((each) => graph.ancestry(each)));
+  const isBehind = (each) => holders.has(each) || graph.ancestry(each).some((above) => reached.has(above));
+  return graph.unread.filter(({ nodes }) => nodes.some(isBehind));
+}
+
 /** The direct hops as a tree, depth first: `{hop, level, forks, repeated}`. Only a fork starts a deeper level. */
 function directRoute(trace, direction, jobs, most = Infinity) {
   const { graph } = trace;

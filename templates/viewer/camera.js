@@ -10,6 +10,8 @@ class Camera {
   x = 0;
   y = 0;
   scale = 1;
+  /** Whether the user has ever zoomed. */
+  isZoomed = false;
 
   constructor(viewport, world) {
     this.viewport = viewport;
@@ -26,7 +28,7 @@ class Camera {
   zoomBy(factor, x = this.viewport.clientWidth / 2, y = this.viewport.clientHeight / 2) {
     const scale = Math.min(Math.max(this.scale * factor, ZOOM.least), ZOOM.most);
     const growth = scale / this.scale - 1;
-    this.scale = scale;
+    Object.assign(this, { scale, isZoomed: true });
     this.panBy((this.x - x) * growth, (this.y - y) * growth);
   }
 

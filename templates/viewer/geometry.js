@@ -5,6 +5,8 @@ const SIZES = { title: 46, row: 22, padding: 4 };
 const STRAND_GAP = 4;
 /** How far a line swings out to turn round. */
 const TURN = 28;
+/** The many lines between two cards need width, or they would merge into one upright band. */
+const ROOM_FOR_STRANDS = { each: 5, most: 110 };
 const THICKEST_LANE = 32;
 const LABEL = { letter: 7.2, margins: 12, height: 18, sign: 16, clearance: 26 };
 /** How far along its curve a label is tried, in this order. */
@@ -93,6 +95,7 @@ function arrowOf(links, ports) {
     toY: mean("to"),
     weight: Math.sqrt(total),
     room: Math.max(
+      Math.min(links.length * ROOM_FOR_STRANDS.each, ROOM_FOR_STRANDS.most),
       ...links.map((link) => (link.label || link.status ? labelWidth(link) + LABEL.clearance : 0)),
     ),
     thickness: Math.min(links.length * STRAND_GAP, THICKEST_LANE),

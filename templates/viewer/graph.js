@@ -43,12 +43,15 @@ class Graph {
   #hasBranches;
   #isJob;
 
-  constructor({ nodes, edges, files, canvases, originalSources, marks }) {
+  constructor({ nodes, edges, files, canvases, originalSources, unread, marks }) {
+    const placeAt = ([number, line], inBase) => ({
+      file: files[number][0],
+      url: files[number][1],
+      line,
+      inBase,
+    });
     const located = (places, statusOf) => (item) =>
-      fromPool(places)(item).map(([number, line]) => {
-        const [file, url] = files[number];
-        return { file, url, line, inBase: statusOf(item) === "removed" };
-      });
+      fromPool(places)(item).map((place) => placeAt(place, statusOf(item) === "removed"));
     this.size = nodes.name.length;
     this.names = nodes.name;
     this.parents = nodes.parent;
@@ -88,6 +91,8 @@ class Graph {
 
     /** Each maps a node at which values start to a remark on it, which may be empty. */
     [this.originalSources, this.originalSourcesInBase] = originalSources.map((pairs) => new Map(pairs));
+    /** What the inputs' readers left out: each `{message, place, nodes, mayWriteMore}`. */
+    this.unread = unread.map((each) => ({ ...each, place: placeAt(each.place, false) }));
     this.canvases = canvases;
     this.isDiff = marks !== undefined;
     this.nodeMarks = new Map(marks?.nodes);

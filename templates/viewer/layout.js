@@ -12,7 +12,7 @@ const SWEEPS = 8;
 /**
  * Gives each box `{id, width, height, apart}` an `x` and a `y`, and each arrow its `lanes`. An arrow is
  * `{from, to, fromY, toY, weight, thickness, room}`: two boxes, how far below their tops it joins them, and
- * the width that its label needs. Boxes that are `apart` stand below the others, and do not move them.
+ * the width that it needs. Boxes that are `apart` stand below the others, and do not move them.
  * Returns a memory: given that as `former`, the same boxes keep their order though their sizes change.
  */
 function layOut(boxes, arrows, former) {
@@ -209,8 +209,8 @@ function gapAfter(column) {
     COLUMN_GAP + Math.max(0, ...rises.map(Math.abs)) / 8 + CROWDING * Math.max(rises.length - 8, 0),
     WIDEST_COLUMN_GAP,
   );
-  const forLabels = column.flatMap((item) => item.after.map((tie) => tie.room));
-  return Math.round(Math.max(forLines, ...forLabels));
+  const asked = column.flatMap((item) => item.after.map((tie) => tie.room));
+  return Math.round(Math.max(forLines, ...asked));
 }
 
 function crossingsAfter(column) {
@@ -239,8 +239,8 @@ function shelve(boxes, top, widthAbove) {
 /** Each goes under the column next to the nearest box that it joins, on the side that its arrow asks for. */
 function setApart(boxes, arrows) {
   const placed = boxes.filter((box) => !box.apart);
-  const main = [...placed];
-  const floor = Math.max(...main.map((box) => box.y + box.height)) + 2 * CARD_GAP;
+  const floor = Math.max(...placed.map((box) => box.y + box.height)) + 2 * CARD_GAP;
+  const [entering, leaving] = [[], []];
   for (const box of boxes.filter((each) => each.apart)) {
     const fed = arrows.filter(({ from, to }) => from === box && !to.apart).map(({ to }) => to.x);
     const feeding = arrows
@@ -248,6 +248,12 @@ function setApart(boxes, arrows) {
       .map(({ from }) => from.x + from.width);
     if (fed.length) box.x = Math.min(...fed) - 1.5 * COLUMN_GAP - box.width;
     else box.x = Math.max(0, ...feeding) + 1.5 * COLUMN_GAP;
+    (fed.length ? entering : leaving).push(box);
+  }
+  // In this order, a box that has to go lower has its arrow on the side that is free.
+  entering.sort((a, b) => a.x + a.width - (b.x + b.width));
+  leaving.sort((a, b) => b.x - a.x);
+  for (const box of [...entering, ...leaving]) {
     const above = placed.filter((other) => other.x < box.x + box.width && box.x < other.x + other.width);
     box.y = Math.max(floor, ...above.map((other) => other.y + other.height + CARD_GAP));
     placed.push(box);

@@ -18,7 +18,14 @@ function clickable(attributes, act, ...children) {
 }
 
 function nodeEntry(graph, node, choose, ...extras) {
-  const name = html("span", { class: classes("name", graph.status(node)) }, breakable(fullName(graph, node)));
+  const parts = graph.isLeaf(node)
+    ? [`${graph.names[graph.cardOf(node)]}.`, graph.names[node]]
+    : [graph.names[node]];
+  const name = html(
+    "span",
+    { class: classes("name", graph.status(node)) },
+    parts.map((part) => html("span", {}, breakable(part))),
+  );
   return clickable(
     { class: "entry", title: graph.path(node) },
     () => choose(node),

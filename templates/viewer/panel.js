@@ -53,9 +53,16 @@ class Panel {
 
   #sections(node, trace, settings) {
     const { graph } = this;
+    const [first, ...rest] = graph.isLeaf(node)
+      ? this.#ofColumn(trace, settings.jobs)
+      : this.#ofHolder(node, settings);
+    const unread = new Set(unreadBehind(graph, node, trace));
+    const unplaced = graph.unread.filter((each) => each.mayWriteMore && !unread.has(each));
     return [
       ...(graph.isDiff ? this.#changes(node) : []),
-      ...(graph.isLeaf(node) ? this.#ofColumn(trace, settings.jobs) : this.#ofHolder(node, settings)),
+      first,
+      this.#unread("Not read upstream", [...unread]),
+      ...rest,
       section("Logic", logicBlocks(graph.facts(node).logic)),
       section("Attributes", attributeTable(attributesInForce(graph, node), this.actions.search)),
       section("Written in", graph.places(node).map(placeElement)),
@@ -65,6 +72,7 @@ class Panel {
             this.#everything(trace, direction),
           ])
         : []),
+      this.#unread("Not read, target unknown", unplaced),
     ];
   }
 
@@ -187,6 +195,25 @@ class Panel {
     const none = html("p", { class: "hint" }, "None. The value only goes round in a circle.");
     return (
       listSection("Original sources", originalSources(trace), origin) ?? section("Original sources", none)
+    );
+  }
+
+  /** It stays closed until it is asked for, so that it does not push the route out of sight. */
+  #unread(title, parts) {
+    if (!parts.length) return null;
+    const element = ({ message, place, nodes }) =>
+      html(
+        "div",
+        { class: "hop" },
+        nodes.length === 1 && this.#entry(nodes[0]),
+        html("p", {}, message),
+        html("div", { class: "remarks" }, placeElement(place)),
+      );
+    return html(
+      "details",
+      { class: "unread", "aria-label": title },
+      html("summary", {}, html("h3", {}, title, countBadge(parts))),
+      new LazyList(parts, element, PANEL_PAGE).element,
     );
   }
 

@@ -102,9 +102,14 @@ class Stage {
     if (!byId("panel").offsetWidth) camera.leaveRoom(extent, PANEL_WIDTH);
   }
 
+  /** Draws back to show the node's lineage as well, unless the user has chosen the zoom. */
   centreOn(node) {
+    const { scene, camera } = this;
     const box = this.#boxOf(this.#idOf(node));
-    this.camera.frame(extentOf(this.scene), box, box, this.camera.scale);
+    const lineage = boundsOf([box, ...scene.cards.filter(({ lit }) => lit)]);
+    const fitted = camera.scaleToFit(lineage);
+    const scale = camera.isZoomed ? camera.scale : Math.min(camera.scale, Math.max(fitted, ZOOM.legible));
+    camera.frame(extentOf(scene), scale <= fitted ? lineage : box, box, scale);
   }
 
   fit() {

@@ -145,3 +145,14 @@ def test_a_count_says_how_many_of_its_edges_differ(show):
     base = tables([f"a ({names('c', 3)})", f"b ({names('c', 3)})"], "s/a/c0 -> s/b/c0", "s/a/c1 -> s/b/c1")
     viewer = show(diff_page(base, f"{base}\ns/a/c2 -> s/b/c2"), f"#focus={S}")
     assert viewer.texts("#labels :is(text, title)") == ["3 direct edges; 1 added", "3 ~"]
+
+
+def test_an_entry_shows_its_lineage_and_keeps_a_zoom_that_the_user_chose(show):
+    base = tables([f"{name} (x)" for name in "abcd"], "s/a -> s/b", "s/b -> s/c", "s/c -> s/d")
+    viewer = show(diff_page(base, base.replace("a (x)", "a (x: int)")))
+    viewer.page.keyboard.press("n")
+    assert viewer.labels_in_sight(".title") == list("abcd")
+    viewer.page.keyboard.press("+")
+    chosen = viewer.scale()
+    viewer.page.keyboard.press("n")
+    assert viewer.scale() == chosen

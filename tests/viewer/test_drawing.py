@@ -163,3 +163,22 @@ def test_a_line_that_runs_backwards_is_on_the_stage(show):
     viewer = show(page_of(tables([f"t{n} (x)" for n in range(5)], *chain)))
     stage, lines = (viewer.page.locator(each).bounding_box() for each in ("#stage", "#links"))
     assert stage["x"] < lines["x"] < lines["x"] + lines["width"] < stage["x"] + stage["width"]
+
+
+def test_many_lines_between_two_cards_get_more_room(show):
+    def gap(count):
+        viewer = show(page_of(tables([f"{name} ({names('c', count)})" for name in "ab"], "s/a -> s/b")))
+        left, right = (viewer.button(name).bounding_box() for name in "ab")
+        return (right["x"] - left["x"] - left["width"]) / viewer.scale()
+
+    assert gap(18) > 2 * gap(2)
+
+
+def test_the_line_of_one_filtering_table_does_not_run_behind_another(show):
+    late = "a_late_filter_with_a_long_name"
+    flows = ["s/a -> s/b", "s/b -> s/c", "s/early/k -filter-> s/b/x", f"s/{late}/k -filter-> s/c/x"]
+    source = tables(["a (x)", "b (x)", "c (x)", "early (k)", f"{late} (k)"], *flows)
+    viewer = show(page_of(source), f"#focus={S}/c/x&select={S}/c/x")
+    left, right = (viewer.button(name).bounding_box() for name in ("early", late))
+    assert right["x"] < left["x"] + left["width"]
+    assert left["y"] < right["y"]

@@ -60,3 +60,10 @@ def test_a_name_of_several_words_comes_before_names_that_only_hold_them(show):
     viewer = show(page_of(tables(['"stock item holding" (x)', '"stock item" (x)'])))
     for query in ("stock item", "[stock item].x"):
         assert viewer.search(query)[0][0].removesuffix(".x") == "stock item"
+
+
+def test_a_long_result_wraps_between_its_table_and_its_column(show):
+    viewer = show(page_of(tables(["customer_address (postal_code_suffix)"])))
+    viewer.search("postal")
+    table, column = (part.bounding_box() for part in viewer.page.locator("#results .name > *").all())
+    assert (column["x"], column["height"]) == (table["x"], table["height"])

@@ -234,3 +234,27 @@ def test_a_folded_filter_has_its_own_logic_and_not_that_of_the_rows_it_lets_thro
     assert viewer.listed("Filtered by", ".name, pre") == ["a.flag | flag > 0"]
     viewer.button("a", "flag").click()
     assert viewer.listed("Filters", ".name, pre") == ["b.x | flag > 0"]
+
+
+def test_what_was_not_read_is_listed_where_evidence_lists_it(viewer, workspace):
+    script = """
+        create table a (x int); create table b (x int); create table c (x int); create table other (x int);
+        insert into b select x from a
+        go
+        insert into b (x) select x from other frobnicate the lot
+        go
+        insert into c select x from b
+        go
+        create procedure p @text nvarchar(99) as exec(@text)
+    """
+    settings = "connection: p\ninputs: [{sql: a.sql, dialect: tsql, into: /W/h/d/s}]"
+    workspace.write({"lineagec.yaml": settings, "a.sql": script})
+    assert workspace.run("build", "--target", "html").exit_code == 0
+    page, places = (workspace.root / "build/p.html").as_uri(), {}
+    for element in json.loads(workspace.run("evidence", "--format", "json").stdout)["elements"]:
+        viewer.go(f"{page}#select={element['path']}")
+        unread = [gap["message"] for gap in element["gaps"] if gap["kind"] == "unread"]
+        assert viewer.listed("Not read upstream", "p") == unread
+        assert viewer.listed("Not read, target unknown", ".place") == ["a.sql:8"]
+        places[element["path"]] = viewer.listed("Not read upstream", ".name, .place")
+    assert [places[f"/W/h/d/s/{table}/x"] for table in "abc"] == [[], ["b | a.sql:4"], ["b | a.sql:4"]]

@@ -1,6 +1,6 @@
 """The targets: their names, what each is given and provides, and which nodes they write."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar, cast
 
 from lineagec.backends.own_lineage import LineageByFile, own_lineage
-from lineagec.diagnostics.problems import Problems
+from lineagec.diagnostics.problems import Problem, Problems
 from lineagec.diagnostics.wording import did_you_mean, listing
 from lineagec.errors import UsageError
 from lineagec.formats.manta import written_details
@@ -37,6 +37,8 @@ class Build:
     """An index of `compiled`, which the members of a workspace share."""
     workspace: Project | None = None
     """All that was compiled, where `project` may be only one member of it."""
+    unread: Sequence[Problem] = ()
+    """The warnings of the inputs' readers, before any is silenced."""
     _made: dict[object, object] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def once(self, make: "Callable[[Build], T]") -> T:

@@ -4,7 +4,7 @@ Nodes and edges are numbered, and each of their properties is one array, which a
 than a record for each.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -71,6 +71,7 @@ class Payload:
                 "places": _pooled(each for build, _, some in versions for each in self._places(build, some)),
             },
             "originalSources": [self._original_sources(build) for build, _, _ in versions],
+            "unread": self._unread(),
             "files": list(self._files),
             "canvases": [
                 {
@@ -85,11 +86,29 @@ class Payload:
     def _original_sources(self, build: Build) -> list[tuple[int, str]]:
         """Return the number of each, with the remark that `evidence` makes on it."""
         graph = build.graph
-        sources = OriginalSources(Gaps(graph, build.project.sources, ()), Logic(graph))
+        sources = OriginalSources(build.once(_gaps), Logic(graph))
         return [(self.numbers[node], sources.remark_on(node)) for node in graph.walk() if node in sources]
 
+    def _unread(self) -> list[dict[str, Any]]:
+        """Return what the inputs' readers left out, with the nodes that `evidence` lists it under."""
+        place = self._placer(self._head)
+        return [
+            {
+                "message": each.warning.message,
+                "place": place(each.warning.origin),
+                "nodes": [self.numbers[node] for node in each.nodes],
+                "mayWriteMore": each.may_write_more,
+            }
+            for each in self._head.once(_gaps).unread
+        ]
+
     def _places(self, build: Build, items: Iterable[Node | Edge]) -> list[tuple[tuple[int, int], ...]]:
-        """Return the file's number and the line of each place that states each item."""
+        """Return each place that states each item."""
+        place = self._placer(build)
+        return [tuple(dict.fromkeys(map(place, build.graph.places(item)))) for item in items]
+
+    def _placer(self, build: Build) -> Callable[[Origin], tuple[int, int]]:
+        """Return a function that gives the file's number and the line."""
         sources = build.project.sources
 
         @cache
@@ -106,7 +125,11 @@ class Payload:
             file = sources.file_of(origin)
             return numbered(file), file.line_and_column(origin)[0]
 
-        return [tuple(dict.fromkeys(map(place, build.graph.places(item)))) for item in items]
+        return place
+
+
+def _gaps(build: Build) -> Gaps:
+    return Gaps(build.graph, build.project.sources, build.unread)
 
 
 def _pooled(values: Iterable[Any], fields: Sequence[str] = ()) -> dict[str, Any]:
