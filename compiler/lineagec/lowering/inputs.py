@@ -91,7 +91,8 @@ class InputReaders:
             if summary := each.summary_line():
                 earlier = self.summaries.get(each.input.name)
                 self.summaries[each.input.name] = f"{earlier}; {summary}" if earlier else summary
-        self._report_rival_definitions()
+        if len(self.sinks) > 1:
+            self._report_rival_definitions()
         self._keep_variables()
         recovery, problems = self.builder.recovery, self.builder.problems
         is_incomplete = recovery.incomplete or recovery.files_missing

@@ -160,9 +160,7 @@ class Table:
         if not self.complete or self.structs.holds_any() or self.invisible:
             return None
         columns, names = self.columns.values(), self._column_texts()
-        if set(map(type, names)) - {str}:  # It remembers a variable, which JSON would not.
-            return None
-        path, fills = [node.name for node in self.node.ancestry()], self.automatic or self.numbered
+        path, fills = [str(node.name) for node in self.node.ancestry()], self.automatic or self.numbered
         filling = [[node in self.automatic, self.numbered.get(node)] for node in columns] if fills else []
         return [path, list(self.columns), names, filling, self.ordered, len(set(columns))]
 

@@ -70,10 +70,12 @@ class QueryCache:
         entry = self._entries.get(file)
         if not entry or not entry.is_whole:
             return {}
-        statements = cache(partial(plain_statements, file.text, self._dialect))
+        statements: dict[int, Sequence[Token]] = {}
 
         def tree(at: int) -> exp.Expr:
-            return self._tree(statements()[at])
+            if not statements:
+                statements.update(plain_statements(file.text, self._dialect))
+            return self._tree(statements[at])
 
         return {
             file.start + int(at): _outline(record, partial(tree, int(at)))

@@ -4,7 +4,7 @@ A query learns of the world only by looking tables up. So while the same look-up
 same, it gives the same rows and makes the same writes. A query that does anything else leaves no trace.
 """
 
-import json
+import marshal
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from hashlib import sha256
@@ -25,7 +25,8 @@ from lineagec.model.origin import Origin
 
 Work: TypeAlias = Callable[[Evaluator], Relation]
 """It evaluates a query for its rows, or a statement that writes, which has none."""
-_as_json = json.JSONEncoder(check_circular=False).encode
+_WITHOUT_SHARING = 2
+"""The last version of marshal's format in which equal values give equal bytes. It is only ever hashed."""
 
 
 class Trace(NamedTuple):
@@ -58,7 +59,10 @@ class _Found:
         self.nodes += (table.node, *table.columns.values())
         if (appearance := table.appearance()) is None:
             return None
-        return sha256(_as_json([place, appearance]).encode()).hexdigest()[:32]
+        try:
+            return sha256(marshal.dumps([place, appearance], _WITHOUT_SHARING)).hexdigest()[:32]
+        except ValueError:  # A name is no plain text. It remembers a variable, which a trace would not.
+            return None
 
 
 def observe(

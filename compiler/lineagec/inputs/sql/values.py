@@ -92,7 +92,9 @@ class Value(NamedTuple):
             shape = shape.having([each._replace(value=each.value.filtered(added)) for each in shape.fields])
         elif shape:
             shape = shape.filtered(added)
-        return new_value((terms, distinct(own, added), lost, origin, shape))
+        if own or len(set(added)) < len(added):  # Otherwise the columns of a query can share them.
+            added = distinct(own, added)
+        return new_value((terms, added, lost, origin, shape))
 
     @property
     def fields(self) -> Sequence["Column"]:
