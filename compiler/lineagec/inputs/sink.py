@@ -190,11 +190,8 @@ class Sink(ABC):
         """Each of these columns filters the target, at its own place or else at `origin`."""
         kind, add = EdgeType.FILTER, self.flows.append
         for source in columns:
-            add(
-                _new_flow(
-                    (source, target, kind, NO_DETAILS, places.get(source, origin), job, False, False, ())
-                )
-            )
+            at = places.get(source, origin)
+            add(_new_flow((source, target, kind, NO_DETAILS, at, job, False, False, ())))
 
     def generated(
         self, column: Node, origin: Origin, details: Details = NO_DETAILS, *, job: Node | None = None

@@ -160,8 +160,9 @@ class Table:
         if not self.complete or self.structs.holds_any() or self.invisible:
             return None
         columns, names = self.columns.values(), self._column_texts()
-        path, fills = [str(node.name) for node in self.node.ancestry()], self.automatic or self.numbered
-        filling = [[node in self.automatic, self.numbered.get(node)] for node in columns] if fills else []
+        path = [str(node.name) for node in self.node.ancestry()]
+        fills = columns if self.automatic or self.numbered else ()
+        filling = [[node in self.automatic, self.numbered.get(node)] for node in fills]
         return [path, list(self.columns), names, filling, self.ordered, len(set(columns))]
 
     def rename(self, old: Name, new: Name) -> None:

@@ -30,7 +30,8 @@ WRITTEN_NAME = "written_name"
 _DEEPEST = 500
 """Of brackets and CASE."""
 _NESTS = {"(": 1, "[": 1, "{": 1, "CASE": 1, ")": -1, "]": -1, "}": -1, "END": -1}
-_BINDS_NAMES = re.compile(r"->|\b(?:LAMBDA|FOR)\b", re.IGNORECASE)
+_BINDS_NAMES = re.compile(r"->|LAMBDA\b(?<!\wLAMBDA)|FOR\b(?<!\wFOR)")
+"""For text in upper case. A pattern that starts with letters is sought much faster."""
 _MAY_CALL_METHOD = re.compile(r"\.\s*+(?!\w++\s*+(?![($#]))")
 _HOLDS_STRUCT = re.compile(r"\b(?:STRUCT|ROW|TUPLE|NESTED|OBJECT)\s*[<(]", re.IGNORECASE)
 _TYPE = exp.DataType.Type
@@ -62,7 +63,7 @@ def _parse(text: str, dialect: Dialect) -> exp.Expr:
         return exp.Block(expressions=trees) if len(trees) > 1 else trees[0]
 
     tree = parsed_with_room(parse, len(tokens))
-    if _BINDS_NAMES.search(text):
+    if _BINDS_NAMES.search(text.upper()):
         bind_parameters(tree, dialect)
     return tree
 
