@@ -242,3 +242,47 @@ def test_events_and_datahub_join_the_tables_that_sql_defines():
     ends = {end.table.path for edge in built.graph.edges for end in (edge.source, edge.target)}
     assert {f"/PostgreSQL/h/d/s/{name}" for name in "abc"} <= ends
     assert "/PostgreSQL/h/d/s/b -> /PostgreSQL/h/d/s/c" in edge_lines(built.graph)
+
+
+def naming(source, target):
+    """For each format that only mentions columns, an input that feeds `u`'s `target` from `t`'s `source`."""
+    t, u = ({"namespace": "postgres://h", "name": f"d.s.{name}"} for name in "tu")
+    facet = {"columnLineage": {"fields": {target: {"inputFields": [t | {"field": source}]}}}}
+    urn = "urn:li:schemaField:(urn:li:dataset:(urn:li:dataPlatform:postgres,d.s.{},PROD),{})".format
+    entry = {
+        "entity": {"name": "d.s.u", "type": "dataset", "platform": "postgres"},
+        "fineGrainedLineages": [{"upstreams": [urn("t", source)], "downstreams": [urn("u", target)]}],
+    }
+    return {
+        "sheet": f"Source Table,Source Column,Target Table,Target Column\nt,{source},u,{target}\n",
+        "openlineage": json.dumps({"dataset": u | {"facets": facet}}),
+        "datahub": json.dumps({"version": 1, "lineage": [entry]}),
+    }
+
+
+def beside_defined_tables(kind, source, target):
+    name = {"sheet": "in.csv", "openlineage": "in.json", "datahub": "in.yml"}[kind]
+    return compile_files(
+        {
+            "lineagec.yaml": f"inputs: [{{{kind}: {name}}}, {sql('t.sql')}]",
+            "t.sql": "create table t (x jsonb); create table u (y int)",
+            name: naming(source, target)[kind],
+        }
+    )
+
+
+@pytest.mark.parametrize("kind", ["sheet", "openlineage", "datahub"])
+@pytest.mark.parametrize(("source", "target"), [("gone", "y"), ("x", "gone")])
+def test_no_input_keeps_alive_a_column_that_the_sql_lacks(kind, source, target):
+    built = beside_defined_tables(kind, source, target)
+    assert codes(built) == ["unresolved-lineage"]
+    assert "no column `gone`" in built.findings[0].message
+    assert [node.name for node in built.graph.nodes() if node.leaf] == ["x", "y"]
+    assert edge_lines(built.graph) == []
+
+
+@pytest.mark.parametrize("kind", ["openlineage", "datahub"])
+def test_a_nested_field_is_read_from_the_column_that_the_sql_defines(kind):
+    built = beside_defined_tables(kind, "x.city", "y")
+    assert codes(built) == []
+    assert edge_lines(built.graph) == ["/PostgreSQL/h/d/s/t/x -> /PostgreSQL/h/d/s/u/y"]

@@ -24,6 +24,7 @@ class Places:
     def __init__(self, sink: Sink) -> None:
         self._sink, self._problems = sink, sink.problems
         self._folded: dict[Node, dict[str, list[Node]]] = {}
+        self._absent_columns: dict[tuple[Node, str], Node] = {}
 
     @cached_property
     def project_tables(self) -> list[Node]:
@@ -84,16 +85,27 @@ class Places:
         if known := self.project_column(table, name):
             return known
         is_new = name not in table.children
+        if is_new and self._sink.is_closed(table):  # A struct that is one column stands for its fields.
+            return self.project_column(table, name.partition(".")[0]) or self._absent(table, name, origin)
         if is_new and not self._sink.is_declared(table):
             self._sink.open_tables.add(table)  # Another input may mention more of its columns.
         elif is_new and self._project_children(table) and table not in self._sink.open_tables:
             message = f"the project's `{table.path}` has no column `{name}`, so it is added"
-            hint = Nearest(
-                name, lambda: [node.name for node in table.leaves() if self._sink.is_declared(node)]
-            )
-            self._problems.add(Code.UNRESOLVED_LINEAGE, origin, message, hint=hint)
+            self._problems.add(Code.UNRESOLVED_LINEAGE, origin, message, hint=self._nearest(table, name))
         kind = table.resource.template.leaf_type(table.kind).name or "Column"
         return self._sink.node(table, name, origin, kind, leaf=True, details=details)
+
+    def _absent(self, table: Node, name: str, origin: Origin) -> Node:
+        """A stale sheet or an old event must not keep alive a column that the SQL has dropped."""
+        if (table, name) not in self._absent_columns:
+            self._absent_columns[table, name] = column = Node(name, table, table.resource, origin, leaf=True)
+            self._sink.absent.add(column)
+            message = f"an input defines `{table.path}` with no column `{name}`, so that gives no edge"
+            self._problems.add(Code.UNRESOLVED_LINEAGE, origin, message, hint=self._nearest(table, name))
+        return self._absent_columns[table, name]
+
+    def _nearest(self, table: Node, name: str) -> Nearest:
+        return Nearest(name, lambda: [node.name for node in table.leaves() if self._sink.is_declared(node)])
 
     def project_column(self, table: Node, name: str) -> Node | None:
         return next((node for node in self._project_children_named(table, name) if node.leaf), None)

@@ -53,6 +53,8 @@ class Sink(ABC):
         self.flows: list[InputFlow] = []
         self.defined: dict[Node, tuple[Collection[Node], Origin]] = {}
         """The tables that have just these columns, with the place that says so. No source may add one."""
+        self.absent: set[Node] = set()
+        """Columns that it names and another input's table lacks. They and their flows are left out."""
         self.whole_schemas: dict[Node, Collection[str]] = {}
         """The schemas whose catalogue was read, each with the names of all its tables and routines."""
         self.partitions: dict[Node, Node] = {}
@@ -71,6 +73,10 @@ class Sink(ABC):
     @abstractmethod
     def is_declared(self, node: Node) -> bool:
         """Return True if the node is the project's, and not one that this reader made."""
+
+    @abstractmethod
+    def is_closed(self, table: Node) -> bool:
+        """Return True if another input defines the table in full, so that this one may add no column."""
 
     @abstractmethod
     def restate(self, node: Node, origin: Origin) -> None:

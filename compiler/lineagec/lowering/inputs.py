@@ -84,6 +84,8 @@ class InputReaders:
             if sink.postponed:
                 self._call(sink, sink.postponed)
         for each in [*self.sinks, *filter(None, [sink])]:
+            if absent := each.absent:
+                each.flows = [flow for flow in each.flows if absent.isdisjoint((flow.source, flow.target))]
             flows = _merged(_without_loops(each.flows, self.builder.problems))
             self.flows += [flow._replace(external=True) for flow in flows] if each.owner.external else flows
             for table, (columns, origin) in each.defined.items():
@@ -256,6 +258,9 @@ class _GraphSink(Sink):
 
     def is_declared(self, node: Node) -> bool:
         return self._builder.owners.get(file_id(node.origin), self.owner) is not self.owner
+
+    def is_closed(self, table: Node) -> bool:
+        return not self.importing and any(table in sink.defined for sink in self._readers.sinks)
 
     def restate(self, node: Node, origin: Origin) -> None:
         if origin not in (places := self._builder.restated.setdefault(node, [])):
