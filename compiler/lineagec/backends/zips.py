@@ -38,7 +38,7 @@ def copy_zip(original: Path, path: Path, folder: str, rows: int) -> None:
         for member in listing.infolist():
             entry = _entry(member.filename)
             entry.CRC, entry.file_size = member.CRC, member.file_size
-            entry.compress_size = member.compress_size
+            entry.compress_size, entry.flag_bits = member.compress_size, member.flag_bits
             source.seek(member.header_offset + len(entry.FileHeader(zip64)))
             entry.filename, entry.header_offset = folder + member.filename, copy.tell()
             copy.write(entry.FileHeader(zip64) + source.read(member.compress_size))

@@ -157,7 +157,7 @@ class Entries:
 
     def _worded(self, reach: Shortlist) -> Phrase:
         names = joined(self.names[node] for node in reach.nodes)
-        return [*names, " and more" if names else "more than is listed here"] if reach.has_more else names
+        return [*names, " and more" if names else "nodes too far away to list"] if reach.has_more else names
 
 
 def _end(edges: Sequence[Edge]) -> Node:
