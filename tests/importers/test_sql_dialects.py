@@ -309,3 +309,30 @@ def test_a_statement_of_nothing_but_a_hint_is_left_out():
     imported = Imported("postgres", "WITH (TABLOCK);" + AB)
     assert list(imported.tables()) == ["a", "b"]
     assert imported.messages() == ["1: this statement is left out: an expression is missing"]
+
+
+@pytest.mark.parametrize(
+    "update",
+    [
+        "UPDATE b FROM a SET y = a.x WHERE b.id = a.id",
+        "UPD b FROM s.a SET y = s.a.x WHERE b.id = a.id",
+        "UPDATE t FROM b t, a SET y = x WHERE t.id = a.id",
+        "UPDATE b FROM a AS f SET y = f.x WHERE b.id = f.id",
+    ],
+)
+def test_teradata_updates_from_a_table_with_or_without_an_alias(update):
+    assert Imported("teradata", AB + update).sources() == {"b.y": "a.x"}
+
+
+@pytest.mark.parametrize(
+    "read", ["STREAM(a)", "stream a", "STREAM(s.a) AS t", "b JOIN STREAM s.a USING (id)"]
+)
+def test_a_stream_of_databricks_is_its_table(read):
+    script = f"{AB} CREATE OR REFRESH STREAMING TABLE n AS SELECT x FROM {read}"
+    assert Imported("databricks", script).sources() == {"n.x": "a.x"}
+
+
+@pytest.mark.parametrize("function", ["json_to_record", "jsonb_to_recordset"])
+def test_a_record_from_json_has_just_the_columns_of_its_alias(function):
+    imported = Imported("postgres", f"{AB} CREATE VIEW v AS SELECT r.* FROM a, {function}(x) AS r(m int)")
+    assert (imported.sources(), imported.messages()) == ({"v.m": "a.x"}, [])

@@ -286,3 +286,41 @@ def test_a_nested_field_is_read_from_the_column_that_the_sql_defines(kind):
     built = beside_defined_tables(kind, "x.city", "y")
     assert codes(built) == []
     assert edge_lines(built.graph) == ["/PostgreSQL/h/d/s/t/x -> /PostgreSQL/h/d/s/u/y"]
+
+
+RATE = "create function rate(i int) returns int language sql as $$ select i * r from rates $$;"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "create view v as select rate(x) as y from t",
+        "create view v as select s.RATE(x) as y from t",
+        "create view v as select x + rate() as y from t",
+        "create procedure p() language sql as $$ insert into v (y) select rate(x) from t $$",
+    ],
+)
+def test_a_call_of_another_inputs_function_is_reported(call):
+    files = {"lineagec.yaml": f"inputs: [{sql('v.sql')}, {sql('f.sql')}]", "v.sql": call}
+    pure = "create function rate(i int) returns int language sql as $$ select i * 2 $$"
+    assert codes(compile_files(files | {"f.sql": pure})) == []  # This also fills the cache.
+    built = compile_files(files | {"f.sql": RATE})
+    assert [(each.code, each.location.file) for each in built.findings] == [("unresolved-lineage", "v.sql")]
+    assert "another input" in built.findings[0].message
+    assert any(edge.source.name == "x" for edge in built.graph.edges)
+
+
+def test_dbt_reports_a_call_of_a_function_that_sql_defines():
+    files = {"lineagec.yaml": f"inputs: [{DBT}, {sql('f.sql')}]", "f.sql": RATE}
+    built = compile_files(files | dbt("select rate(x) as y from d.shop.t"))
+    assert [each.message for each in built.findings] == [
+        "`rate` is defined in another input, so what it reads is not known here"
+    ]
+
+
+def test_an_edge_of_a_star_has_the_place_of_the_star():
+    script = (
+        "create table t (x int);\ncreate view v as\nselect\n*\nfrom t;\ncreate view w as\nselect t.* from t"
+    )
+    built = compile_files({"lineagec.yaml": f"inputs: [{sql('v.sql')}]", "v.sql": script})
+    assert [built.project.sources.place(edge.origin).line for edge in built.graph.edges] == [4, 7]

@@ -55,6 +55,10 @@ class Sink(ABC):
         """The tables that have just these columns, with the place that says so. No source may add one."""
         self.absent: set[Node] = set()
         """Columns that it names and another input's table lacks. They and their flows are left out."""
+        self.functions: set[str] = set()
+        """The names of those that it defines and that may read a table, with case folded."""
+        self.foreign_functions: set[str] = set()
+        """The same of the other inputs. A call of one is not followed."""
         self.whole_schemas: dict[Node, Collection[str]] = {}
         """The schemas whose catalogue was read, each with the names of all its tables and routines."""
         self.partitions: dict[Node, Node] = {}

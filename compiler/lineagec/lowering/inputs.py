@@ -59,6 +59,9 @@ class InputReaders:
                 self._call(sink, sink.read)
             else:
                 sink.connect_later(sink.read)
+        functions = {name for sink in self.sinks for name in sink.functions}
+        for sink in self.sinks:
+            sink.foreign_functions |= functions - sink.functions
         if self.sinks:
             infer_types(self.builder)
 

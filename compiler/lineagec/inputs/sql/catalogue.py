@@ -288,7 +288,8 @@ class Catalogue:
     def begin_statement(
         self, start: Origin, recorder: Callable[..., None] | None = None, *, has_positions: bool = True
     ) -> Reporter:
-        self.reporter = Reporter(self.sink.problems, start, {}, has_positions, recorder)
+        sink = self.sink
+        self.reporter = Reporter(sink.problems, start, {}, has_positions, recorder, sink.foreign_functions)
         return self.reporter
 
     def path(self, name: QualifiedName, home: Sequence[Name] | None = None) -> tuple[Name, ...]:

@@ -187,7 +187,15 @@ class Evaluator:
                 if kind in MAY_BUILD:
                     builders.append(node)
                 if isinstance(node, exp.Anonymous) and (name := unknown_function(node, self.dialect)):
-                    yield node, Value((Term((), unknown_calls=(name,)),))
+                    yield node, self._unknown_call(node, name)
+
+    def _unknown_call(self, call: exp.Anonymous, name: str) -> Value:
+        """Most such functions read only their arguments, but one of another input is known to read more."""
+        if call.name.casefold() not in self.reporter.foreign_functions:
+            return Value((Term((), unknown_calls=(name,)),))
+        message = f"`{name}` is defined in another input, so what it reads is not known here"
+        self.reporter.unresolved(message, call, "list the files of both under one `sql`")
+        return LOST
 
     def _inside(self, node: exp.Expr, scope: Scope, windows: dict[str, exp.Expr]) -> list[exp.Expr]:
         """Return its parts, the last first. A named window is among them the first time that it is used."""

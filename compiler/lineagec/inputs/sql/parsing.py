@@ -12,6 +12,7 @@ from sqlglot.errors import ErrorLevel, ParseError
 
 from lineagec.inputs.sql.db2 import in_standard_forms
 from lineagec.inputs.sql.dialects import Dialect, Name
+from lineagec.inputs.sql.from_clauses import drop_added_alias, with_alias_before_set, without_stream
 from lineagec.inputs.sql.lambdas import bind_parameters, with_json_arrows_marked
 from lineagec.inputs.sql.methods import restore_columns
 from lineagec.inputs.sql.nesting import deeply_nested, parsed_with_room
@@ -57,12 +58,18 @@ def _parse(text: str, dialect: Dialect) -> exp.Expr:
     tokens = grammar.tokenize(text)
     if "->" in text:
         tokens = with_json_arrows_marked(tokens, dialect)
+    if tokens and dialect.grammar == "teradata":
+        tokens = with_alias_before_set(tokens)
+    elif dialect.grammar == "databricks" and "STREAM" in text.upper():
+        tokens = without_stream(tokens)
 
     def parse() -> exp.Expr:
         trees = [each for each in grammar.parser().parse(tokens, text) if each]
         return exp.Block(expressions=trees) if len(trees) > 1 else trees[0]
 
     tree = parsed_with_room(parse, len(tokens))
+    if dialect.grammar == "teradata" and isinstance(tree, exp.Update):
+        drop_added_alias(tree)
     if _BINDS_NAMES.search(text.upper()):
         bind_parameters(tree, dialect)
     return tree

@@ -291,11 +291,13 @@ class _Select:
             value = Resolver(evaluator.reporter, each).within(source, old, "what `*` stands for")
             changed[old.key] = Column(evaluator.name(each.args.get("alias") or each), value)
         hidden = {*dropped, *changed}
-        columns = [
-            changed.pop(column.name.key, column) if column.name else column
+        origin = evaluator.reporter.origin(star)
+        kept = (
+            column if column.value.origin else column._replace(value=column.value.placed(origin))
             for column in source.visible
             if not self._is_dropped(column, dropped)
-        ]
+        )
+        columns = [changed.pop(column.name.key, column) if column.name else column for column in kept]
         unlisted = [each._replace(hidden=each.hidden | hidden) for each in source.unlisted]
         return Relation([*columns, *changed.values()], unlisted)
 

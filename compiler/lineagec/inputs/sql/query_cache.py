@@ -101,7 +101,7 @@ class QueryCache:
         """Do the work, or repeat what it gave before. Where routines take part, it is always done."""
         file, at = statement.file, str(offset(statement.start))
         entry = self._entries.get(file)
-        if not entry or at not in entry.outlines or evaluator.outside:
+        if not entry or at not in entry.outlines or evaluator.outside or self._may_call_out(statement):
             return work(evaluator)
         if at in entry.traces and (
             rows := repeat(Trace(*entry.traces[at]), evaluator, self._catalogue, file)
@@ -112,6 +112,12 @@ class QueryCache:
             entry.traces[at] = trace
             self._changed.add(file)
         return rows
+
+    def _may_call_out(self, statement: Statement) -> bool:
+        """Another input may have gained a function since the trace was kept."""
+        names = self._catalogue.sink.foreign_functions
+        text = statement.text.casefold() if names else ""
+        return any(name in text for name in names)
 
     def save(self) -> None:
         if self._changed:

@@ -1,6 +1,6 @@
 """The places in one piece of SQL, and the warnings about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -34,6 +34,8 @@ class Reporter(NamedTuple):
     has_positions: bool = True
     recorder: Callable[..., None] | None = None
     """It takes what the statement writes, if that has to wait for the calls of a routine."""
+    foreign_functions: Collection[str] = ()
+    """See `Sink`."""
 
     def origin(self, at: exp.Expr | None) -> Origin:
         """Return the place of the first name or literal in the expression, or else that of the statement."""

@@ -79,7 +79,7 @@ class TableFunction:
         if not names and self._item.alias and _is_known(call, label) and self._dialect.among("postgres"):
             names = [] if element.fields else [self._evaluator.name(self._item.args["alias"])]
         columns = self._columns(call, names, whole, element)
-        has_more = not columns or label.upper().startswith("JSON")
+        has_more = not columns or (label.upper().startswith("JSON") and "TO_RECORD" not in label.upper())
         if self._dialect.among("bigquery", "redshift") and not element.fields:
             has_more = True
         columns += self._position(call, whole)

@@ -190,6 +190,13 @@ class Library:
     def procedures(self) -> list[Procedure]:
         return [each for overloads in self._routines.values() for each in overloads]
 
+    def reading_functions(self) -> Iterator[str]:
+        """Yield the name of each function that has a query, or that names another routine which may."""
+        for name, procedures in self._by_name.items():
+            for routine in (each.routine for each in procedures if each.routine.kind == "function"):
+                if any(word == "from" or (word != name and word in self._by_name) for word in routine.words):
+                    yield name
+
     def packages(self) -> list[Package]:
         return list(self._packages.values())
 

@@ -184,6 +184,7 @@ class Routines:
         library.settle_drops(cache(partial(self._words_of_scripts, texts)))
         library.temporary_names.update(*(place.temporaries for place in self.places.values()))
         library.index()
+        self._catalogue.sink.functions.update(library.reading_functions())
         bodies = [
             *(each.steps for each in self._scripts),
             *(each.routine.body for each in library.procedures()),
