@@ -95,6 +95,13 @@ class Sink(ABC):
         """Promise a table, which `define` makes if a `copy` or another input needs it early."""
 
     @abstractmethod
+    def borrow(self, table: Node, origin: Origin, describe: Callable[[], None]) -> None:
+        """Say that the file of `origin` only tells of a table that others make, as a dbt source does.
+
+        `describe` is run after every input's promises, unless another input or member has the table.
+        """
+
+    @abstractmethod
     def connect_later(self, connect: Callable[[], str | None]) -> None:
         """Put off the rest of the reader's work until every input has made or promised its tables."""
 

@@ -16,7 +16,7 @@ from lineagec.lowering.flows.on_demand import PathKey, StepsOnDemand, path_key_o
 from lineagec.lowering.variables import PathReader, variables_in
 from lineagec.model.details import NO_DETAILS, accumulated
 from lineagec.model.graph import Canvas, Layer, Node, Owner, Resource
-from lineagec.model.origin import NOWHERE, Origin, file_id
+from lineagec.model.origin import NOWHERE, FileId, Origin, file_id
 from lineagec.model.paths import best_spelling, name_and_type
 from lineagec.model.template import EdgeType, Template
 from lineagec.project.load import Project
@@ -41,6 +41,8 @@ class InputReaders:
         self._imported = imported and _GraphSink(self, imported, importing=True)
         self._providers: dict[PathKey, list[tuple[_GraphSink, Callable[[], bool]]]] = {}
         self._provided_below: dict[PathKey, list[PathKey]] = {}
+        self.borrowed: list[tuple[_GraphSink, Node, Callable[[], None]]] = []
+        self.borrowing_files: set[FileId] = set()
         self._running: list[_GraphSink] = []
         self._files_owned = len(project.sources.files)
         self._steps: StepsOnDemand | None = None
@@ -59,6 +61,9 @@ class InputReaders:
                 self._call(sink, sink.read)
             else:
                 sink.connect_later(sink.read)
+        for sink, table, describe in self.borrowed:
+            if not self._is_anothers(table, sink):
+                self._call(sink, describe)
         functions = {name for sink in self.sinks for name in sink.functions}
         for sink in self.sinks:
             sink.foreign_functions |= functions - sink.functions
@@ -141,6 +146,20 @@ class InputReaders:
                 node.external |= graph.owner(node).external
             for resource in graph.resources:
                 resource.external = resource.root.external
+
+    def tables_without_owner(self) -> set[Node]:
+        """Return those of which no input or member has the last word on the columns."""
+        return self.open_tables | {table for _, table, _ in self.borrowed if self.is_borrowed(table)}
+
+    def is_borrowed(self, node: Node) -> bool:
+        return file_id(node.origin) in self.borrowing_files
+
+    def _is_anothers(self, table: Node, borrower: "_GraphSink") -> bool:
+        providers = self._providers.get(path_key_of(each.name for each in table.ancestry()), ())
+        if any(sink is not borrower for sink, _ in providers):
+            return True
+        is_owned = not (table.external or self.is_borrowed(table))
+        return is_owned and self.builder.graph.owner(table).project != borrower.owner.project
 
     def _call(self, sink: "_GraphSink", work: Callable[[], str | None]) -> None:
         try:
@@ -266,7 +285,11 @@ class _GraphSink(Sink):
         return not self.importing and any(table in sink.defined for sink in self._readers.sinks)
 
     def restate(self, node: Node, origin: Origin) -> None:
-        if origin not in (places := self._builder.restated.setdefault(node, [])):
+        if file_id(origin) in self._readers.borrowing_files:
+            return
+        if self._readers.is_borrowed(node):  # Whoever makes it owns it.
+            node.origin = origin
+        elif origin not in (places := self._builder.restated.setdefault(node, [])):
             places.append(origin)
 
     def add_layer(self, layer: Layer, origin: Origin) -> None:
@@ -303,6 +326,13 @@ class _GraphSink(Sink):
                 self._readers.option_paths.append(segments)
             return segments
         raise UsageError(next(iter(problems)).message)
+
+    def borrow(self, table: Node, origin: Origin, describe: Callable[[], None]) -> None:
+        if self.importing:
+            describe()
+        else:
+            self._readers.borrowing_files.add(file_id(origin))
+            self._readers.borrowed.append((self, table, describe))
 
     def connect_later(self, connect: Callable[[], str | None]) -> None:
         self.postponed = connect

@@ -75,7 +75,7 @@ def lower(project: Project, problems: Problems, imported: Input | None = None) -
         make_edges(builder, expanded, readers.flows)
         drop_unfitting_templates(builder)
         if ownership:
-            ownership.settle(expanded.expansions, readers.open_tables)
+            ownership.settle(expanded.expansions, readers.tables_without_owner())
         readers.mark_external_nodes()
         mark_external_job_leaves(builder)
         apply_annotations(builder, references, [entry for each in documents for entry in each.annotations])

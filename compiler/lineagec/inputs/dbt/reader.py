@@ -16,6 +16,7 @@ from lineagec.inputs.dbt.hooks import rendered, writing_hooks
 from lineagec.inputs.dbt.manifest import DbtNode, DbtProject, Exposure, read_project
 from lineagec.inputs.dbt.snapshots import bookkeeping_columns
 from lineagec.inputs.dbt.warehouse import (
+    add_catalogued,
     add_documentation,
     attribute_details,
     stored_name,
@@ -85,12 +86,21 @@ class _DbtReader:
             if node.materialized != "ephemeral":
                 self._catalogue.begin_statement(self._files[key].start)
                 self._tables[key] = table_of(node, self._catalogue)
+                describe = partial(self._add_catalogued, node)
+                if node.kind == "source":
+                    sink.borrow(self._tables[key].node, self._files[key].start, describe)
+                else:
+                    describe()
         self._definitions = Definitions(sink)
         for key, node in project.nodes.items():
             table = self._tables.get(key)
             path = [each.name for each in table.node.ancestry()] if table and node.is_built else None
             self._definitions.add(key, path, node.parents, partial(self._define, node))
         self._hooks = self._declare_hooks()
+
+    def _add_catalogued(self, node: DbtNode) -> None:
+        self._catalogue.begin_statement(self._files[node.id].start)
+        add_catalogued(node, self._tables[node.id], self._catalogue)
 
     def _define(self, node: DbtNode) -> None:
         if table := self._tables.get(node.id):
@@ -102,6 +112,8 @@ class _DbtReader:
             else:
                 self._sink.complete([each.name for each in table.node.ancestry()])
                 table.take_declared_columns()
+                if not table.complete:  # Whoever has the table does not list its columns.
+                    self._add_catalogued(node)
             add_documentation(node, table, self._catalogue)
 
     def connect(self) -> str:

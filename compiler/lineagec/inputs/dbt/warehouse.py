@@ -74,7 +74,6 @@ def stored_name(node: DbtNode, dialect: Dialect) -> tuple[Name, ...]:
 
 
 def table_of(node: DbtNode, catalogue: Catalogue) -> Table:
-    """With the columns that the catalog lists."""
     dialect = catalogue.dialect
     try:
         path = catalogue.path(_name(node, dialect))
@@ -84,8 +83,14 @@ def table_of(node: DbtNode, catalogue: Catalogue) -> Table:
     table = catalogue.table(path)
     table.describe(node.description, is_view=node.materialized.endswith("view"))
     catalogue.sink.describe(table.node, attribute_details(node.attributes, catalogue.reporter.start))
+    return table
+
+
+def add_catalogued(node: DbtNode, table: Table, catalogue: Catalogue) -> None:
+    """Define the table by the columns that the catalog lists, if it lists any."""
     if not node.catalogued:
-        return table
+        return
+    dialect = catalogue.dialect
     table.begin_definition(catalogue.reporter.start)
     documented = {_bare(column.name).casefold(): column for column in node.documented}
     for column in node.catalogued:
@@ -96,7 +101,6 @@ def table_of(node: DbtNode, catalogue: Catalogue) -> Table:
             table.column(name, column.datatype, None if is_spread else description)
     table.complete = True
     table.end_definition()
-    return table
 
 
 def add_documentation(node: DbtNode, table: Table, catalogue: Catalogue) -> None:
