@@ -1,6 +1,7 @@
 """External lineage counts in every analysis, and reaches no catalogue."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -228,3 +229,46 @@ def test_our_annotation_is_written_on_a_column_that_an_external_flow_generates(w
     written = built(workspace, "omd")[1]["c.omd.json"]
 
     assert (b"finance" in written, b"secret" in written) == (True, False)
+
+
+READS_OURS = """
+    resource PostgreSQL {
+      h/d/s as s {
+        external = true
+        t (x, old)
+      }
+      h/d/o/u as u (x, old)
+    }
+    s/t -> u
+"""
+
+
+@pytest.mark.parametrize("built", ["o.zip", "o.omd.json"])
+@pytest.mark.parametrize("is_workspace", [False, True])
+def test_a_table_that_our_sql_defines_is_ours_though_another_repository_lists_it(
+    workspace, built, is_workspace
+):
+    workspace.write({"o/m.lineage": READS_OURS})
+    succeed(workspace, "build", "o", "--connection", "o")
+    entries = (
+        f"{{manta: {built}, external: true}}",
+        "{sql: t.sql, dialect: postgres, into: /PostgreSQL/h/d/s}",
+    )
+    files = {
+        built: Path("o/build", built).read_bytes(),
+        "t.sql": "create table t (x int); create table n (y int)",
+    }
+    if is_workspace:
+        files = {f"{member}/{name}": data for member, (name, data) in zip("ab", files.items(), strict=True)}
+        files |= {
+            f"{member}/lineagec.yaml": f"inputs: [{each}]" for member, each in zip("ab", entries, strict=True)
+        }
+    settings = "members: [a, b]" if is_workspace else f"inputs: [{', '.join(entries)}]"
+    compiled = compile_files(files | {"lineagec.yaml": settings})
+    assert [each.message for each in compiled.findings] == [
+        "an input defines `/PostgreSQL/h/d/s/t` with no column `old`, so that gives no edge"
+    ]
+    graph = compiled.graph
+    own = [node.path.removeprefix("/PostgreSQL/h/d/s/") for node in graph.nodes() if not node.external]
+    assert own == ["t", "t/x", "n", "n/y"]
+    assert [(edge.source.name, edge.target.name) for edge in graph.edges] == [("x", "x")]

@@ -54,7 +54,7 @@ class Sink(ABC):
         self.defined: dict[Node, tuple[Collection[Node], Origin]] = {}
         """The tables that have just these columns, with the place that says so. No source may add one."""
         self.absent: set[Node] = set()
-        """Columns that it names and another input's table lacks. They and their flows are left out."""
+        """Columns that one input names and another's table lacks. They and their flows are left out."""
         self.functions: set[str] = set()
         """The names of those that it defines and that may read a table, with case folded."""
         self.foreign_functions: set[str] = set()
@@ -81,6 +81,10 @@ class Sink(ABC):
     @abstractmethod
     def is_closed(self, table: Node) -> bool:
         """Return True if another input defines the table in full, so that this one may add no column."""
+
+    @abstractmethod
+    def close(self, table: Node) -> None:
+        """Say that it has its last columns. If it is `defined`, those of external inputs go."""
 
     @abstractmethod
     def restate(self, node: Node, origin: Origin) -> None:

@@ -59,6 +59,8 @@ class InputReaders:
         for sink in self.sinks:
             if sink.input.defines_tables:
                 self._call(sink, sink.read)
+                if sink.owner.external:
+                    self._unmark_nodes_of(sink)
             else:
                 sink.connect_later(sink.read)
         for sink, table, describe in self.borrowed:
@@ -91,8 +93,9 @@ class InputReaders:
             self._call(sink, sink.read)
             if sink.postponed:
                 self._call(sink, sink.postponed)
+        absent = {column for each in self.sinks for column in each.absent}
         for each in [*self.sinks, *filter(None, [sink])]:
-            if absent := each.absent:
+            if absent:
                 each.flows = [flow for flow in each.flows if absent.isdisjoint((flow.source, flow.target))]
             flows = _merged(_without_loops(each.flows, self.builder.problems))
             self.flows += [flow._replace(external=True) for flow in flows] if each.owner.external else flows
@@ -146,6 +149,13 @@ class InputReaders:
                 node.external |= graph.owner(node).external
             for resource in graph.resources:
                 resource.external = resource.root.external
+
+    def _unmark_nodes_of(self, sink: "_GraphSink") -> None:
+        """They are all marked at the end. What other inputs add under them must not inherit it."""
+        graph = self.builder.graph
+        for node in graph.walk():
+            if node.external and graph.owner(node) is sink.owner:
+                node.external = False
 
     def tables_without_owner(self) -> set[Node]:
         """Return those of which no input or member has the last word on the columns."""
@@ -287,10 +297,27 @@ class _GraphSink(Sink):
     def restate(self, node: Node, origin: Origin) -> None:
         if file_id(origin) in self._readers.borrowing_files:
             return
-        if self._readers.is_borrowed(node):  # Whoever makes it owns it.
+        if self._readers.is_borrowed(node) or self._takes_over(node):  # Whoever makes it owns it.
             node.origin = origin
         elif origin not in (places := self._builder.restated.setdefault(node, [])):
             places.append(origin)
+
+    def _takes_over(self, node: Node) -> bool:
+        """Another repository's build also lists those of our tables that it reads."""
+        owner = self._builder.owners.get(file_id(node.origin), self.owner)
+        return owner.external and not (self.owner.external or self.importing)
+
+    def close(self, table: Node) -> None:
+        if table not in self.defined or not (further := list(filter(self._takes_over, table.leaves()))):
+            return
+        columns, origin = self.defined[table]
+        gone = [leaf for leaf in further if leaf not in columns]
+        for leaf in gone:
+            message = f"an input defines `{table.path}` with no column `{leaf.name}`, so that gives no edge"
+            note = Note(origin, "it is defined here")
+            self.problems.add(Code.UNRESOLVED_LINEAGE, leaf.origin, message, note=note)
+        self.absent.update(gone)
+        self.remove(gone)
 
     def add_layer(self, layer: Layer, origin: Origin) -> None:
         self._readers.layers.add_from_input(layer, origin)

@@ -109,6 +109,7 @@ class _DbtReader:
                 table.begin_definition(reporter.start)
                 self._build(node, table)
                 table.end_definition()
+                self._sink.close(table.node)
             else:
                 self._sink.complete([each.name for each in table.node.ancestry()])
                 table.take_declared_columns()

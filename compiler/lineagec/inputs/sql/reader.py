@@ -315,7 +315,9 @@ class SqlReader:
                     compute_columns, columns=columns, evaluator=evaluator, file_start=statement.file.start
                 )
                 self._schema.alter(life, statement, compute)
-        if not life.definitions and life.named_by:
+        if life.definitions and not self.tally.failed.issuperset(each.start for each in life.definitions):
+            self.catalogue.sink.close(self._schema.table(life).node)
+        elif not life.definitions and life.named_by:
             self.catalogue.begin_statement(life.named_by.start)
             self._schema.table(life)
 
