@@ -141,17 +141,26 @@ def test_a_routine_keeps_no_other_query_out_of_the_cache(workspace, parsed):
     workspace.write({**SMALL, "sql/f.sql": FUNCTION % "p"}).run("check")
     parsed.clear()
     workspace.run("check")
-    assert parsed == ["a", "t"]
+    assert parsed == []
 
 
 def test_only_what_an_edit_bears_on_is_parsed_again(workspace, parsed):
     workspace.write(SMALL).run("check")
     parsed.clear()
     workspace.run("check")
-    assert parsed == ["a", "t"]
+    assert parsed == []
     parsed.clear()
     workspace.write({"sql/a.sql": SMALL["sql/a.sql"].replace("y int", "y int, z int")}).run("check")
     assert parsed == ["a", "t", "v", "w"]
+
+
+def test_a_cached_table_keeps_all_that_its_columns_say(workspace):
+    table = "CREATE TABLE t (id int AUTO_INCREMENT, p char(2) COMMENT 'Code', q int INVISIBLE) COMMENT 'Rows'"
+    computed = "CREATE TABLE c (x int, y int AS (x + 1))"
+    queries = "INSERT INTO t (p) SELECT y FROM c; CREATE VIEW v AS SELECT * FROM t"
+    files = {"sql/c.sql": computed, "sql/t.sql": table, "sql/v.sql": queries}
+    workspace.write({"lineagec.yaml": SETTINGS % "mysql", **files}).run("check")
+    assert outcome(workspace) == outcome_with_no_cache(workspace)
 
 
 def test_another_dialect_shares_no_result(workspace):

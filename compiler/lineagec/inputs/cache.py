@@ -13,6 +13,7 @@ from platformdirs import user_cache_dir
 
 MOST_BYTES = 128 * 2**20
 _SECONDS_FOR_LOCK = 1
+as_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def _file() -> Path:
@@ -38,8 +39,7 @@ def fetch(keys: Iterable[bytes]) -> dict[bytes, Any]:
 
 def keep(results: Mapping[bytes, object]) -> None:
     """Past the limit of size, the oldest go."""
-    encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-    rows = ((key, zlib.compress(key + encode(value).encode(), 1)) for key, value in results.items())
+    rows = ((key, zlib.compress(key + as_json(value).encode(), 1)) for key, value in results.items())
     with _passing_over_faults(), closing(_open()) as database, database:
         database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?)", rows)
         while _bytes_used(database) > MOST_BYTES and database.execute(_DELETE_OLDER_HALF).rowcount:

@@ -1,7 +1,7 @@
 """The value of an expression: the columns that it reads, and its text as logic."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
@@ -103,7 +103,8 @@ class Evaluator:
         ):
             return self._column(expression, scope).placed(origin)  # Most results are no more than this.
         inputs, has_structs = self._read(expression, scope)
-        if of_kind(exp.Parameter, nodes_in(expression)):
+        nodes = nodes_in(expression)
+        if of_kind(exp.Parameter, nodes):
             inputs += self._unknown_parameters(expression, inputs)
         if inputs and inputs[0][0] is expression and isinstance(expression, _NAMES):
             return inputs[0][1].placed(origin)
@@ -112,7 +113,7 @@ class Evaluator:
             if isinstance(expression, exp.Query):
                 value = computed([value], self.logic(expression, inputs))._replace(shape=value.shape)
             return value._replace(origin=origin)
-        return computed([value for _, value in inputs], self.logic(expression, inputs), origin)
+        return computed([value for _, value in inputs], self.logic(expression, inputs, nodes), origin)
 
     def _unknown_parameters(
         self, expression: exp.Expr, inputs: list[tuple[exp.Expr, Value]]
@@ -270,8 +271,12 @@ class Evaluator:
         whole = either([*values, *(LOST for _ in relation.unlisted)])
         return whole if relation.unlisted else whole._replace(shape=Struct(columns))
 
-    def logic(self, expression: exp.Expr, inputs: list[tuple[exp.Expr, Value]]) -> str:
-        ends = self.reporter.ends(expression)
+    def logic(
+        self, expression: exp.Expr, inputs: list[tuple[exp.Expr, Value]], nodes: Sequence[exp.Expr] = ()
+    ) -> str:
+        """A caller that has the expression's nodes saves a walk by giving them."""
+        nodes = nodes or nodes_in(expression)
+        ends = self.reporter.ends(nodes)
         computed_before = [each for each in inputs if any(map(_LOGIC, each[1].terms))]
         in_order = sorted(computed_before, key=lambda each: self.reporter.origin(each[0]))
         earlier = [term.logic for _, value in in_order for term in value.terms if term.logic]
@@ -282,8 +287,8 @@ class Evaluator:
             if (logic := value.terms[0].logic) and len(logic) <= _LONGEST_INLINED
         }
         if is_copy := bool(inlined) and id(expression) not in inlined:
-            original, expression = expression, expression.copy()
-            for node, twin in zip(nodes_in(original), nodes_in(expression), strict=True):
+            expression = expression.copy()
+            for node, twin in zip(nodes, nodes_in(expression), strict=True):
                 if logic := inlined.get(id(node)):
                     twin.replace(exp.Var(this=logic if _ONE_TERM.fullmatch(logic) else f"({logic})"))
         text = sql_of(expression, self.dialect, is_copy=is_copy)

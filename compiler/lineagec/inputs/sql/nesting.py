@@ -2,9 +2,8 @@
 
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 from sqlglot import exp
 
@@ -23,14 +22,13 @@ _CHAINS = (exp.SetOperation, exp.Connector, exp.Add, exp.DPipe)
 """A row of these makes a deep tree, but sqlglot goes through it in a loop."""
 
 
-@contextmanager
-def deeply_nested() -> Iterator[None]:
-    usual = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(usual, _MOST_FRAMES))
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(usual)
+class deeply_nested:  # noqa: N801 - it is used as a function is, but a generator would be slow
+    def __enter__(self) -> None:
+        self._usual = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(self._usual, _MOST_FRAMES))
+
+    def __exit__(self, *_: object) -> None:
+        sys.setrecursionlimit(self._usual)
 
 
 def parsed_with_room(parse: Callable[[], exp.Expr], tokens: int) -> exp.Expr:

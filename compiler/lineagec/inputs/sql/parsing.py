@@ -52,7 +52,6 @@ def _spelling(name: str) -> sqlglot.Dialect:
     return sqlglot.Dialect.get_or_raise(name)
 
 
-@deeply_nested()
 def _parse(text: str, dialect: Dialect) -> exp.Expr:
     grammar = _grammar(dialect.grammar)
     tokens = grammar.tokenize(text)
@@ -95,7 +94,8 @@ def parse_tokens(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
     if "{{" in line or "{%" in line:
         _refuse_templates(tokens)
     try:
-        tree = _parse(line, dialect)
+        with deeply_nested():
+            tree = _parse(line, dialect)
     except ParseError as error:
         detail = error.errors[0] if error.errors else {}
         near = detail.get("highlight") or ""

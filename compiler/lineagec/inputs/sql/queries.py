@@ -168,6 +168,11 @@ def _keys(evaluator: Evaluator, keys: Sequence[exp.Expr], result: Relation, scop
     return distinct(*found)
 
 
+def _reads_own_name(alias: exp.Alias, nodes: Sequence[exp.Expr]) -> bool:
+    """As `trim(name) AS name` does, which shows that a table has such a column."""
+    return alias.alias.casefold() in [each.name.casefold() for each in of_kind(exp.Column, nodes)]
+
+
 class _Select:
     def __init__(self, evaluator: Evaluator, select: exp.Select, scope: Scope) -> None:
         self._evaluator, self._select, self._scope = evaluator, select, scope
@@ -185,10 +190,11 @@ class _Select:
         parts = []
         groups_by_all = (group := select.args.get("group")) and group.args.get("all")
         for expression in select.expressions:
-            parts.append(part := self._projection(expression))
+            nodes = [] if isinstance(expression, exp.Column) else nodes_in(expression)
+            parts.append(part := self._projection(expression, nodes))
             if groups_by_all and not expression.find(exp.AggFunc, exp.Window):
                 self._ungrouped += part.columns
-            if isinstance(expression, exp.Alias) and not self._reads_own_name(expression):
+            if isinstance(expression, exp.Alias) and not _reads_own_name(expression, nodes):
                 results[evaluator.name(expression.args["alias"]).key] = part.columns[0].value
         columns = [column for part in parts for column in part.columns]
         if select.args.get("kind") == "VALUE" and len(columns) == 1:
@@ -199,11 +205,6 @@ class _Select:
             tables=scope.row.tables,
         )
         return result.with_filters(distinct(scope.row.filters, *self._filters(result, results)))
-
-    def _reads_own_name(self, alias: exp.Alias) -> bool:
-        """As `trim(name) AS name` does, which shows that a table has such a column."""
-        name = alias.alias.casefold()
-        return name in [each.name.casefold() for each in of_kind(exp.Column, nodes_in(alias.this))]
 
     def _filters(self, result: Relation, results: dict[str, Value]) -> Iterator[tuple[Node, ...]]:
         evaluator, clauses = self._evaluator, self._select.args
@@ -227,7 +228,8 @@ class _Select:
         """Oracle limits a sorted subquery by ROWNUM in the query around it."""
         return self._evaluator.dialect.among("oracle") and self._select.parent_select is not None
 
-    def _projection(self, expression: exp.Expr) -> Relation:
+    def _projection(self, expression: exp.Expr, nodes: Sequence[exp.Expr]) -> Relation:
+        """`nodes` are all that is in it, unless it is a mere column."""
         evaluator = self._evaluator
         if isinstance(expression, exp.Column) and not expression.is_star:
             return Relation([Column(evaluator.name(expression), evaluator.value(expression, self._scope))])
@@ -257,7 +259,7 @@ class _Select:
             self._add_filters(made.filters)
             return made
         value = evaluator.value(call if names else expression, self._scope)
-        if of_kind(exp.Explode, nodes_in(call)):
+        if of_kind(exp.Explode, nodes):
             self._add_filters(value.influences)
         if names:
             return Relation([Column(name, value) for name in names])

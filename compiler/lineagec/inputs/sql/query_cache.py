@@ -1,8 +1,9 @@
-"""The outline and the trace of each query, kept by the text of its file, so that it need not be parsed again.
+"""The outlines of tables and queries, and the traces of queries, kept by the text of their file.
 
 Whatever spans statements, such as the history of tables and all of a routine, is worked out at every compile.
 """
 
+import json
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -37,7 +38,8 @@ class _Entry:
     """Of one file. Its statements are found by their offsets, which JSON wants as text."""
 
     outlines: dict[str, Any] = field(default_factory=dict)
-    traces: dict[str, Any] = field(default_factory=dict)
+    traces: dict[str, str] = field(default_factory=dict)
+    """Each stays JSON except while it is used, since as objects it takes ten times the memory."""
     is_whole: bool = False
     """The file holds nothing but the outlined statements."""
 
@@ -104,12 +106,12 @@ class QueryCache:
         if not entry or at not in entry.outlines or evaluator.outside or self._may_call_out(statement):
             return work(evaluator)
         if at in entry.traces and (
-            rows := repeat(Trace(*entry.traces[at]), evaluator, self._catalogue, file)
+            rows := repeat(Trace(*json.loads(entry.traces[at])), evaluator, self._catalogue, file)
         ):
             return rows
         rows, trace = observe(work, evaluator, self._catalogue, file)
         if trace:
-            entry.traces[at] = trace
+            entry.traces[at] = store.as_json(trace)
             self._changed.add(file)
         return rows
 
@@ -145,26 +147,25 @@ def _versions() -> list[str]:
 
 
 def _record(outline: Outline) -> list[Any] | None:
-    """Return None unless it is a query that concerns only tables, and a record can say all else of it."""
+    """Return None unless it is a definition or a query, concerns only tables, and fits in a record."""
     content, *rest = outline
     query = query_in(outline.content)
-    if query is None:
-        return None
     if not isinstance(content, Definition):
-        return None if query.tree.find(exp.Directory) else [query.offset, None, *rest]
-    columns = [each[:2] for each in content.columns if isinstance(each, ColumnDefinition)]
+        return None if not query or query.tree.find(exp.Directory) else [query.offset, None, *rest]
+    columns = [each for each in content.columns if isinstance(each, ColumnDefinition) and not each.formula]
     head = [content.name, columns, {name: getattr(content, name) for name in _PLAIN_FIELDS}]
-    return [query.offset, head, *rest] if _definition(head, query) == content else None
+    return [query and query.offset, head, *rest] if _definition(head, query) == content else None
 
 
 def _outline(record: list[Any], parse: Callable[[], exp.Expr]) -> Outline:
     at, head, end, tables, written, placeholders = record
     query = _Unparsed(at, parse)
     tables, written = (list(map(qualified_name, each)) for each in (tables, written))
-    return Outline(_definition(head, query) if head else query, end, tables, written, placeholders)
+    content = _definition(head, None if at is None else query) if head else query
+    return Outline(content, end, tables, written, placeholders)
 
 
-def _definition(head: list[Any], query: Parsed) -> Definition:
+def _definition(head: list[Any], query: Parsed | None) -> Definition:
     name, listed, plain = head
-    columns: list[Any] = [ColumnDefinition(at, Name(*column)) for at, column in listed]
+    columns: list[Any] = [ColumnDefinition(at, Name(*column), *rest) for at, column, *rest in listed]
     return Definition(qualified_name(name), columns=columns, query=query, **plain)

@@ -1,6 +1,6 @@
 """The places in one piece of SQL, and the warnings about it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -41,13 +41,17 @@ class Reporter(NamedTuple):
         """Return the place of the first name or literal in the expression, or else that of the statement."""
         return self.start + (first_offset(at) if at and self.has_positions else 0)
 
-    def ends(self, expression: exp.Expr) -> list[Origin]:
-        """Return the places of its first and last name or literal, or of its alias if it has none."""
-        whole = expression.parent if isinstance(expression.parent, exp.Alias) else expression
-        for each in (expression, whole) if self.has_positions else ():
-            if offsets := offsets_of(nodes_in(each)):
-                return [self.start + min(offsets), self.start + max(offsets)]
-        return []
+    def ends(self, nodes: Sequence[exp.Expr]) -> list[Origin]:
+        """Given an expression's nodes, return the places of its first and last name or literal.
+
+        If it has none, they are those of its alias.
+        """
+        offsets, parent = offsets_of(nodes), nodes[0].parent
+        if not offsets and isinstance(parent, exp.Alias):
+            offsets = offsets_of(nodes_in(parent))
+        return (
+            [self.start + min(offsets), self.start + max(offsets)] if offsets and self.has_positions else []
+        )
 
     def unresolved(
         self,
