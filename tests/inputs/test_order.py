@@ -324,3 +324,36 @@ def test_an_edge_of_a_star_has_the_place_of_the_star():
     )
     built = compile_files({"lineagec.yaml": f"inputs: [{sql('v.sql')}]", "v.sql": script})
     assert [built.project.sources.place(edge.origin).line for edge in built.graph.edges] == [4, 7]
+
+
+def landing(namespace, *fields):
+    dataset = {"namespace": namespace, "name": "d.s.land", "facets": {"schema": {"fields": fields}}}
+    return json.dumps({"dataset": dataset})
+
+
+@pytest.mark.parametrize(
+    ("dialect", "namespace", "into", "fold"),
+    [
+        ("postgres", "postgres://h:5432", "/PostgreSQL/h/d/s", str.lower),
+        ("snowflake", "snowflake://h", "/Snowflake/h/D/S", str.upper),
+    ],
+)
+def test_sql_reads_the_columns_that_events_list(dialect, namespace, into, fold):
+    entry = f"{{sql: v.sql, dialect: {dialect}, into: {into}}}"
+    files = {
+        "lineagec.yaml": f"inputs: [{entry}, {{openlineage: e.json}}]",
+        "v.sql": "create view v as select * from land",
+        "e.json": landing(namespace, {"name": "x", "type": "int"}, {"name": "y", "type": "int"}),
+    }
+    built = compile_files(files)
+    assert codes(built) == []
+    assert [line.replace(f"{into}/", "") for line in edge_lines(built.graph)] == [
+        fold("land/x -> v/x"),
+        fold("land/y -> v/y"),
+    ]
+
+
+def test_a_schema_with_no_types_may_lack_a_column_that_sql_reads():
+    files = {"v.sql": "create view v as select y from land", "e.json": landing("postgres://h", {"name": "x"})}
+    found = edges([sql("v.sql"), "{openlineage: e.json}"], files)
+    assert found == ["s/land/y -> s/v/y"]

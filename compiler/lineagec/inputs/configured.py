@@ -43,6 +43,11 @@ def _encoding(entry: InputEntry) -> str | None:
     return name
 
 
+def _later(read: Reader) -> Reader:
+    """It finds tables by their names, so it waits for the inputs that make them."""
+    return lambda sink: sink.connect_later(partial(read, sink))
+
+
 def _manta(entry: InputEntry) -> Reader:
     from lineagec.inputs.manta.read import read_input
 
@@ -86,7 +91,7 @@ def _openlineage(entry: InputEntry) -> Reader:
 def _datahub(entry: InputEntry) -> Reader:
     from lineagec.inputs.datahub.reader import read_datahub
 
-    return partial(read_datahub, entry.found.files)
+    return _later(partial(read_datahub, entry.found.files))
 
 
 def _sheet(entry: InputEntry) -> Reader:
@@ -102,7 +107,7 @@ def _sheet(entry: InputEntry) -> Reader:
         _encoding(entry),
         written.get("attribute") or {},
     )
-    return partial(read_sheet, entry.found.files, options)
+    return _later(partial(read_sheet, entry.found.files, options))
 
 
 _READERS: dict[str, Callable[[InputEntry], Reader]] = {

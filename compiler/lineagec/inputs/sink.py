@@ -36,6 +36,12 @@ class InputFlow(NamedTuple):
 _new_flow = maker_of(InputFlow)
 
 
+class ListedColumn(NamedTuple):
+    name: str
+    datatype: str
+    description: str | None
+
+
 class Sink(ABC):
     """A reader changes only the nodes that it makes. It may leave them untyped, for lowering to infer."""
 
@@ -59,6 +65,8 @@ class Sink(ABC):
         """The names of those that it defines and that may read a table, with case folded."""
         self.foreign_functions: set[str] = set()
         """The same of the other inputs. A call of one is not followed."""
+        self.list_columns: Callable[[Node], Sequence[ListedColumn]] = lambda _: ()
+        """A reader that runs last sets this, if it can tell beforehand which columns a table has."""
         self.whole_schemas: dict[Node, Collection[str]] = {}
         """The schemas whose catalogue was read, each with the names of all its tables and routines."""
         self.partitions: dict[Node, Node] = {}
@@ -81,6 +89,10 @@ class Sink(ABC):
     @abstractmethod
     def is_closed(self, table: Node) -> bool:
         """Return True if another input defines the table in full, so that this one may add no column."""
+
+    @abstractmethod
+    def listed_columns(self, table: Node) -> Sequence[ListedColumn]:
+        """Return what the first input that knows the table gives with `list_columns`."""
 
     @abstractmethod
     def close(self, table: Node) -> None:
@@ -236,7 +248,7 @@ class Input(NamedTuple):
     other_files: int = 0
     """How many files of other kinds its folders hold."""
     defines_tables: bool = True
-    """If not, it finds the tables that it mentions by their names, so it runs after all that make tables."""
+    """If not, it finds the tables that it mentions by their names, so it connects after all the others."""
     homes: Sequence[str] = ()
     """The paths under which it may add tables."""
     dialect: str | None = None

@@ -8,7 +8,7 @@ from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note, Problems
 from lineagec.diagnostics.wording import counted, listing
 from lineagec.errors import UsageError
-from lineagec.inputs.sink import Input, InputFlow, Sink
+from lineagec.inputs.sink import Input, InputFlow, ListedColumn, Sink
 from lineagec.lowering.builder import Builder
 from lineagec.lowering.declare.layers import Layers
 from lineagec.lowering.declare.types import infer_types
@@ -57,12 +57,9 @@ class InputReaders:
     def declare(self) -> None:
         """Let each reader make, or promise, the nodes that it defines."""
         for sink in self.sinks:
-            if sink.input.defines_tables:
-                self._call(sink, sink.read)
-                if sink.owner.external:
-                    self._unmark_nodes_of(sink)
-            else:
-                sink.connect_later(sink.read)
+            self._call(sink, sink.read)
+            if sink.owner.external and sink.input.defines_tables:
+                self._unmark_nodes_of(sink)
         for sink, table, describe in self.borrowed:
             if not self._is_anothers(table, sink):
                 self._call(sink, describe)
@@ -293,6 +290,9 @@ class _GraphSink(Sink):
 
     def is_closed(self, table: Node) -> bool:
         return not self.importing and any(table in sink.defined for sink in self._readers.sinks)
+
+    def listed_columns(self, table: Node) -> Sequence[ListedColumn]:
+        return next(filter(None, (sink.list_columns(table) for sink in self._readers.sinks)), ())
 
     def restate(self, node: Node, origin: Origin) -> None:
         if file_id(origin) in self._readers.borrowing_files:

@@ -1,6 +1,6 @@
 """A dataset's namespace and name to its node, by OpenLineage's naming conventions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
@@ -10,11 +10,14 @@ from lineagec.formats.openlineage import (
     CONVENTIONS,
     FILES,
     LOCAL_HOST,
+    NO_TYPE,
     OBJECT_STORES,
+    Json,
     Name,
     dataset_name,
 )
 from lineagec.inputs.places import Places, TypedName
+from lineagec.inputs.sink import ListedColumn
 from lineagec.model.details import NO_DETAILS, Details
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
@@ -170,6 +173,31 @@ class Datasets:
         server = [] if scheme == "oracle" else [host or scheme]
         steps = [name.name] if scheme == "kafka" else name.name.split(".")
         return self._places.in_technology(_TYPES[scheme], [*server, *steps], origin)
+
+
+class Schemas:
+    """The columns of the databases' tables. A schema with no types may list only the documented ones."""
+
+    def __init__(self, datasets: Iterable[tuple[Name, Sequence[Json]]]) -> None:
+        self._columns: dict[Name, dict[str, ListedColumn]] = {}
+        for name, fields in datasets:
+            if fields and all(each.get("type") not in (None, "", NO_TYPE) for each in fields):
+                columns = self._columns.setdefault(_key(name), {})
+                for each in fields:
+                    columns[each["name"]] = ListedColumn(each["name"], each["type"], each.get("description"))
+
+    def of(self, table: Node) -> list[ListedColumn]:
+        """The table may have no type yet, so its server is told by its place."""
+        if table.resource.type not in CONVENTIONS:
+            return []
+        below_server = table.ancestry()[1 if table.resource.type == "Oracle" else 2 :]
+        name = Name(dataset_name(table, {}).namespace, ".".join(node.name for node in below_server))
+        return list(self._columns.get(_key(name), {}).values())
+
+
+def _key(name: Name) -> Name:
+    name = _canonical(name)
+    return Name(*map(str.casefold, name)) if _scheme(name) in _FOLDS_TABLES else name
 
 
 def _scheme(name: Name) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, islice
 
 from lineagec.diagnostics.codes import Code
@@ -17,7 +18,7 @@ from lineagec.formats.openlineage import (
     Name,
     logic_of_inputs,
 )
-from lineagec.inputs.openlineage.datasets import Datasets
+from lineagec.inputs.openlineage.datasets import Datasets, Schemas
 from lineagec.inputs.openlineage.events import read_events, texts_in
 from lineagec.inputs.places import Places, add_whole_edges, named_job
 from lineagec.inputs.sink import InputFlow, Sink, facts
@@ -60,6 +61,13 @@ def read_openlineage(given: Sequence[InputFile], sink: Sink) -> None:
     own = islice(sink.problems, earlier, None)
     if files and not events and not any(each.code is Code.INVALID_INPUT for each in own):
         sink.problems.add(Code.INVALID_INPUT, files[0].start, "there is no event to import")
+    sink.list_columns = Schemas(
+        (_name(each), _fields(each)) for event, _ in events for each in _datasets(event)
+    ).of
+    sink.connect_later(partial(_connect, events, sink))
+
+
+def _connect(events: Sequence[tuple[Json, Origin]], sink: Sink) -> None:
     importer = _Importer(sink)
     importer.join_symlinks(events)
     for event, origin in events:  # Schemas come first, since they give the columns their order.
@@ -93,7 +101,7 @@ class _Importer:
                 _name(dataset), origin, [(each["name"], each["type"]) for each in levels]
             )
             self._sink.describe(table, facts(origin, description=_description(facets)))
-            columns = list(_flattened(facets.get("schema", {}).get("fields", [])))
+            columns = list(_flattened(_fields(dataset)))
             # A schema that has a name in two cases has two columns.
             cases = Counter(name.casefold() for name, _ in columns)
             for name, column in columns:
@@ -181,6 +189,10 @@ def _datasets(event: Json) -> list[Json]:
 
 def _outputs(event: Json) -> list[Json]:
     return list(event.get("outputs", ())) if "job" in event else [event["dataset"]]
+
+
+def _fields(dataset: Json) -> list[Json]:
+    return list(dataset.get("facets", {}).get("schema", {}).get("fields", ()))
 
 
 def _name(named: Json) -> Name:

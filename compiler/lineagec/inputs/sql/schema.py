@@ -56,11 +56,24 @@ class Schema:
                 for name in model.names() if model.complete else ():
                     table.column(name)
                 table.complete = model.complete
+            if path and not (life.definitions or life.alterations or table.node.children):
+                self._take_listed_columns(table)
             if life.alterations:
                 changes = self._changes[life] = _ColumnChanges(life.alterations)
                 table.last_name = partial(changes.last_name, 0) if changes else None
             self._tables[life] = table
         return self._tables[life]
+
+    def _take_listed_columns(self, table: Table) -> None:
+        """Events do not say whether a name is quoted, so one in mixed case leaves the table open."""
+        sink, dialect = self._catalogue.sink, self._catalogue.dialect
+        columns = sink.listed_columns(table.node)
+        is_mixed = any(name not in (name.lower(), name.upper()) for name, _, _ in columns)
+        if columns and (dialect.ignores_case or not is_mixed):
+            for name, datatype, description in columns:
+                table.column(dialect.name(name, quoted=False), datatype, description)
+            table.complete = True
+            sink.open_tables.discard(table.node)
 
     def table_at(self, life: Life, statement: Statement) -> Table:
         """A statement that comes before the table has its name sees the last state."""
