@@ -336,3 +336,17 @@ def test_a_stream_of_databricks_is_its_table(read):
 def test_a_record_from_json_has_just_the_columns_of_its_alias(function):
     imported = Imported("postgres", f"{AB} CREATE VIEW v AS SELECT r.* FROM a, {function}(x) AS r(m int)")
     assert (imported.sources(), imported.messages()) == ({"v.m": "a.x"}, [])
+
+
+@pytest.mark.parametrize(
+    ("dialect", "item"),
+    [
+        ("tsql", "CROSS APPLY dbo.parts(a.x)"),
+        ("tsql", "OUTER APPLY d.dbo.parts(a.x)"),
+        ("postgres", ", LATERAL s.parts(a.x)"),
+        ("snowflake", ", TABLE(s.parts(a.x))"),
+    ],
+)
+def test_an_unknown_table_function_is_reported_also_with_its_schema(dialect, item):
+    (message,) = Imported(dialect, AB, f"CREATE VIEW v AS SELECT f.q FROM a {item} f").messages()
+    assert message.lower().endswith("parts` reads is not known")

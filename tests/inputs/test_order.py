@@ -357,3 +357,27 @@ def test_a_schema_with_no_types_may_lack_a_column_that_sql_reads():
     files = {"v.sql": "create view v as select y from land", "e.json": landing("postgres://h", {"name": "x"})}
     found = edges([sql("v.sql"), "{openlineage: e.json}"], files)
     assert found == ["s/land/y -> s/v/y"]
+
+
+@pytest.mark.parametrize("settings", ["members: [a, b]", f"inputs: [{sql('a/in.sql')}, {sql('b/in.sql')}]"])
+def test_the_temporary_tables_of_two_inputs_do_not_cross(settings):
+    script = "create temp table w as select x from {0}; create table {0}_out as select x from w"
+    files = {f"{name}/in.sql": script.format(name) for name in "ab"}
+    if "members" in settings:
+        files |= {f"{name}/lineagec.yaml": f"inputs: [{sql('in.sql')}]" for name in "ab"}
+    built = compile_files(files | {"lineagec.yaml": settings})
+    assert codes(built) == []
+    assert {(edge.source.table.name, edge.target.table.name) for edge in built.graph.edges} == {
+        *(("a", "w"), ("w", "a_out")),
+        *(("b", "w (2)"), ("w (2)", "b_out")),
+    }
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+@pytest.mark.parametrize("change", ["drop table t", "alter table t rename to u"])
+def test_a_drop_or_a_rename_of_another_inputs_table_is_reported(change, order):
+    settings = f"inputs: [{', '.join(sql(f'{name}.sql') for name in order)}]"
+    built = compile_files({"lineagec.yaml": settings, "a.sql": "create table t (x int)", "b.sql": change})
+    assert [each.message for each in built.findings] == [
+        "another input defines `t`, so it stays as it is there"
+    ]

@@ -67,6 +67,8 @@ class Sink(ABC):
         """The same of the other inputs. A call of one is not followed."""
         self.list_columns: Callable[[Node], Sequence[ListedColumn]] = lambda _: ()
         """A reader that runs last sets this, if it can tell beforehand which columns a table has."""
+        self.temporaries: set[tuple[str, ...]] = set()
+        """The paths that temporary tables have taken. All the inputs of a compile share it."""
         self.whole_schemas: dict[Node, Collection[str]] = {}
         """The schemas whose catalogue was read, each with the names of all its tables and routines."""
         self.partitions: dict[Node, Node] = {}

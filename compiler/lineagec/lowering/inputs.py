@@ -37,6 +37,7 @@ class InputReaders:
     ) -> None:
         self.builder, self.layers, self.project = builder, layers, project
         self.open_tables: set[Node] = set()
+        self.temporaries: set[PathKey] = set()
         self.sinks = [_GraphSink(self, each, importing=False) for each in inputs]
         self._imported = imported and _GraphSink(self, imported, importing=True)
         self._providers: dict[PathKey, list[tuple[_GraphSink, Callable[[], bool]]]] = {}
@@ -275,7 +276,7 @@ class _GraphSink(Sink):
         self.input, self._variables = input, project.variables
         self.owner = Owner(project.connection, input.name, input.external)
         self.postponed: Callable[[], str | None] | None = None
-        self.summary = ""
+        self.summary, self.temporaries = "", readers.temporaries
 
     def read(self) -> str | None:
         return self.input.read(self)
@@ -289,7 +290,8 @@ class _GraphSink(Sink):
         return self._builder.owners.get(file_id(node.origin), self.owner) is not self.owner
 
     def is_closed(self, table: Node) -> bool:
-        return not self.importing and any(table in sink.defined for sink in self._readers.sinks)
+        is_defined = any(table in sink.defined for sink in self._readers.sinks)
+        return not self.importing and is_defined and table not in self.defined
 
     def listed_columns(self, table: Node) -> Sequence[ListedColumn]:
         return next(filter(None, (sink.list_columns(table) for sink in self._readers.sinks)), ())

@@ -1,7 +1,7 @@
 """Running the statements of all files: definitions first, in the order of their needs, and then writes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from lineagec.errors import UsageError
 from lineagec.inputs.definitions import Definitions
 from lineagec.inputs.sink import EmptyInputError, Sink
 from lineagec.inputs.sql.catalogue import Catalogue, Table
-from lineagec.inputs.sql.changes import Alteration, Rename, Transfer
+from lineagec.inputs.sql.changes import Alteration, Drop, Rename, Transfer
 from lineagec.inputs.sql.cursor import QualifiedName
 from lineagec.inputs.sql.ddl import Definition, Parsed, Remark
 from lineagec.inputs.sql.definitions import compute_columns, define, remark
@@ -162,6 +162,7 @@ class SqlReader:
         for life, path in self._schema.paths.items():
             for statement in life.definitions if path or life.readers else ():
                 self._link(life, statement)
+        self._report_changes_to_other_inputs()
         self._routines.connect()
         self.catalogue.finish()
         self._schema.bypass_dropped()
@@ -186,6 +187,22 @@ class SqlReader:
         if life is None:
             return self.catalogue.completed_table(path)
         return self._schema.table_at(life, statement) if statement else self._schema.table(life)
+
+    def _report_changes_to_other_inputs(self) -> None:
+        """Each input has a history of its own, so one cannot drop or rename the table of another."""
+        catalogue = self.catalogue
+        for statement in self._statements:
+            content = statement.content
+            if catalogue.sink.importing or not isinstance(content, Drop | Rename):
+                continue
+            for name in content.names if isinstance(content, Drop) else [old for old, _ in content.pairs]:
+                with suppress(UnreadableError):  # It has been reported.
+                    path = self.names.path(name, statement.session)
+                    catalogue.sink.complete(catalogue.full_path(path))
+                    if catalogue.exists(path) and catalogue.sink.is_closed(catalogue.table(path).node):
+                        message = f"another input defines `{path[-1].text}`, so it stays as it is there"
+                        hint = "list the files of both under one `sql`"
+                        self.problems.add(Code.UNRESOLVED_LINEAGE, statement.start, message, hint=hint)
 
     def _last_table(self, path: Path) -> Table:
         """A function that a view calls may need a table whose turn has not come."""

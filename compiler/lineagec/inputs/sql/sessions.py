@@ -91,15 +91,24 @@ class Names:
         if isinstance(content, Switch):
             return session._replace(home=self._switched(session, content), switched_at=start)
         if isinstance(content, Definition) and content.temporary and (name := content.name[-1]):
-            # Temporary tables that share a name are numbered, or lineage would cross between scripts.
-            count = self._temporaries[name.key] = self._temporaries.get(name.key, 0) + 1
-            own = name if count == 1 else self._dialect.stored(f"{name.text} ({count})")
+            own = self._numbered(name, session.home)
             return session._replace(temporaries={**session.temporaries, name.key: own})
         if isinstance(content, Drop) and session.temporaries:
             gone = {name[0].key for name in content.names if len(name) == 1 and name[0]}
             left = {key: own for key, own in session.temporaries.items() if key not in gone}
             return session._replace(temporaries=left)
         return session
+
+    def _numbered(self, name: Name, home: Path) -> Name:
+        """Temporary tables that share a name are numbered, or lineage would cross between scripts."""
+        taken = self._catalogue.sink.temporaries
+        while True:
+            count = self._temporaries[name.key] = self._temporaries.get(name.key, 0) + 1
+            own = name if count == 1 else self._dialect.stored(f"{name.text} ({count})")
+            path = (self._catalogue.root.name, *(each.text.casefold() for each in home), own.key)
+            if path not in taken:
+                taken.add(path)
+                return own
 
     def _switched(self, session: Session, switch: Switch) -> Path:
         if not switch.name:

@@ -7,6 +7,8 @@ from sqlglot import exp
 
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.expressions import Evaluator
+from lineagec.inputs.sql.functions import unknown_function
+from lineagec.inputs.sql.methods import is_built_in
 from lineagec.inputs.sql.parsing import sql_of
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.scope import Scope
@@ -99,12 +101,18 @@ class TableFunction:
                 whole = computed([value], self._evaluator.logic(call, [(array, value)]), value.origin)
                 return whole, whole
         value = self._evaluator.value(call, self._scope)._replace(shape=None)
-        if not _is_known(call, label) and (
-            isinstance(call, exp.Anonymous) or not (value.sources or value.lost)
-        ):
+        if not _is_known(call, label) and (self._is_users(call) or not (value.sources or value.lost)):
             self._evaluator.reporter.unresolved(f"what `{label}` reads is not known", self._item)
             value = value._replace(lost=True)
         return value, value
+
+    def _is_users(self, call: exp.Expr) -> bool:
+        """Return True for a function that is not built in, with or without its schema."""
+        if isinstance(call, exp.Dot) and isinstance(call.expression, exp.Anonymous):
+            return bool(unknown_function(call.expression, self._dialect)) and not is_built_in(
+                call, self._dialect
+            )
+        return isinstance(call, exp.Anonymous)
 
     def _columns(self, call: exp.Expr, names: Sequence[Name], whole: Value, element: Value) -> list[Column]:
         fields = element.fields
