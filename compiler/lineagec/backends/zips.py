@@ -7,6 +7,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 _LINES_AT_ONCE = 4096
 _UNIX = 3
+_NAME_IN_UTF_8 = 1 << 11
 # A member past 2 GiB needs ZIP64, which must be chosen before its size is known, and which old tools lack.
 _ROWS_WITHOUT_ZIP64 = 1_000_000
 # Rows that repeat long paths compress well at the fastest level, in a third of the default level's time.
@@ -38,9 +39,11 @@ def copy_zip(original: Path, path: Path, folder: str, rows: int) -> None:
         for member in listing.infolist():
             entry = _entry(member.filename)
             entry.CRC, entry.file_size = member.CRC, member.file_size
-            entry.compress_size, entry.flag_bits = member.compress_size, member.flag_bits
+            entry.compress_size = member.compress_size
             source.seek(member.header_offset + len(entry.FileHeader(zip64)))
             entry.filename, entry.header_offset = folder + member.filename, copy.tell()
+            if not entry.filename.isascii():
+                entry.flag_bits = _NAME_IN_UTF_8  # Python 3.15 would otherwise write it in code page 437.
             copy.write(entry.FileHeader(zip64) + source.read(member.compress_size))
             archive.filelist.append(entry)
         archive.start_dir = copy.tell()
