@@ -9,11 +9,11 @@ from typing import NamedTuple, TypeAlias
 from lineagec.diagnostics.findings import Finding
 from lineagec.diagnostics.problems import Problems
 from lineagec.errors import UsageError
-from lineagec.inputs.tuples import maker_of
 from lineagec.model.details import NO_DETAILS, Details, Fact, Field, overridden
 from lineagec.model.graph import Canvas, Graph, Layer, Node, Resource
 from lineagec.model.origin import NOWHERE, Origin
 from lineagec.model.template import EdgeType, Form, Role, Template, template_from_levels
+from lineagec.model.tuples import maker_of
 from lineagec.project.templates import Templates
 
 

@@ -117,6 +117,8 @@ def _written_by_sources(graph: Graph) -> set[Node] | None:
     """Return None if that is all. What an input or an external flow leaves unfed is no slip of ours."""
     if not any(owner.input for owner in graph.owners.values()) and not graph.has_external_flows:
         return None
+    if all(owner.input for owner in graph.owners.values()):
+        return set()
     written = [(e.target, e.origin) for e in graph.edges if e.type in DIRECT_TYPES and not e.external]
     written += [(each.column, each.origin) for each in graph.generations if not each.flow.external]
     own = {column.table for column, origin in written if not graph.owners[file_id(origin)].input}

@@ -11,6 +11,7 @@ from lineagec.macroedges.matching import COPY_KEYS, DEFAULT_MATCH, NAME_KEYS, Ma
 from lineagec.model.details import Fact, Field
 from lineagec.model.origin import Origin
 from lineagec.model.template import DIRECT_TYPES, FILTER_TYPES, EdgeType
+from lineagec.model.tuples import maker_of
 from lineagec.syntax.document import (
     ColumnEntry,
     Columns,
@@ -27,10 +28,12 @@ from lineagec.syntax.fields import details_of, is_damaged, pairs_at, text_at, te
 from lineagec.syntax.values import Map, Seq, open_brackets, texts, truth
 
 _BARE = NodeBody()
+_NO_OPTIONS = FlowOptions()
 _ENDS = ("from", "to")
 _BASIC_KEYS = {*_ENDS, "type", "map"}
 _JOINED_WHOLE = (EdgeType.PERSPECTIVE, EdgeType.APPLICATION_DIRECT, EdgeType.APPLICATION_FILTER)
 _MATCH_KEYS = {Strategy.NAME: NAME_KEYS, Strategy.WISE: NAME_KEYS, Strategy.COPY: COPY_KEYS}
+_text, _flow = maker_of(Text), maker_of(FlowDeclaration)
 
 
 def layer_declarations(source: Map) -> Iterator[LayerDeclaration]:
@@ -135,9 +138,8 @@ def flow_declaration(value: Map, problems: Problems) -> FlowDeclaration:
         source, target = value.values()
         if isinstance(source, str) and isinstance(target, str):
             _, source_origin, _, target_origin = value.origins
-            return FlowDeclaration(
-                value.start, (Text(source, source_origin),), (Text(target, target_origin),)
-            )
+            sources, targets = (_text((source, source_origin)),), (_text((target, target_origin)),)
+            return _flow((value.start, sources, targets, _NO_OPTIONS))
     if value.damaged or not value.keys() <= _BASIC_KEYS:
         options = _flow_options(value, problems)
     else:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lineagec.diagnostics.wording import did_you_mean
 from lineagec.errors import UsageError
-from lineagec.inputs.tuples import maker_of
+from lineagec.model.tuples import maker_of
 
 ANY_DATABASE = "Custom Database"
 

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from lineagec.inputs.sql.dialects import Dialect
-from lineagec.inputs.tuples import maker_of
+from lineagec.model.tuples import maker_of
 
 _COMMENT_MARK = re.compile(r"/\*|\*/")
 _PLACEHOLDER = (

@@ -9,10 +9,10 @@ from typing import NamedTuple, TypeVar
 
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
-from lineagec.inputs.tuples import maker_of
 from lineagec.model.details import Rendered
 from lineagec.model.graph import Node
 from lineagec.model.origin import NOWHERE, Origin
+from lineagec.model.tuples import maker_of
 
 _T = TypeVar("_T")
 _FILTERS, _IS_LOST = attrgetter("filters"), attrgetter("lost")

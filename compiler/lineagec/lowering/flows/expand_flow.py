@@ -20,10 +20,12 @@ from lineagec.macroedges.matching import Strategy
 from lineagec.model import limits
 from lineagec.model.graph import Node
 from lineagec.model.template import DIRECT_TYPES
+from lineagec.model.tuples import maker_of
 from lineagec.syntax.declarations import strategy_of
 from lineagec.syntax.document import FlowDeclaration, FlowOptions, Text
 
 _BY_NAME_ALONE = (FlowOptions(), FlowOptions(strategy=Strategy.NAME))
+_expansion = maker_of(Expansion)
 
 
 def expand_flow(
@@ -33,7 +35,7 @@ def expand_flow(
     if len(sources) == len(targets) == 1:
         source, target = references.resolve(sources[0]), references.resolve(targets[0])
         if source and target and (pairings := _plain_pairings(builder, source, target, options)):
-            return Expansion(flow, pairings)
+            return _expansion((flow, pairings, None, ()))
         found = [source], [target]
     else:
         found = list(map(references.resolve, sources)), list(map(references.resolve, targets))
