@@ -191,6 +191,12 @@ def test_a_batch_that_is_taken_in_part_is_a_failure(serve, publish):
     assert "the reason" in publish("openlineage", exits=1)
 
 
+@pytest.mark.parametrize("page", [b"<html>Log in</html>", b"\n<!DOCTYPE html>\n<title>Log in</title>"])
+def test_a_web_page_is_no_success(serve, publish, page):
+    serve("marquez").faults["upload"] = [(200, page)]
+    assert "answered with a web page" in publish("openlineage", exits=1)
+
+
 def test_a_token_is_renewed_before_it_expires(serve, publish):
     server = serve("watsonx", chain_of(120, "d"))
     server.faults["upload"] = [(429, {}, ("Retry-After", "600"))] * 5

@@ -18,6 +18,7 @@ from lineagec.publish.client import Client, Reply, as_text, bearer
 from lineagec.publish.http import Headers, PublishError, Request
 
 _REBUILD = "run `lineagec build --target openlineage` again"
+_WEB_PAGE = re.compile(rb"\s*<(?:!doctype html|html)", re.IGNORECASE)
 _Event = tuple[Path, bytes]
 
 
@@ -73,6 +74,8 @@ class OpenLineage(Client):
 
     def follow(self, url: str, request: Request, response: httpx.Response) -> None:
         """An event starts no job, but a reply of 200 may still say that some of it was not taken."""
+        if _WEB_PAGE.match(response.content):
+            raise PublishError(f"{request} answered with a web page, such as a log-in; is the address right?")
         reply = _object_in(response.content)
         if reply.get("status") in ("partial_success", "failure"):
             raise PublishError(f"{request} did not take every event", as_text(reply))
