@@ -20,3 +20,34 @@ def test_a_password_that_the_driver_cannot_encode_is_not_quoted(workspace, maria
     ).stderr
     assert "20ac" not in said
     assert "only latin-1 characters" in said
+
+
+def test_a_per_cent_sign_in_the_name_of_a_views_column_is_kept(workspace, mariadb):
+    mariadb.run("create table t (`a%` int); create view v as select `a%`, `a%` as `b%%` from t")
+    source = """resource MySQL {
+      h/shop/t as t ("a%")
+      h/shop/v[View] as v ("a%", "b%%")
+    }
+    t -> v by name { "b%%" <- "a%" }"""
+    workspace.write({"p/a.lineage": source})
+    assert drift(workspace, mariadb.url, "p", "--as", "database", "--into", "/MySQL/h/shop") == []
+
+
+def test_the_tables_of_a_dropped_schema_are_missed(workspace, postgresql):
+    postgresql.run("""
+        create table kept (n int);
+        create procedure load() language plpgsql as $$ begin insert into kept select n from mart.a; end $$""")
+    source = """resource PostgreSQL {
+      h/d/public/kept (n)
+      h/d/mart/a (n)
+      h/d/mart/b (n)
+      h/d/pg_catalog/pg_class (oid)
+      h/other/mart/c (n)
+    }"""
+    workspace.write({"p/a.lineage": source})
+    command = (workspace, postgresql.url, "p", "--as", "database", "--into", "/PostgreSQL/h/d/public")
+    assert [each for each in drift(*command) if each.startswith("not-in-evidence")] == [
+        "not-in-evidence: /PostgreSQL/h/d/mart/a is not",
+        "not-in-evidence: /PostgreSQL/h/d/mart/b is not",
+    ]
+    assert not any(each.startswith("not-in-evidence") for each in drift(*command, "--schema", "public"))

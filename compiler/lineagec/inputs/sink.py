@@ -71,6 +71,8 @@ class Sink(ABC):
         """The paths that temporary tables have taken. All the inputs of a compile share it."""
         self.whole_schemas: dict[Node, Collection[str]] = {}
         """The schemas whose catalogue was read, each with the names of all its tables and routines."""
+        self.whole_databases: dict[Node, Callable[[str], bool]] = {}
+        """The databases of which every schema was read whose name passes the test."""
         self.partitions: dict[Node, Node] = {}
         """The table that each partition is a part of."""
 

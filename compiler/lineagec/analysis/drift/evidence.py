@@ -92,8 +92,21 @@ class Evidence:
             covered = []
         return [self.ours[each] for each in dict.fromkeys(covered) if each and each in self.ours]
 
+    @cached_property
+    def dropped_schemas(self) -> list[Node]:
+        """The project's schemas that would have been read, if the database had them."""
+        return [
+            schema
+            for database, is_read in self._sink.whole_databases.items()
+            if database in self.ours
+            for schema in self.ours[database].children.values()
+            if schema not in self.schemas and is_read(schema.name)
+        ]
+
     def lacks(self, node: Node) -> bool:
-        """Return True if a table or a routine of the project, in one of `schemas`, is surely not there."""
+        """Return True if a table or a routine of the project, in a covered schema, is surely not there."""
+        if any(each in self.dropped_schemas for each in node.ancestry()):
+            return True
         theirs = self.theirs.get(node)
         if node.role in JOB_ROLES:
             return not theirs and bool(self.dialect) and not self.defines_routine(node)

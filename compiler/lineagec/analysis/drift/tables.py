@@ -25,7 +25,7 @@ def check_tables(graph: Graph, open_tables: Set[Node], evidence: Evidence) -> se
     """
     missing = dict.fromkeys(
         each
-        for schema in evidence.schemas
+        for schema in (*evidence.schemas, *evidence.dropped_schemas)
         for each in _tables_and_routines(schema)
         if evidence.lacks(each) and not is_temporary(each, evidence.problems.sources)
     )

@@ -128,7 +128,7 @@ _PRODUCTS = {
             from pg_attribute join pg_class c on c.oid = attrelid join pg_namespace n on n.oid = relnamespace
             where nspname = :schema and attnum > 0 and relkind in ('r', 'p', 'f', 'v', 'm')""",
         enter="select set_config('search_path', quote_ident(:schema), true)",
-        is_own_schema=lambda name: name != "information_schema",
+        is_own_schema=lambda name: name != "information_schema" and name[:3] != "pg_",
         partitions="""
             select part.relname, home.nspname, whole.relname
             from pg_inherits
@@ -151,6 +151,11 @@ _PRODUCTS = {
         statements="select name, sql from sqlite_master where sql like 'CREATE TABLE%'",
     ),
 }
+
+
+def schemas_read_by_default(product: str) -> Callable[[str], bool] | None:
+    """Return a test of a schema's name, or None if the product gives only the connection's default schema."""
+    return _PRODUCTS.get(product, _Product()).is_own_schema
 
 
 def read_catalogue(connection: Connection, home: str, wanted: Sequence[str]) -> list[Schema]:
@@ -236,12 +241,15 @@ class _CatalogueReader:
     def _column(
         self, table: str, column: ReflectedColumn, datatypes: Mapping[tuple[str, str], str]
     ) -> Column:
-        datatype = datatypes.get((table, column["name"]), "")
+        name = column["name"]
+        if (table, name) not in datatypes and (table, name.replace("%%", "%")) in datatypes:
+            name = name.replace("%%", "%")  # The inspector doubles the sign in a view of MySQL.
+        datatype = datatypes.get((table, name), "")
         with suppress(CompileError):  # The column has no type, or one that SQLAlchemy does not know.
             datatype = datatype or column["type"].compile(self._dialect)
         formula = column["computed"]["sqltext"] if "computed" in column else None
-        name = self._stored(column["name"])
-        return Column(name, datatype, column.get("comment"), formula, bool(column.get("identity")))
+        is_identity = bool(column.get("identity"))
+        return Column(self._stored(name), datatype, column.get("comment"), formula, is_identity)
 
     def _stored(self, name: str) -> str:
         """The inspector gives Oracle's upper-case names in lower case."""

@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from lineagec.diagnostics.codes import Code
-from lineagec.inputs.database.catalogue import Column, Relation, Routine, Schema, read_catalogue
+from lineagec.inputs.database.catalogue import (
+    Column,
+    Relation,
+    Routine,
+    Schema,
+    read_catalogue,
+    schemas_read_by_default,
+)
 from lineagec.inputs.database.connection import Database
 from lineagec.inputs.sink import Sink
 from lineagec.inputs.sql.dialects import DIALECTS, Dialect, dialect_named
@@ -38,6 +45,8 @@ def read_database(database: Database, into: str, wanted: Sequence[str], sink: Si
         path = [*catalogue.home[:-1], dialect.stored(scripts.name_of(schema))]
         sink.whole_schemas[catalogue.table(path).node] = {each.name for each in schema.contents}
         files += scripts.files(f"{database.name}#{schema.name}", schema)
+    if not wanted and (is_read := schemas_read_by_default(database.product)):
+        sink.whole_databases = {each.parent: is_read for each in sink.whole_schemas if each.parent}
     if not files:
         return "The database shows this user no table, view or routine."
     read_sql(files, SqlOptions(dialect, into), sink)
