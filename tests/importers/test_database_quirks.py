@@ -1,5 +1,8 @@
 """What only one real server, or its driver, does."""
 
+import pytest
+
+import lineagec
 from tests.support.drift import drift
 
 
@@ -51,3 +54,25 @@ def test_the_tables_of_a_dropped_schema_are_missed(workspace, postgresql):
         "not-in-evidence: /PostgreSQL/h/d/mart/b is not",
     ]
     assert not any(each.startswith("not-in-evidence") for each in drift(*command, "--schema", "public"))
+
+
+@pytest.mark.parametrize("connection_mode", ["ANSI", "TRADITIONAL"])
+def test_names_in_double_quotes_are_read_as_in_the_mode_ansi_quotes(workspace, mariadb, connection_mode):
+    mariadb.run("""
+        create table t (a int, `q"r` int, `x``y` int, twice int as (a * 2)); create table u (n int, s text);
+        create view v as select `q"r`, `x``y`, 'say "a"' as words from t;
+        create procedure usual() insert into u (s) select "a" from t;
+        set sql_mode = 'ANSI';
+        create procedure ansi() insert into "u" ("n") select "a" from "t";""")
+    url = f"{mariadb.url}&sql_mode={connection_mode}"
+    result = workspace.run("import", "database", url, "--into", "/MySQL/h/shop", "-o", "p")
+    assert "no findings" in result.output
+    ends = ((edge.source, edge.target) for edge in lineagec.load("p").edges)
+    assert {" -> ".join(f"{end.parent.name}/{end.name}" for end in pair) for pair in ends} == {
+        "t/a -> t/twice",
+        't/q"r -> v/q"r',
+        "t/x`y -> v/x`y",
+        "t/a -> ansi/u.n",
+        "ansi/u.n -> u/n",
+        "usual/u.s -> u/s",
+    }

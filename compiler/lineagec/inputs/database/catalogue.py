@@ -12,6 +12,8 @@ from sqlalchemy.exc import CompileError, DBAPIError, NoSuchTableError, Unreflect
 
 from lineagec.diagnostics.wording import listing
 from lineagec.errors import UsageError
+from lineagec.inputs.sql.dialects import DIALECTS
+from lineagec.inputs.sql.tokens import tokens_from
 
 
 class Column(NamedTuple):
@@ -73,7 +75,21 @@ def _mysql_routines(connection: Connection, schema: str) -> Iterator[Routine]:
     quoted = connection.dialect.identifier_preparer.quote_identifier
     for kind, name in _rows(connection, query, schema):
         shown = connection.exec_driver_sql(f"SHOW CREATE {kind} {quoted(schema)}.{quoted(name)}").one()
-        yield Routine(kind, name, shown[3 if kind == "EVENT" else 2])
+        mode, definition = shown[1], shown[3 if kind == "EVENT" else 2]
+        yield Routine(kind, name, _with_backticks(definition) if "ANSI_QUOTES" in mode else definition)
+
+
+def _with_backticks(sql: str | None) -> str | None:
+    """In MySQL's mode ANSI_QUOTES, "a" is a name. The SQL reader would take it for a string."""
+    if not sql:
+        return sql
+    pieces, position = [], 0
+    for token in tokens_from(sql, 0, DIALECTS["mysql"]):
+        if token.text.startswith('"'):
+            name = token.text[1:-1].replace('""', '"').replace("`", "``")
+            pieces += [sql[position : token.start], f"`{name}`"]
+            position = token.end
+    return "".join([*pieces, sql[position:]])
 
 
 def _oracle_routines(connection: Connection, schema: str) -> Iterator[Routine]:
@@ -171,6 +187,7 @@ class _CatalogueReader:
         self._connection, self._dialect = connection, connection.dialect
         self._inspector: Inspector = inspect(connection)
         self.product = _PRODUCTS.get(self._dialect.name, _Product())
+        self._quote: str = self._dialect.identifier_preparer.initial_quote
 
     def chosen_schemas(self, home: str, wanted: Sequence[str]) -> list[str]:
         every = sorted(map(self._stored, self._inspector.get_schema_names()))
@@ -221,7 +238,9 @@ class _CatalogueReader:
         for name in views:
             reflected = self._unless_broken(inspector.get_columns, name, schema) or []
             columns = [self._column(name, each, datatypes) for each in reflected]
-            definition = self._unless_broken(inspector.get_view_definition, name, schema)
+            definition = self._in_usual_quotes(
+                self._unless_broken(inspector.get_view_definition, name, schema)
+            )
             yield Relation(self._stored(name), columns, comments.get(name), True, definition)
 
     def _rows(self, query: str | None, schema: str) -> Sequence[Any]:
@@ -241,15 +260,20 @@ class _CatalogueReader:
     def _column(
         self, table: str, column: ReflectedColumn, datatypes: Mapping[tuple[str, str], str]
     ) -> Column:
-        name = column["name"]
-        if (table, name) not in datatypes and (table, name.replace("%%", "%")) in datatypes:
-            name = name.replace("%%", "%")  # The inspector doubles the sign in a view of MySQL.
+        # For MySQL, the inspector doubles a quote in the name, and in a view also a per cent sign.
+        unquoted = column["name"].replace(self._quote * 2, self._quote)
+        spellings = (column["name"], unquoted, unquoted.replace("%%", "%"))
+        name = next((each for each in spellings if (table, each) in datatypes), column["name"])
         datatype = datatypes.get((table, name), "")
         with suppress(CompileError):  # The column has no type, or one that SQLAlchemy does not know.
             datatype = datatype or column["type"].compile(self._dialect)
-        formula = column["computed"]["sqltext"] if "computed" in column else None
+        formula = self._in_usual_quotes(column["computed"]["sqltext"]) if "computed" in column else None
         is_identity = bool(column.get("identity"))
         return Column(self._stored(name), datatype, column.get("comment"), formula, is_identity)
+
+    def _in_usual_quotes(self, sql: str | None) -> str | None:
+        """MySQL writes out a view or a formula in the mode of the connection."""
+        return _with_backticks(sql) if self.product is _MYSQL and self._quote == '"' else sql
 
     def _stored(self, name: str) -> str:
         """The inspector gives Oracle's upper-case names in lower case."""
