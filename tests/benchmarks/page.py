@@ -1,13 +1,11 @@
 """How long the page takes to open and to answer a click, on a chain of 20-column tables and on a scan.
 
-LINEAGEC_SHARED=... python -m tests.benchmarks.page [EDGES]
+python -m tests.benchmarks.page [EDGES]
 
 Each time runs until the frame that shows the result has been produced. The CPU time is that of the page's
 own thread, which depends less on what else the machine is doing.
 """
 
-import os
-import runpy
 import shutil
 import sys
 from pathlib import Path
@@ -15,6 +13,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import lineagec
+from tests.benchmarks import workloads
 from tests.benchmarks.scan import EDGES_A_TABLE, scan, write
 from tests.support.viewer import chromium
 
@@ -31,8 +30,7 @@ TIME_A_CLICK = f"""async ([selector, n]) => {{
 
 
 def chain(edges):
-    workloads = runpy.run_path(str(Path(os.environ["LINEAGEC_SHARED"], "bench/workloads.py")))
-    return {"chain.lineage.yaml": "\n".join(workloads["compact"](edges))}
+    return {"chain.lineage.yaml": "\n".join(workloads.compact(edges))}
 
 
 def report_clicks(page, what, selector):
