@@ -76,3 +76,15 @@ def test_names_in_double_quotes_are_read_as_in_the_mode_ansi_quotes(workspace, m
         "ansi/u.n -> u/n",
         "usual/u.s -> u/s",
     }
+
+
+def test_an_invisible_column_takes_no_place_in_an_insert(workspace, mariadb):
+    mariadb.run("""
+        create table t (a int); create table u (h int invisible, n int);
+        create procedure p() insert into u select * from t;""")
+    result = workspace.run("import", "database", mariadb.url, "--into", "/MySQL/h/shop", "-o", "p")
+    assert "no findings" in result.output
+    assert [(edge.source.name, edge.target.name) for edge in lineagec.load("p").edges] == [
+        ("a", "u.n"),
+        ("u.n", "n"),
+    ]

@@ -124,8 +124,8 @@ def test_an_invisible_column_is_only_read_by_its_name(dialect, column):
         dialect,
         f"CREATE TABLE a (h {column}, x int REFERENCES hidden (x)); CREATE TABLE b (y int)",
         "INSERT INTO b SELECT * FROM a; INSERT INTO a SELECT y FROM b",
-        "CREATE VIEW v AS SELECT h FROM a",
+        "CREATE VIEW v AS SELECT h FROM a; CREATE VIEW w AS SELECT t.*, t.h FROM a t",
     )
     found = {target.lower(): source.lower() for target, source in imported.sources().items()}
-    assert found == {"b.y": "a.x", "a.x": "b.y", "v.h": "a.h"}
+    assert found == {"b.y": "a.x", "a.x": "b.y", "v.h": "a.h", "w.x": "a.x", "w.h": "a.h"}
     assert imported.messages() == []

@@ -1,6 +1,6 @@
 """A database's catalogue. SQLAlchemy's inspector gives most of it, and each product's queries the rest."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -12,8 +12,7 @@ from sqlalchemy.exc import CompileError, DBAPIError, NoSuchTableError, Unreflect
 
 from lineagec.diagnostics.wording import listing
 from lineagec.errors import UsageError
-from lineagec.inputs.sql.dialects import DIALECTS
-from lineagec.inputs.sql.tokens import tokens_from
+from lineagec.inputs.sql.ansi_quotes import with_backticks
 
 
 class Column(NamedTuple):
@@ -22,6 +21,7 @@ class Column(NamedTuple):
     comment: str | None
     formula: str | None
     is_identity: bool
+    is_invisible: bool = False
 
 
 class Relation(NamedTuple):
@@ -76,20 +76,9 @@ def _mysql_routines(connection: Connection, schema: str) -> Iterator[Routine]:
     for kind, name in _rows(connection, query, schema):
         shown = connection.exec_driver_sql(f"SHOW CREATE {kind} {quoted(schema)}.{quoted(name)}").one()
         mode, definition = shown[1], shown[3 if kind == "EVENT" else 2]
-        yield Routine(kind, name, _with_backticks(definition) if "ANSI_QUOTES" in mode else definition)
-
-
-def _with_backticks(sql: str | None) -> str | None:
-    """In MySQL's mode ANSI_QUOTES, "a" is a name. The SQL reader would take it for a string."""
-    if not sql:
-        return sql
-    pieces, position = [], 0
-    for token in tokens_from(sql, 0, DIALECTS["mysql"]):
-        if token.text.startswith('"'):
-            name = token.text[1:-1].replace('""', '"').replace("`", "``")
-            pieces += [sql[position : token.start], f"`{name}`"]
-            position = token.end
-    return "".join([*pieces, sql[position:]])
+        yield Routine(
+            kind, name, definition and with_backticks(definition, ansi_quotes="ANSI_QUOTES" in mode)
+        )
 
 
 def _oracle_routines(connection: Connection, schema: str) -> Iterator[Routine]:
@@ -113,6 +102,8 @@ class _Product(NamedTuple):
     """Set where one database has many schemas, which are then all read."""
     partitions: str | None = None
     """A query for each table that is a partition, with the schema and the name of its whole."""
+    invisible: str | None = None
+    """A query for each table and column that `*` leaves out."""
 
 
 _MYSQL = _Product(
@@ -120,6 +111,9 @@ _MYSQL = _Product(
     """
         select table_name, column_name, column_type from information_schema.columns
         where table_schema = :schema""",
+    invisible="""
+        select table_name, column_name from information_schema.columns
+        where table_schema = :schema and locate('INVISIBLE', extra)""",
 )
 _PRODUCTS = {
     "mysql": _MYSQL,
@@ -223,6 +217,7 @@ class _CatalogueReader:
         datatypes = {(row[0], row[1]): row[2] for row in self._rows(self.product.datatypes, stored)}
         statements = dict(map(tuple, self._rows(self.product.statements, stored)))
         wholes = {row[0]: (row[1], row[2]) for row in self._rows(self.product.partitions, stored)}
+        invisible = set(map(tuple, self._rows(self.product.invisible, stored)))
         views, comments = inspector.get_view_names(schema), {}
         with suppress(NotImplementedError):
             views = [*views, *inspector.get_materialized_view_names(schema)]
@@ -232,12 +227,12 @@ class _CatalogueReader:
         tables = inspector.get_multi_columns(schema, kind=ObjectKind.TABLE)
         for (_, name), reflected in tables.items():
             if name not in views:
-                columns = [self._column(name, each, datatypes) for each in reflected]
+                columns = [self._column(name, each, datatypes, invisible) for each in reflected]
                 statement, whole = statements.get(name), wholes.get(name)
                 yield Relation(self._stored(name), columns, comments.get(name), False, statement, whole)
         for name in views:
             reflected = self._unless_broken(inspector.get_columns, name, schema) or []
-            columns = [self._column(name, each, datatypes) for each in reflected]
+            columns = [self._column(name, each, datatypes, invisible) for each in reflected]
             definition = self._in_usual_quotes(
                 self._unless_broken(inspector.get_view_definition, name, schema)
             )
@@ -258,7 +253,11 @@ class _CatalogueReader:
             return None
 
     def _column(
-        self, table: str, column: ReflectedColumn, datatypes: Mapping[tuple[str, str], str]
+        self,
+        table: str,
+        column: ReflectedColumn,
+        datatypes: Mapping[tuple[str, str], str],
+        invisible: Container[tuple[str, str]],
     ) -> Column:
         # For MySQL, the inspector doubles a quote in the name, and in a view also a per cent sign.
         unquoted = column["name"].replace(self._quote * 2, self._quote)
@@ -269,11 +268,19 @@ class _CatalogueReader:
             datatype = datatype or column["type"].compile(self._dialect)
         formula = self._in_usual_quotes(column["computed"]["sqltext"]) if "computed" in column else None
         is_identity = bool(column.get("identity"))
-        return Column(self._stored(name), datatype, column.get("comment"), formula, is_identity)
+        return Column(
+            self._stored(name),
+            datatype,
+            column.get("comment"),
+            formula,
+            is_identity,
+            (table, name) in invisible,
+        )
 
     def _in_usual_quotes(self, sql: str | None) -> str | None:
         """MySQL writes out a view or a formula in the mode of the connection."""
-        return _with_backticks(sql) if self.product is _MYSQL and self._quote == '"' else sql
+        is_ansi = self.product is _MYSQL and self._quote == '"'
+        return with_backticks(sql, ansi_quotes=True) if sql and is_ansi else sql
 
     def _stored(self, name: str) -> str:
         """The inspector gives Oracle's upper-case names in lower case."""

@@ -122,8 +122,10 @@ class _Scripts:
         if relation.is_view:
             return written
         if column.formula:
-            return f"{written} GENERATED ALWAYS AS ({column.formula})"
-        return f"{written} IDENTITY" if column.is_identity and self._dialect.among("tsql") else written
+            written += f" GENERATED ALWAYS AS ({column.formula})"
+        elif column.is_identity and self._dialect.among("tsql"):
+            written += " IDENTITY"
+        return f"{written} INVISIBLE" if column.is_invisible else written
 
     def _query(self, definition: str) -> str:
         """Some products keep the whole statement, with the name that the view had when it was made."""

@@ -13,6 +13,7 @@ from lineagec.diagnostics.wording import counted
 from lineagec.errors import UsageError
 from lineagec.inputs.definitions import Definitions
 from lineagec.inputs.sink import EmptyInputError, Sink
+from lineagec.inputs.sql.ansi_quotes import with_backticks
 from lineagec.inputs.sql.catalogue import Catalogue, Table
 from lineagec.inputs.sql.changes import Alteration, Drop, Rename, Transfer
 from lineagec.inputs.sql.cursor import QualifiedName
@@ -63,6 +64,8 @@ def read_sql(given: Sequence[InputFile], options: SqlOptions, sink: Sink) -> Non
     files = [_text(file, options.encoding, sink) for file in wanted]
     for file in files:
         file.text = without_undo_sections(file.text)
+        if options.dialect.among("mysql"):
+            file.text = with_backticks(file.text)
         file.find_statements = partial(statement_extents, file, options.dialect)
         file.sql = Passages(file, options.dialect)
     home = catalogue_at(sink, options.dialect, sink.segments(options.into), files[0].start)

@@ -98,7 +98,9 @@ class FromClause:
         relation = renamed(relation, names, self._evaluator, item)
         for pivot in item.args.get("pivots") or ():
             relation, alias = pivoted(relation, pivot, self._evaluator), pivot.args.get("alias") or alias
-        if not isinstance(inner, exp.Query) and len(relation.visible) < len(relation.columns):
+        if not isinstance(inner, exp.Query) and any(
+            each.hidden and each.value.fields for each in relation.columns
+        ):
             return relation  # Its alias names a struct, and is found as a column.
         if alias and alias.this:
             path = [self._evaluator.name(alias.this)]
