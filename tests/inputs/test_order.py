@@ -381,3 +381,12 @@ def test_a_drop_or_a_rename_of_another_inputs_table_is_reported(change, order):
     assert [each.message for each in built.findings] == [
         "another input defines `t`, so it stays as it is there"
     ]
+
+
+def test_a_model_reads_a_model_of_another_dbt_project():
+    reading = json.loads(dbt("select * from d.s.m")["manifest.json"])
+    model = reading["nodes"]["model.p.m"] | {"name": "n", "depends_on": {"nodes": ["model.p.m"]}}
+    other = json.dumps({"metadata": reading["metadata"], "nodes": {"model.q.n": model}})
+    files = {"q/manifest.json": other, **dbt("select x from d.shop.t")}
+    found = edges([DBT, DBT.replace("manifest", "q/manifest")], files)
+    assert found == ["s/m/x -> s/n/x", "shop/t/x -> s/m/x"]

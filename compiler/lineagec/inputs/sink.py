@@ -3,7 +3,7 @@
 import json
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from lineagec.diagnostics.findings import Finding
@@ -42,6 +42,13 @@ class ListedColumn(NamedTuple):
     description: str | None
 
 
+class DefiningCode(NamedTuple):
+    name: str
+    digest: str
+    """Equal for two that have the same text, however it is laid out."""
+    origin: Origin
+
+
 class Sink(ABC):
     """A reader changes only the nodes that it makes. It may leave them untyped, for lowering to infer."""
 
@@ -69,6 +76,12 @@ class Sink(ABC):
         """A reader that runs last sets this, if it can tell beforehand which columns a table has."""
         self.temporaries: set[tuple[str, ...]] = set()
         """The paths that temporary tables have taken. All the inputs of a compile share it."""
+        self.temporary_makers: dict[tuple[str, ...], dict[tuple[str, ...], Origin]] = {}
+        """For each that outlives its maker, its paths and where they are made. This is shared too."""
+        self.code: dict[tuple[Hashable, str], DefiningCode] = {}
+        """That of its views, by their nodes, and of its routines, by their paths; then by signatures."""
+        self.changes: list[tuple[Hashable, str, Origin]] = []
+        """The tables and routines that it changes but does not define, keyed as in `code`, and named."""
         self.whole_schemas: dict[Node, Collection[str]] = {}
         """The schemas whose catalogue was read, each with the names of all its tables and routines."""
         self.whole_databases: dict[Node, Callable[[str], bool]] = {}

@@ -13,6 +13,7 @@ from lineagec.lowering.builder import Builder
 from lineagec.lowering.declare.layers import Layers
 from lineagec.lowering.declare.types import infer_types
 from lineagec.lowering.flows.on_demand import PathKey, StepsOnDemand, path_key_of
+from lineagec.lowering.rivals import report_foreign_changes, report_rival_definitions
 from lineagec.lowering.variables import PathReader, variables_in
 from lineagec.model.details import NO_DETAILS, accumulated
 from lineagec.model.graph import Canvas, Layer, Node, Owner, Resource
@@ -38,6 +39,7 @@ class InputReaders:
         self.builder, self.layers, self.project = builder, layers, project
         self.open_tables: set[Node] = set()
         self.temporaries: set[PathKey] = set()
+        self.temporary_makers: dict[PathKey, dict[PathKey, Origin]] = {}
         self.sinks = [_GraphSink(self, each, importing=False) for each in inputs]
         self._imported = imported and _GraphSink(self, imported, importing=True)
         self._providers: dict[PathKey, list[tuple[_GraphSink, Callable[[], bool]]]] = {}
@@ -103,7 +105,8 @@ class InputReaders:
                 earlier = self.summaries.get(each.input.name)
                 self.summaries[each.input.name] = f"{earlier}; {summary}" if earlier else summary
         if len(self.sinks) > 1:
-            self._report_rival_definitions()
+            report_rival_definitions(self.sinks, self.builder.problems)
+            report_foreign_changes(self.sinks, self.builder.problems)
         self._keep_variables()
         recovery, problems = self.builder.recovery, self.builder.problems
         is_incomplete = recovery.incomplete or recovery.files_missing
@@ -206,17 +209,6 @@ class InputReaders:
                 for node in (node for node in nodes if not rest and node.name == name):
                     node.name = best_spelling([node.name, name])
 
-    def _report_rival_definitions(self) -> None:
-        first_of: dict[Node, tuple[Collection[Node], Origin]] = {}
-        for sink in self.sinks:
-            for table, (columns, origin) in sink.defined.items():
-                first_columns, first = first_of.setdefault(table, (columns, origin))
-                if differing := sorted(each.name for each in {*columns} ^ {*first_columns}):
-                    message = f"two inputs define `{table.path}`, and only one gives it {listing(differing)}"
-                    hint = "it has the columns of both; leave one definition out of `inputs`"
-                    note = Note(first, "the other is here")
-                    self.builder.problems.add(Code.UNRESOLVED_LINEAGE, origin, message, hint=hint, note=note)
-
     def _report_further_columns(self, table: Node, columns: Collection[Node], origin: Origin) -> None:
         graph, defined = self.builder.graph, set(columns)
         further: dict[Origin, list[str]] = {}
@@ -277,6 +269,7 @@ class _GraphSink(Sink):
         self.owner = Owner(project.connection, input.name, input.external)
         self.postponed: Callable[[], str | None] | None = None
         self.summary, self.temporaries = "", readers.temporaries
+        self.temporary_makers = readers.temporary_makers
 
     def read(self) -> str | None:
         return self.input.read(self)

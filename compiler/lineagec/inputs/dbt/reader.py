@@ -221,7 +221,7 @@ class _DbtReader:
         home = [self._dialect.stored(each.name) for each in own.node.ancestry()[1:-1]] if own else None
 
         def find_table(name: QualifiedName) -> Table:
-            table = catalogue.table(catalogue.path(name, home))
+            table = catalogue.completed_table(catalogue.path(name, home))
             self._read.add(table.node)
             return table
 

@@ -46,6 +46,7 @@ class Table:
         """The columns that have a formula, each with the start of its file. Its heirs compute them too."""
         self.defining_query: Relation | None = None
         """The query that defines it, if that has unlisted columns. Each gets its lineage when named."""
+        self.is_plain_view = False  # No trigger says what a write to it does.
         self.is_local = False
         """It is a routine's own, and no part of the graph."""
         self.listed: list[Name] = []
@@ -163,7 +164,7 @@ class Table:
         path = [str(node.name) for node in self.node.ancestry()]
         fills = columns if self.automatic or self.numbered else ()
         filling = [[node in self.automatic, self.numbered.get(node)] for node in fills]
-        return [path, list(self.columns), names, filling, self.ordered, len(set(columns))]
+        return [path, list(self.columns), names, filling, self.ordered, len(set(columns)), self.is_plain_view]
 
     def rename(self, old: Name, new: Name) -> None:
         """Its node has had its last name from the start."""

@@ -1,12 +1,16 @@
 """DROP, RENAME and ALTER: the statements that change what a name means, or which columns a table has."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from lineagec.inputs.sql.cursor import Cursor, QualifiedName
-from lineagec.inputs.sql.ddl import ColumnDefinition, is_at_constraint, read_column, read_type
+from sqlglot import exp
+
+from lineagec.inputs.sql.cursor import Cursor, QualifiedName, until
+from lineagec.inputs.sql.ddl import ColumnDefinition, Parsed, is_at_constraint, parsed, read_column, read_type
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.numbering import numbering
+from lineagec.inputs.sql.parsing import name_of
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.script import opening
 from lineagec.inputs.sql.tokens import tokens_from
@@ -67,6 +71,11 @@ class ColumnChange(NamedTuple):
     moves: bool = False
     """It is put FIRST, or AFTER another."""
     after: Name | None = None
+
+    @property
+    def ends_name(self) -> bool:
+        """It drops or renames a column."""
+        return self.old is not None and (self.new is None or self.new.name.key != self.old.key)
 
 
 class Alteration(NamedTuple):
@@ -277,4 +286,30 @@ def _retyped(cursor: Cursor, *, says_type: bool) -> ColumnDefinition:
     column = _named(cursor)._replace(numbering=numbering(cursor))
     is_said = cursor.take_any("SET DATA TYPE", "TYPE") or not says_type or cursor.dialect.among("tsql")
     is_type = is_said and cursor.word() not in ("ADD", "DROP", "SET", "UNSET", "WITH", "REMOVE", "VISIBLE")
-    return column._replace(datatype=read_type(cursor)) if is_type else column
+    if not is_type:
+        return column
+    return column._replace(datatype=read_type(cursor), formula=_conversion(cursor, column.name))
+
+
+def _conversion(cursor: Cursor, column: Name) -> Parsed | None:
+    """Read PostgreSQL's `USING expression`, which bears on lineage if it reads another column."""
+    until(cursor, "USING")
+    if not cursor.dialect.among("postgres", "duckdb") or not cursor.take("USING"):
+        return None
+    formula = parsed(cursor.rest(), cursor.dialect)
+    read = {name_of(each.this, cursor.dialect).key for each in formula.tree.find_all(exp.Column)}
+    return formula if read - {column.key} else None
+
+
+def changed_names(change: object) -> Sequence[QualifiedName]:
+    """Return the tables that a statement drops or renames, or of which it drops or renames a column."""
+    match change:
+        case Drop():
+            return change.names
+        case Rename():
+            return [old for old, _ in change.pairs]
+        case Swap():
+            return [change.one, change.other]
+        case Alteration() if any(each.ends_name for each in change.changes):
+            return [change.name]
+    return ()

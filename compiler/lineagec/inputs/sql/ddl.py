@@ -108,6 +108,8 @@ def read_create(cursor: Cursor) -> Definition:
     cursor.take("IF EXISTS")
     name = cursor.qualified_name()
     temporary = bool(modifiers & {"TEMP", "TEMPORARY", "VOLATILE"}) and "GLOBAL" not in modifiers
+    if "GLOBAL" in modifiers and word == "VIEW" and cursor.dialect.among("spark", "databricks"):
+        name = (cursor.dialect.stored("global_temp"), name[-1])
     definition = Definition(name, word == "VIEW", temporary or is_temporary(name), if_absent=if_absent)
     definition.replaces = bool(modifiers & {"REPLACE", "ALTER", "REFRESH"})
     has_list, after_name = False, cursor.index

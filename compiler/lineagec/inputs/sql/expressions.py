@@ -28,7 +28,9 @@ _LOGIC = attrgetter("logic")
 _NAMES = (exp.Column, exp.Parameter, exp.Placeholder)
 _WRAPPERS = (exp.Alias, exp.Paren)
 _DOTTED = (exp.Column, exp.Dot)
-_READERS = (exp.Query, exp.Star, exp.Columns, exp.Anonymous, exp.Window, *_DOTTED)
+_PICKERS = (exp.Columns, exp.PositionalColumn, exp.DynamicIdentifier)
+"""They pick columns by a pattern, a position or a string."""
+_READERS = (exp.Query, exp.Star, exp.Anonymous, exp.Window, *_PICKERS, *_DOTTED)
 _LONGEST_INLINED = 300
 """The logic of a column of a CTE replaces its name up to this length, past which it would only confuse."""
 _ONE_TERM = re.compile(r"[\w.]+|'[^']*'|\w*\((?:[^()]|\([^()]*\))*\)")
@@ -177,8 +179,10 @@ class Evaluator:
                 yield node, self._whole_row(node, scope)
             elif self.outside and (value := self.outside.value(self, node, scope)) is not None:
                 yield node, value
-            elif isinstance(node, exp.Columns):
-                self.reporter.unresolved("which columns COLUMNS() picks is not worked out", node)
+            elif isinstance(node, _PICKERS):
+                picker = "COLUMNS()" if kind is exp.Columns else f"`{sql_of(node, self.dialect)}`"
+                self.reporter.unresolved(f"which columns {picker} picks is not worked out", node)
+                pending += node.expressions
                 yield node, LOST
             elif isinstance(node, exp.Column):
                 if not self.is_keyword(node, scope):

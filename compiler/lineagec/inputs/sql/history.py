@@ -13,7 +13,7 @@ from lineagec.inputs.sql.ddl import Definition, Parsed, Remark
 from lineagec.inputs.sql.dialects import Dialect
 from lineagec.inputs.sql.loads import Load
 from lineagec.inputs.sql.reporting import UnreadableError
-from lineagec.inputs.sql.sessions import Names, Path, Statement
+from lineagec.inputs.sql.sessions import Names, Path, Statement, key_of
 from lineagec.queries.walk import breadth_first
 
 Key = tuple[str, ...]
@@ -56,10 +56,6 @@ class Life:
     @property
     def is_view(self) -> bool:
         return self.definition is not None and self.definition.is_view
-
-
-def key_of(path: Path) -> Key:
-    return tuple([name.key for name in path])
 
 
 class History:

@@ -16,6 +16,7 @@ from lineagec.inputs.sql.from_clauses import drop_added_alias, with_alias_before
 from lineagec.inputs.sql.lambdas import bind_parameters, with_json_arrows_marked
 from lineagec.inputs.sql.methods import restore_columns
 from lineagec.inputs.sql.nesting import deeply_nested, parsed_with_room
+from lineagec.inputs.sql.parameters import tokenize
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
 from lineagec.inputs.sql.values import Column, Struct, Value
@@ -54,7 +55,7 @@ def _spelling(name: str) -> sqlglot.Dialect:
 
 def _parse(text: str, dialect: Dialect) -> exp.Expr:
     grammar = _grammar(dialect.grammar)
-    tokens = grammar.tokenize(text)
+    tokens = tokenize(text, grammar, dialect)
     if "->" in text:
         tokens = with_json_arrows_marked(tokens, dialect)
     if tokens and dialect.grammar == "teradata":

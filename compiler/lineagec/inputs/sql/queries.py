@@ -221,6 +221,8 @@ class _Select:
         on = unique.args.get("on") if unique else None
         if unique:
             yield _keys(evaluator, on.expressions or [on], result, scope) if on else result.influences
+        if (limit := clauses.get("limit")) and limit.expressions:  # ClickHouse's LIMIT 1 BY x.
+            yield _keys(evaluator, limit.expressions, result, scope)
         if (order := clauses.get("order")) and (on or _is_limited(self._select) or self._is_numbered()):
             yield _keys(evaluator, order.expressions, result, scope)
 

@@ -12,10 +12,10 @@ from lineagec.diagnostics.sources import SourceFile
 from lineagec.diagnostics.wording import counted
 from lineagec.errors import UsageError
 from lineagec.inputs.definitions import Definitions
-from lineagec.inputs.sink import EmptyInputError, Sink
+from lineagec.inputs.sink import DefiningCode, EmptyInputError, Sink
 from lineagec.inputs.sql.ansi_quotes import with_backticks
 from lineagec.inputs.sql.catalogue import Catalogue, Table
-from lineagec.inputs.sql.changes import Alteration, Drop, Rename, Transfer
+from lineagec.inputs.sql.changes import Alteration, Rename, Transfer, changed_names
 from lineagec.inputs.sql.cursor import QualifiedName
 from lineagec.inputs.sql.ddl import Definition, Parsed, Remark
 from lineagec.inputs.sql.definitions import compute_columns, define, remark
@@ -38,6 +38,7 @@ from lineagec.inputs.sql.routines.reader import Routines
 from lineagec.inputs.sql.schema import Schema
 from lineagec.inputs.sql.sessions import Names, Path, Session, Statement
 from lineagec.inputs.sql.statements import Bookmark, Switch, schema_elements
+from lineagec.inputs.sql.temporaries import MissedMakers
 from lineagec.inputs.sql.transactions import CONTROL_WORDS, report_rollbacks
 from lineagec.inputs.sql.values import Relation
 from lineagec.inputs.sql.writes import Writer
@@ -126,7 +127,7 @@ class SqlReader:
         self.names = Names(catalogue)
         self._history = History(self.names, catalogue.dialect, problems)
         self._definitions = Definitions(catalogue.sink)
-        self._files = Files(catalogue)
+        self._files, self._missed = Files(catalogue), MissedMakers(catalogue)
         self._statements: list[Statement] = []
         self._routines = Routines(
             catalogue, Host(self._last_table, self._defines, self._files, self.tally.failed)
@@ -143,6 +144,8 @@ class SqlReader:
                 self._read(file)
         self.names.placeholders |= self._routines.placeholders()
         statements, self._statements = self.names.settle_homes(self._statements), []
+        self.names.note_global_temporaries()
+        self.names.note_definitions(statements, self._routines.defined)
         for statement in statements:
             with self.reporting(statement.file, statement.start):
                 self._follow(statement)
@@ -165,7 +168,7 @@ class SqlReader:
         for life, path in self._schema.paths.items():
             for statement in life.definitions if path or life.readers else ():
                 self._link(life, statement)
-        self._report_changes_to_other_inputs()
+        self._note_changes_to_others()
         self._routines.connect()
         self.catalogue.finish()
         self._schema.bypass_dropped()
@@ -188,33 +191,33 @@ class SqlReader:
         path = self.names.path(name, session)
         life = self._history.meant(path, statement) if statement else self._history.last(path)
         if life is None:
-            return self.catalogue.completed_table(path)
-        return self._schema.table_at(life, statement) if statement else self._schema.table(life)
+            table = self.catalogue.completed_table(path)
+        else:
+            table = self._schema.table_at(life, statement) if statement else self._schema.table(life)
+        if self.catalogue.sink.temporary_makers and path[-1] not in session.temporaries.values():
+            self._missed.report(path, table)
+        return table
 
-    def _report_changes_to_other_inputs(self) -> None:
-        """Each input has a history of its own, so one cannot drop or rename the table of another."""
+    def _note_changes_to_others(self) -> None:
+        """Note the tables that it drops or renames, or takes a column from, and does not define."""
         catalogue = self.catalogue
-        for statement in self._statements:
-            content = statement.content
-            if catalogue.sink.importing or not isinstance(content, Drop | Rename):
-                continue
-            for name in content.names if isinstance(content, Drop) else [old for old, _ in content.pairs]:
+        for statement in () if catalogue.sink.importing else self._statements:
+            for name in changed_names(statement.content):
                 with suppress(UnreadableError):  # It has been reported.
                     path = self.names.path(name, statement.session)
                     catalogue.sink.complete(catalogue.full_path(path))
-                    if catalogue.exists(path) and catalogue.sink.is_closed(catalogue.table(path).node):
-                        message = f"another input defines `{path[-1].text}`, so it stays as it is there"
-                        hint = "list the files of both under one `sql`"
-                        self.problems.add(Code.UNRESOLVED_LINEAGE, statement.start, message, hint=hint)
+                    if catalogue.exists(path) and not (table := catalogue.table(path)).defined_at:
+                        catalogue.sink.changes.append((table.node, path[-1].text, statement.start))
 
     def _last_table(self, path: Path) -> Table:
         """A function that a view calls may need a table whose turn has not come."""
         life, reporter = self._history.last(path), self.catalogue.reporter
-        if life is None:
-            return self.catalogue.completed_table(path)
-        self._definitions.define(life)
-        self.catalogue.reporter = reporter
-        return self._schema.table(life)
+        if life:
+            self._definitions.define(life)
+            self.catalogue.reporter = reporter
+        table = self._schema.table(life) if life else self.catalogue.completed_table(path)
+        self._missed.report(path, table)
+        return table
 
     def _defines(self, path: Path) -> bool:
         life = self._history.last(path)
@@ -327,6 +330,10 @@ class SqlReader:
                 run = partial(self._cache.run, statement)
                 define(table, statement.content, evaluator, statement.file.start, run)
                 table.end_definition()
+                table.is_plain_view = life.is_view and not self._routines.has_trigger(life.path)
+                if life.is_view:
+                    code = DefiningCode(table.node.name, statement.content.signature, statement.start)
+                    self.catalogue.sink.code[table.node, ""] = code
         for statement in life.alterations:
             assert isinstance(statement.content, Alteration)
             columns = [each.new for each in statement.content.changes if each.new]

@@ -114,8 +114,9 @@ class Schema:
     def _change(self, table: Table, change: ColumnChange, statement: Statement) -> None:
         old, new, moves, after = change
         node = table.columns.get(old.key) if old else None
-        is_moved = old and (new is None or new.name.key != old.key)
-        if old and node and is_moved and not table.defined_at and self._catalogue.sink.is_declared(node):
+        sink = self._catalogue.sink
+        is_declared = node and not table.defined_at and sink.is_declared(node)
+        if old and is_declared and change.ends_name and not sink.is_closed(table.node):
             message = f"the project declares `{old.text}` of `{table.node.name}`, so it stays as it is there"
             self._catalogue.reporter.unresolved(message)
         if old and new is None:

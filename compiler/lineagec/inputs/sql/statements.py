@@ -24,15 +24,17 @@ _CREATE = re.compile(
 )
 _TABLE_VARIABLE = re.compile(r"DECLARE @\S+ (?:AS )?TABLE \( ")
 _NOT_FOLLOWED = re.compile(
-    r"CREATE (?:OR REPLACE )?(?:PUBLIC |\w*EDITIONABLE )*(SYNONYM|STREAM|MODEL) (?![(.]|AS )"
+    r"CREATE (?:OR REPLACE )?(?:PUBLIC |\w*EDITIONABLE )*(SYNONYM|ALIAS|STREAM|MODEL) (?![(.]|AS )"
 )
 _COMMENT = re.compile(r"COMMENT ON (?:MATERIALIZED |FOREIGN )?(?:TABLE|VIEW|COLUMN) ")
 _USE = re.compile(
     r"USE (?!ROLE |WAREHOUSE |SECONDARY )(?:DATABASE |CATALOG |SCHEMA )?|\\ (?:C|CONNECT) (?!- )"
 )
 _SET_SCHEMA = re.compile(
-    r"(?:ALTER SESSION )?SET (?:SEARCH_PATH|CURRENT_SCHEMA|(?:CURRENT )?SCHEMA) (?:TO |= )?|DATABASE "
+    r"(?:ALTER SESSION )?SET (?:(?:LOCAL |SESSION )?SEARCH_PATH|CURRENT_SCHEMA|(?:CURRENT )?SCHEMA) "
+    r"(?:TO |= )?|DATABASE "
 )
+_NOT_SEARCHED = ("$user", "pg_catalog", "pg_temp")
 _WRITE = re.compile(r"(?:INSERT|REPLACE|UPDATE|DELETE|MERGE|WITH|SELECT|FROM|INS|UPD|DEL|\() ")
 _RUNS_CODE = re.compile(
     r"(?:CALL|EXEC|EXECUTE(?! TASK )|DO|CREATE (?:OR REPLACE )?ALERT) "
@@ -64,6 +66,9 @@ class Switch(NamedTuple):
 
     name: QualifiedName
     is_database: bool
+    further: Sequence[QualifiedName] = ()
+    """The other schemas of a search path."""
+    is_search_path: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,7 +196,8 @@ def _refuse_what_hides_lineage(tokens: Sequence[Token], words: str, dialect: Dia
     if dialect.among("oracle") and words.startswith(("BEGIN ", "DECLARE ")):
         raise UnreadableError("the code of a block is not read")
     if found := _NOT_FOLLOWED.match(words):
-        raise UnreadableError(f"a {found[1].lower()} is not followed to its tables")
+        article = "an" if found[1] == "ALIAS" else "a"
+        raise UnreadableError(f"{article} {found[1].lower()} is not followed to its tables")
     if _RUNS_CODE.match(words) and not _calls(tokens, "SP_ADDEXTENDEDPROPERTY"):
         raise UnreadableError("the code that it runs is not read")
     if _NO_LINEAGE.match(words) and tokens[0].word not in ("GRANT", "REVOKE", "DENY", "PROMPT", "REM"):
@@ -227,13 +233,25 @@ def _calls(tokens: Sequence[Token], procedure: str) -> bool:
 
 def _switch(cursor: Cursor, phrase: str) -> Switch | None:
     cursor.index = len(phrase.split())
-    if cursor.word() == "DEFAULT" or (cursor and cursor.tokens[cursor.index].text in ("''", '"$user"')):
+    if cursor.word() == "DEFAULT" or (cursor and cursor.tokens[cursor.index].text == "''"):
         return Switch((), is_database=False)
+    if "SEARCH_PATH" in phrase:
+        return _search_path(cursor)
     name = cursor.qualified_name()
     is_use = phrase.startswith(("USE", "\\")) and "SCHEMA" not in phrase
     return Switch(
         name, len(name) == 1 and is_use and (cursor.dialect.has_databases or phrase == "USE CATALOG ")
     )
+
+
+def _search_path(cursor: Cursor) -> Switch:
+    """The usual one, `"$user", public`, leads to the schema that `--into` names."""
+    items = list(filter(None, cursor.items(cursor.rest())))
+    schemas = [each for each in items if each.tokens[0].text.strip("'\"").lower() not in _NOT_SEARCHED]
+    names = [each.qualified_name() for each in schemas]
+    if not names or (schemas[0] is not items[0] and schemas[0].tokens[0].word == "PUBLIC"):
+        return Switch((), is_database=False, further=names, is_search_path=True)
+    return Switch(names[0], is_database=False, further=names[1:], is_search_path=True)
 
 
 def _write(tokens: Sequence[Token], dialect: Dialect) -> Content | None:

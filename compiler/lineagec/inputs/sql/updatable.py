@@ -1,8 +1,15 @@
-"""The table that T-SQL changes when an UPDATE or a DELETE names a CTE or a subquery."""
+"""Writes that name a view, or in T-SQL a CTE or a subquery, and change the table under it."""
 
 from sqlglot import exp
 
-from lineagec.inputs.sql.reporting import UnreadableError
+from lineagec.inputs.sql.catalogue import Table
+from lineagec.inputs.sql.reporting import Reporter, UnreadableError
+
+
+def report_if_view(target: Table, reporter: Reporter) -> None:
+    if target.is_plain_view:
+        message = f"`{target.node.name}` is a view, and this is not followed into the table under it"
+        reporter.unresolved(message, hint="write to the table itself, or state that lineage in a flow")
 
 
 def changed_table(target: exp.Expr) -> exp.Expr:

@@ -15,7 +15,7 @@ from lineagec.inputs.sql.relations import FromClause, renamed, table_name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.scope import DECLARE_IT, Scope
 from lineagec.inputs.sql.stored_structs import shares
-from lineagec.inputs.sql.updatable import changed_table
+from lineagec.inputs.sql.updatable import changed_table, report_if_view
 from lineagec.inputs.sql.values import LOST, Column, Relation, Value, distinct
 from lineagec.model.graph import Node
 
@@ -322,6 +322,7 @@ class Writer:
         self, table: Table, assignments: Sequence[exp.Expr], scope: Scope, filters: Sequence[Node]
     ) -> None:
         evaluator = self._evaluator
+        report_if_view(table, evaluator.reporter)
         for assignment in assignments:
             if not isinstance(assignment, exp.EQ):
                 raise UnreadableError("SET holds something that is not an assignment")
@@ -352,6 +353,7 @@ class Writer:
 
     def put(self, table: Table, names: Sequence[Name], rows: Relation, at: exp.Expr) -> Relation:
         """Add rows, and return what each column was given."""
+        report_if_view(table, self._evaluator.reporter)
         given = self._feed_by_position(table, names, rows, at)
         table.number_rows([column.name for column in given.columns if column.name])
         return given

@@ -35,6 +35,7 @@ from lineagec.inputs.sql.routines.references import Given, Outcome
 from lineagec.inputs.sql.routines.scripts import names_called
 from lineagec.inputs.sql.routines.triggers import fired_body
 from lineagec.inputs.sql.routines.variables import Variables
+from lineagec.inputs.sql.temporaries import ends_with_its_maker
 from lineagec.inputs.sql.values import LOST, Column, Relation, Value, computed, distinct
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
@@ -79,6 +80,7 @@ class Program:
         self._recursions: dict[Frame, list[_Recursion]] = {}
         self._provisional: dict[Frame, list[Frame]] = {}
         """The summaries that were made while this one, which they call, was not finished."""
+        self._left: dict[str, Unknown] = {}
         self._lasting: dict[str, Variable | None] = {}
         self._packages_of: dict[Variable, Procedure] = {}
 
@@ -126,7 +128,7 @@ class Program:
 
     def _paths(self, name: QualifiedName, frame: Frame) -> list[Path]:
         own = [frame.procedure.schema] if frame.procedure and not frame.has_switched else []
-        return [frame.place.path(name, home) for home in distinct(own, [frame.place.home])]
+        return [frame.place.path(name, home) for home in distinct(own, [frame.place.home, *frame.search])]
 
     def defines(self, name: QualifiedName, frame: Frame) -> bool:
         return any(map(self.host.defines, self._paths(name, frame)))
@@ -137,7 +139,8 @@ class Program:
         if not frame.procedure:
             return frame.place.table(name)
         paths = self._paths(name, frame)
-        usual = paths[-1] if self.catalogue.dialect.among("postgres", "redshift") else paths[0]
+        is_postgres = self.catalogue.dialect.among("postgres", "redshift")
+        usual = frame.place.path(name, frame.place.home) if is_postgres else paths[0]
         return self.host.table(next(filter(self.host.defines, paths), usual))
 
     def make_table(self, name: Name) -> None:
@@ -153,19 +156,21 @@ class Program:
 
     def session_table(self, name: Name) -> Variable | None:
         """Return the temporary table that whichever routine made it has left to the connection."""
-        if name.key not in self._lasting and not _ends_with_its_maker(name):
+        if name.key not in self._lasting and not ends_with_its_maker(name):
             self._lasting[name.key] = None
             makers = [self.summarise(each) for each in self.library.temporary_makers.get(name.key, ())]
             made = [(frame, frame.temporaries[name.key]) for frame in makers if name.key in frame.temporaries]
             if made and (model_table := made[0][1].table):
-                shared = self._lasting[name.key] = Variable(name, lasting=(lasting := Unknown(name.text)))
+                shared = self._lasting[name.key] = Variable(name, lasting=self._left_in(name))
                 table = Variables(self, made[0][0]).make_table(shared)
                 for column in distinct(*(variable.names for _, variable in made)):
                     table.column(column)
                 table.complete, table.is_made = model_table.complete, True
                 table.defining_query = model_table.defining_query
-                lasting.given += [frame.read(variable) for frame, variable in made]
         return self._lasting.get(name.key)
+
+    def _left_in(self, temporary: Name) -> Unknown:
+        return self._left.setdefault(temporary.key, Unknown(temporary.text))
 
     def names_in(self, package: Package) -> Names:
         """Its declarations are run once. What they assign is there for every routine."""
@@ -208,6 +213,8 @@ class Program:
         for variable in frame.changed_since(0):
             if variable.lasting and variable not in frame.own:
                 variable.lasting.given.append(frame.read(variable))
+        for variable in frame.temporaries.values():
+            self._left_in(variable.name).given.append(frame.read(variable))
 
     def summarise(self, procedure: Procedure) -> Frame:
         """Return any summary of it."""
@@ -331,7 +338,7 @@ class Program:
             if parameter.is_out and arguments and arguments[0].put:
                 arguments[0].put(finals[variable])
         for key, variable in summary.temporaries.items() if summary.is_done else ():
-            if not _ends_with_its_maker(variable.name):
+            if not ends_with_its_maker(variable.name):
                 caller.temporaries[key] = variable
                 caller.own.add(variable)
         for variable, content in finals.items():
@@ -384,7 +391,3 @@ def _with_names(content: Content, names: Sequence[Name]) -> Content:
 
 def _ends_with_query(body: Steps) -> bool:
     return bool(body) and isinstance(body[-1], model.Result)
-
-
-def _ends_with_its_maker(name: Name) -> bool:
-    return name.text.startswith("#") and not name.text.startswith("##")

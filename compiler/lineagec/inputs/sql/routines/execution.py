@@ -34,6 +34,7 @@ from lineagec.inputs.sql.scope import Scope
 from lineagec.inputs.sql.script import opening
 from lineagec.inputs.sql.statements import Content as Parts
 from lineagec.inputs.sql.statements import Switch, read_statement
+from lineagec.inputs.sql.temporaries import may_be_temporary
 from lineagec.inputs.sql.tokens import Kind, outermost
 from lineagec.inputs.sql.tsql_batches import WRITES
 from lineagec.inputs.sql.values import Relation, Value, computed, distinct
@@ -239,15 +240,19 @@ class Execution:
             case Load() | Export() | Upload():
                 mover.copy(part)
             case Switch() if part.name:
-                name = (*part.name, *[None] * part.is_database, Name("", ""))
-                frame.place = frame.place._replace(home=frame.place.path(name, frame.place.home)[:-1])
-                frame.has_switched = True
+                names = [(*part.name, *[None] * part.is_database), *part.further]
+                place = frame.place
+                home, *further = (place.path((*each, Name("", "")), place.home)[:-1] for each in names)
+                # The input's own tables stay in reach, since `--into` may give their schema another name.
+                frame.search = [*further, place.home] if part.is_search_path else []
+                frame.place, frame.has_switched = place._replace(home=home), True
 
     def _define(self, definition: Definition, evaluator: Evaluator) -> None:
         frame, name, start = self._frame, last(definition.name), self._frame.place.start
         if definition.query:
             self._prepared(definition.query.tree)
-        if not definition.temporary:
+        # A temporary table that is put in a schema is read by that name, as a stored one is.
+        if not (definition.temporary and may_be_temporary(definition.name, evaluator.dialect)):
             table = evaluator.find_table(definition.name)
             if not (table.defined_at and definition.if_absent and not definition.query):
                 table.begin_definition(evaluator.reporter.start)

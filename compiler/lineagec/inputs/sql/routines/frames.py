@@ -209,6 +209,8 @@ class Frame:
     """It sets its columns in all rows."""
     has_switched: bool = False
     """It has chosen a schema, which then counts before its own."""
+    search: Sequence[Path] = ()
+    """The further schemas of the search path that it has set."""
     is_statement: bool = False
     """It is one statement of a script, which tells later what the variables held."""
     found: Variable = field(default_factory=lambda: Variable(Name("(found)", "(found)")))

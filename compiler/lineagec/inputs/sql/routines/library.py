@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note
 from lineagec.diagnostics.wording import listing
+from lineagec.inputs.sink import DefiningCode
 from lineagec.inputs.sql.catalogue import Catalogue
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName, until
 from lineagec.inputs.sql.dialects import Name
@@ -28,6 +29,7 @@ from lineagec.inputs.sql.routines.model import (
     walk_all,
 )
 from lineagec.inputs.sql.routines.syntax.phrases import assigned_in_query
+from lineagec.inputs.sql.temporaries import ends_with_its_maker, may_be_temporary
 from lineagec.inputs.sql.tokens import outermost
 from lineagec.inputs.sql.values import distinct
 from lineagec.model.origin import Origin
@@ -67,6 +69,8 @@ class Library:
         """By their names, and then by their tables."""
         self._dropped: dict[_Key, list[_Drop]] = {}
         """Those that have not been made again."""
+        self.idle_drops: list[tuple[_Key, str, Origin]] = []
+        """Those that found nothing to drop, each with the name as it is written."""
         self._routines: dict[_Key, list[Procedure]] = {}
         self._by_name: dict[str, list[Procedure]] = {}
         """By the last part of the name, in lower case."""
@@ -76,6 +80,8 @@ class Library:
         self.makers: dict[str, list[Procedure]] = {}
         """The routines that make a stored table, by the key of its name."""
         self.temporary_makers: dict[str, list[Procedure]] = {}
+        self.lasting_temporaries: dict[Name, Origin] = {}
+        """Those that outlive the routine that makes them, with its place."""
         self.temporary_names: set[str] = set()
         self.session_variables: set[str] = set()
         """MySQL's `@x` needs no declaration, so it is a variable if something assigns it."""
@@ -89,6 +95,7 @@ class Library:
         """All names must be known by now."""
         packages = (key[-1] for key in self._packages)
         names = [*self._by_name, *packages, *self.types, *self.makers, *self.session_variables]
+        names += [name.key for name in self.lasting_temporaries]
         self._first_words = {next(iter(_words(name)), "") for name in names}
 
     def __bool__(self) -> bool:
@@ -109,13 +116,15 @@ class Library:
             self._triggers.setdefault(name.key, {})[table] = defined
         else:
             defined = self._routines.setdefault(_with_kind(key, routine.kind), [])
-        has_several = routine.kind == "package" or self._dialect.among(*_HAVE_OVERLOADS)
         for earlier in list(defined):
-            if not has_several or earlier.routine.signature == routine.signature:
+            if not self._has_several(routine) or earlier.routine.signature == routine.signature:
                 defined.remove(earlier)
                 self._report_second_definition(procedure, earlier)
         defined.append(procedure)
         defined.sort(key=lambda each: each.routine.kind == "package" and each.routine.signature)
+
+    def _has_several(self, routine: Routine) -> bool:
+        return routine.kind == "package" or self._dialect.among(*_HAVE_OVERLOADS)
 
     def _report_second_definition(self, later: Procedure, earlier: Procedure) -> None:
         if not later.routine.replaces and later.routine.digest != earlier.routine.digest:
@@ -139,6 +148,8 @@ class Library:
             groups = [self._packages[key].parts]
         else:
             groups = [self._routines.get(_with_kind(key, drop.kind), [])]
+        if drop.kind != "trigger" and not any(groups):
+            self.idle_drops.append((key, last(drop.name).text, place.start + drop.offset))
         for defined in groups:
             for each in list(defined):
                 if drop.signature in (None, each.routine.signature):
@@ -177,6 +188,8 @@ class Library:
             for name, is_temporary in self._tables_made(procedure.routine.body):
                 makers = self.temporary_makers if is_temporary else self.makers
                 makers.setdefault(name.key, []).append(procedure)
+                if is_temporary and not ends_with_its_maker(name):
+                    self.lasting_temporaries.setdefault(name, procedure.origin)
         self.temporary_names |= self.temporary_makers.keys()
 
     def note_variables(self, steps: Steps) -> None:
@@ -190,6 +203,16 @@ class Library:
     def procedures(self) -> list[Procedure]:
         return [each for overloads in self._routines.values() for each in overloads]
 
+    def code(self) -> Iterator[tuple[_Key, str, DefiningCode]]:
+        """Yield the key, the signature and the code of each package, and of each routine outside one."""
+        parts = {key: package.parts for key, package in self._packages.items()}
+        for key, defined in chain(parts.items(), self._routines.items()):
+            for each in defined:
+                routine = each.routine
+                if routine.kind == "package" or not each.package:
+                    signature = routine.signature if self._has_several(routine) else ""
+                    yield key, signature, DefiningCode(each.name.text, routine.digest, each.origin)
+
     def reading_functions(self) -> Iterator[str]:
         """Yield the name of each function that has a query, or that names another routine which may."""
         for name, procedures in self._by_name.items():
@@ -199,6 +222,10 @@ class Library:
 
     def packages(self) -> list[Package]:
         return list(self._packages.values())
+
+    def has_trigger(self, table: Path) -> bool:
+        key = key_of(table)
+        return any(by_table.get(key) for by_table in self._triggers.values())
 
     def has(self, word: str) -> bool:
         return word.casefold() in self._by_name
@@ -222,7 +249,7 @@ class Library:
         return next((self._packages[each] for each in keys if each in self._packages), None)
 
     def _keys(self, name: QualifiedName, frame: Frame) -> list[_Key]:
-        homes = [*([frame.procedure.schema] if frame.procedure else []), frame.place.home]
+        homes = [*([frame.procedure.schema] if frame.procedure else []), frame.place.home, *frame.search]
         if name and name[-1] and not name[-1].text.startswith(PLACEHOLDER_MARK):
             with suppress(UnreadableError):  # It has too many parts to be one of ours.
                 return [key_of(frame.place.path(name, home)) for home in homes]
@@ -266,5 +293,6 @@ class Library:
                     into = (i + 1 for i, word in words if word == "INTO" and next(ours, "") == "SELECT")
                     cursor.index = next(into, len(step.tokens))
                 with suppress(UnreadableError):  # It is reported when the statement is run.
-                    name = last(cursor.qualified_name())
-                    yield name, bool(modifiers & _TEMPORARY) or name.text.startswith("#")
+                    name = last(whole := cursor.qualified_name())
+                    is_temporary = bool(modifiers & _TEMPORARY) or name.text.startswith("#")
+                    yield name, is_temporary and may_be_temporary(whole, self._dialect)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from itertools import dropwhile
+from itertools import chain, dropwhile
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.sources import SourceFile
@@ -18,7 +18,7 @@ from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.rewriting import change_in_from
 from lineagec.inputs.sql.routines import model
 from lineagec.inputs.sql.routines.calls import Host, Program
-from lineagec.inputs.sql.routines.contents import Content
+from lineagec.inputs.sql.routines.contents import Content, merged
 from lineagec.inputs.sql.routines.flow import Flow
 from lineagec.inputs.sql.routines.frames import Frame, Names, Place, Variable, last
 from lineagec.inputs.sql.routines.jobs import link_writes
@@ -28,8 +28,10 @@ from lineagec.inputs.sql.routines.references import References
 from lineagec.inputs.sql.routines.scripts import ScriptReader, names_called
 from lineagec.inputs.sql.routines.syntax.phrases import assigned_in_query, words_in
 from lineagec.inputs.sql.routines.syntax.readers import read_drop
-from lineagec.inputs.sql.routines.variables import Variables
+from lineagec.inputs.sql.routines.variables import LocalTable, Variables
+from lineagec.inputs.sql.sessions import Path
 from lineagec.inputs.sql.statements import Bookmark
+from lineagec.inputs.sql.temporaries import note_maker
 from lineagec.inputs.sql.tokens import Kind
 from lineagec.inputs.sql.values import Value
 from lineagec.model.origin import Origin
@@ -47,6 +49,17 @@ class _Script:
     optional: dict[Step, Tokens] = field(default_factory=dict)
     """Those that have lineage only if they call a routine."""
     variables: Mapping[str, Variable] = field(default_factory=dict)
+
+
+def _share_what_lasts(statement: Frame) -> None:
+    """It sees all that routines leave in temporary tables, and may add to that.
+
+    So it is with the variables of packages, unless a script around it has said what they hold.
+    """
+    for variable, unknown in statement.entries.items():
+        if variable.lasting and (variable.table or not unknown.given):
+            unknown.given.append(variable.lasting.content())
+            variable.lasting.given.append(statement.read(variable))
 
 
 class Routines:
@@ -165,6 +178,12 @@ class Routines:
             *(name.text for name in names if name and name.text.startswith(PLACEHOLDER_MARK)),
         }
 
+    def defined(self) -> dict[Bookmark, QualifiedName]:
+        return {at: each.name for each, at in self._defined if isinstance(each, model.Routine)}
+
+    def has_trigger(self, table: Path) -> bool:
+        return self._library.has_trigger(table)
+
     def _words_of_scripts(self, texts: Iterable[str]) -> set[str]:
         steps = [step for script in self._scripts for step in model.walk(script.steps)]
         names = (part.text for step in steps if isinstance(step, model.Call) for part in step.name if part)
@@ -184,7 +203,7 @@ class Routines:
         library.settle_drops(cache(partial(self._words_of_scripts, texts)))
         library.temporary_names.update(*(place.temporaries for place in self.places.values()))
         library.index()
-        self._catalogue.sink.functions.update(library.reading_functions())
+        self._tell_other_inputs()
         bodies = [
             *(each.steps for each in self._scripts),
             *(each.routine.body for each in library.procedures()),
@@ -196,6 +215,17 @@ class Routines:
             library.note_variables(script.steps)
         library.index_words()
 
+    def _tell_other_inputs(self) -> None:
+        catalogue, library = self._catalogue, self._library
+        catalogue.sink.functions.update(library.reading_functions())
+        own = {((catalogue.root, key), signature): code for key, signature, code in library.code()}
+        catalogue.sink.code.update(own.items())
+        made = {subject for subject, _ in own}
+        drops = (((catalogue.root, key), name, origin) for key, name, origin in library.idle_drops)
+        catalogue.sink.changes += [each for each in drops if each[0] not in made]
+        for name, origin in library.lasting_temporaries.items():
+            note_maker(catalogue, name, origin)
+
     def evaluator(self, plain: Evaluator, start: Origin, text: str, place: Callable[[], Place]) -> Evaluator:
         """Let a statement of the SQL reader's call functions, and read the variables of its script."""
         if start not in self._visible and not self._library.may_bear_on(text):
@@ -205,12 +235,17 @@ class Routines:
         self._frames.setdefault(start, []).append(frame)
         recorder = partial(self._program.record, frame, ())
         reporter = self._catalogue.begin_statement(plain.reporter.start, recorder)
+        variables = Variables(self._program, frame)
 
         def find_table(name: QualifiedName) -> Table:
             self._program.make_table(last(name))
+            if last(name).key in self._library.temporary_makers:
+                left = variables.local_table(name)
+                if isinstance(left, Variable) and isinstance(left.table, LocalTable):
+                    return left.table.seen_from(frame)
             return plain.find_table(name)
 
-        outside = References(Variables(self._program, frame))
+        outside = References(variables)
         return replace(plain, reporter=reporter, find_table=find_table, outside=outside)
 
     def connect(self) -> None:
@@ -227,6 +262,8 @@ class Routines:
             program.summarise(procedure)
         for procedure in program.inner_routines:  # The list grows meanwhile.
             program.summarise(procedure)
+        for frame in chain.from_iterable(self._frames.values()):
+            _share_what_lasts(frame)
         self._report()
         link_writes(program)
 
@@ -243,6 +280,9 @@ class Routines:
                 for variable, unknown in waiting.entries.items():
                     found = (variable, ()) if variable.lasting else variables.variable([variable.name])
                     unknown.given.append(frame.read(found[0]) if found else Content())
+                    if variable.lasting and (own := frame.temporaries.get(variable.name.key)):
+                        # The statement may add rows, which the calls after it see.
+                        frame.write(own, merged([frame.read(own), variable.lasting.content(own.names)]))
             if step in script.statements:
                 frame.note_rows(())
             if step in script.optional:

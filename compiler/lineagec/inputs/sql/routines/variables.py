@@ -1,6 +1,7 @@
 """Declaring, finding and assigning variables, among which are the temporary tables of a routine."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -22,13 +23,13 @@ from lineagec.inputs.sql.routines.contents import (
 from lineagec.inputs.sql.routines.frames import Frame, Names, Variable, last
 from lineagec.inputs.sql.routines.model import DataType, Target
 from lineagec.inputs.sql.scope import DECLARE_IT
+from lineagec.inputs.sql.temporaries import may_be_temporary
 from lineagec.inputs.sql.values import LOST, Column, Relation, Term, Unlisted, Value, distinct, either
 from lineagec.model.graph import Node
 
 if TYPE_CHECKING:
     from lineagec.inputs.sql.routines.calls import Program
 
-_TEMPORARY_SCHEMAS = ("session", "pg_temp", "tempdb", "_session")
 _LONGEST_CHAIN_OF_TYPES = 10
 
 
@@ -44,6 +45,12 @@ class LocalTable(Table):
         """They work out the computed columns, by key, from the rows that it has when it is read."""
         self.added: set[str] = set()
         """The keys of the columns that ALTER has added, which the defining query therefore lacks."""
+
+    def seen_from(self, frame: Frame) -> "LocalTable":
+        """Return it for a statement that the SQL reader runs, outside the analysis of any routine."""
+        seen = copy(self)
+        seen._frame = lambda: frame
+        return seen
 
     def relation(self) -> Relation:
         content = self._frame().read(self._variable)
@@ -160,8 +167,7 @@ class Variables:
     def local_table(self, name: QualifiedName) -> Variable | Table | None:
         """Find a table variable, a temporary table, or the rows that fired a trigger."""
         frame, own = self.frame, last(name)
-        qualifier = name[0].key.casefold() if len(name) > 1 and name[0] else None
-        if qualifier not in (None, *_TEMPORARY_SCHEMAS) and not own.text.startswith("#"):
+        if not may_be_temporary(name, self.dialect):
             return None
         variable = frame.names.variable(own.key)
         if variable and own.text.startswith("@") and not variable.table and frame.procedure:

@@ -2,11 +2,11 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lineagec.inputs.sql.cursor import Cursor, until
 from lineagec.inputs.sql.dialects import Dialect, Name
-from lineagec.inputs.sql.parsing import declared_shape
+from lineagec.inputs.sql.parsing import declared_shape, type_family
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import Argument, DataType, Parameter, Target, Tokens
 from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
@@ -202,3 +202,17 @@ def assigned_in_query(tokens: Tokens) -> list[str]:
     """Return the variables of MySQL's `SELECT @n := ...`."""
     triples = zip(tokens, tokens[1:], tokens[2:], strict=False)
     return [name.text for name, *signs in triples if name.word[:1] == "@" and text_of(signs) == ":="]
+
+
+def search_path(cursor: Cursor) -> Tokens:
+    """Read `SET search_path TO a, b` in the head of a routine, where nothing marks its end."""
+    start = cursor.index
+    for _ in ("SET", "SEARCH_PATH", "TO", "the first schema"):
+        cursor.next()
+    while cursor.take(","):
+        cursor.next()
+    return cursor.tokens[start : cursor.index]
+
+
+def input_types(listed: Iterable[tuple[Parameter, str]], dialect: Dialect) -> str:
+    return ", ".join(type_family(text, dialect) for each, text in listed if each.is_in)

@@ -1,12 +1,10 @@
 """How PL/SQL, PL/pgSQL and Snowflake Scripting differ from the standard, and CREATE in every dialect."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from lineagec.inputs.sql.cursor import Cursor, until
 from lineagec.inputs.sql.ddl import signature
-from lineagec.inputs.sql.dialects import Dialect, Name
-from lineagec.inputs.sql.parsing import type_family
+from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import (
     KINDS,
@@ -18,7 +16,6 @@ from lineagec.inputs.sql.routines.model import (
     Declare,
     DropRoutine,
     Firing,
-    Parameter,
     Result,
     Routine,
     Source,
@@ -171,17 +168,13 @@ def read_drop(cursor: Cursor) -> list[DropRoutine]:
     for item in cursor.items(cursor.rest()):
         name = item.qualified_name()
         types = (
-            _signature(phrases.parameters(item.bracketed(), item.dialect), item.dialect)
+            phrases.input_types(phrases.parameters(item.bracketed(), item.dialect), item.dialect)
             if item.word() == "("
             else None
         )
         table = item.qualified_name() if item.take("ON") else ()
         drops.append(DropRoutine(offset, name, kind.lower(), "body" if is_body else types, table))
     return drops
-
-
-def _signature(listed: Iterable[tuple[Parameter, str]], dialect: Dialect) -> str:
-    return ", ".join(type_family(text, dialect) for each, text in listed if each.is_in)
 
 
 class _Definition:
@@ -192,6 +185,7 @@ class _Definition:
         self._language: str | None = None
         self._returns = DataType()
         self._result: Name | None = None
+        self._settings: list[Statement] = []
 
     def read(self) -> Routine | None:
         cursor, offset, start = self._cursor, self._blocks.offset(), self._cursor.index
@@ -211,7 +205,8 @@ class _Definition:
             body = self._tsql_body() if self._dialect.among("tsql") else self._body(kind)
             if body is None:
                 return None
-            types = _signature(listed, self._dialect)
+            body = [*self._settings, *body]
+            types = phrases.input_types(listed, self._dialect)
             routine = replace(routine, parameters=[each for each, _ in listed], body=body, signature=types)
         words = phrases.words_in(cursor.tokens[start : cursor.index])
         return replace(
@@ -278,11 +273,18 @@ class _Definition:
             elif self._is_at_body():
                 return self._unquoted_body(kind, after_as=False)
             else:
-                cursor.skip()
+                self._other_option()
         if self._language not in (None, *_SQL_LANGUAGES):
             return ()
         is_sql, self._language = self._language in (None, "sql"), None
         return quoted and self._quoted_body(phrases.tokens_in_string(quoted, self._dialect), kind, is_sql)
+
+    def _other_option(self) -> None:
+        cursor = self._cursor
+        if cursor.word() == "SET" and cursor.word(1) == "SEARCH_PATH" and cursor.word(2) != "FROM":
+            self._settings.append(Statement(self._blocks.offset(), phrases.search_path(cursor)))
+        else:
+            cursor.skip()
 
     def _is_before_as(self) -> bool:
         """MariaDB and Db2 take PL/SQL too, in which RETURN names a type."""
