@@ -124,3 +124,12 @@ def test_a_view_reads_the_variable_of_a_package_through_a_function():
 def test_an_alias_is_reported_as_a_synonym_is():
     (message,) = Imported("db2", AB, "CREATE ALIAS z FOR a").messages()
     assert message.endswith("an alias is not followed to its tables")
+
+
+@pytest.mark.parametrize("head", ["", "CREATE PROC go AS"])
+@pytest.mark.parametrize("run", ["EXEC ('USE e; {}')", "EXEC e.sys.sp_executesql N'{}'"])
+def test_dynamic_sql_chooses_a_database_for_itself_alone(head, run):
+    script = f"{head} {run.format('INSERT d.s.b (p) SELECT x FROM a')}; INSERT b (q) SELECT y FROM a"
+    imported = Imported("tsql", AB, script)
+    read = {edge.source.path for edge in imported.graph.edges if edge.source.table.name == "a"}
+    assert (read, imported.messages()) == ({"/DB/h/e/s/a/x", "/DB/h/d/s/a/y"}, [])

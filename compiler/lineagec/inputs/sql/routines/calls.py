@@ -136,7 +136,7 @@ class Program:
     def stored_table(self, name: QualifiedName, frame: Frame) -> Table:
         """An unqualified name is sought in the routine's schema first."""
         self.make_table(last(name))
-        if not frame.procedure:
+        if not (frame.procedure or frame.has_switched):
             return frame.place.table(name)
         paths = self._paths(name, frame)
         is_postgres = self.catalogue.dialect.among("postgres", "redshift")

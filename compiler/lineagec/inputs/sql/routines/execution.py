@@ -13,7 +13,6 @@ from lineagec.inputs.sql.changes import Alteration, Drop, Rename, Swap, Transfer
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName
 from lineagec.inputs.sql.ddl import ColumnDefinition, Definition, Parsed
 from lineagec.inputs.sql.definitions import compute_columns, define, evaluator_at
-from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.expressions import Evaluator
 from lineagec.inputs.sql.loads import Export, Load, Upload
 from lineagec.inputs.sql.moves import Mover
@@ -240,12 +239,7 @@ class Execution:
             case Load() | Export() | Upload():
                 mover.copy(part)
             case Switch() if part.name:
-                names = [(*part.name, *[None] * part.is_database), *part.further]
-                place = frame.place
-                home, *further = (place.path((*each, Name("", "")), place.home)[:-1] for each in names)
-                # The input's own tables stay in reach, since `--into` may give their schema another name.
-                frame.search = [*further, place.home] if part.is_search_path else []
-                frame.place, frame.has_switched = place._replace(home=home), True
+                frame.switch(part)
 
     def _define(self, definition: Definition, evaluator: Evaluator) -> None:
         frame, name, start = self._frame, last(definition.name), self._frame.place.start

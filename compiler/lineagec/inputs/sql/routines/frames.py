@@ -10,6 +10,7 @@ from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import Reporter
 from lineagec.inputs.sql.routines.contents import Content, Unknown, merged
 from lineagec.inputs.sql.routines.model import DataType, DeclareCursor, Routine
+from lineagec.inputs.sql.statements import Switch
 from lineagec.inputs.sql.values import Value, computed, distinct
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
@@ -245,6 +246,13 @@ class Frame:
     def write(self, variable: Variable, content: Content) -> None:
         self.state.assigned[variable] = content
         self.log.append((variable, content))
+
+    def switch(self, to: Switch) -> None:
+        place, names = self.place, [(*to.name, *[None] * to.is_database), *to.further]
+        home, *further = (place.path((*each, Name("", "")), place.home)[:-1] for each in names)
+        # The input's own tables stay in reach, since `--into` may give their schema another name.
+        self.search = [*further, place.home] if to.is_search_path else []
+        self.place, self.has_switched = place._replace(home=home), True
 
     def note_rows(self, filters: Iterable[Node]) -> None:
         self.write(self.found, Content(Value(filters=tuple(filters))))

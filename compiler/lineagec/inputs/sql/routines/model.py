@@ -89,6 +89,8 @@ class Dynamic(Step):
     arguments: Sequence[Argument] = ()
     declarations: Tokens = ()
     """The expression that spells the list of its parameters, as `sp_executesql` takes one."""
+    database: Name | None = None
+    """The one that it runs in, as with `other.sys.sp_executesql`."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,7 @@ from lineagec.inputs.sql.routines.references import Given, Outcome
 from lineagec.inputs.sql.routines.syntax import phrases
 from lineagec.inputs.sql.routines.syntax.readers import reader_for
 from lineagec.inputs.sql.routines.variables import Variables
+from lineagec.inputs.sql.statements import Switch
 from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
 from lineagec.inputs.sql.values import LOST, Column, Relation, computed
 
@@ -209,6 +210,9 @@ class Sources(Execution):
             self._program.leave_out(frame, step.offset, reason, "dynamic SQL")
             return _UNKNOWN
         given = [self.given(each) for each in self._named(step)]
+        chosen = frame.place, frame.has_switched
+        if step.database:
+            frame.switch(Switch((step.database,), is_database=True))
         outer = frame.result_sets, self._wants_results, self._dynamic_depth
         frame.result_sets, self._wants_results, self._dynamic_depth = [], wants_results, outer[2] + 1
         try:
@@ -226,6 +230,8 @@ class Sources(Execution):
             return Outcome(Content(), frame.result_sets)
         finally:
             frame.result_sets, self._wants_results, self._dynamic_depth = outer
+            if self._dialect.among("tsql"):  # There a USE ends with the text that holds it.
+                frame.place, frame.has_switched = chosen
 
     def _named(self, step: model.Dynamic) -> Sequence[model.Argument]:
         """Give each argument that has no name the one which is declared in its position."""

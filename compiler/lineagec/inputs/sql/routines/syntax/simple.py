@@ -255,9 +255,10 @@ class SimpleReader:
         """A mere string is read on the spot, so that the tables which it defines are known early."""
         if len(dynamic.text) != 1 or dynamic.text[0].kind is not Kind.STRING or dynamic.arguments:
             return [dynamic]
-        return [
-            Block(self.offset, self._read_quoted(phrases.tokens_in_string(dynamic.text[0], self.dialect)))
-        ]
+        tokens = phrases.tokens_in_string(dynamic.text[0], self.dialect)
+        if dynamic.database or (self.dialect.among("tsql") and any(each.word == "USE" for each in tokens)):
+            return [dynamic]  # The database that it chooses counts only within it.
+        return [Block(self.offset, self._read_quoted(tokens))]
 
     def _do(self) -> Steps:
         strings = [token for token in self.cursor.tokens if token.kind is Kind.STRING]

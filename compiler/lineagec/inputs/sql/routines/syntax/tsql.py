@@ -92,7 +92,10 @@ class _Simple(SimpleReader):
         if not (name[-1] and name[-1].key == "sp_executesql" and given):
             return Call(self.offset, name, given, status)
         code, *others = sorted(given, key=lambda each: not each.name or each.name.key not in _TEXT_PARAMETERS)
-        return Dynamic(self.offset, code.value, others[1:], others[0].value if others else ())
+        if len(name) > 3 and name[0]:
+            raise UnreadableError("it runs on another server")
+        database = name[-3] if len(name) > 2 else None
+        return Dynamic(self.offset, code.value, others[1:], others[0].value if others else (), database)
 
     def sql(self) -> Steps:
         tokens = self.cursor.tokens
