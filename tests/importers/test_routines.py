@@ -7,9 +7,9 @@ from lineagec.inputs.sql.routines.contents import MOST_EXPRESSIONS
 from lineagec.inputs.sql.routines.model import walk_all
 from lineagec.inputs.sql.routines.scripts import ScriptReader
 from lineagec.model.details import Field, field_values
+from lineagec.model.template import JOB_ROLES
 from lineagec.pipeline import compile_project
 from lineagec.project.location import find_project
-from lineagec.queries.contraction import JOB_ROLES
 from tests.support.routines import CASES, SCHEMA, described, links
 from tests.support.sql_imports import Imported
 

@@ -4,9 +4,9 @@ import pytest
 
 import lineagec
 from lineagec.model.details import Field
+from lineagec.model.template import JOB_ROLES
 from lineagec.pipeline import compile_project
 from lineagec.project.location import find_project
-from lineagec.queries.contraction import JOB_ROLES
 from tests.support.memory import edge_lines
 from tests.support.sql_imports import Imported, fact
 

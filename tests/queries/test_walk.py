@@ -17,7 +17,7 @@ from lineagec.analysis.select import find_node
 from lineagec.backends import html
 from lineagec.backends.target import Build
 from lineagec.bundled import TEMPLATES
-from lineagec.queries.contraction import JOB_ROLES
+from lineagec.model.template import JOB_ROLES
 from tests.support.memory import compile_files
 
 HERE = Path(__file__).parent

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from lineagec.diagnostics.wording import counted, inert_json, listing, printable
 from lineagec.model.graph import Graph, Node
-from lineagec.model.template import DIRECT_TYPES, Role
+from lineagec.model.template import DIRECT_TYPES, JOB_ROLES, Role
 from lineagec.queries.adjacency import Adjacency
-from lineagec.queries.contraction import JOB_ROLES
 from lineagec.queries.select import EVERYTHING, Selection
 
 _GROUPS = ("fed", "generated", "unfed", "unused")

@@ -10,8 +10,8 @@ from lineagec.formats.manta import MANTA_NAMES
 from lineagec.model.details import Field, attributes
 from lineagec.model.graph import Graph
 from lineagec.model.origin import Origin
+from lineagec.model.template import JOB_ROLES
 from lineagec.queries.adjacency import DATA_TYPES, Adjacency
-from lineagec.queries.contraction import JOB_ROLES
 
 
 class NotExported:

@@ -35,7 +35,7 @@ class OmdJson:
         self.nodes = written_nodes(graph, graph.edges, also=named)
         self._views = canvas_views(graph)
         self._owners = owning_canvases(graph, self._views)
-        self._runs = sibling_runs(self.nodes)
+        self._runs = list(sibling_runs(self.nodes))
         self._ids = _encoded_paths(graph, self._runs)
 
     def text(self) -> Iterator[str]:

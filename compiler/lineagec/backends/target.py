@@ -1,10 +1,9 @@
 """The targets: their names, what each is given and provides, and which nodes they write."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
-from operator import attrgetter
 from pathlib import Path
 from typing import Protocol, TypeVar, cast
 
@@ -93,7 +92,7 @@ def load_target(name: str) -> Target:
 def written_nodes(graph: Graph, edges: Iterable[Edge], also: Iterable[Node] = ()) -> list[Node]:
     """Return all our nodes, and the external ones that they need, each parent before its children."""
     nodes = graph.nodes()
-    if not any(map(attrgetter("external"), nodes)):
+    if not [node for node in nodes if node.external]:
         return nodes
     needed = {node for node in nodes if not node.external or written_details(node)}
     needed.update(also, (end for edge in edges for end in (edge.source, edge.target)))
@@ -103,21 +102,22 @@ def written_nodes(graph: Graph, edges: Iterable[Edge], also: Iterable[Node] = ()
     return [node for node in nodes if node in needed]
 
 
-def sibling_runs(nodes: Iterable[Node]) -> list[list[Node]]:
+def sibling_runs(nodes: Iterable[Node]) -> Iterator[list[Node]]:
     """Split nodes into runs whose records differ only in names and details, such as a table's columns."""
-    runs: list[list[Node]] = []
-    first = None
+    run: list[Node] = []
     for node in nodes:
         if not (
-            first
+            run
             and node.leaf
-            and first.leaf
+            and (first := run[0]).leaf
             and node.parent is first.parent
             and node.kind is first.kind
             and node.resource is first.resource
             and node.external is first.external
         ):
-            first = node
-            runs.append([])
-        runs[-1].append(node)
-    return runs
+            if run:
+                yield run
+            run = []
+        run.append(node)
+    if run:
+        yield run

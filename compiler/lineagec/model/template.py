@@ -49,6 +49,7 @@ LEAF_ROLE_IN = {
     Role.REPORT: Role.REPORT_FIELD,
     Role.ENTITY: Role.ATTRIBUTE,
 }
+JOB_ROLES = frozenset({Role.JOB, Role.STEP, Role.JOB_FIELD})
 LEAF_ROLES = frozenset(LEAF_ROLE_IN.values())
 
 
@@ -123,7 +124,10 @@ class Template(NamedTuple):
         return kinds[0] if kinds else UNTYPED
 
     def table_type(self, parent: NodeType) -> NodeType:
-        return next(filter(self.can_hold_leaves, map(self.node_type, parent.children)), UNTYPED)
+        for name in parent.children:
+            if self.can_hold_leaves(kind := self.node_type(name)):
+                return kind
+        return UNTYPED
 
     def leaf_type(self, parent: NodeType) -> NodeType:
         for name in parent.children:

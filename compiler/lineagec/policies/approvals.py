@@ -9,11 +9,11 @@ from lineagec.diagnostics.problems import Note
 from lineagec.diagnostics.sources import SourceMap
 from lineagec.lowering.lower import Lowered
 from lineagec.model.graph import Node
-from lineagec.policies.policy import Policy
-from lineagec.queries.contraction import JOB_ROLES
+from lineagec.model.template import JOB_ROLES
 from lineagec.queries.select import Selection, inherited
 
 if TYPE_CHECKING:
+    from lineagec.policies.policy import Policy
     from lineagec.queries.fingerprint import Fingerprints
 
 
@@ -44,7 +44,7 @@ class Approvals:
         fact, fingerprint = inherited(column, attribute), self.fingerprints.of(column)
         return fact is not None and any(fingerprint in value.lower() for value in fact.values)
 
-    def check(self, policy: Policy) -> None:
+    def check(self, policy: "Policy") -> None:
         if not self._whole:  # The check fails anyway, and lineage that an error lost would look changed.
             return
         name = policy.written["attribute"]

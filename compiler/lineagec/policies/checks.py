@@ -9,13 +9,12 @@ from lineagec.lowering.lower import Lowered
 from lineagec.model.details import Details, attributes, overridden
 from lineagec.model.graph import Edge, Node
 from lineagec.model.origin import Origin
-from lineagec.model.template import DIRECT_TYPES, Role
+from lineagec.model.template import DIRECT_TYPES, JOB_ROLES, Role
 from lineagec.policies.approvals import Approvals
 from lineagec.policies.forbid import ForbiddenFlows
 from lineagec.policies.policy import Policy, Routes
 from lineagec.project.load import Project
 from lineagec.queries.adjacency import Adjacency
-from lineagec.queries.contraction import JOB_ROLES
 from lineagec.queries.select import AttributeIndex, Condition, Selection, attribute, inherited
 from lineagec.queries.walk import walk
 from lineagec.syntax.values import texts

@@ -5,13 +5,11 @@ from functools import cache
 from typing import NamedTuple
 
 from lineagec.model.graph import Edge, Graph, Node
-from lineagec.model.template import DIRECT_TYPES, Role
+from lineagec.model.template import DIRECT_TYPES, JOB_ROLES, Role
 from lineagec.queries.adjacency import Adjacency
 from lineagec.queries.logic import Logic, logic_in
 from lineagec.queries.traces import Step, Trace, Tracer
 from lineagec.queries.walk import breadth_first
-
-JOB_ROLES = frozenset({Role.JOB, Role.STEP, Role.JOB_FIELD})
 
 
 class Feed(NamedTuple):

@@ -13,9 +13,8 @@ from lineagec.diagnostics.sources import Passage, SourceFile, SourceMap, SqlText
 from lineagec.formats.sql_names import WRITTEN_TABLE, names_in
 from lineagec.model.graph import Edge, Graph, Node
 from lineagec.model.origin import Origin
-from lineagec.model.template import DIRECT_TYPES
+from lineagec.model.template import DIRECT_TYPES, JOB_ROLES
 from lineagec.queries.adjacency import Adjacency
-from lineagec.queries.contraction import JOB_ROLES
 from lineagec.queries.walk import relatives
 
 _LONGEST_RECORD = 2000

@@ -3,8 +3,7 @@
 from functools import cache
 
 from lineagec.model.graph import Node
-from lineagec.model.template import DIRECT_TYPES
-from lineagec.queries.contraction import JOB_ROLES
+from lineagec.model.template import DIRECT_TYPES, JOB_ROLES
 from lineagec.queries.gaps import Gaps
 from lineagec.queries.logic import Logic
 from lineagec.queries.walk import breadth_first

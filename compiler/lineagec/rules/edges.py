@@ -1,6 +1,6 @@
 """`invalid-edge`: an edge that a template or the layers do not allow. One finding a flow."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 from lineagec.diagnostics.codes import Code
@@ -40,14 +40,15 @@ def edges_against_the_rules(edges: Iterable[Edge]) -> set[Edge]:
     }
 
 
-def _suspects(edges: Iterable[Edge]) -> list[Edge]:
-    return [
-        edge
-        for edge in edges
-        if (kind := edge.type) in _BETWEEN_LAYERS
-        or kind not in edge.source.kind.starts
-        or kind not in edge.target.kind.ends
-    ]
+def _suspects(edges: Iterable[Edge]) -> Iterator[Edge]:
+    """Edges come in long runs of one type between the same types of nodes, and a run is judged once."""
+    kind = start = end = None
+    for edge in edges:
+        if edge.type is not kind or edge.source.kind is not start or edge.target.kind is not end:
+            kind, start, end = edge.type, edge.source.kind, edge.target.kind
+            is_suspect = kind in _BETWEEN_LAYERS or kind not in start.starts or kind not in end.ends
+        if is_suspect:
+            yield edge
 
 
 def _first_parent(edge: Edge, seen: dict[tuple[Node, Layer], Edge]) -> Edge:

@@ -13,13 +13,14 @@ def check_hierarchy(graph: Graph, recovery: ErrorRecovery, problems: Problems) -
     pending = [root for root in graph.roots if root not in recovery.untyped]
     while pending:
         parent = pending.pop()
-        allowed, reported = parent.kind.children, False
+        kind, reported = None, False
         for node in parent.children.values():
-            kind = node.kind
+            if node.kind is not kind:  # Most siblings share their type.
+                kind = node.kind
+                is_allowed, suits_a_leaf = kind.name in parent.kind.children, kind.role in LEAF_ROLES
             if recovery.untyped and node in recovery.untyped:
                 continue
-            in_place = kind.name in allowed and (not node.leaf or kind.role in LEAF_ROLES)
-            if in_place or _needs_no_place(node, parent):
+            if (is_allowed and (suits_a_leaf or not node.leaf)) or _needs_no_place(node, parent):
                 if node.children:
                     pending.append(node)
             elif not (reported and kind is UNTYPED and node.leaf):

@@ -1,6 +1,7 @@
 """The rules that only warn: the graph can be built, but may not be what was meant."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
 
 from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note, Problems, each_of
@@ -68,9 +69,10 @@ def check_tables_held_as_jobs(graph: Graph, recovery: ErrorRecovery, problems: P
 def check_similar_names(graph: Graph, recovery: ErrorRecovery, problems: Problems) -> None:
     """Report siblings that Manta keeps apart, and people take for one."""
     pairs = list(_similar(graph.roots))
+    suspects = _names_with_a_twin(graph)
     for parent in graph.parents():
         # The leaves of a job echo the names of columns, which have had their own finding.
-        if parent not in parent.resource.jobs:
+        if suspects and not suspects.isdisjoint(parent.children) and parent not in parent.resource.jobs:
             pairs += _similar(parent.children.values())
     # Nodes that share an origin were made by one `like` or `copy`, and may only echo their originals.
     declared = {(first.name, second.name) for first, second in pairs if first.origin != second.origin}
@@ -84,10 +86,22 @@ def check_similar_names(graph: Graph, recovery: ErrorRecovery, problems: Problem
             problems.clash(Code.SIMILAR_NAMES, first.origin, second.origin, message, hint=hint)
 
 
+def _names_with_a_twin(graph: Graph) -> set[str]:
+    """A twin may be anywhere. There are far fewer names than nodes, so this spares most tables a look."""
+    keys = set[Hashable]().union(*[parent.children for parent in graph.parents()])
+    names = [key for key in keys if isinstance(key, str)]
+    counts = Counter(map(_folded, names))
+    return {name for name in names if counts[_folded(name)] > 1}
+
+
+def _folded(name: str) -> str:
+    return name.strip().casefold()
+
+
 def _similar(siblings: Iterable[Node]) -> Iterator[tuple[Node, Node]]:
     first_of: dict[str, Node] = {}
     for node in siblings:
-        first = first_of.setdefault(node.name.strip().casefold(), node)
+        first = first_of.setdefault(_folded(node.name), node)
         if first is not node and first.name != node.name:
             yield first, node
 
@@ -98,10 +112,13 @@ def check_unmapped_columns(graph: Graph, recovery: ErrorRecovery, problems: Prob
     for table in graph.parents():
         if of_sources is not None and table not in of_sources:
             continue
-        columns = table.leaves()
-        unmapped = [column for column in columns if not column.fed and not column.generated]
-        is_written = len(unmapped) < len(columns) or table in graph.missed_tables
-        if not unmapped or not is_written or recovery.may_lack_feeds(table):
+        unmapped = [
+            each for each in table.children.values() if not each.fed and each.leaf and not each.generated
+        ]
+        if not unmapped:
+            continue
+        is_written = len(unmapped) < len(table.leaves()) or table in graph.missed_tables
+        if not is_written or recovery.may_lack_feeds(table):
             continue
         if table in table.resource.jobs:  # Its own parameters are not what `via` writes.
             continue

@@ -29,8 +29,8 @@ from lineagec.syntax.values import Map, Seq, open_brackets, texts, truth
 
 _BARE = NodeBody()
 _NO_OPTIONS = FlowOptions()
-_ENDS = ("from", "to")
-_BASIC_KEYS = {*_ENDS, "type", "map"}
+_USUAL_KEYS = (("from", "to"), ("from", "to", "map"))
+_BASIC_KEYS = {"from", "to", "type", "map"}
 _JOINED_WHOLE = (EdgeType.PERSPECTIVE, EdgeType.APPLICATION_DIRECT, EdgeType.APPLICATION_FILTER)
 _MATCH_KEYS = {Strategy.NAME: NAME_KEYS, Strategy.WISE: NAME_KEYS, Strategy.COPY: COPY_KEYS}
 _text, _flow = maker_of(Text), maker_of(FlowDeclaration)
@@ -134,12 +134,12 @@ def _column_body(value: Any, origin: Origin, problems: Problems) -> NodeBody:
 
 
 def flow_declaration(value: Map, problems: Problems) -> FlowDeclaration:
-    if tuple(value) == _ENDS and not value.damaged:  # Generated sources have one of these for each edge.
-        source, target = value.values()
+    if not value.damaged and tuple(value) in _USUAL_KEYS:  # Generated sources have very many of these.
+        source, target = value["from"], value["to"]
         if isinstance(source, str) and isinstance(target, str):
-            _, source_origin, _, target_origin = value.origins
-            sources, targets = (_text((source, source_origin)),), (_text((target, target_origin)),)
-            return _flow((value.start, sources, targets, _NO_OPTIONS))
+            sources, targets = (_text((source, value.origins[1])),), (_text((target, value.origins[3])),)
+            options = _basic_options(None, value["map"]) if "map" in value else _NO_OPTIONS
+            return _flow((value.start, sources, targets, options))
     if value.damaged or not value.keys() <= _BASIC_KEYS:
         options = _flow_options(value, problems)
     else:

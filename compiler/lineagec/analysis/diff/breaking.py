@@ -7,11 +7,10 @@ from typing import NamedTuple
 from lineagec.analysis.diff.base import Base
 from lineagec.diagnostics.problems import Problems
 from lineagec.model.graph import Edge, Graph, Node
-from lineagec.model.template import DIRECT_TYPES
+from lineagec.model.template import DIRECT_TYPES, JOB_ROLES
 from lineagec.project.load import Project
 from lineagec.queries.adjacency import DATA_TYPES, Adjacency
 from lineagec.queries.compare import Comparison
-from lineagec.queries.contraction import JOB_ROLES
 from lineagec.queries.walk import breadth_first
 from lineagec.syntax.document import Text
 

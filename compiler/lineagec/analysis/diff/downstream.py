@@ -7,9 +7,8 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from lineagec.model.graph import Graph, Node
-from lineagec.model.template import Role
+from lineagec.model.template import JOB_ROLES, Role
 from lineagec.queries.adjacency import Adjacency, Outflow, Vertex
-from lineagec.queries.contraction import JOB_ROLES
 from lineagec.queries.walk import breadth_first
 
 MOST_LISTED = 6

@@ -4,10 +4,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 
 from lineagec.model.details import Field, field_values
 from lineagec.model.graph import Node
-from lineagec.model.template import ALL_EDGE_TYPES, FILTER_TYPES
+from lineagec.model.template import ALL_EDGE_TYPES, FILTER_TYPES, JOB_ROLES
 from lineagec.queries.adjacency import DATA_TYPES, Adjacency
 from lineagec.queries.compare import Comparison, counterparts
-from lineagec.queries.contraction import JOB_ROLES
 
 _ROUNDS = 4
 """One rename can reveal the next, as along a chain of copies. Each round reads every changed edge."""

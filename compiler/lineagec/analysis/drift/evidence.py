@@ -17,10 +17,10 @@ from lineagec.inputs.sql.dialects import dialect_named
 from lineagec.model.details import Field
 from lineagec.model.graph import Graph, Node
 from lineagec.model.origin import Origin
-from lineagec.model.template import Role
+from lineagec.model.template import JOB_ROLES, Role
 from lineagec.project.load import Project
 from lineagec.queries.compare import by_first_fit, counterparts
-from lineagec.queries.contraction import JOB_ROLES, Jobs
+from lineagec.queries.contraction import Jobs
 
 _ROUTINE = re.compile(rf"\b(?:PROC|PROCEDURE|FUNCTION|TRIGGER|EVENT){NAME}", re.IGNORECASE)
 _SHAPED = re.compile(

@@ -14,9 +14,8 @@ from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Problems
 from lineagec.formats.openlineage_consumers import Consumer
 from lineagec.model.graph import Graph
-from lineagec.model.template import FILTER_TYPES, Role
+from lineagec.model.template import FILTER_TYPES, JOB_ROLES, Role
 from lineagec.queries.adjacency import Adjacency
-from lineagec.queries.contraction import JOB_ROLES
 
 
 def check(build: Build, problems: Problems) -> None:

@@ -92,6 +92,13 @@ def _mentions_below(builder: Builder, parent: Node, mentions: Sequence[_Mention]
 def _declare(
     builder: Builder, parent: Node, name: str, type_name: str | None, mentions: list[_Mention]
 ) -> Node:
+    if len(mentions) == 1 and not mentions[0].body.resource and not type_name:  # Nothing to merge or move.
+        (only,) = mentions
+        builder.count_nodes(1, only.origin)
+        node = parent.add_child(name, only.origin, leaf=only.is_column)
+        if only.ends_here:
+            _apply(builder, node, only.body)
+        return node
     own = [mention for mention in mentions if mention.ends_here]
     first, *later = own or mentions[:1]
     builder.count_nodes(1, first.origin)
@@ -113,6 +120,8 @@ def _declare(
 def _set_external(
     builder: Builder, node: Node, mentions: list[_Mention], ownership: Ownership | None
 ) -> None:
+    if not ownership and not mentions[0].body.external and len(mentions) == 1:
+        return
     said = [(each.origin, each.body.external if each.ends_here else None) for each in mentions]
     if ownership:
         is_moved = node.parent is not None and node.resource is not node.parent.resource
