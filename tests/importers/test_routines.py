@@ -81,6 +81,13 @@ def test_a_later_migration_replaces_a_routine():
     assert outcome(procedure("p", COPY_A), again) == ["t.x <- s.b"]
 
 
+@pytest.mark.parametrize(("second", "warnings"), [("a", 0), ("b", 1)])
+def test_a_temporary_function_does_not_silently_replace_that_of_another_script(second, warnings):
+    script = "CREATE OR REPLACE TEMP FUNCTION f(a INT64, b INT64) AS ({});"
+    messages = Imported("bigquery", script.format("a"), script.format(second)).messages()
+    assert ["is defined elsewhere in another way" in each for each in messages] == [True] * warnings
+
+
 def test_two_plain_definitions_that_differ_are_reported():
     assert outcome(procedure("p", COPY_A), procedure("p", COPY_A.lower())) == ["t.x <- s.a"]
     assert outcome(procedure("p", COPY_A), procedure("p", COPY_B)) == [

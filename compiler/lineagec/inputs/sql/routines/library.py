@@ -127,12 +127,15 @@ class Library:
         return routine.kind == "package" or self._dialect.among(*_HAVE_OVERLOADS)
 
     def _report_second_definition(self, later: Procedure, earlier: Procedure) -> None:
-        if not later.routine.replaces and later.routine.digest != earlier.routine.digest:
+        hint = "if this one replaces the other, write CREATE OR REPLACE, or DROP it first"
+        if is_temporary := later.routine.is_temporary or earlier.routine.is_temporary:
+            hint = "it counts for every call, though each script may mean its own; give them different names"
+        if (is_temporary or not later.routine.replaces) and later.routine.digest != earlier.routine.digest:
             self._problems.add(
                 Code.UNRESOLVED_LINEAGE,
                 later.origin,
                 f"`{later.name.text}` is defined elsewhere in another way; this one counts",
-                hint="if this one replaces the other, write CREATE OR REPLACE, or DROP it first",
+                hint=hint,
                 note=Note(earlier.origin, "the other is here"),
             )
 

@@ -276,6 +276,7 @@ class Routine(Step):
     """The types of its parameters, which tell overloads apart, or `body` for that of a package."""
 
     replaces: bool = False
+    is_temporary: bool = False
     digest: str = ""
     """Equal for two that have the same text, however it is laid out."""
 

@@ -153,7 +153,8 @@ def read_routine(cursor: Cursor, depth: int = 0) -> Routine:
     if routine is None:
         raise UnreadableError("its text is wrapped or missing")
     digest = signature((), cursor.tokens[start + 1 : cursor.index])
-    return replace(routine, replaces=not is_plain or depth > 0, digest=digest)
+    is_temporary = not head.isdisjoint(("TEMP", "TEMPORARY"))
+    return replace(routine, replaces=not is_plain or depth > 0, is_temporary=is_temporary, digest=digest)
 
 
 def read_drop(cursor: Cursor) -> list[DropRoutine]:
