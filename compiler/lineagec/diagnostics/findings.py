@@ -68,10 +68,10 @@ def to_findings(
     """Return the findings in reading order, without the warnings that `rules` or a comment silence."""
     findings: list[Finding] = []
     for problem in sorted(problems, key=lambda problem: sources.reading_order(problem.origin)):
-        location = locate(sources, problem.origin, problem.focus)
         severity = _severity(problem, sources, rules, file_rules)
         if severity == "off":
             continue
+        location = locate(sources, problem.origin, problem.focus)
         hint, replacement = _hint(problem, location, search=len(findings) < SEARCHED_HINTS)
         note = problem.note
         related, label = (locate(sources, note.origin), note.label) if note else (None, None)
