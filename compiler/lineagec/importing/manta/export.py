@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code, Severity
-from lineagec.diagnostics.findings import Finding, has_errors, to_findings
+from lineagec.diagnostics.findings import Finding, to_findings
 from lineagec.diagnostics.problems import Problems
 from lineagec.diagnostics.wording import counted, listing, printable
 from lineagec.errors import UsageError
@@ -74,13 +74,19 @@ def read_lineage(paths: Sequence[Path]) -> Imported:
 def to_sources(imported: Imported, destination: Destination, header: str = "") -> Sources | None:
     """Return None if a row is wrong or no source can say it. The problems then say which."""
     problems = imported.problems
-    if not has_errors(row_findings(problems)):
+    if not _has_row_errors(problems):
         problems.extend(
             each._replace(code=Code.LOSSY_IMPORT, message=f"no source can say this row: {each.message}")
             for each in list(problems)
             if each.code in _RULES_OF_THE_LANGUAGE
         )
-    return None if has_errors(row_findings(problems)) else destination.sources(imported, header)
+    return None if _has_row_errors(problems) else destination.sources(imported, header)
+
+
+def _has_row_errors(problems: Problems) -> bool:
+    return any(
+        each.code.severity is Severity.ERROR and each.code not in _RULES_OF_THE_LANGUAGE for each in problems
+    )
 
 
 def row_findings(problems: Problems) -> list[Finding]:
