@@ -12,12 +12,11 @@ from lineagec.model.paths import Typed, format_segment, join_path, name_and_type
 
 
 def rewritten_mentions(relocation: Relocation, mentions: Iterable[Mention]) -> Iterator[tuple[Origin, Edit]]:
-    """Yield an edit for each mention of the node, except the declarations that must move."""
+    """Yield an edit for each of these mentions of the node, except the declarations that must move."""
     index, node = relocation.index, relocation.node
-    shared = shared_exceptions(relocation)
     for mention in mentions:
         position, slot = mention.names(node), mention.slot
-        if position is None or slot in shared or must_move(relocation, mention):
+        if position is None or must_move(relocation, mention):
             continue
         literal = slot.part in LITERAL
         if not literal and relocation.name != node.name:

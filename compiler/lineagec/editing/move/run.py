@@ -14,7 +14,7 @@ from lineagec.editing.edits import CannotEditError, Edit, edited, save, with_tex
 from lineagec.editing.index import Index
 from lineagec.editing.move.declarations import DeclarationMover
 from lineagec.editing.move.editors import editor_of
-from lineagec.editing.move.references import must_move, rewritten_mentions
+from lineagec.editing.move.references import must_move, rewritten_mentions, shared_exceptions
 from lineagec.editing.move.relocation import Relocation
 from lineagec.editing.move.repair_flows import Repair, plan_repairs
 from lineagec.editing.move.verify import verify
@@ -140,7 +140,9 @@ def _check_parent(node: Node, parent: Node) -> None:
 def _rewritten(relocation: Relocation, repairs: Sequence[Repair]) -> Iterator[tuple[SourceFile, str]]:
     index = relocation.index
     edits: dict[SourceFile, list[Edit]] = {}
-    for origin, edit in rewritten_mentions(relocation, index.mentions_of(relocation.node)):
+    shared = shared_exceptions(relocation)
+    mentions = (each for each in index.mentions_of(relocation.node) if each.slot not in shared)
+    for origin, edit in rewritten_mentions(relocation, mentions):
         edits.setdefault(index.file_of(origin), []).append(edit)
     repairs_in: dict[SourceFile, list[Repair]] = {}
     for repair in repairs:
