@@ -60,7 +60,7 @@ class DiskTree:
             prefix = f"{relative.as_posix()}/" if relative.parts else ""
             found += [prefix + name for name in names]
             links = (name for name in folders if Path(directory, name).is_symlink())
-            self._linked_folders.update((relative / name).as_posix() for name in links)
+            self._linked_folders.update(prefix + name for name in links)
         return found
 
     def linked_folders(self) -> list[str]:
