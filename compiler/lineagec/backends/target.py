@@ -92,7 +92,7 @@ def load_target(name: str) -> Target:
 def written_nodes(graph: Graph, edges: Iterable[Edge], also: Iterable[Node] = ()) -> list[Node]:
     """Return all our nodes, and the external ones that they need, each parent before its children."""
     nodes = graph.nodes()
-    if not [node for node in nodes if node.external]:
+    if not any(node.external for node in nodes):
         return nodes
     needed = {node for node in nodes if not node.external or written_details(node)}
     needed.update(also, (end for edge in edges for end in (edge.source, edge.target)))

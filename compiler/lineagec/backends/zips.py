@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-_LINES_AT_ONCE = 512  # So few stay in the processor's cache.
+_LINES_AT_ONCE = 512  # A chunk this small stays in the processor's cache.
 _UNIX = 3
 _NAME_IN_UTF_8 = 1 << 11
 # A member past 2 GiB needs ZIP64, which must be chosen before its size is known, and which old tools lack.

@@ -55,7 +55,7 @@ def canvas_views(graph: Graph) -> list[CanvasView]:
         placed = list(dict.fromkeys([*(node for node, _ in canvas.placed), *_cards_for(own_edges)]))
         # Deeper cards come later, and so take their nodes from a card that is placed above them.
         by_depth = sorted(placed, key=lambda card: len(card.ancestry()))
-        card_of = {node: card for card in by_depth for node in (card, *card.descendants())}
+        card_of = {node: card for card in by_depth for node in card.walk()}
         outgoing = chain.from_iterable(filter(None, map(leaving.get, card_of)))
         positions = [position for position in outgoing if edges[position].target in card_of]
         views.append(CanvasView(canvas, placed, card_of, [edges[each] for each in positions], positions))
@@ -87,9 +87,5 @@ def visible_rows(
 
 
 def _cards_for(edges: Iterable[Edge]) -> Iterable[Node]:
-    ends = [end for edge in edges for end in (edge.source, edge.target)]
-    for node in dict.fromkeys([end.parent if end.leaf else end for end in ends]):
-        while node and not canvas_rule(node).placeable:
-            node = node.parent
-        if node:
-            yield node
+    for table in dict.fromkeys([end.table for edge in edges for end in (edge.source, edge.target)]):
+        yield from [node for node in table.ancestry() if canvas_rule(node).placeable][-1:]

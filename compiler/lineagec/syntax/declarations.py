@@ -28,7 +28,6 @@ from lineagec.syntax.fields import details_of, is_damaged, pairs_at, text_at, te
 from lineagec.syntax.values import Map, Seq, open_brackets, texts, truth
 
 _BARE = NodeBody()
-_NO_OPTIONS = FlowOptions()
 _USUAL_KEYS = (("from", "to"), ("from", "to", "map"))
 _BASIC_KEYS = {"from", "to", "type", "map"}
 _JOINED_WHOLE = (EdgeType.PERSPECTIVE, EdgeType.APPLICATION_DIRECT, EdgeType.APPLICATION_FILTER)
@@ -138,8 +137,7 @@ def flow_declaration(value: Map, problems: Problems) -> FlowDeclaration:
         source, target = value["from"], value["to"]
         if isinstance(source, str) and isinstance(target, str):
             sources, targets = (_text((source, value.origins[1])),), (_text((target, value.origins[3])),)
-            options = _basic_options(None, value["map"]) if "map" in value else _NO_OPTIONS
-            return _flow((value.start, sources, targets, options))
+            return _flow((value.start, sources, targets, _basic_options(None, value.get("map"))))
     if value.damaged or not value.keys() <= _BASIC_KEYS:
         options = _flow_options(value, problems)
     else:

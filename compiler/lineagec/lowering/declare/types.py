@@ -27,7 +27,7 @@ def _infer_below(parents: Iterable[Node], fixed: Container[Node]) -> None:
     for parent in parents:
         leaf_type = _leaf_type(parent)
         for child in parent.children.values():
-            if child.leaf and not child.type_written and not (fixed and child in fixed):
+            if child.leaf and not child.type_written and child not in fixed:
                 child.kind = leaf_type
             else:
                 _infer(child, fixed)
