@@ -58,7 +58,7 @@ def command(
         raise SystemExit(1)
     earlier = load_base(against, head.project, Options(env, variables))
     review = Review(earlier, head, where)
-    damaged = {error.location.file for error in (*errors, *filter(damages_graph, review.new_errors))}
+    damaged = {error.location.file for error in (*errors, *review.new_graph_errors)}
     if any(map(review.head.has_edited, damaged)):
         raise SystemExit(1)
     where.require_match(earlier.build.graph, head.graph)

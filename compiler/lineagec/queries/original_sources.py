@@ -38,11 +38,12 @@ class OriginalSources:
             return False
         return node.generated or bool(self._edges.into(node))
 
+    def is_made_from_no_column(self, node: Node) -> bool:
+        """Return True if the node itself is generated, or declares logic and gets no value."""
+        return node.generated or (bool(self._logic.declared(node)) and not self._gaps.is_fed(node))
+
     def _is_computed(self, node: Node) -> bool:
-        return any(
-            each.generated or (self._logic.declared(each) and not self._gaps.is_fed(each))
-            for each in (node, *filter(self.is_job_leaf, self._feeders(node)))
-        )
+        return any(map(self.is_made_from_no_column, (node, *filter(self.is_job_leaf, self._feeders(node)))))
 
     def _is_fed(self, node: Node) -> bool:
         """A whole table stays a source as long as any of its columns is one."""

@@ -49,13 +49,11 @@ class Review:
 
     @property
     def is_partial(self) -> bool:
-        return bool(
-            self.earlier.faults or self.earlier.uncompared or any(map(damages_graph, self.new_errors))
-        )
+        return bool(self.earlier.faults or self.earlier.uncompared or self.new_graph_errors)
 
     def fails(self, gate: str) -> bool:
         """`gate` is the value of `--fail-on`."""
-        if any(map(damages_graph, self.new_errors)):
+        if self.new_graph_errors:
             return True
         return bool(self.breaks if gate == "breaking" else self.guard_changes or not self.exact.is_empty)
 
@@ -86,6 +84,11 @@ class Review:
         known = {(each.code, each.message) for each in base.every_error} if base else set()
         errors = [*head.graph_errors, *head.elsewhere]
         return [each for each in errors if (each.code, each.message) not in known]
+
+    @property
+    def new_graph_errors(self) -> Sequence[Finding]:
+        """These new errors leave lineage out of the graph."""
+        return list(filter(damages_graph, self.new_errors))
 
     @cached_property
     def removed_reports(self) -> Sequence[Node]:

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import chain, takewhile, zip_longest
 
 from lineagec.analysis.diff.side import edited_files
-from lineagec.diagnostics.sources import Passage
+from lineagec.diagnostics.sources import Passage, SourceFile
 from lineagec.model.details import Field
 from lineagec.model.graph import Edge, Node
 from lineagec.model.template import FILTER_TYPES
@@ -25,9 +25,8 @@ _MOST_TOKENS = 12
 class _Version:
     """The SQL of the base or of the head. A passage is shown at filters or at values, but not at both."""
 
-    def __init__(self, compilation: Compilation, other: Compilation) -> None:
-        edited = edited_files(compilation.project.sources, other.project.sources)
-        self.edited = {file for file in edited if file.sql}
+    def __init__(self, compilation: Compilation, edited: set[SourceFile]) -> None:
+        self.edited = edited
         fingerprints = compilation.approvals.fingerprints
         self.wording, self.gaps = fingerprints.wording, fingerprints.gaps
         self._at_filters = cache(self._find_conditions)
@@ -55,9 +54,10 @@ def add_rewordings(comparison: Comparison, base: Compilation, head: Compilation)
     """Add the nodes and edges whose SQL was edited to those that the comparison lists as changed."""
     if not any(file.sql for file in head.project.sources.files):
         return
-    before, after = _Version(base, head), _Version(head, base)
-    if not before.edited and not after.edited:
+    in_base, in_head = _edited_sql(base, head), _edited_sql(head, base)
+    if not in_base and not in_head:
         return
+    before, after = _Version(base, in_base), _Version(head, in_head)
     nodes, edges, kept = comparison
     explained = {*_with_new_logic(nodes), *_with_new_logic(edges)}
 
@@ -73,6 +73,10 @@ def add_rewordings(comparison: Comparison, base: Compilation, head: Compilation)
 
     _merge(edges, reworded_edges())
     _merge(nodes, reworded_nodes())
+
+
+def _edited_sql(compilation: Compilation, other: Compilation) -> set[SourceFile]:
+    return {file for file in edited_files(compilation.project.sources, other.project.sources) if file.sql}
 
 
 def _with_new_logic(changes: Changes[Item]) -> Iterator[Item]:

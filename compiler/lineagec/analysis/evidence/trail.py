@@ -139,9 +139,9 @@ class Trails:
             said = tuple(dict.fromkeys(texts))
             place = self.place(edge.origin)
             yield Step(target, [edge.source], is_filter, said, job, owners, edge.external, place)
-        if node.generated or (logic.declared(node) and not self._gaps.is_fed(node)):
+        if self.sources.is_made_from_no_column(node):
             made = self._generations.get((target, job))
-            said = tuple(dict.fromkeys((*logic.generating(node), *logic.declared(node), *after)))
+            said = tuple(dict.fromkeys((*logic.of_node(node), *after)))
             owners = self.owners(node if job else None, target, details=made.details if made else NO_DETAILS)
             place = self.place(made.origin if made else node.origin)
             yield Step(target, (), False, said, job, owners, bool(made and made.flow.external), place)
