@@ -28,6 +28,10 @@ class PathRules:
                 yield each, self.rules[each]
             each = each.parent
 
+    def setting(self, node: Node, name: str) -> str | None:
+        """Return its value in the nearest rule that gives it."""
+        return next((rule[name] for _, rule in self.above(node) if name in rule), None)
+
 
 def nodes_at(path: Text, build: Build, problems: Problems) -> Sequence[Node]:
     """Return the nodes that the key of a setting means, or report why there are none."""

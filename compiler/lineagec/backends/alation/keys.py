@@ -45,16 +45,16 @@ class Keys:
         return self._why_table_is_left_out(node.table)
 
     def is_virtual(self, table: Node) -> bool:
-        written = self._setting(table, "virtual")
+        written = self._rules.setting(table, "virtual")
         return truth(written) if written else table.resource.type == VIRTUAL_TYPE
 
     def schema_key(self, table: Node, home: Home) -> str:
         parents = [each for each in table.ancestry()[1:-1] if each.kind.role is not Role.SYSTEM]
         names = [each.name for each in parents]
-        schema = self._setting(table, "schema")
+        schema = self._rules.setting(table, "schema")
         if schema and not any(each.kind.role is Role.SCHEMA for each in parents):
             names.append(schema)
-        written = self._setting(table, "multipart")
+        written = self._rules.setting(table, "multipart")
         multipart = truth(written) if written else table.resource.type.casefold() in MULTIPART_TYPES
         if len(names) < 1 + multipart:
             message = f"Alation's key for a table under `{home.ruled.path}` needs a schema"
@@ -82,11 +82,8 @@ class Keys:
                 hint=f"add `{database.path}: {{data_source: ID}}` to `alation.sources`, or set `multipart`",
             )
 
-    def _setting(self, node: Node, name: str) -> str | None:
-        return next((rule[name] for _, rule in self._rules.above(node) if name in rule), None)
-
     def _is_excluded(self, node: Node) -> bool:
-        if truth(self._setting(node, "exclude") or ""):
+        if truth(self._rules.setting(node, "exclude") or ""):
             return True
         marks = self._settings.exclude_attributes.items()
         return node.type in self._settings.exclude_types or any(

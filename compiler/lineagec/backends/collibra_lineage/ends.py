@@ -96,7 +96,7 @@ class Ends:
 
     def _with_database(self, levels: list[_Level], table: Node) -> list[_Level]:
         """Where a technology has no schemas, a rule can make each database a Schema in a Database."""
-        name = next((rule["database"] for _, rule in self._rules.above(table) if "database" in rule), None)
+        name = self._rules.setting(table, "database")
         if name is None or [level.type for level in levels[-2:]] != [types.DATABASE, types.TABLE]:
             return levels
         *above, database, last = levels

@@ -86,7 +86,7 @@ class Payload:
     def _original_sources(self, build: Build) -> list[tuple[int, str]]:
         """Return the number of each, with the remark that `evidence` makes on it."""
         graph = build.graph
-        sources = OriginalSources(build.once(_gaps), Logic(graph))
+        sources = OriginalSources(build.once(_gaps), build.once(_logic))
         return [(self.numbers[node], sources.remark_on(node)) for node in graph.walk() if node in sources]
 
     def _unread(self) -> list[dict[str, Any]]:
@@ -132,6 +132,10 @@ def _gaps(build: Build) -> Gaps:
     return Gaps(build.graph, build.project.sources, build.unread)
 
 
+def _logic(build: Build) -> Logic:
+    return Logic(build.graph)
+
+
 def _pooled(values: Iterable[Any], fields: Sequence[str] = ()) -> dict[str, Any]:
     """Return each distinct value once, and each item's position among them. `fields` name a tuple's parts."""
     pool: dict[Any, int] = {}
@@ -156,7 +160,7 @@ def _node_facts(node: Node) -> Hashable:
 
 
 def _edge_facts(build: Build, edges: Iterable[Edge]) -> list[Hashable]:
-    logic = Logic(build.graph)
+    logic = build.once(_logic)
     return [_facts(edge.details, logic.of_hop(edge)) for edge in edges]
 
 
