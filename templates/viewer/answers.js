@@ -4,6 +4,11 @@ function directEdgeTest({ graph, absent }) {
   return (edge) => graph.edgeStyle(edge) === "direct" && graph.edgeStatus(edge) !== absent;
 }
 
+/** Every edge, or every one but the filters if their switch is off. */
+function wantedEdgeTest(graph, filters) {
+  return (edge) => filters || graph.edgeStyle(edge) !== "filter";
+}
+
 /** Where the values start, as `{node, remark}`. That may be at the traced node itself. */
 function originalSources(trace) {
   const { graph } = trace;
@@ -55,7 +60,7 @@ function asidesOf(trace, direction, jobs) {
   const { graph } = trace;
   const way = graph[direction];
   const isFolded = (node) => graph.isJob(node) && !(jobs && trace.has(node)) && node !== trace.node;
-  const follows = (edge) => trace.filters || graph.edgeStyle(edge) !== "filter";
+  const follows = wantedEdgeTest(graph, trace.filters);
   const onward = graph.isLeaf(trace.node) ? trace.direct(direction).nodes : [];
   const mayHaveAside = (node) =>
     edgesAround(graph, node, way).some(

@@ -57,12 +57,12 @@ class Layer {
     this.parent = parent;
   }
 
-  /** `make` gives the elements of an item whose key is new. Returns those of all the items, in order. */
+  /** `make` gives the element of an item whose key is new. Returns those of all the items, in order. */
   show(items, keyOf, make) {
     const former = this.#made;
     this.#made = new Map(items.map((item) => [keyOf(item), former.get(keyOf(item)) ?? make(item)]));
-    for (const [key, elements] of former) if (!this.#made.has(key)) elements.forEach((each) => each.remove());
-    const elements = [...this.#made.values()].flat();
+    for (const [key, element] of former) if (!this.#made.has(key)) element.remove();
+    const elements = [...this.#made.values()];
     let next = this.parent.firstChild;
     for (const element of elements) {
       if (element === next) next = next.nextSibling;

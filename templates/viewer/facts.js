@@ -63,9 +63,7 @@ function hopElement(graph, hop, direction, choose, ...notes) {
   ];
   const shownAsChange = new Set(changes.flatMap(([, , after]) => after));
   const jobs = distinct(between.map((node) => graph.names[graph.wholeOf(node)]));
-  const isWhole = edges.some(
-    (edge) => !graph.isLeaf(graph.sources[edge]) || !graph.isLeaf(graph.targets[edge]),
-  );
+  const isWhole = edges.some((edge) => graph.hasWholeEnd(edge));
   const remarks = [
     ...notes,
     jobs.length > 0 && `via ${jobs.join(", ")}`,

@@ -86,8 +86,9 @@ class Graph {
     };
     this.upstream = direction(edges.target, edges.source);
     this.downstream = direction(edges.source, edges.target);
-    const isWhole = (edge) => !this.isLeaf(this.sources[edge]) || !this.isLeaf(this.targets[edge]);
-    this.joinsWholeTables = this.sources.some((_, edge) => isWhole(edge) && isData(this.edgeStyle(edge)));
+    this.joinsWholeTables = this.sources.some(
+      (_, edge) => this.hasWholeEnd(edge) && isData(this.edgeStyle(edge)),
+    );
 
     /** Each maps a node at which values start to a remark on it, which may be empty. */
     [this.originalSources, this.originalSourcesInBase] = originalSources.map((pairs) => new Map(pairs));
@@ -138,6 +139,11 @@ class Graph {
 
   edgeStatus(edge) {
     return this.edgeMarks.get(edge)?.status;
+  }
+
+  /** Whether either end of the edge is more than a column. */
+  hasWholeEnd(edge) {
+    return !this.isLeaf(this.sources[edge]) || !this.isLeaf(this.targets[edge]);
   }
 
   leaves(node) {

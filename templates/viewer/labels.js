@@ -17,7 +17,7 @@ function holderOf(graph, card) {
 function contextsOf(graph, namesakes) {
   const usual = (card) =>
     [holderOf(graph, card), graph.ancestry(card)[0]].filter((each) => each !== NONE && each !== card);
-  const worded = (nodes) => [...new Set(nodes)].map((each) => graph.names[each]).join(" · ");
+  const worded = (nodes) => distinct(nodes).map((each) => graph.names[each]).join(" · ");
   const contexts = new Map();
   for (const alike of Map.groupBy(namesakes, (card) => worded(usual(card))).values()) {
     const chains = alike.map((card) => graph.ancestry(graph.parents[card]));
@@ -73,5 +73,5 @@ function census(graph, nodes) {
 /** The members of the workspace that own a node or, if it is a container, what is in it. */
 function membersOf(graph, node) {
   if (!graph.kind(node).member) return [];
-  return [...new Set(contentsOf(graph, node).map((each) => graph.kind(each).member))];
+  return distinct(contentsOf(graph, node).map((each) => graph.kind(each).member));
 }

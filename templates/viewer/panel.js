@@ -256,10 +256,7 @@ class Panel {
         ),
       );
     const nothing = (title) => section(title, html("p", { class: "hint" }, "Nothing outside itself."));
-    const options = {
-      follows: (edge) => settings.filters || graph.edgeStyle(edge) !== "filter",
-      isFolded: () => false,
-    };
+    const options = { follows: wantedEdgeTest(graph, settings.filters), isFolded: () => false };
     const ownEdges = (title, direction) =>
       listSection(title, hopsFrom(graph, node, graph[direction], options), (hop) =>
         this.#hop(hop, direction, hop.style === "filter" && "filter"),

@@ -99,7 +99,7 @@ function tableScene(graph, scope, { columns, jobs, filters }, { trace, opened })
 
   const asideCards = new Set([...asideEnds].map((node) => graph.cardOf(node)));
   const cards = new Map(
-    [...new Set([...own, ...visitors])].map((node) => [
+    distinct([...own, ...visitors]).map((node) => [
       node,
       {
         id: node,
@@ -133,8 +133,7 @@ function tableScene(graph, scope, { columns, jobs, filters }, { trace, opened })
 function linksOfScene(graph, scope, cards, isFolded, { trace, asides, filters }) {
   const [ofScope, ofSelection] = [scope.lineage?.directEdges, trace?.directEdges];
   const inLineage = (edge) => ofScope[edge] === 1;
-  const isWanted = (edge) => filters || graph.edgeStyle(edge) !== "filter";
-  const isDrawn = scope.lineage ? inLineage : isWanted;
+  const isDrawn = scope.lineage ? inLineage : wantedEdgeTest(graph, filters);
   const isLit = (edge) => ofSelection[edge] === 1 && (!scope.isColumn || inLineage(edge));
   const isOwnSelection = trace !== null && trace.node === scope.lineage?.node;
   const links = linksBetween(graph, cards, isFolded, [

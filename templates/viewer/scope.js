@@ -81,7 +81,7 @@ function lineageScope(trace, { jobs, shortened }) {
     hops: asidesOf(trace, direction, jobs).filter(({ start }) => cards.has(graph.cardOf(start))),
   }));
   const others = asides.map(({ hops }) =>
-    [...new Set(hops.map(({ end }) => graph.cardOf(end)))].filter((card) => !cards.has(card)),
+    distinct(hops.map(({ end }) => graph.cardOf(end))).filter((card) => !cards.has(card)),
   );
   const apart = new Set(others.flatMap((some) => some.slice(0, REACH.apart)));
   return {

@@ -139,7 +139,7 @@ class Stage {
     const inOrder = cards.toSorted((a, b) => a.x - b.x || a.y - b.y);
     const keyOf = ({ id, node, name, context, rows, footer, apart, enters }) =>
       JSON.stringify([id, node, name, context, rows, footer, apart, enters, columns]);
-    const elements = this.#cards.show(inOrder, keyOf, (card) => [cardElement(this.graph, card, columns)]);
+    const elements = this.#cards.show(inOrder, keyOf, (card) => cardElement(this.graph, card, columns));
     this.#buttons = new Map();
     inOrder.forEach(({ node, name, x, y, width, height, lit }, at) => {
       const element = elements[at];
@@ -165,13 +165,9 @@ class Stage {
   #drawLinks(links) {
     const lookOf = (link) =>
       `${link.path} ${link.style} ${link.status} ${link.external} ${link.lit} ${link.count}`;
-    this.#links.show(links, lookOf, (link) => [lineElement(link)]);
+    this.#links.show(links, lookOf, lineElement);
     const labelled = links.filter((link) => link.labelAt);
-    this.#labels.show(
-      labelled,
-      (link) => `${lookOf(link)} ${link.labelAt} ${link.words}`,
-      (link) => [labelElement(link)],
-    );
+    this.#labels.show(labelled, (link) => `${lookOf(link)} ${link.labelAt} ${link.words}`, labelElement);
   }
 
   #click({ target }) {

@@ -45,9 +45,9 @@ class Tree {
   render(focus = this.element.contains(document.activeElement) ? this.#selected : NONE) {
     const lines = this.#branch(NONE, 1, new Set(this.graph.ancestry(this.#selected)));
     const keyOf = ({ node, parent, left, next }) => node ?? `${parent} ${left} ${next}`;
-    const elements = this.#layer.show(lines, keyOf, (line) => [
+    const elements = this.#layer.show(lines, keyOf, (line) =>
       line.left ? this.#moreItem(line) : this.#item(line),
-    ]);
+    );
     this.#items = new Map(lines.map(({ node }, at) => [node, elements[at]]));
     const entry = this.#items.get(focus) ?? this.#items.get(this.#selected) ?? elements[0];
     lines.forEach(({ node }, at) => {

@@ -62,7 +62,7 @@ function wholeViews(graph) {
     cards.length <= TABLES_AT_A_GLANCE ? [name, "overview"] : ["overview", name];
   const all =
     wholeScope(graph).cards.length <= LIMITS.cards ? inOrder("all", wholeScope(graph)) : ["overview"];
-  return [...new Set([...(graph.isDiff ? inOrder("changes", changesScope(graph)) : []), ...all])];
+  return distinct([...(graph.isDiff ? inOrder("changes", changesScope(graph)) : []), ...all]);
 }
 
 const TITLES_OF_VIEWS = { overview: "Overview", all: "All tables", changes: "Changes" };
