@@ -28,13 +28,14 @@ from lineagec.inputs.sql.routines.contents import (
     substituted,
 )
 from lineagec.inputs.sql.routines.flow import Flow
-from lineagec.inputs.sql.routines.frames import Frame, Names, Package, Path, Procedure, Variable, Write, last
+from lineagec.inputs.sql.routines.frames import Frame, Names, Package, Procedure, Variable, Write, last
 from lineagec.inputs.sql.routines.library import Library
 from lineagec.inputs.sql.routines.model import DataType, Steps, Tokens
 from lineagec.inputs.sql.routines.references import Given, Outcome
 from lineagec.inputs.sql.routines.scripts import names_called
 from lineagec.inputs.sql.routines.triggers import fired_body
 from lineagec.inputs.sql.routines.variables import Variables
+from lineagec.inputs.sql.sessions import Path
 from lineagec.inputs.sql.temporaries import ends_with_its_maker
 from lineagec.inputs.sql.values import LOST, Column, Relation, Value, computed, distinct
 from lineagec.model.graph import Node

@@ -117,7 +117,7 @@ class Execution:
         """Code has forms that SQL lacks. With no query or call in it, it reads just its variables."""
         cursor, values = Cursor(tokens, self._dialect), []
         while cursor:
-            if cursor.tokens[cursor.index].kind not in (Kind.WORD, Kind.QUOTED):
+            if not cursor.is_at_name():
                 cursor.next()
             elif found := self._variables.variable([part for part in cursor.qualified_name() if part]):
                 content = self._frame.read(found[0])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from lineagec.inputs.sql.catalogue import Table
 from lineagec.inputs.sql.cursor import QualifiedName
@@ -10,12 +10,11 @@ from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import Reporter
 from lineagec.inputs.sql.routines.contents import Content, Unknown, merged
 from lineagec.inputs.sql.routines.model import DataType, DeclareCursor, Routine
+from lineagec.inputs.sql.sessions import Path
 from lineagec.inputs.sql.statements import Switch
 from lineagec.inputs.sql.values import Value, computed, distinct
 from lineagec.model.graph import Node
 from lineagec.model.origin import Origin
-
-Path: TypeAlias = tuple[Name, ...]
 
 
 class Place(NamedTuple):

@@ -16,7 +16,7 @@ from lineagec.inputs.sql.cursor import Cursor, QualifiedName, until
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.parsing import PLACEHOLDER_MARK
 from lineagec.inputs.sql.reporting import UnreadableError
-from lineagec.inputs.sql.routines.frames import Frame, Package, Path, Place, Procedure, last
+from lineagec.inputs.sql.routines.frames import Frame, Package, Place, Procedure, last
 from lineagec.inputs.sql.routines.model import (
     SCHEDULED,
     Assign,
@@ -29,6 +29,7 @@ from lineagec.inputs.sql.routines.model import (
     walk_all,
 )
 from lineagec.inputs.sql.routines.syntax.phrases import assigned_in_query
+from lineagec.inputs.sql.sessions import Path, key_of
 from lineagec.inputs.sql.temporaries import ends_with_its_maker, may_be_temporary
 from lineagec.inputs.sql.tokens import outermost
 from lineagec.inputs.sql.values import distinct
@@ -38,10 +39,6 @@ from lineagec.queries.ordering import needs_first
 _Key = tuple[str, ...]
 _HAVE_OVERLOADS = ("postgres", "redshift", "snowflake", "")
 _TEMPORARY = {"TEMP", "TEMPORARY", "VOLATILE"}
-
-
-def key_of(path: Path) -> _Key:
-    return tuple(part.key for part in path)
 
 
 def _with_kind(key: _Key, kind: str) -> _Key:

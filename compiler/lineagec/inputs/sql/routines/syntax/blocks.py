@@ -94,7 +94,7 @@ class BlockReader:
         return self.cursor.tokens[self.cursor.index].start
 
     def expect(self, *choices: str) -> None:
-        if not any(map(self.cursor.take, choices)):
+        if not self.cursor.take_any(*choices):
             wanted = " or ".join(choices)
             if not self.cursor:
                 raise UnfinishedError(f"it ends where {wanted} should follow")
@@ -228,7 +228,7 @@ class BlockReader:
             condition = until(cursor, "THEN")
             self.expect("THEN")
             arms.append((condition, self.sequence(*further, "ELSE", "END")))
-            if not any(map(cursor.take, further)):
+            if not cursor.take_any(*further):
                 break
         otherwise = self.sequence("END") if cursor.take("ELSE") else ()
         self.end(kind, *[""] * (kind == "CASE"))

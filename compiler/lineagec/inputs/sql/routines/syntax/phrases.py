@@ -120,13 +120,13 @@ def data_type(tokens: Tokens, dialect: Dialect) -> DataType:
     if cursor.word() in ("TABLE", "VARRAY", "VARYING") and any(token.word == "OF" for token in tokens):
         until(cursor, "OF")
         cursor.take("OF")
-    if cursor.take("ROW TYPE OF") or cursor.take("ANCHOR ROW OF") or cursor.take("ANCHOR TO ROW OF"):
+    if cursor.take_any("ROW TYPE OF", "ANCHOR ROW OF", "ANCHOR TO ROW OF"):
         return DataType(like=cursor.qualified_name(), is_row=True)
     if cursor.word() in ("TABLE", "RECORD", "OBJECT", "ROW") and cursor.word(1) == "(":
         cursor.next()
     if cursor.word() == "(":
         return DataType(field_names(cursor))
-    if not cursor or cursor.tokens[cursor.index].kind not in (Kind.WORD, Kind.QUOTED):
+    if not cursor.is_at_name():
         return DataType()
     return DataType(like=cursor.qualified_name(), is_row=cursor.take("% ROWTYPE"))
 

@@ -260,9 +260,9 @@ class _Definition:
                 self._return_type()
             elif cursor.take("LANGUAGE"):
                 self._language = cursor.next().text.strip("'\"").lower()
-            elif cursor.take("EXECUTE AS") or cursor.take("CHARACTER SET") or cursor.take("NO EXTERNAL"):
+            elif cursor.take_any("EXECUTE AS", "CHARACTER SET", "NO EXTERNAL"):
                 cursor.skip()
-            elif cursor.take("EXTERNAL NAME") or cursor.take("REMOTE WITH") or cursor.take("AGGREGATE USING"):
+            elif cursor.take_any("EXTERNAL NAME", "REMOTE WITH", "AGGREGATE USING"):
                 self._language = self._language or "another language"
             elif cursor.take("AS") or cursor.take("IS"):
                 if cursor and cursor.tokens[cursor.index].kind is Kind.STRING:
