@@ -109,7 +109,7 @@ class Execution:
             return Content(self._of_any_variable(tokens), texts=texts)
         if isinstance(tree, exp.Tuple):
             tree = exp.Values(expressions=[tree])
-        if isinstance(tree, exp.Subquery | exp.Values) and (isinstance(tree, exp.Values) or _is_wide(tree)):
+        if isinstance(tree, exp.Values) or (isinstance(tree, exp.Subquery) and _is_wide(tree)):
             return result_content(evaluator.relation(tree, Scope()))
         return self.references.evaluated(evaluator, tree, Scope())._replace(texts=texts)
 
@@ -126,10 +126,9 @@ class Execution:
 
     def condition(self, tokens: Tokens) -> tuple[Node, ...]:
         """Whether an object exists says nothing of the data, so the database's catalogue is not read."""
-        if not tokens or _SYSTEM_TABLE.search(phrases.text_of(tokens)):
+        if not tokens or _SYSTEM_TABLE.search(text := phrases.text_of(tokens)):
             return ()
-        counts_rows = _ASKS_FOR_ROWS.search(phrases.text_of(tokens))
-        counted = self._frame.read(self._frame.found).filters if counts_rows else ()
+        counted = self._frame.read(self._frame.found).filters if _ASKS_FOR_ROWS.search(text) else ()
         read = distinct(self.expression(tokens).whole().influences, counted)
         self._frame.conditions |= dict.fromkeys(read, self._frame.origin(tokens[0].start))
         return read
@@ -138,9 +137,9 @@ class Execution:
         target = phrases.as_target(argument.value, self._dialect)
         if target and is_table:
             return Given(Content(row=self._variables.table(target.parts).relation()), argument.name)
-        is_assigned = target and (argument.is_out or not self._dialect.among("tsql"))
-        put = partial(self._variables.put, target) if target and is_assigned else None
-        put = put if target and self._variables.variable(target.parts) else None
+        put, is_assigned = None, argument.is_out or not self._dialect.among("tsql")
+        if target and self._variables.variable(target.parts) and is_assigned:
+            put = partial(self._variables.put, target)
         return Given(self.expression(argument.value), argument.name, put)
 
     def rows(self, tokens: Tokens) -> Content:

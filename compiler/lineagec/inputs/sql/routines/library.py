@@ -223,6 +223,9 @@ class Library:
     def packages(self) -> list[Package]:
         return list(self._packages.values())
 
+    def is_table_type(self, data_type: DataType) -> bool:
+        return bool(data_type.like) and last(data_type.like).key in self.table_types
+
     def has_trigger(self, table: Path) -> bool:
         key = key_of(table)
         return any(by_table.get(key) for by_table in self._triggers.values())

@@ -151,22 +151,16 @@ class Routines:
         return statement in script.optional
 
     def _note_declaration(self, step: Step, script: _Script) -> None:
-        names: list[Name | None] = []
-        if isinstance(step, model.Declare | model.DeclareCursor):
-            is_table = (
-                isinstance(step, model.Declare)
-                and step.type.like[-1:]
-                and last(step.type.like).key in self._library.table_types
-            )
-            names = [] if is_table else [step.name]
+        name: Name | None = None
+        fields: Sequence[Name] = ()
+        if isinstance(step, model.Declare) and not self._library.is_table_type(step.type):
+            name, fields = step.name, step.type.fields
+        elif isinstance(step, model.DeclareCursor):
+            name = step.name
         elif isinstance(step, model.Loop):
-            names = [step.record]
-        fields = step.type.fields if isinstance(step, model.Declare) else ()
-        script.variables = (
-            {**script.variables, **{name.key: Variable(name, fields) for name in names if name}}
-            if names
-            else script.variables
-        )
+            name = step.record
+        if name:  # A new mapping, since the statements before it keep the one that they saw.
+            script.variables = {**script.variables, name.key: Variable(name, fields)}
 
     def placeholders(self) -> set[str]:
         """Return those of the routines, such as `${schema}`."""

@@ -220,13 +220,10 @@ class Sources(Execution):
                 self._run_one_of(
                     [partial(self._steps, text, given, step.offset, frame.pinned) for text in texts]
                 )
-                results = [
-                    (each.put, frame.names.variables.get(self._key(each, i)))
-                    for i, each in enumerate(given, 1)
-                ]
-            for argument, (put, variable) in zip(step.arguments, results, strict=True):
-                if put and variable and argument.is_out:
-                    put(frame.read(variable))
+                bound = frame.names.variables
+            for number, (argument, each) in enumerate(zip(step.arguments, given, strict=True), 1):
+                if each.put and argument.is_out and (variable := bound.get(self._name(each, number).key)):
+                    each.put(frame.read(variable))
             return Outcome(Content(), frame.result_sets)
         finally:
             frame.result_sets, self._wants_results, self._dynamic_depth = outer
@@ -253,9 +250,6 @@ class Sources(Execution):
             ]
             frame.pinned = pinned or frame.place.start + offset
         return reader_for(Cursor([], self._dialect)).read_quoted(self._bound(tokens, given))
-
-    def _key(self, argument: Given, number: int) -> str:
-        return self._name(argument, number).key
 
     def _name(self, argument: Given, number: int) -> Name:
         if argument.name:

@@ -103,7 +103,7 @@ class Variables:
 
     def declare(self, name: Name, data_type: DataType, names: Names | None = None) -> Variable:
         variable = Variable(name, self.fields(data_type))
-        if data_type.like and last(data_type.like).key in self.library.table_types:
+        if self.library.is_table_type(data_type):
             table = self.make_table(variable)
             for field in variable.fields:
                 table.column(field)
@@ -125,13 +125,12 @@ class Variables:
             found = self.variable(parts)
             if found and not found[1]:
                 return found[0].names
-            if data_type.is_row or (
-                self.dialect.among("postgres") and self.program.defines(data_type.like, self.frame)
-            ):
-                table = (
-                    self.table(data_type.like) if self.program.defines(data_type.like, self.frame) else None
-                )
-                return table.names() if table and table.complete else ()
+            may_name_table = data_type.is_row or self.dialect.among("postgres")
+            if may_name_table and self.program.defines(data_type.like, self.frame):
+                table = self.table(data_type.like)
+                return table.names() if table.complete else ()
+            if data_type.is_row:
+                return ()
             data_type = self._type(parts)
         return data_type.fields
 
