@@ -1,6 +1,6 @@
 """Pass: run the readers of outside formats, in step with the `like` and `copy` that they depend on."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
 
@@ -20,7 +20,6 @@ from lineagec.model.graph import Canvas, Layer, Node, Owner, Resource
 from lineagec.model.origin import NOWHERE, FileId, Origin, file_id
 from lineagec.model.paths import best_spelling, name_and_type
 from lineagec.model.template import EdgeType, Template
-from lineagec.project.load import Project
 from lineagec.queries.lookup import look_up
 from lineagec.syntax.document import Text
 
@@ -29,14 +28,9 @@ class InputReaders:
     """The readers of a project's `inputs`, and of what is being imported into it."""
 
     def __init__(
-        self,
-        builder: Builder,
-        layers: Layers,
-        project: Project,
-        inputs: Sequence[Input],
-        imported: Input | None,
+        self, builder: Builder, layers: Layers, inputs: Sequence[Input], imported: Input | None
     ) -> None:
-        self.builder, self.layers, self.project = builder, layers, project
+        self.builder, self.layers, self.project = builder, layers, builder.project
         self.open_tables: set[Node] = set()
         self.temporaries: set[PathKey] = set()
         self.temporary_makers: dict[PathKey, dict[PathKey, Origin]] = {}
@@ -47,7 +41,7 @@ class InputReaders:
         self.borrowed: list[tuple[_GraphSink, Node, Callable[[], None]]] = []
         self.borrowing_files: set[FileId] = set()
         self._running: list[_GraphSink] = []
-        self._files_owned = len(project.sources.files)
+        self._files_owned = len(self.project.sources.files)
         self._steps: StepsOnDemand | None = None
         self.flows: list[InputFlow] = []
         """Each edge, and each generated column, once."""
@@ -135,13 +129,13 @@ class InputReaders:
             if self._steps:
                 self._steps.run_writers_of(path)
 
-    def columns_by_job(self) -> dict[Node, Mapping[Node, Origin]]:
+    def columns_by_job(self) -> dict[Node, dict[Node, Origin]]:
         """Return the columns that each job writes, with the first place that says so."""
         by_job: dict[Node, dict[Node, Origin]] = {}
         for flow in self.flows:
             if flow.job:
                 by_job.setdefault(flow.job, {}).setdefault(flow.target, flow.origin)
-        return dict(by_job)
+        return by_job
 
     def mark_external_nodes(self) -> None:
         if any(sink.owner.external for sink in self.sinks):

@@ -59,7 +59,7 @@ def lower(project: Project, problems: Problems, imported: Input | None = None) -
     inputs = _configured_inputs(project, problems)
     recovery.files_missing |= len(inputs) < len(project.inputs)
     builder.awaits_resources = bool(inputs)
-    readers = InputReaders(builder, layers, project, inputs, imported)
+    readers = InputReaders(builder, layers, inputs, imported)
     try:
         declare_nodes(
             builder, declare_resources(builder, documents, project.templates, layers, ownership), ownership

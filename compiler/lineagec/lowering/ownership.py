@@ -48,9 +48,11 @@ class Ownership:
         """
         builder = self._builder
         for item, places in list(builder.restated.items()):
-            for origin in list(places) if isinstance(item, Node) else ():
+            if not isinstance(item, Node):
+                continue
+            for origin in list(places):
                 owner = builder.owners[file_id(origin)]
-                if isinstance(item, Node) and owner.input and not owner.external:
+                if owner.input and not owner.external:
                     self._claim(item, origin)
         for flow, pairings, _, _ in expansions:
             for pairing in pairings if flow.options.strategy is Strategy.COPY else ():

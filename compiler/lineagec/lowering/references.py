@@ -23,6 +23,10 @@ class Reach(NamedTuple):
     node: Node
     rest: Sequence[str] = ()
 
+    @property
+    def path(self) -> str:
+        return "/".join([self.node.path, *self.rest])
+
 
 class _Alias(NamedTuple):
     name: Text
@@ -175,7 +179,7 @@ class References:
         meanings = {reach: alias for alias in by_file.values() if (reach := self._follow(alias))}
         distinct = {_descend(*reach): alias for reach, alias in meanings.items()}
         if len(distinct) > 1:
-            paths = ["/".join([node.path, *rest]) for node, rest in distinct]
+            paths = [reach.path for reach in distinct]
             note = Note(next(iter(distinct.values())).name.origin, "one meaning is given here")
             message = f"the alias `{head}` means {listing(paths)} in different files"
             hint = "declare the alias in this file too, or write the path"

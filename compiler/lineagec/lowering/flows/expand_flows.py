@@ -52,7 +52,7 @@ class _Expander:
         self._references = references
         self._flows = flows
         self._readers = readers
-        self._columns_of_inputs: dict[Node, Mapping[Node, Origin]] = {}
+        self._columns_of_inputs: dict[Node, dict[Node, Origin]] = {}
         self._expansions: dict[int, Expansion] = {}
         """Those of the flows that make nodes, by position."""
         self._result = Expanded([], {}, [])
@@ -214,7 +214,7 @@ class _Expander:
 
     def _report_circle(self, circle: list[Step]) -> None:
         origins = sorted({step.origin for step in circle}, key=self._builder.reading_order)
-        made = dict.fromkeys("/".join([node.path, *rest]) for step in circle for node, rest in step.writes)
+        made = dict.fromkeys(reach.path for step in circle for reach in step.writes)
         message = f"{listing(made, most=4)} would be made from {'each other' if len(made) > 1 else 'itself'}"
         note = Note(origins[0], "also in the circle") if len(origins) > 1 else None
         hint = "declare the columns of one side, and join it with `map: name`"

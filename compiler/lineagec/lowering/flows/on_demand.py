@@ -101,7 +101,7 @@ class StepsOnDemand:
         self.done.append(step)
 
     def _report_circle(self, step: Step, read: Reach) -> None:
-        message = f"an input makes `{'/'.join([read.node.path, *read.rest])}` from what is made from it here"
+        message = f"an input makes `{read.path}` from what is made from it here"
         hint = "declare the columns of one side, and join it with `map: name`"
         self._builder.problems.add(Code.COPY_CYCLE, step.origin, message, hint=hint)
         self._give_up(step)
