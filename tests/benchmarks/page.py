@@ -14,7 +14,8 @@ from tempfile import TemporaryDirectory
 
 import lineagec
 from tests.benchmarks import workloads
-from tests.benchmarks.scan import EDGES_A_TABLE, scan, write
+from tests.benchmarks.measure import write
+from tests.benchmarks.scan import EDGES_A_TABLE, scan
 from tests.support.viewer import chromium
 
 CLICKS = 9

@@ -9,6 +9,8 @@ from itertools import pairwise
 from pathlib import Path
 from random import Random
 
+from tests.benchmarks.measure import write
+
 SUBJECTS = ["PARTY", "ACCOUNT", "LOAN", "CARD", "PAYMENT", "BRANCH", "PRODUCT", "CLAIM", "POLICY", "TRADE"]
 ASPECTS = ["", "_HIST", "_TYPE", "_STATUS", "_BALANCE", "_EVENT", "_LIMIT", "_RATING", "_ROLE", "_FEE"]
 EDGES_A_TABLE = 80
@@ -90,12 +92,6 @@ def scan(tables=2000):
         schemas[schema] = {"type": "Schema", "attributes": {"Owner": resource}, "nodes": nodes}
     source = json.dumps({"resources": resources, "flows": flows}, indent=1)
     return {"lineagec.yaml": "connection: bank\n", "scan.lineage.yaml": source}
-
-
-def write(folder, files):
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, text in files.items():
-        (folder / name).write_text(text)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ server can run the script, and then its procedure `go`.
 import re
 from typing import NamedTuple
 
-from lineagec.queries.contraction import JOB_ROLES
+from lineagec.model.template import JOB_ROLES
 from tests.support.sql_imports import short
 from tests.support.workspace import REPOSITORY
 
