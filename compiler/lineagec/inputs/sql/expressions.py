@@ -219,8 +219,9 @@ class Evaluator:
 
     def _is_in_scope(self, column: exp.Column, scope: Scope) -> bool:
         *qualifiers, name = map(self.name, column.parts)
-        rows = scope.ranges_named(qualifiers) if qualifiers else [each.row for each in scope.outwards()]
-        return any(row.named(name) for row in rows)
+        if not qualifiers:
+            return scope.has_column(name)
+        return any(row.named(name) for row in scope.ranges_named(qualifiers))
 
     def is_keyword(self, column: exp.Column, scope: Scope) -> bool:
         """sqlglot takes some keywords for columns."""

@@ -19,7 +19,7 @@ from lineagec.inputs.sql.nesting import deeply_nested, parsed_with_room
 from lineagec.inputs.sql.parameters import tokenize
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
-from lineagec.inputs.sql.values import Column, Struct, Value
+from lineagec.inputs.sql.values import Column, Struct, Value, array_of
 
 # What sqlglot would log is reported as findings.
 logging.getLogger("sqlglot").addHandler(logging.NullHandler())
@@ -186,8 +186,7 @@ def _parse_type(datatype: str, dialect: Dialect) -> exp.Expr | None:
 
 def shape_of(datatype: exp.Expr, dialect: Dialect) -> Value:
     if datatype.this in (_TYPE.ARRAY, _TYPE.LIST) and datatype.expressions:
-        element = shape_of(datatype.expressions[0], dialect)
-        return Value(shape=element if element.shape else None)
+        return array_of(shape_of(datatype.expressions[0], dialect))
     if datatype.this not in (_TYPE.STRUCT, _TYPE.OBJECT, _TYPE.NESTED) or not datatype.expressions:
         return Value()
     fields = []
@@ -196,7 +195,7 @@ def shape_of(datatype: exp.Expr, dialect: Dialect) -> Value:
         name = field_name(each.this, dialect) if isinstance(each, exp.ColumnDef) else None
         fields.append(Column(name, shape_of(kind, dialect), datatype=sql_of(kind, dialect)))
     struct = Value(shape=Struct(fields, by_name=dialect.among("duckdb", "snowflake")))
-    return Value(shape=struct) if datatype.this is _TYPE.NESTED else struct
+    return array_of(struct) if datatype.this is _TYPE.NESTED else struct
 
 
 def name_of(identifier: exp.Expr, dialect: Dialect) -> Name:

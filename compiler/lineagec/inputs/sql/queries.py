@@ -48,7 +48,7 @@ def relation_of(evaluator: Evaluator, query: exp.Expr, outer: Scope) -> Relation
         raise UnreadableError(f"{query.key.upper()} stands where a query should")
     if _is_limited(query) and (order := query.args.get("order")):
         keys = _keys(evaluator, order.expressions, relation, Scope(outer, outer.ctes, relation))
-        return replace(relation, filters=distinct(relation.filters, keys))
+        return relation.with_filters(distinct(relation.filters, keys))
     return relation
 
 
@@ -106,7 +106,7 @@ def _set_operation(evaluator: Evaluator, query: exp.Expr, scope: Scope) -> Relat
             stack, compared = [combined(_stacked(stack), right, operation, evaluator.reporter)], 0
         elif operation.args.get("distinct"):  # Whole rows are compared, so each branch filters, once.
             filters = distinct(right.filters, _stacked(stack[compared:]).influences, right.influences)
-            stack.append(replace(right, filters=filters))
+            stack.append(right.with_filters(filters))
             compared = len(stack)
         else:
             stack.append(right)
@@ -268,7 +268,7 @@ class _Select:
         return Relation([Column(self._result_name(expression), value)])
 
     def _add_filters(self, filters: Sequence[Node]) -> None:
-        self._scope.row = replace(self._scope.row, filters=distinct(self._scope.row.filters, filters))
+        self._scope.row = self._scope.row.with_filters(distinct(self._scope.row.filters, filters))
 
     def _result_name(self, expression: exp.Expr) -> Name | None:
         if isinstance(expression, exp.Alias | exp.Subquery) and (alias := expression.args.get("alias")):

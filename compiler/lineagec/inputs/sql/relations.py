@@ -234,7 +234,7 @@ def pivoted(relation: Relation, pivot: exp.Expr, evaluator: Evaluator) -> Relati
     turn = _unpivot if pivot.args.get("unpivot") else _pivot
     used, made = turn(pivot, fields[0], Scope(row=relation), evaluator)
     keys = {evaluator.name(column).key for each in used for column in each.find_all(exp.Column)}
-    kept = Relation([each for each in relation.columns if not each.name or each.name.key not in keys])
+    kept = Relation(_without(relation.columns, keys))
     # A pivot groups by the columns that it keeps, and an unpivot drops the rows where a value is NULL.
     deciding = (Relation(made) if turn is _unpivot else kept).influences
     turned = replace(relation, columns=[*kept.columns, *made], filters=distinct(relation.filters, deciding))

@@ -127,7 +127,7 @@ def read_statement(tokens: Sequence[Token], dialect: Dialect) -> list[Content]:
 
 def _as_delete(tokens: Sequence[Token]) -> Sequence[Token]:
     """Turn ClickHouse's `ALTER TABLE t DELETE WHERE` into `DELETE FROM t WHERE`."""
-    if any(token.word in ("TTL", "SETTING") for token in tokens):
+    if _has(tokens, "TTL", "SETTING"):
         return tokens
     verb = [tokens[0]._replace(text="DELETE", word="DELETE"), tokens[1]._replace(text=" FROM", word="FROM")]
     return [*verb, *(token for token in tokens[2:] if token.word != "DELETE")]

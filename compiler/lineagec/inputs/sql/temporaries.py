@@ -6,6 +6,7 @@ from lineagec.diagnostics.codes import Code
 from lineagec.diagnostics.problems import Note
 from lineagec.inputs.sql.catalogue import Catalogue, Table
 from lineagec.inputs.sql.cursor import QualifiedName
+from lineagec.inputs.sql.ddl import is_temporary
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.model.origin import Origin
 
@@ -14,12 +15,12 @@ _SCHEMAS = ("session", "pg_temp", "tempdb", "_session")
 
 def may_be_temporary(name: QualifiedName, dialect: Dialect) -> bool:
     """It has no qualifier, or one such as in `pg_temp.t` and `tempdb..#t`."""
-    first, own = name[0], name[-1]
+    first = name[0]
     if len(name) == 1 or first is None or first.key.casefold() in _SCHEMAS:
         return True
     if first.key.casefold() == "temp" and dialect.among("duckdb", "sqlite"):
         return True
-    return own is not None and own.text.startswith("#")
+    return is_temporary(name)
 
 
 def is_global(name: Name) -> bool:

@@ -234,8 +234,8 @@ def computed(values: Sequence[Value], logic: str | None, origin: Origin = NOWHER
     return new_value(((Term(sources, logic, origin, calls),), filters, lost, origin, None))
 
 
-def struct_of(fields: Sequence["Column"], logic: str | None, *, by_name: bool = False) -> Value:
-    return computed([each.value for each in fields], logic)._replace(shape=Struct(fields, by_name))
+def struct_of(fields: Sequence["Column"], logic: str | None) -> Value:
+    return computed([each.value for each in fields], logic)._replace(shape=Struct(fields))
 
 
 class Column(NamedTuple):

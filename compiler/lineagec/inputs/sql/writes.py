@@ -130,7 +130,7 @@ class Writer:
                 return table
             raise UnreadableError("it has no query")
         rows = rows or self.rows(insert.expression, scope)
-        rows = replace(rows, filters=distinct(rows.filters, scope.row.filters))
+        rows = rows.with_filters(distinct(rows.filters, scope.row.filters))
         if insert.args.get("by_name"):
             names = [column.name for column in rows.columns if column.name]
         partition = target.args.get("partition") or insert.args.get("partition")
@@ -190,7 +190,7 @@ class Writer:
         conditions = [
             self._evaluator.influences(each.expression, Scope(row=rows)) for each in statement.expressions
         ]
-        scope.row = replace(rows, filters=distinct(rows.filters, *conditions))
+        scope.row = rows.with_filters(distinct(rows.filters, *conditions))
         for branch in statement.expressions:
             self._insert(branch.this, scope, None if branch.this.expression else rows)
 
@@ -206,7 +206,7 @@ class Writer:
         for item in [*apart, *items]:
             FromClause(evaluator, scope).add(item)
         filters = distinct(scope.row.filters, evaluator.influences(delete.args.get("where"), scope))
-        scope.row = replace(scope.row, filters=filters)
+        scope.row = scope.row.with_filters(filters)
         tables = [self._table(each, scope) for each in targets]
         for table in tables:
             if any(each.table is not table.node for each in filters):
@@ -225,7 +225,7 @@ class Writer:
         candidates = [twin or target, *(join.this for join in target.args.get("joins") or ())]
         for assignment in update.expressions:
             self._assign(self._assigned_table(assignment, candidates, scope), [assignment], scope, filters)
-        scope.row = replace(scope.row, filters=filters)
+        scope.row = scope.row.with_filters(filters)
         return self._table(candidates[0], scope)
 
     def _twin_in_from(self, target: exp.Expr, clause: exp.Expr) -> exp.Expr | None:
@@ -296,10 +296,10 @@ class Writer:
             action = when.args["then"]
             if isinstance(action, exp.Insert | exp.Update):
                 deciding = distinct(filters, evaluator.influences(action.args.get("where"), visible))
-                self._merge_action(table, action, visible, replace(incoming.row, filters=deciding))
+                self._merge_action(table, action, visible, incoming.row.with_filters(deciding))
             elif action.name.upper() == "DELETE":
                 table.filter_rows(filters)
-        scope.row = replace(scope.row, filters=filters)
+        scope.row = scope.row.with_filters(filters)
         return table
 
     def _merge_action(self, table: Table, action: exp.Expr, scope: Scope, source: Relation) -> None:
@@ -339,7 +339,7 @@ class Writer:
             else:
                 row = Relation([Column(None, evaluator.value(each, scope)) for each in right.expressions])
             names = [evaluator.name(each) for each in left.expressions]
-            self._feed_by_position(table, names, replace(row, filters=distinct(row.filters, filters)), left)
+            self._feed_by_position(table, names, row.with_filters(distinct(row.filters, filters)), left)
 
     def _assigned_field(self, table: Table, target: exp.Expr, scope: Scope) -> Value | None:
         """Return the field of a stored struct that `SET dims.h = ...` names."""
