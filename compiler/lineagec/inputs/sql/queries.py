@@ -15,7 +15,7 @@ from lineagec.inputs.sql.reporting import Reporter, UnreadableError
 from lineagec.inputs.sql.scope import DECLARE_IT, Resolver, Scope
 from lineagec.inputs.sql.table_functions import TableFunction
 from lineagec.inputs.sql.trees import nodes_in, of_kind
-from lineagec.inputs.sql.values import LOST, Column, Relation, Unlisted, Value, distinct, either
+from lineagec.inputs.sql.values import LOST, Column, Relation, Unlisted, Value, distinct, either, side_by_side
 from lineagec.model.graph import Node
 
 _NO_ALIASES_IN_SELECT = (
@@ -196,14 +196,9 @@ class _Select:
                 self._ungrouped += part.columns
             if isinstance(expression, exp.Alias) and not _reads_own_name(expression, nodes):
                 results[evaluator.name(expression.args["alias"]).key] = part.columns[0].value
-        columns = [column for part in parts for column in part.columns]
-        if select.args.get("kind") == "VALUE" and len(columns) == 1:
-            columns = list(columns[0].value.fields or columns)
-        result = Relation(
-            columns,
-            [each for part in parts for each in part.unlisted],
-            tables=scope.row.tables,
-        )
+        result = side_by_side(parts, tables=scope.row.tables)
+        if select.args.get("kind") == "VALUE" and len(result.columns) == 1:
+            result = replace(result, columns=list(result.columns[0].value.fields or result.columns))
         return result.with_filters(distinct(scope.row.filters, *self._filters(result, results)))
 
     def _filters(self, result: Relation, results: dict[str, Value]) -> Iterator[tuple[Node, ...]]:

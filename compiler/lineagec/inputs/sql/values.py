@@ -311,3 +311,11 @@ class Relation:
     @property
     def influences(self) -> tuple[Node, ...]:
         return distinct(*(column.value.influences for column in self.columns))
+
+
+def side_by_side(
+    parts: Sequence[Relation], filters: tuple[Node, ...] = (), tables: tuple[Node, ...] = ()
+) -> Relation:
+    """Return the columns of all the parts, listed or not. Their own filters and tables are left behind."""
+    columns = [column for part in parts for column in part.columns]
+    return Relation(columns, [each for part in parts for each in part.unlisted], filters, tables)

@@ -16,7 +16,7 @@ from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.scope import DECLARE_IT, Scope
 from lineagec.inputs.sql.stored_structs import shares
 from lineagec.inputs.sql.updatable import changed_table, report_if_view
-from lineagec.inputs.sql.values import LOST, Column, Relation, Value, distinct
+from lineagec.inputs.sql.values import LOST, Column, Relation, Value, distinct, side_by_side
 from lineagec.model.graph import Node
 
 CHANGES = (exp.Insert, exp.Update, exp.Delete, exp.Merge)
@@ -100,12 +100,7 @@ class Writer:
             else evaluator.relation(exp.Select(expressions=[each.copy()]), scope)
             for each in statement.args["returning"].expressions
         ]
-        return Relation(
-            [column for part in parts for column in part.columns],
-            [each for part in parts for each in part.unlisted],
-            scope.row.filters,
-            (table.node,),
-        )
+        return side_by_side(parts, scope.row.filters, (table.node,))
 
     def _table(self, target: exp.Expr, scope: Scope) -> Table:
         dialect = self._evaluator.dialect
@@ -158,7 +153,7 @@ class Writer:
         if is_mysql and isinstance(query, exp.Select):
             FromClause(evaluator, scope).read(query)
         own = table.relation()
-        scope.row = Relation([*scope.row.columns, *own.columns], [*scope.row.unlisted, *own.unlisted])
+        scope.row = side_by_side([scope.row, own])
         excluded = evaluator.dialect.name("excluded", quoted=False)
         given = {column.name.key for column in new.columns if column.name}
         defaults = [Column(name, Value()) for name in table.names() if name.key not in given]
@@ -275,10 +270,7 @@ class Writer:
         FromClause(evaluator, incoming).add(merge.args["using"])
         FromClause(evaluator, scope).add(merge.this)
         own = replace(scope, ranges=list(scope.ranges))
-        sides = (scope.row, incoming.row)
-        scope.row = Relation(
-            [c for side in sides for c in side.columns], [u for side in sides for u in side.unlisted]
-        )
+        scope.row = side_by_side([scope.row, incoming.row])
         scope.ranges += incoming.ranges
         filters = distinct(incoming.row.filters, evaluator.influences(merge.args.get("on"), scope))
         for key in merge.args.get("using_cond") or ():
