@@ -25,7 +25,7 @@ from lineagec.project.replacement import replace_files
 from lineagec.rules.run import run_rules
 from lineagec.syntax.parse import parse_source
 
-_LEAVE_THE_GRAPH_WHOLE = WARNINGS | POLICY_ERRORS
+_LEAVE_THE_GRAPH_WHOLE = WARNINGS | POLICY_ERRORS | {Code.STALE_APPROVAL}
 
 
 class PlannedBuild(NamedTuple):
@@ -68,17 +68,17 @@ class Compilation(NamedTuple):
         """The errors, apart from broken policies and the warnings that the project treats as errors."""
         if self.build.whole:  # A policy that names a table which is gone has an ordinary error's code.
             return []
-        return list(filter(damages_graph, self.findings))
+        return list(filter(_damages_graph, self.findings))
 
     @property
     def workspace_errors(self) -> list[Finding]:
         """The errors that leave any part of the graph incomplete, in whichever member."""
         if self.build.whole and not self.lacks_others:
             return []
-        return [*self.graph_errors, *filter(damages_graph, self.elsewhere)]
+        return [*self.graph_errors, *filter(_damages_graph, self.elsewhere)]
 
 
-def damages_graph(finding: Finding) -> bool:
+def _damages_graph(finding: Finding) -> bool:
     return finding.is_error and finding.code not in _LEAVE_THE_GRAPH_WHOLE
 
 

@@ -12,7 +12,6 @@ from lineagec.cli import options
 from lineagec.cli.output import compile_for_reading, echo
 from lineagec.diagnostics.wording import listing
 from lineagec.errors import UsageError
-from lineagec.pipeline import damages_graph
 from lineagec.project.load import Options
 from lineagec.queries.select import Selection
 
@@ -71,7 +70,7 @@ def command(
         )
     fails = fail_on and review.fails(fail_on)
     if fail_on and not fails and head.lacks_others and review.may_hit_unseen(fail_on):
-        files = sorted({each.location.file for each in filter(damages_graph, head.elsewhere)})
+        files = sorted({each.location.file for each in head.workspace_errors})
         raise UsageError(f"--fail-on cannot judge this change while there are errors in {listing(files)}")
     if fails and format_name == "text":
         echo(f"This change does not pass `--fail-on {fail_on}`.")

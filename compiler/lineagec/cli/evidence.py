@@ -9,7 +9,6 @@ from lineagec.analysis.evidence.documents import format_html, format_markdown
 from lineagec.analysis.evidence.gather import gather
 from lineagec.cli import options
 from lineagec.cli.output import echo, print_findings
-from lineagec.diagnostics.codes import POLICY_ERRORS, Code
 from lineagec.diagnostics.wording import counted, printable
 from lineagec.pipeline import Compilation, compile_project
 from lineagec.project.load import Options
@@ -19,7 +18,6 @@ from lineagec.queries.select import Selection
 
 _FORMATS = {"html": format_html, "markdown": format_markdown, "csv": format_csv, "json": format_json}
 _BY_SUFFIX = {".html": "html", ".htm": "html", ".csv": "csv", ".json": "json"}
-_BROKEN_POLICIES = {*POLICY_ERRORS, Code.STALE_APPROVAL}
 
 
 @click.command("evidence", epilog="Example: lineagec evidence --where CDE=true --at q3 -o evidence.html")
@@ -74,11 +72,7 @@ def command(
 
 def _refuse_broken_lineage(compilation: Compilation) -> None:
     """An error in any member may have lost a hop, and a document would not show that."""
-    if not compilation.build.whole or any(
-        each.code not in _BROKEN_POLICIES for each in compilation.elsewhere
-    ):
-        print_findings(
-            [each for each in compilation.every_error if each.code not in _BROKEN_POLICIES], err=True
-        )
+    if errors := compilation.workspace_errors:
+        print_findings(errors, err=True)
         echo("There is no evidence while the sources have errors.", err=True)
         raise SystemExit(1)

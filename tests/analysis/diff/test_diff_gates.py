@@ -184,6 +184,25 @@ def test_a_diff_reports_what_it_broke_in_another_member(workspace, path):
     assert result.stdout.startswith("Owners of what is hit: bob\nNew error: teams/b/m.lineage:4: ")
 
 
+@pytest.mark.parametrize("path", [".", "teams/a", "teams/b"])
+@pytest.mark.parametrize(
+    ("policy", "code"),
+    [
+        ("approve: [{where: {Owner: bob}, attribute: Approved}]", "stale-approval"),
+        ("forbid: [{from: /Filesystem/h/a.csv, to: /Filesystem/h/gone.csv}]", "unknown-node"),
+    ],
+)
+def test_a_failing_policy_of_any_member_loses_no_lineage(workspace, path, policy, code):
+    commit(workspace, TEAMS)
+    workspace.write({"teams/b/lineagec.yaml": f"connection: b\npolicies:\n  {policy}"})
+
+    result = workspace.run("diff", path, "--against", "main", "--fail-on", "breaking", "--format", "json")
+
+    assert (result.exit_code, json.loads(result.stdout)["partial"]) == (0, False)
+    assert f"error[{code}]" in result.stderr
+    assert workspace.run("evidence", "--project", path).exit_code == 0
+
+
 def test_the_guards_of_every_member_count_and_a_moved_member_keeps_its_own(workspace):
     commit(workspace, TEAMS)
     (workspace.root / "teams/b").rename(workspace.root / "teams/c")

@@ -1,6 +1,6 @@
 """Everything that is known about a change, for the printers. Each part is worked out on first use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from lineagec.analysis.diff.base import Base
@@ -13,7 +13,7 @@ from lineagec.analysis.diff.scope import Scope
 from lineagec.analysis.diff.side import Citation, Side
 from lineagec.diagnostics.findings import Finding
 from lineagec.model.graph import Edge, Node
-from lineagec.pipeline import Compilation, damages_graph
+from lineagec.pipeline import Compilation
 from lineagec.queries.adjacency import DATA_TYPES, Vertex
 from lineagec.queries.compare import (
     Changed,
@@ -80,15 +80,12 @@ class Review:
     @cached_property
     def new_errors(self) -> Sequence[Finding]:
         """These are what the change broke in a workspace's other members."""
-        base, head = self.earlier.compilation, self._compilation
-        known = {(each.code, each.message) for each in base.every_error} if base else set()
-        errors = [*head.graph_errors, *head.elsewhere]
-        return [each for each in errors if (each.code, each.message) not in known]
+        return self._not_in_base([*self._compilation.graph_errors, *self._compilation.elsewhere])
 
-    @property
+    @cached_property
     def new_graph_errors(self) -> Sequence[Finding]:
         """These new errors leave lineage out of the graph."""
-        return list(filter(damages_graph, self.new_errors))
+        return self._not_in_base(self._compilation.workspace_errors)
 
     @cached_property
     def removed_reports(self) -> Sequence[Node]:
@@ -143,6 +140,11 @@ class Review:
 
     def cite(self, difference: Difference) -> Citation:
         return (self.base if difference.in_base else self.head).cite(difference.origin)
+
+    def _not_in_base(self, errors: Iterable[Finding]) -> list[Finding]:
+        base = self.earlier.compilation
+        known = {(each.code, each.message) for each in base.every_error} if base else set()
+        return [each for each in errors if (each.code, each.message) not in known]
 
     @cached_property
     def _every_renamed(self) -> Mapping[Node, Node]:
