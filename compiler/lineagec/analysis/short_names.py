@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from lineagec.model.graph import Node
+from lineagec.queries.lookup import by_name
 
 
 class Name(str):
@@ -14,12 +15,10 @@ class ShortNames:
 
     def __init__(self, parents: Iterable[Node]) -> None:
         self._tables: dict[Node, str] = {}
-        self._namesakes: dict[str, list[Node]] = {}
+        self._namesakes = by_name(
+            node for each in parents for node in each.children.values() if not node.leaf
+        )
         self._endings: dict[tuple[str, int], dict[tuple[str, ...], set[str]]] = {}
-        for parent in parents:
-            for node in parent.children.values():
-                if not node.leaf:
-                    self._namesakes.setdefault(node.name, []).append(node)
 
     def __getitem__(self, node: Node) -> Name:
         table = node.table

@@ -11,6 +11,7 @@ from lineagec.model.details import Details, Field
 from lineagec.model.graph import Edge, Graph, Layer, Node
 from lineagec.model.origin import Origin
 from lineagec.queries.logic import Logic, logic_in, with_logic_restored
+from lineagec.queries.lookup import by_folded_name
 
 Item = TypeVar("Item", Node, Edge)
 
@@ -82,9 +83,7 @@ def by_first_fit(*tests: Callable[[Node, Node], bool]) -> Matcher:
     """
 
     def match(olds: Iterable[Node], news: Iterable[Node]) -> Iterable[tuple[Node, Node]]:
-        unpaired: dict[str, list[Node]] = {}
-        for node in news:
-            unpaired.setdefault(node.name.casefold(), []).append(node)
+        unpaired = by_folded_name(news)
         candidates = {old: unpaired.get(old.name.casefold(), []) for old in olds}
         pairs: dict[Node, Node] = {}
         for fits in tests:

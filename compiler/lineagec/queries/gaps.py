@@ -15,6 +15,7 @@ from lineagec.model.graph import Edge, Graph, Node
 from lineagec.model.origin import Origin
 from lineagec.model.template import DIRECT_TYPES, JOB_ROLES
 from lineagec.queries.adjacency import Adjacency
+from lineagec.queries.lookup import by_folded_name
 from lineagec.queries.walk import relatives
 
 _LONGEST_RECORD = 2000
@@ -131,8 +132,8 @@ class Gaps:
 
     @cached_property
     def _tables_by_name(self) -> dict[str, list[Node]]:
-        tables: dict[str, list[Node]] = {}
-        for node in self._graph.nodes():
-            if not node.leaf and (node.is_table or not node.children) and node.role not in JOB_ROLES:
-                tables.setdefault(node.name.casefold(), []).append(node)
-        return tables
+        return by_folded_name(
+            node
+            for node in self._graph.nodes()
+            if not node.leaf and (node.is_table or not node.children) and node.role not in JOB_ROLES
+        )
