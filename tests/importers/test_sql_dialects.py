@@ -350,3 +350,33 @@ def test_a_record_from_json_has_just_the_columns_of_its_alias(function):
 def test_an_unknown_table_function_is_reported_also_with_its_schema(dialect, item):
     (message,) = Imported(dialect, AB, f"CREATE VIEW v AS SELECT f.q FROM a {item} f").messages()
     assert message.lower().endswith("parts` reads is not known")
+
+
+@pytest.mark.parametrize(
+    ("dialect", "query", "sources", "filters"),
+    [
+        ("bigquery", "SELECT rank() OVER (ORDER BY x) rownum FROM a QUALIFY rownum = 1", "a.x", "a.x"),
+        ("bigquery", "SELECT s.rowid FROM (SELECT struct(x AS rowid) s FROM a)", "a.x", ""),
+        ("spark", "SELECT y FROM (SELECT x AS rowid, rowid + 1 AS y FROM a)", "a.x", ""),
+        ("tsql", "SELECT RowId + n.RowNum + n.NextVal AS z FROM n", "n.NextVal n.RowId n.RowNum", ""),
+        (
+            "tsql",
+            "SELECT (SELECT y FROM b WHERE id = r.rowid) z FROM (SELECT x rowid FROM a) r",
+            "b.y",
+            "a.x b.id",
+        ),
+        (
+            "sqlite",
+            "SELECT (SELECT y FROM b WHERE id = r.rowid) z FROM (SELECT x rowid FROM a) r",
+            "b.y",
+            "a.x b.id",
+        ),
+        ("sqlite", "SELECT rowid + n.rowid AS z FROM n", "", ""),
+        ("netezza", "SELECT rowid AS z FROM n", "", ""),
+        ("oracle", "SELECT x.NEXTVAL + ROWNUM AS z FROM a, n WHERE n.ROWID > 0", "", ""),
+    ],
+)
+def test_a_name_may_be_that_of_a_pseudo_column(dialect, query, sources, filters):
+    imported = Imported(dialect, AB, f"CREATE VIEW v AS {query}")
+    found = ["".join(imported.sources(kind).values()) for kind in ("DIRECT", "FILTER")]
+    assert (found, imported.messages()) == ([sources, filters], [])

@@ -11,7 +11,7 @@ from sqlglot import exp
 
 from lineagec.inputs.sql.catalogue import Table
 from lineagec.inputs.sql.cursor import QualifiedName
-from lineagec.inputs.sql.dialects import Dialect, Name
+from lineagec.inputs.sql.dialects import DIALECTS, Dialect, Name
 from lineagec.inputs.sql.functions import unknown_function
 from lineagec.inputs.sql.methods import is_built_in, receiver
 from lineagec.inputs.sql.nesting import deeply_nested
@@ -42,6 +42,13 @@ _PSEUDO_COLUMNS = {
 }
 _PSEUDO_IN_ORACLE = {"LEVEL", "USER"}
 _MAY_BE_PSEUDO = _PSEUDO_COLUMNS | _PSEUDO_IN_ORACLE
+_LIKE_ORACLE = ("oracle", "ansi", "db2", "exasol", "mysql")
+_PSEUDO_ONLY_IN = {
+    "ROWNUM": _LIKE_ORACLE,
+    "ROWID": (*_LIKE_ORACLE, "netezza", "sqlite", "duckdb", "teradata"),
+    **dict.fromkeys(("NEXTVAL", "CURRVAL"), (*_LIKE_ORACLE, "snowflake")),
+}
+"""In other dialects, a table whose columns are not listed may have one of this name."""
 _TAKE_KEYWORDS = (exp.XMLElement, exp.NextValueFor, exp.Anonymous)
 _HAVE_STRUCTS = ("bigquery", "duckdb", "spark", "databricks", "hive", "trino", "presto", "athena")
 _DATE_FUNCTION = re.compile("(?:DATE|TIME|TIMESTAMP)_?(?:ADD|SUB|DIFF|PART|NAME|TRUNC|BUCKET)", re.IGNORECASE)
@@ -239,7 +246,20 @@ class Evaluator:
         if isinstance(parent, exp.Anonymous) and word in _DATE_PARTS and _DATE_FUNCTION.match(parent.name):
             return column.index == 0
         is_pseudo = word in _PSEUDO_COLUMNS or (self.dialect.among("oracle") and word in _PSEUDO_IN_ORACLE)
-        return is_pseudo and not scope.row.named(self.name(column))
+        return is_pseudo and not self._hides_pseudo_column(column, word, scope)
+
+    def _hides_pseudo_column(self, column: exp.Column, word: str, scope: Scope) -> bool:
+        """Tell whether a column, a field or a result has that name here."""
+        *qualifiers, name = map(self.name, column.parts)
+        if scope.row.named(name) or (not qualifiers and name.key in scope.aliases):
+            return True
+        rows = scope.ranges_named(qualifiers) if qualifiers else []
+        if qualifiers and not rows:
+            return self.dialect.among(*_HAVE_STRUCTS)  # Elsewhere the qualifier may be a sequence.
+        if word not in _PSEUDO_ONLY_IN or self.dialect in map(DIALECTS.get, _PSEUDO_ONLY_IN[word]):
+            return any(row.named(name) for row in rows)
+        rows = rows or [each.row for each in scope.outwards()]
+        return any(row.named(name) or row.may_hold(name) for row in rows)
 
     def _subquery(self, query: exp.Expr, scope: Scope) -> Value:
         relation = self.relation(query, scope)
