@@ -380,3 +380,20 @@ def test_a_name_may_be_that_of_a_pseudo_column(dialect, query, sources, filters)
     imported = Imported(dialect, AB, f"CREATE VIEW v AS {query}")
     found = ["".join(imported.sources(kind).values()) for kind in ("DIRECT", "FILTER")]
     assert (found, imported.messages()) == ([sources, filters], [])
+
+
+@pytest.mark.parametrize(
+    ("dialect", "branch", "wanted"),
+    [
+        ("tsql", "NOT MATCHED THEN INSERT DEFAULT VALUES", {}),
+        ("postgres", "NOT MATCHED THEN INSERT DEFAULT VALUES", {}),
+        ("duckdb", "NOT MATCHED THEN INSERT BY NAME", {"a.id": "b.id", "a.x": "b.y"}),
+        ("duckdb", "NOT MATCHED THEN INSERT BY POSITION", {"a.id": "b.y", "a.x": "b.id"}),
+        ("databricks", "NOT MATCHED THEN INSERT * EXCEPT (id)", {"a.x": "b.y"}),
+        ("databricks", "MATCHED THEN UPDATE SET * EXCEPT (id)", {"a.x": "b.y"}),
+    ],
+)
+def test_a_branch_of_a_merge_that_lists_no_values(dialect, branch, wanted):
+    merge = f"MERGE INTO a USING (SELECT y AS x, id FROM b) n ON a.id = n.id WHEN {branch};"
+    imported = Imported(dialect, AB, merge)
+    assert (imported.sources(), imported.messages()) == (wanted, [])

@@ -302,11 +302,24 @@ class Writer:
             cells = action.expression.expressions or [action.expression]
             columns = [Column(None, self._evaluator.value(cell, scope)) for cell in cells]
             self.put(table, names, Relation(columns, (), source.filters, source.tables), action)
-        elif action.find(exp.Star):
+        else:
+            self._merge_whole_row(table, action, source)
+
+    def _merge_whole_row(self, table: Table, action: exp.Expr, source: Relation) -> None:
+        """sqlglot takes the DEFAULT of DEFAULT VALUES, and DuckDB's BY NAME, for a list of columns."""
+        star, words = action.find(exp.Star), {each.name.upper() for each in action.find_all(exp.Identifier)}
+        if star or words == {"BY", "NAME"}:
+            dropped = {self._evaluator.name(each).key for each in (star and star.args.get("except_")) or ()}
             shared = [
-                c for c in source.columns if c.name and (not table.complete or c.name.key in table.columns)
+                c
+                for c in source.columns
+                if c.name
+                and c.name.key not in dropped
+                and (not table.complete or c.name.key in table.columns)
             ]
             self.put(table, [c.name for c in shared if c.name], replace(source, columns=shared), action)
+        elif words == {"DEFAULT"}:
+            table.number_rows(())
         else:
             self.put(table, [], source, action)
 
