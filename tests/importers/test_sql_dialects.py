@@ -397,3 +397,11 @@ def test_a_branch_of_a_merge_that_lists_no_values(dialect, branch, wanted):
     merge = f"MERGE INTO a USING (SELECT y AS x, id FROM b) n ON a.id = n.id WHEN {branch};"
     imported = Imported(dialect, AB, merge)
     assert (imported.sources(), imported.messages()) == (wanted, [])
+
+
+@pytest.mark.parametrize(
+    "keys", ["ROLLUP (1, 2)", "CUBE (1, x)", "GROUPING SETS ((1), (1, 2), ())", "(1, 2)"]
+)
+def test_a_position_in_a_group_of_keys_is_a_filter(keys):
+    imported = Imported("postgres", AB, f"CREATE VIEW v AS SELECT id, x, count(*) n FROM a GROUP BY {keys}")
+    assert imported.sources("FILTER")["v.n"] == "a.id a.x"

@@ -30,6 +30,7 @@ _NO_ALIASES_IN_SELECT = (
     "hive",
     "",
 )
+_GROUPS_OF_KEYS = (exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple, exp.Paren)
 _DEEPEST_FIELD = 6
 _IMPLICIT_RECURSION = ("tsql", "oracle", "sqlite", "snowflake", "")
 
@@ -159,6 +160,8 @@ def _keys(evaluator: Evaluator, keys: Sequence[exp.Expr], result: Relation, scop
         is_name = isinstance(key, exp.Ordered) and isinstance(inner, exp.Column) and not inner.table
         if isinstance(inner, exp.Literal) and inner.is_int:
             found.append(Relation(result.columns[int(inner.name) - 1 : int(inner.name)]).influences)
+        elif isinstance(key, _GROUPS_OF_KEYS):  # In ORDER BY, `(a, 2)` is a mere row.
+            found.append(_keys(evaluator, list(inner.iter_expressions()), result, scope))
         elif isinstance(inner, exp.Var) and inner.name.upper() == "ALL":
             found.append(result.influences)
         elif is_name and (named := result.named(evaluator.name(inner))):
