@@ -405,3 +405,17 @@ def test_a_branch_of_a_merge_that_lists_no_values(dialect, branch, wanted):
 def test_a_position_in_a_group_of_keys_is_a_filter(keys):
     imported = Imported("postgres", AB, f"CREATE VIEW v AS SELECT id, x, count(*) n FROM a GROUP BY {keys}")
     assert imported.sources("FILTER")["v.n"] == "a.id a.x"
+
+
+@pytest.mark.parametrize(
+    ("dialect", "rows"),
+    [
+        ("postgres", "(id, value) TABLE a"),
+        ("duckdb", "(id, value) FROM a"),
+        ("duckdb", "FROM a WHERE id IN (VALUES (1))"),
+        ("teradata", "VALUES ((SEL id FROM a), (SEL x FROM a))"),
+    ],
+)
+def test_a_query_without_select_is_not_taken_for_rows_of_data(dialect, rows):
+    imported = Imported(dialect, AB, f"CREATE TABLE kv (id INT, value INT); INSERT INTO kv {rows}")
+    assert sorted(imported.sources().values()) == ["a.id", "a.x"]

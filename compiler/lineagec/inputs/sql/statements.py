@@ -260,7 +260,7 @@ def _write(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
     if inserts and _has(tokens, "EXEC", "EXECUTE") and dialect.among("tsql"):
         raise UnreadableError("the code that it runs is not read")
     is_rows = inserts and _has(tokens, "VALUES", "VALUE")
-    if is_rows and not _has(tokens, "SELECT", "UPDATE", "CREATE", "OUTPUT") and not _has_variable(tokens):
+    if is_rows and not _may_hold_more_than_rows(tokens, dialect) and not _has_variable(tokens):
         return None  # The bulk of a dump, and not worth parsing.
     if first == "SELECT" and not _has(tokens, "INTO", "CREATE", "INSERT") and not change_in_from(tokens):
         return None
@@ -280,5 +280,13 @@ def _write(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
     raise UnreadableError("the parser does not know this form of it")
 
 
+def _may_hold_more_than_rows(insert: Sequence[Token], dialect: Dialect) -> bool:
+    """A query may do without SELECT. In Hive's `INSERT INTO TABLE t`, TABLE starts none."""
+    select = "SEL" if dialect.among("teradata") else "FROM" if dialect.among("duckdb") else "SELECT"
+    table = () if _has(insert[:3], "TABLE") else ("TABLE",)
+    words = {"SELECT", "UPDATE", "CREATE", "OUTPUT", select, *table}
+    return any(token.word in words for token in insert)
+
+
 def _may_involve_others(delete: Sequence[Token]) -> bool:
-    return _has(delete[2:], "FROM", "SELECT", "SEL", "USING", "JOIN", "INTO", ",")
+    return _has(delete[2:], "FROM", "SELECT", "SEL", "TABLE", "USING", "JOIN", "INTO", ",")
