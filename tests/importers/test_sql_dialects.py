@@ -419,3 +419,8 @@ def test_a_position_in_a_group_of_keys_is_a_filter(keys):
 def test_a_query_without_select_is_not_taken_for_rows_of_data(dialect, rows):
     imported = Imported(dialect, AB, f"CREATE TABLE kv (id INT, value INT); INSERT INTO kv {rows}")
     assert sorted(imported.sources().values()) == ["a.id", "a.x"]
+
+
+@pytest.mark.parametrize(("limit", "wanted"), [("LIMIT 1", {"a.x": "a.id"}), ("", {})])
+def test_the_order_of_an_update_with_a_limit_is_a_filter(limit, wanted):
+    assert Imported("mysql", AB, f"UPDATE a SET x = 1 ORDER BY id {limit}").sources("FILTER") == wanted

@@ -200,7 +200,7 @@ class Writer:
         apart = [each for each in targets if not any(each is other for other in joined)]
         for item in [*apart, *items]:
             FromClause(evaluator, scope).add(item)
-        filters = distinct(scope.row.filters, evaluator.influences(delete.args.get("where"), scope))
+        filters = self._row_filters(delete, scope)
         scope.row = scope.row.with_filters(filters)
         tables = [self._table(each, scope) for each in targets]
         for table in tables:
@@ -216,12 +216,18 @@ class Writer:
         if twin is None:
             items.add(target)
         items.read(update)
-        filters = distinct(scope.row.filters, evaluator.influences(update.args.get("where"), scope))
+        filters = self._row_filters(update, scope)
         candidates = [twin or target, *(join.this for join in target.args.get("joins") or ())]
         for assignment in update.expressions:
             self._assign(self._assigned_table(assignment, candidates, scope), [assignment], scope, filters)
         scope.row = scope.row.with_filters(filters)
         return self._table(candidates[0], scope)
+
+    def _row_filters(self, change: exp.Expr, scope: Scope) -> tuple[Node, ...]:
+        """Return the columns that choose the rows of an UPDATE or a DELETE."""
+        influences, clauses = self._evaluator.influences, change.args
+        order = influences(clauses.get("order"), scope) if clauses.get("limit") else ()
+        return distinct(scope.row.filters, influences(clauses.get("where"), scope), order)
 
     def _twin_in_from(self, target: exp.Expr, clause: exp.Expr) -> exp.Expr | None:
         """T-SQL names the updated table in FROM again, and may call it by that alias."""
