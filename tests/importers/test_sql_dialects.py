@@ -424,3 +424,11 @@ def test_a_query_without_select_is_not_taken_for_rows_of_data(dialect, rows):
 @pytest.mark.parametrize(("limit", "wanted"), [("LIMIT 1", {"a.x": "a.id"}), ("", {})])
 def test_the_order_of_an_update_with_a_limit_is_a_filter(limit, wanted):
     assert Imported("mysql", AB, f"UPDATE a SET x = 1 ORDER BY id {limit}").sources("FILTER") == wanted
+
+
+@pytest.mark.parametrize(
+    "made", ["TABLE v (p, q) AS TABLE a", "TABLE v (p, q) AS (TABLE a)", "VIEW v (p, q) AS TABLE a"]
+)
+def test_a_list_renames_the_columns_of_a_whole_table(made):
+    imported = Imported("postgres", AB, f"CREATE {made}")
+    assert (imported.tables()["v"], imported.sources()) == ("p q", {"v.p": "a.id", "v.q": "a.x"})

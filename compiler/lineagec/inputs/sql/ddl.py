@@ -117,7 +117,9 @@ def read_create(cursor: Cursor) -> Definition:
     query: Sequence[Token] = ()
     while cursor:
         start = cursor.index
-        if cursor.word() in ("SELECT", "SEL") or _is_at_query(cursor):
+        if cursor.word() in ("SELECT", "SEL") or _is_at_query(
+            cursor, may_clone=not (has_list or definition.is_view)
+        ):
             definition.query, query = _query(cursor), cursor.tokens[start:]
         elif not has_list and _is_at_column_list(cursor, after_name):
             definition.columns += read_column_list(cursor)
@@ -167,10 +169,13 @@ def _is_at_column_list(cursor: Cursor, after_name: int) -> bool:
     )
 
 
-def _is_at_query(cursor: Cursor) -> bool:
+def _is_at_query(cursor: Cursor, *, may_clone: bool) -> bool:
+    """`AS TABLE t` is read as a clone where it can be, since that keeps the data types."""
     ahead = has_as = int(cursor.word() == "AS")
     while cursor.word(ahead) == "(":
         ahead += 1
+    if has_as and cursor.word(ahead) == "TABLE":
+        return ahead > 1 or not may_clone
     if has_as:
         return cursor.word(ahead) in _STARTS_QUERY
     return ahead > 0 and cursor.word(ahead) == "SELECT"
