@@ -1,6 +1,8 @@
 """The target `openlineage`."""
 
 import json
+import re
+from itertools import pairwise
 from pathlib import Path
 from uuid import UUID
 
@@ -205,3 +207,29 @@ def test_what_is_left_out_is_counted(workspace):
     )
     assert "leaves out 1 edge: lineage that ends inside a job" in output
     assert "leaves out 1 edge detail" in output
+
+
+@pytest.mark.parametrize("target", ["openlineage", "sheet"])
+@pytest.mark.parametrize(
+    ("flows", "is_lost"),
+    [
+        (["p/x", "p/y"], True),
+        (["p/x", "p/y", "p/x"], True),
+        (["p/x", "p/y", "p/x", "PostgreSQL/h/d/s/b/id"], False),
+        (["p/scratch/z"], True),
+    ],
+)
+def test_lineage_that_never_leaves_a_job_is_counted_once(workspace, target, flows, is_lost):
+    job = """
+        resources:
+          Etl:
+            template: none
+            roles: {Procedure: job, Table: dataset}
+            nodes:
+              p[Procedure]: {as: p, columns: {x: {type: Field}, y: {type: Field}}}
+              p/scratch[Table]: {columns: {z: {type: Column}}}
+        """
+    route = "".join(f"{start} -> {end}\n" for start, end in pairwise(["PostgreSQL/h/d/s/a/id", *flows]))
+    workspace.write({"p.lineage": FLOW, "job.lineage.yaml": job, "route.lineage": route})
+    output = succeed(workspace, "build", "--target", target)
+    assert re.findall(r"(\d+) edges?: lineage that ends inside a job", output) == (["1"] if is_lost else [])
