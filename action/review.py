@@ -1,4 +1,4 @@
-"""The action's last step: the diff goes to the job summary, and to one comment on the pull request.
+"""A step of the action: the diff goes to the job summary, and to one comment on the pull request.
 
 Its settings are the environment variables of that step in action.yml, and the runner's own.
 """
