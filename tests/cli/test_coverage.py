@@ -57,3 +57,19 @@ def test_an_edge_between_whole_tables_uses_every_column_and_feeds_none(workspace
 
 def test_errors_in_the_sources_fail_it(workspace):
     assert workspace.write({"a.lineage": SOURCE + "R/raw -> nowhere"}).run("coverage").exit_code == 1
+
+
+def test_a_table_that_a_flow_misses_is_no_source(workspace):
+    source = """
+    resource R {
+      levels = [Table, Column]
+      raw (id)
+      hit (id)
+      missed (key)
+      report (key)
+    }
+    R/raw -> R/hit, R/missed
+    R/missed -> R/report
+    """
+    assert tables(workspace, source)["/R/missed"]["source"] is False
+    assert "66.6% covered: 2 of 3 columns" in workspace.run("coverage").stdout

@@ -7,6 +7,7 @@ from lineagec.diagnostics.wording import counted, inert_json, listing, printable
 from lineagec.model.graph import Graph, Node
 from lineagec.model.template import DIRECT_TYPES, JOB_ROLES, Role
 from lineagec.queries.adjacency import Adjacency
+from lineagec.queries.gaps import is_source
 from lineagec.queries.select import EVERYTHING, Selection
 
 _GROUPS = ("fed", "generated", "unfed", "unused")
@@ -42,7 +43,7 @@ def measure(
     """Jobs and the entities of logical models hold no data, and are left out."""
     edges = Adjacency(graph.edges)
     tables = [
-        _measure_table(table, edges)
+        _measure_table(graph, edges, table)
         for table in graph.parents()
         if table.is_table and table.role not in JOB_ROLES and table.role is not Role.ENTITY and counts(table)
     ]
@@ -57,8 +58,8 @@ def _narrowed(each: TableCoverage, where: Selection) -> TableCoverage:
     return TableCoverage(each.table, each.source, *groups)
 
 
-def _measure_table(table: Node, edges: Adjacency) -> TableCoverage:
-    columns, holders = table.leaves(), table.ancestry()
+def _measure_table(graph: Graph, edges: Adjacency, table: Node) -> TableCoverage:
+    columns = table.leaves()
     fed, generated, unfed = [], [], []
     for column in columns:
         feeders = [edge.source for edge in edges.into(column) if edge.type in DIRECT_TYPES]
@@ -68,13 +69,10 @@ def _measure_table(table: Node, edges: Adjacency) -> TableCoverage:
             generated.append(column)
         else:
             unfed.append(column)
-    read_whole = any(map(edges.out_of, holders))
+    read_whole = any(map(edges.out_of, table.ancestry()))
     unread = [] if read_whole else [column for column in columns if not edges.out_of(column)]
-    written = bool(generated) or any(map(edges.into, [*holders, *columns]))
-    # A table of our own that no edge touches is a gap. An external one is its scanner's business.
-    source = not written and (table.external or len(unread) < len(columns))
     unused = [] if table.role is Role.REPORT else unread
-    return TableCoverage(table, source, fed, generated, unfed, unused)
+    return TableCoverage(table, is_source(graph, edges, table), fed, generated, unfed, unused)
 
 
 def _only_generates(node: Node, edges: Adjacency) -> bool:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
@@ -44,13 +44,22 @@ def joins_whole_tables(edge: Edge) -> bool:
     return not edge.source.leaf or (not edge.target.leaf and edge.type in DIRECT_TYPES)
 
 
+def is_source(graph: Graph, edges: Adjacency, table: Node) -> bool:
+    """Return True if the lineage starts at the table, so that nothing is expected to feed it."""
+    nodes = [*table.ancestry(), *table.leaves()]
+    if table in graph.missed_tables or any(node.generated or edges.into(node) for node in nodes):
+        return False
+    # A table of our own that no edge touches is a gap. An external one is its scanner's business.
+    return table.external or any(map(edges.out_of, nodes))
+
+
 class Gaps:
     """The gaps of a graph. Warnings count whether or not a comment, a rule or a baseline hides them."""
 
     def __init__(self, graph: Graph, sources: SourceMap, warnings: Sequence[Problem]) -> None:
         self._graph, self._sources = graph, sources
         self.edges = Adjacency(graph.edges)
-        self._expects_feeds = cache(self._is_written_or_untouched)
+        self._is_source = cache(partial(is_source, graph, self.edges))
         self.unread = [self._attributed(warning) for warning in warnings]
         self._unread_by_node: dict[Node, list[Unread]] = {}
         for each in self.unread:
@@ -59,7 +68,7 @@ class Gaps:
 
     def is_unfed(self, node: Node) -> bool:
         """Return True for a column that gets no value, unless the lineage starts at its table."""
-        return node.leaf and not node.generated and not self.is_fed(node) and self._expects_feeds(node.table)
+        return node.leaf and not node.generated and not self.is_fed(node) and not self._is_source(node.table)
 
     def is_fed(self, node: Node) -> bool:
         """Return True if a value comes from elsewhere to the node, to what holds it, or to a part of it."""
@@ -68,13 +77,6 @@ class Gaps:
 
     def unread_about(self, node: Node) -> Sequence[Unread]:
         return self._unread_by_node.get(node, ())
-
-    def _is_written_or_untouched(self, table: Node) -> bool:
-        """This is the opposite of what `coverage` calls a source."""
-        nodes = [*table.ancestry(), *table.leaves()]
-        if table in self._graph.missed_tables or any(n.generated or self.edges.into(n) for n in nodes):
-            return True
-        return not table.external and not any(map(self.edges.out_of, nodes))
 
     def _attributed(self, warning: Problem) -> Unread:
         file = self._sources.file_of(warning.origin)
