@@ -102,6 +102,14 @@ def test_the_diff_notices_a_swap(feeds):
     assert all(words in output for words in ("de/amt", "jp/amt", "amt / 100", "amt * 1000"))
 
 
+def test_an_edge_that_swaps_its_logic_and_changes_otherwise_is_listed_once(workspace):
+    swapped = PROJECT.replace("s/de ->", "@").replace("s/jp ->", "s/de ->").replace("@", "s/jp ->")
+    edge = "flows: [{from: s/de/amt, to: job/all.amt, description: %s}]"
+    workspace.write({"p/m.lineage": PROJECT, "p/e.lineage.yaml": edge % "old"})
+    workspace.write({"q/m.lineage": swapped, "q/e.lineage.yaml": edge % "new"})
+    assert "Edges: 2 changed" in workspace.run("diff", "q", "--against", "p").output
+
+
 def test_a_job_taken_with_its_edges_keeps_each_feeds_logic(workspace):
     twin = "resources: {ETL: {nodes: {scheduler/nightly/load/twin: {like: {node: job, edges: true}}}}}"
     workspace.write({"p/m.lineage": PROJECT + GENERATED, "p/twin.lineage.yaml": twin})

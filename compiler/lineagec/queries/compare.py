@@ -45,6 +45,15 @@ class Changes(NamedTuple, Generic[Item]):
     removed: list[Item]
     changed: list[Changed[Item]]
 
+    def add_differences(self, found: Iterable[Changed[Item]]) -> None:
+        """An item that has changed already is still listed once."""
+        merged = {each.after: each for each in self.changed}
+        for each in found:
+            if each.differences:
+                earlier = merged[each.after].differences if each.after in merged else ()
+                merged[each.after] = Changed(each.before, each.after, (*earlier, *each.differences))
+        self.changed[:] = merged.values()
+
 
 class Comparison(NamedTuple):
     """What `compare` found. A resource's root counts as added or removed only if it has no nodes."""

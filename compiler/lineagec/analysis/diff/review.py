@@ -37,7 +37,7 @@ class Review:
         self._compilation = compilation
         self.whole = compare(earlier.build.graph, head.graph)
         nodes, edges, kept = self.whole
-        edges.changed.extend(reassigned_logic(earlier.build.graph, head.graph, kept))
+        edges.add_differences(reassigned_logic(earlier.build.graph, head.graph, kept))
         if earlier.compilation:
             add_rewordings(self.whole, earlier.compilation, compilation)
         self._scope = Scope(where, earlier.build.graph, head.graph) if where.conditions else None

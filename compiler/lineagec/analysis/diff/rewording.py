@@ -71,8 +71,8 @@ def add_rewordings(comparison: Comparison, base: Compilation, head: Compilation)
             found = _in_sql(old, new, before, after) if new.generated and new not in explained else ()
             yield Changed(old, new, (*found, *_in_unread(old, new, before, after)))
 
-    _merge(edges, reworded_edges())
-    _merge(nodes, reworded_nodes())
+    edges.add_differences(reworded_edges())
+    nodes.add_differences(reworded_nodes())
 
 
 def _edited_sql(compilation: Compilation, other: Compilation) -> set[SourceFile]:
@@ -83,16 +83,6 @@ def _with_new_logic(changes: Changes[Item]) -> Iterator[Item]:
     for _, item, differences in changes.changed:
         if any(each.name == Field.LOGIC.value for each in differences):
             yield item
-
-
-def _merge(changes: Changes[Item], found: Iterable[Changed[Item]]) -> None:
-    """An item that has changed already is still listed once."""
-    merged = {each.after: each for each in changes.changed}
-    for before, after, differences in found:
-        if differences:
-            earlier: Sequence[Difference] = merged[after].differences if after in merged else ()
-            merged[after] = Changed(before, after, tuple(chain(earlier, differences)))
-    changes.changed[:] = merged.values()
 
 
 def _in_sql(old: Item, new: Item, before: _Version, after: _Version) -> tuple[Difference, ...]:
