@@ -5,10 +5,12 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 from lineagec.inputs.sql.cursor import Cursor, until
+from lineagec.inputs.sql.ddl import is_at_constraint
 from lineagec.inputs.sql.dialects import Dialect, Name
 from lineagec.inputs.sql.parsing import declared_shape, type_family
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import Argument, DataType, Parameter, Target, Tokens
+from lineagec.inputs.sql.script import opening
 from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
 
 _OPENING_QUOTE = re.compile(
@@ -17,7 +19,7 @@ _OPENING_QUOTE = re.compile(
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _STARTS_QUERY = ("SELECT", "WITH", "VALUES", "SEL")
 _TYPES_OF_SEVERAL_WORDS = ("PRECISION", "VARYING", "WITH", "WITHOUT", "(", "[", ".", "%", "DEFAULT", "=")
-_NO_COLUMNS = ("PRIMARY", "UNIQUE", "CHECK", "INDEX", "CONSTRAINT", "MEMBER", "CONSTRUCTOR", "STATIC")
+_METHOD = re.compile(r"(?:\w+ )*?(?:MEMBER|STATIC|CONSTRUCTOR) (?:FUNCTION|PROCEDURE) ")
 
 
 def mark(text: str, start: int) -> Token:
@@ -106,8 +108,12 @@ def _argument(cursor: Cursor) -> Argument:
 
 
 def field_names(cursor: Cursor) -> list[Name]:
-    """Read the names in a bracketed list of columns."""
-    return [item.name() for item in cursor.items(cursor.bracketed()) if item.word() not in _NO_COLUMNS]
+    """Read the names in a bracketed list of columns, among which an object type has its methods."""
+    return [
+        item.name()
+        for item in cursor.items(cursor.bracketed())
+        if not is_at_constraint(item) and not _METHOD.match(opening(item.tokens))
+    ]
 
 
 def data_type(tokens: Tokens, dialect: Dialect) -> DataType:
@@ -181,11 +187,11 @@ def tokens_in_string(token: Token, dialect: Dialect) -> list[Token]:
 
 def _unquoted(token: Token, dialect: Dialect) -> tuple[str, int, list[int]]:
     """Return the text, its offset, and the places in it where one character was written as two."""
-    opening = _OPENING_QUOTE.match(token.text)
-    if not opening:
+    head = _OPENING_QUOTE.match(token.text)
+    if not head:
         raise UnreadableError("a string should stand here", token.start)
-    tag, prefix, quote = opening.groups()
-    inside = token.text[opening.end() : -len(tag or quote or "]'")]
+    tag, prefix, quote = head.groups()
+    inside = token.text[head.end() : -len(tag or quote or "]'")]
     escapes: list[int] = []
 
     def unescape(found: re.Match[str]) -> str:
@@ -195,7 +201,7 @@ def _unquoted(token: Token, dialect: Dialect) -> tuple[str, int, list[int]]:
     if quote and prefix.upper() != "R":
         has_backslashes = prefix.upper() == "E" or dialect.among("mysql", "bigquery", "snowflake", "redshift")
         inside = re.sub(quote[0] * 2 + r"|\\." * has_backslashes, unescape, inside)
-    return inside, token.start + opening.end(), escapes
+    return inside, token.start + head.end(), escapes
 
 
 def assigned_in_query(tokens: Tokens) -> list[str]:
