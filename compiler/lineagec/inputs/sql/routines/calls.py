@@ -315,7 +315,15 @@ class Program:
 
     def invoke(self, caller: Frame, overloads: Sequence[Procedure], given: Sequence[Given]) -> Outcome:
         fitting = [each for each in overloads if fits(each.routine.parameters, given)] or overloads
-        outcomes = [self._invoke(caller, each, given) for each in fitting]
+        if len(fitting) == 1:
+            return self._invoke(caller, fitting[0], given)
+        # Any one of them may be meant, so none may undo what another assigns.
+        entry, since, outcomes, ends = caller.state, len(caller.log), [], []
+        for procedure in fitting:
+            caller.state = entry.fork()
+            outcomes.append(self._invoke(caller, procedure, given))
+            ends.append(caller.state)
+        caller.state = caller.state.joined(ends[:-1], caller.changed_since(since))
         returned = merged(each.returned for each in outcomes)
         return Outcome(returned, [rows for each in outcomes for rows in each.result_sets])
 
