@@ -48,6 +48,11 @@ _STATEMENTS = {
     *("SELECT", "SEL", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE", "VALUES", "("),
     *("COMMIT", "ROLLBACK", "CREATE", "TRUNCATE"),
 }
+_LOOK_LIKE_CALLS = {
+    *_STATEMENTS,
+    *("NULL", "EXIT", "CONTINUE", "RETURN", "RAISE", "RAISE_APPLICATION_ERROR", "RESIGNAL"),
+}
+"""PL/SQL's own statements. Other dialects' keywords, such as SAVE or GET, may name a procedure there."""
 _DIRECTIONS = ("NEXT", "PRIOR", "FIRST", "LAST", "FORWARD", "BACKWARD")
 
 
@@ -126,6 +131,9 @@ class SimpleReader:
         cursor, word = self.cursor, self.cursor.word()
         if assignment := self._assignment():
             return assignment
+        may_be_call = self.calls_without_keyword and word not in _LOOK_LIKE_CALLS
+        if may_be_call and phrases.as_target(cursor.tokens, self.dialect):
+            return self.call()
         if word in _JUMPS:
             return self._jump()
         if word in _NO_EFFECT:
@@ -149,8 +157,7 @@ class SimpleReader:
         if word in readers:
             cursor.next()
             return readers[word]()
-        is_name = word not in _STATEMENTS and phrases.as_target(cursor.tokens, self.dialect)
-        return self.call() if self.calls_without_keyword and is_name else self.sql()
+        return self.sql()
 
     def _assignment(self) -> Steps:
         cursor = self.cursor
