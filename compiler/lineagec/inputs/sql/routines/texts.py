@@ -20,14 +20,16 @@ _UNBOUNDED_TEXT = re.compile(r"^\( ?N?VARCHAR ?\( ?MAX ?\) ?,| AS N?VARCHAR ?\( 
 
 
 def _format(pattern: str, *given: str) -> str | None:
-    rest = list(given)
+    """A mark with no position takes the argument after the last one that was used."""
+    number = 0
 
     def filled(found: re.Match[str]) -> str:
+        nonlocal number
         position, kind = found.groups()
         if kind == "%":
             return kind
-        text = given[int(position) - 1] if position else rest.pop(0)
-        return {"I": '"{}"', "L": "'{}'"}.get(kind, "{}").format(text)
+        number = int(position) if position else number + 1
+        return {"I": '"{}"', "L": "'{}'"}.get(kind, "{}").format(given[number - 1])
 
     try:
         return re.sub(r"%(?:(\d)\$)?([%sIL])", filled, pattern)
