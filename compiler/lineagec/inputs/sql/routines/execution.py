@@ -180,13 +180,18 @@ class Execution:
         """Run a statement that removes all the rows of a table, if it is one."""
         if not cursor.take("TRUNCATE") and not cursor.take("DELETE"):
             return False
-        cursor.take("TABLE")
-        cursor.take("FROM")
-        name = cursor.qualified_name()
-        if cursor and cursor.tokens[0].word == "DELETE":
-            return False
-        self._empty(name)
-        return True
+        cursor.take_any("TABLE", "FROM")
+        cursor.take("IF EXISTS")
+        is_delete = cursor.tokens[0].word == "DELETE"
+        while True:
+            if self._dialect.among("postgres"):
+                cursor.take("ONLY")
+            name = cursor.qualified_name()
+            if cursor and is_delete:
+                return False
+            self._empty(name)
+            if not cursor.take(","):
+                return True
 
     def _empty(self, name: QualifiedName, *, for_good: bool = False) -> None:
         """`for_good` says that no path at all has the rows of its defining query."""
