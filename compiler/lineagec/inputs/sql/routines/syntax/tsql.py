@@ -142,10 +142,11 @@ class _Simple(SimpleReader):
         """Take the variables out of `SELECT @a = x, @b = y`."""
         cursor = self.cursor
         cursor.index = at + 1
-        cursor.take("DISTINCT")
+        cursor.take_any("DISTINCT", "ALL")
         if cursor.take("TOP"):
             cursor.skip()
             cursor.take("PERCENT")
+            cursor.take("WITH TIES")
         tokens, into = list(cursor.tokens[: cursor.index]), []
         while assignment := self._split_assignment(until(cursor, ",", "FROM", "WHERE")):
             into.append(assignment[0])
