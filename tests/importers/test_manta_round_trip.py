@@ -7,6 +7,7 @@ import pytest
 
 from lineagec.importing import documents
 from tests.support.manta_rows import built_tables, csv_bytes, export_rows, meaning, ome_files, warehouse
+from tests.support.round_trips import graph_of
 from tests.support.workspace import REPOSITORY
 
 PIECES = [*"aaAbb/\\\"'[],.:#<> \n\r\t", "${x}", "$${", "[Table]", "null", "filter", "é", "名", '"""', "t.a"]
@@ -134,6 +135,18 @@ def test_each_target_gives_back_the_flow_through_its_job(built, workspace):
     assert "party_pkg/contact -> masterdata/contact via myfolder/MyJob by name {" in text
     assert "filter status" in text
     assert meaning(built_tables(workspace, "out")) == meaning(built_tables(workspace, example))
+
+
+def test_builds_whose_names_extend_one_another_are_all_read(workspace):
+    names = ["a", "a.b", "a.b.c", "a.b.c.d", "a.b.c.d.e"]
+    for name in names:
+        workspace.write({"p/p.lineage": f'resource PostgreSQL {{\nh/d/s/"t_{name}" (id)\n}}'})
+        workspace.run("build", "p", "-o", "first", "--connection", name, "--target", "manta")
+
+    result = workspace.run("import", "manta", "first", "-o", "out")
+
+    assert result.exit_code == 0, result.output
+    assert {node.name for node in graph_of("out").nodes() if node.is_table} == {f"t_{n}" for n in names}
 
 
 def test_a_fault_in_writing_is_caught_before_anything_is_written(workspace, monkeypatch):

@@ -61,7 +61,8 @@ def _builds(files: Sequence[InputFile]) -> dict[str, InputFile]:
     by_path = {file.path: file for file in files if not file.named}
     builds = {}
     marks = (".omd.json", ".input.zip")  # A plain `.zip` alone is no sign of a build.
-    for stem in {path.removesuffix(end) for path in by_path for end in marks if path.endswith(end)}:
+    stems = {path.removesuffix(end) for path in by_path for end in marks if path.endswith(end)}
+    for stem in sorted(stems, reverse=True):  # `shop.eu` comes first, lest `shop` claim its files.
         written = [by_path[stem + end] for end in _BUILT if stem + end in by_path]
         # A project's own template may give the JSON any shape.
         if ours := [each for each in written if each.suffix == ".zip" or _OMD_MARK in each.read()]:
