@@ -41,6 +41,18 @@ def test_names_resolve_in_a_project(workspace):
     assert "/Kafka/PROD/a.b/n,1 -> /Dwh/h/d/s/T/ID" in lineage(graph_of("."))
 
 
+@pytest.mark.parametrize("platform", ["postgres", "urn:li:dataPlatform:postgres"])
+def test_two_environments_do_not_both_become_the_projects_table(workspace, platform):
+    workspace.write({"p.lineage": "resource Dwh[PostgreSQL] {\nh/d/s/t (id)\n}"})
+    entries = "".join(
+        f"- entity: {{name: d.s.t, platform: '{platform}', env: {env}}}\n"
+        f"  upstream: [{{entity: {{name: a, platform: kafka, env: {env}}}}}]\n"
+        for env in ("PROD", "DEV")
+    )
+    assert "it is not clear whether" in run(workspace, f"lineage:\n{entries}", "--project", ".").output
+    assert lineage(graph_of(".")) == {f"/Kafka/{env}/a -> /Dwh/{env}/d/s/t" for env in ("PROD", "DEV")}
+
+
 @pytest.mark.parametrize(
     ("old", "new", "status", "words"),
     [

@@ -41,7 +41,9 @@ class _Importer:
         self._sink, self._problems = sink, sink.problems
         self._places = Places(sink)
         self._entities = {entity_dataset(entry["entity"]): entry["entity"] for entry in entries}
-        self._namesakes = Counter((each["platform"], each["name"]) for each in self._entities.values())
+        self._namesakes = Counter(
+            (dataset.platform, each["name"]) for dataset, each in self._entities.items()
+        )
         self._envs = {dataset[:2]: dataset.env for dataset in self._entities}
         self._platforms: dict[str, str] = {}
         """The first spelling of each."""
