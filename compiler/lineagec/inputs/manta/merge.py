@@ -20,7 +20,7 @@ from lineagec.model.limits import PATH_SEGMENTS
 from lineagec.model.origin import Origin
 from lineagec.model.paths import PathError
 from lineagec.model.template import PHYSICAL_LAYER, EdgeType, Form, NodeType, Role, Template
-from lineagec.queries.lookup import Found, look_up
+from lineagec.queries.lookup import Found, by_name, look_up
 
 T = TypeVar("T")
 EdgeKey: TypeAlias = tuple[Node, Node, EdgeType]
@@ -43,9 +43,7 @@ class Merger:
 
     def __init__(self, sink: Sink) -> None:
         self._sink, self._problems = sink, sink.problems
-        self._roots: dict[str, list[Node]] = {}
-        for root in sink.graph.roots:
-            self._roots.setdefault(root.name, []).append(root)
+        self._roots = by_name(sink.graph.roots)
         # The rest is what the rows say beyond what a Graph holds.
         self.roles: dict[Node, Role] = {}
         self.only_linked: set[Resource] = set()
@@ -304,11 +302,11 @@ class Merger:
 
 def _details(rows: Sequence[CsvRow], fields: Mapping[str, Field]) -> Details:
     """An attribute that stands for a field becomes that field, unless one of its values is empty."""
-    by_name: dict[str, tuple[dict[str, None], Origin]] = {}
+    named: dict[str, tuple[dict[str, None], Origin]] = {}
     for origin, (_, name, value) in rows:
-        by_name.setdefault(name, ({}, origin))[0][value] = None
+        named.setdefault(name, ({}, origin))[0][value] = None
     details: dict[FactKey, Fact] = {}
-    for name, (values, origin) in by_name.items():
+    for name, (values, origin) in named.items():
         details[name if "" in values else fields.get(name, name)] = Fact(tuple(values), origin)
     return details
 
