@@ -1,4 +1,9 @@
+import pytest
+
+from lineagec.model.details import Field, field_values
+from lineagec.model.template import Role
 from tests.support.expectations import expect, expect_in_db
+from tests.support.memory import compile_files, node_types
 
 
 def test_own_children_add_and_own_attributes_override():
@@ -110,3 +115,98 @@ def test_a_circle_is_one_finding():
     expect_in_db(
         "a: {like: db/b},\nb: {like: db/a},  # expect: copy-cycle\nc: {like: db/a}, d: [x]", "db/c -> db/d"
     )
+
+
+TWO_SCHEMAS = """
+resource PostgreSQL {
+  h/d/s as s {
+    a (id)
+    b (id)
+  }
+  h/d/z as z {
+    a (id)
+    b (id)
+  }
+}
+"""
+TWIN_JOBS = """
+resource Tool {
+  levels = [Folder, Task, Field]
+  f/load as load
+  f/twin as twin { like = { node = load, edges = true } }
+}
+s/a -> s/b via load (logic = f)
+"""
+PROCEDURE = {
+    "lineagec.yaml": "inputs: [{sql: a.sql, dialect: postgres, into: /PostgreSQL/h/d/s}]",
+    "a.sql": """
+        create table a (id int);
+        create table b (id int);
+        create procedure load() language plpgsql as $$ begin insert into b select id from a; end $$;
+        """,
+}
+
+
+def graph_of(files):
+    compilation = compile_files(files)
+    assert not compilation.findings
+    return compilation.graph
+
+
+def routes(graph):
+    """Each way through a leaf of a job, as `source job target`."""
+
+    def short(node):
+        return node.table.path.removeprefix("/PostgreSQL/h/d/")
+
+    return sorted(
+        f"{short(into.source)} {short(out.source)} {short(out.target)}"
+        for into in graph.edges
+        for out in graph.edges
+        if into.target is out.source and out.source.role is Role.JOB_FIELD
+    )
+
+
+def test_a_job_taken_with_its_edges_is_a_job_where_no_template_says_so():
+    assert routes(graph_of({"a.lineage": TWO_SCHEMAS + TWIN_JOBS})) == [
+        "s/a /Tool/f/load s/b",
+        "s/a /Tool/f/twin s/b",
+    ]
+
+
+@pytest.mark.parametrize("reader", ["", "resource Tool {\n  f/reader { like = twin }\n}\n"])
+def test_a_leaf_taken_with_its_edges_feeds_no_second_table_of_that_name(reader):
+    graph = graph_of({"a.lineage": reader + TWO_SCHEMAS + "z/a -> z/b via twin\n" + TWIN_JOBS})
+    assert routes(graph) == ["s/a /Tool/f/load s/b", "s/a /Tool/f/twin s/b", "z/a /Tool/f/twin z/b"]
+    assert {"/Tool/f/twin/b.id", "/Tool/f/twin/z.b.id"} <= node_types(graph).keys()
+
+
+def test_a_leaf_taken_with_its_edges_keeps_its_logic_beside_an_external_flow():
+    graph = graph_of({"a.lineage": TWO_SCHEMAS + TWIN_JOBS + "z/a -> s/b via twin (external = true)\n"})
+    [(leaf, own)] = graph.own_details.items()
+    assert (leaf.path, field_values(own, Field.LOGIC)) == ("/Tool/f/twin/b.id", ("f",))
+
+
+def test_a_job_that_like_has_read_keeps_its_leaves_apart_from_those_of_an_input():
+    source = """
+        resource PostgreSQL {
+          h/d/s/load[Procedure] as load
+          h/d/z as z {
+            a (id)
+            b (id)
+            twin { like = load }
+          }
+        }
+        z/a -> z/b via load
+        """
+    assert routes(graph_of(PROCEDURE | {"a.lineage": source})) == ["s/a s/load s/b", "z/a s/load z/b"]
+
+
+@pytest.mark.parametrize(
+    ("node", "original", "route"),
+    [("s/twin", "s/load", "s/a s/twin s/b"), ("z", "s", "z/a z/load z/b")],
+)
+def test_it_takes_the_edges_through_the_job_of_an_input(node, original, route):
+    like = f"like = {{ node = /PostgreSQL/h/d/{original}, edges = true }}"
+    source = f"resource PostgreSQL {{\n  h/d/{node} {{ {like} }}\n}}\n"
+    assert routes(graph_of(PROCEDURE | {"a.lineage": source})) == ["s/a s/load s/b", route]

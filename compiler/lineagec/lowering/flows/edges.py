@@ -291,3 +291,5 @@ def _duplicate_edges(
             duplicate.generated |= original.generated
             # Flows have put logic on generated columns and on the leaves of jobs since `like` ran.
             duplicate.details = overridden(original.details, duplicate.details)
+            if duplicate in builder.own_details:
+                builder.own_details[duplicate] = overridden(original.details, builder.own_details[duplicate])

@@ -13,7 +13,7 @@ from lineagec.lowering.flows.column_names import names_of_source_columns
 from lineagec.lowering.flows.expand_flow import expand_flow
 from lineagec.lowering.flows.expansion import Expansion
 from lineagec.lowering.flows.expansion_limit import check_expansion_limit
-from lineagec.lowering.flows.job_leaves import columns_written, make_job_leaves
+from lineagec.lowering.flows.job_leaves import add_job_leaves, columns_written
 from lineagec.lowering.flows.like import duplicate_node
 from lineagec.lowering.flows.on_demand import StepsOnDemand
 from lineagec.lowering.flows.schedule import Step, generations, path_key, schedule
@@ -110,19 +110,27 @@ class _Expander:
             recovery.give_up_on(step.writes[0].node)
 
     def _run_steps(self, ordered: Sequence[Step]) -> None:
-        """Jobs wait for the inputs if they can, since their leaves' names depend on all that they write."""
-        needed = {earlier for step in ordered for earlier in step.after}
-        waiting = dict.fromkeys(step for step in ordered if step.is_job and step not in needed)
+        """Jobs wait as long as they can, since their leaves' names depend on all that they write."""
+        waiting: dict[Step, None] = {}
         for step in ordered:
-            if step not in waiting:
-                step.run()
+            if step.is_job:
+                waiting[step] = None
+                continue
+            for earlier in step.after:
+                if earlier in waiting:
+                    del waiting[earlier]
+                    earlier.run()
+            step.run()
         if self._readers:
             self._readers.finish()
             self._columns_of_inputs = self._readers.columns_by_job()
+        has_late_leaves = bool(self._columns_of_inputs)
         for step in waiting:
             step.run()
         for job in list(self._columns_of_inputs):
             self._add_job_leaves(job, {})
+        for origin, duplicates in self._taking_edges.values() if has_late_leaves else ():
+            self._duplicate_jobs(origin, duplicates)
 
     def _order_edges_to_duplicate(self, ordered: Sequence[Step]) -> None:
         """One `like` takes the edges that another has made, so their order must not be that of the files."""
@@ -198,6 +206,24 @@ class _Expander:
         duplicates = duplicate_node(self._builder, node, original, like.node.origin)
         if like.edges:
             self._taking_edges[node] = (like.node.origin, duplicates)
+            self._duplicate_jobs(like.node.origin, duplicates)
+
+    def _duplicate_jobs(self, origin: Origin, duplicates: dict[Node, Node]) -> None:
+        """A job that is taken with its edges is a job too, and has a leaf for each of the original's.
+
+        Those that an input gives the original come after `like` has run, so it has not duplicated them.
+        """
+        by_job = self._result.job_leaves
+        for original in [node for node in duplicates if node in by_job]:
+            job = duplicates[original]
+            leaves = by_job.setdefault(job, {})
+            columns = {leaf: duplicates.get(column, column) for column, leaf in by_job[original].items()}
+            for leaf in filter(duplicates.__contains__, columns):
+                leaves.setdefault(columns[leaf], duplicates[leaf])
+            self._add_job_leaves(job, dict.fromkeys(columns.values(), origin))
+            for leaf, column in columns.items():
+                if column in leaves:  # A job that has no room for leaves has been reported.
+                    duplicates.setdefault(leaf, leaves[column])
 
     def _make_job_leaves(self, positions: list[int]) -> None:
         by_job: dict[Node, list[Expansion]] = {}  # Namesakes that `like` has made share a step.
@@ -210,7 +236,7 @@ class _Expander:
     def _add_job_leaves(self, job: Node, columns: Mapping[Node, Origin]) -> None:
         self._jobs.add(job)
         columns = {**self._columns_of_inputs.pop(job, {}), **columns}
-        self._result.job_leaves.setdefault(job, {}).update(make_job_leaves(self._builder, job, columns))
+        add_job_leaves(self._builder, job, columns, self._result.job_leaves.setdefault(job, {}))
 
     def _report_circle(self, circle: list[Step]) -> None:
         origins = sorted({step.origin for step in circle}, key=self._builder.reading_order)

@@ -19,16 +19,23 @@ def columns_written(expansions: Iterable[Expansion]) -> dict[Node, Origin]:
     return origins
 
 
-def make_job_leaves(builder: Builder, job: Node, origins: Mapping[Node, Origin]) -> dict[Node, Node]:
-    """Return the leaf of each column that the job writes. A leaf that it declares by that name is used."""
+def add_job_leaves(
+    builder: Builder, job: Node, origins: Mapping[Node, Origin], leaves: dict[Node, Node]
+) -> None:
+    """Add to `leaves` that of each column which has none. One that the job declares by that name is used."""
     job.resource.jobs.add(job)
     if not origins or not builder.has_room_below(
         len(job.ancestry()), min(origins.values(), key=builder.reading_order)
     ):
-        return {}
+        return
 
-    leaves = {}
-    for column, name in leaf_names(list(origins)).items():
+    names = leaf_names(list({**leaves, **origins}))
+    if leaves:  # These keep their names. If one fed a second column, the two lineages would cross.
+        taken = {leaf.name for leaf in leaves.values()}
+        names = {
+            each: each.path if name in taken else name for each, name in names.items() if each not in leaves
+        }
+    for column, name in names.items():
         leaf = next((child for child in job.children_named(name) if not child.children), None)
         if leaf is None:
             builder.count_nodes(1, origins[column])
@@ -37,7 +44,6 @@ def make_job_leaves(builder: Builder, job: Node, origins: Mapping[Node, Origin])
             builder.job_leaves.append(leaf)
         leaf.leaf = True
         leaves[column] = leaf
-    return leaves
 
 
 def mark_external_job_leaves(builder: Builder) -> None:
