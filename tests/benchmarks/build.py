@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 from tests.benchmarks import workloads
-from tests.benchmarks.measure import measure
+from tests.benchmarks.measure import measure, succeeded
 
 HERE = Path(__file__).resolve().parent
 
@@ -18,12 +18,6 @@ def write(path, workload, edges):
     with path.open("w") as file:
         file.writelines(f"{line}\n" for line in getattr(workloads, workload)(edges))
     return path
-
-
-def succeeded(cost):
-    if cost.status:
-        sys.exit(cost.output)
-    return cost
 
 
 def compare(options, folder):

@@ -32,6 +32,12 @@ def measure(*arguments, folder, memory_cap=None, program=(sys.executable, "-m", 
         return Cost(seconds, usage.ru_maxrss // 1024, code, output.read(2000), busy)
 
 
+def succeeded(cost):
+    if cost.status:
+        sys.exit(cost.output)
+    return cost
+
+
 def write(folder, files):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

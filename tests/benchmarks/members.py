@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks.measure import measure, write
+from tests.benchmarks.measure import measure, succeeded, write
 from tests.benchmarks.warehouse import warehouse
 
 MEMBERS = 20
@@ -24,10 +24,7 @@ def as_workspace(sources):
 
 
 def check_seconds(folder):
-    cost = measure("check", "--strict", folder=folder)
-    if cost.status:
-        sys.exit(cost.output)
-    return cost.cpu_seconds
+    return succeeded(measure("check", "--strict", folder=folder)).cpu_seconds
 
 
 def main(*sizes):

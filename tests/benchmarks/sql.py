@@ -9,8 +9,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
-from tests.benchmarks.build import succeeded
-from tests.benchmarks.measure import measure, write
+from tests.benchmarks.measure import measure, succeeded, write
 
 HERE = Path(__file__).resolve().parent
 SETTINGS = "connection: w\ninputs: [{sql: sql, dialect: postgres, into: /PostgreSQL/host/dwh/main}]"
