@@ -1,7 +1,7 @@
 """`logic-mismatch`: logic that names a column which the flow does not give it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lineagec.diagnostics.codes import Code
@@ -49,26 +49,35 @@ def check_logic(graph: Graph, expansions: Sequence[Expansion], problems: Problem
             filtered.setdefault(edge.source, set()).update((edge.target, edge.flow.job or edge.target))
     for expansion in expansions:
         for pairing in expansion.pairings:
-            for feed in pairing.feeds:
-                if Field.LOGIC in feed.details:
+            if feeds := [feed for feed in pairing.feeds if Field.LOGIC in feed.details]:
+                columns = by_folded_name(columns_of(pairing.sources))
+                for feed in feeds:
                     ends = {feed.target, pairing.target, expansion.job}
-                    columns = columns_of(pairing.sources)
-                    filters = [each for each in columns if not ends.isdisjoint(filtered.get(each, ()))]
-                    _check_feed(feed, pairing, {*feed.sources, *filters}, problems)
+                    _check_feed(feed, pairing, columns, filtered, ends, problems)
 
 
-def _check_feed(feed: Feed, pairing: Pairing, given: set[Node], problems: Problems) -> None:
+def _check_feed(
+    feed: Feed,
+    pairing: Pairing,
+    columns: Mapping[str, Sequence[Node]],
+    filtered: Mapping[Node, set[Node]],
+    ends: set[Node | None],
+    problems: Problems,
+) -> None:
+    """`columns` are those of the flow's sources. One that filters any of `ends` may be named freely."""
     (logic, *_), origin = feed.details[Field.LOGIC]
-    by_name = by_folded_name([*columns_of(pairing.sources), *feed.sources])
+    given = by_folded_name(feed.sources)
     tables = {node.table.name.casefold() for node in [*pairing.sources, feed.target]}
     missing: dict[str, None] = {}
     for table, name in _names_in(logic):
         meant = [
             column
-            for column in by_name.get(name, ())
+            for column in (*columns.get(name, ()), *given.get(name, ()))
             if table not in tables or column.table.name.casefold() == table
         ]
-        if meant and given.isdisjoint(meant):
+        if meant and all(
+            each not in given.get(name, ()) and ends.isdisjoint(filtered.get(each, ())) for each in meant
+        ):
             missing[meant[0].name] = None
     if missing:
         message = f"the logic of `{feed.target.name}` names {listing(missing)}, which it is not fed from"
