@@ -5,6 +5,7 @@ same type and their ends are paired. Where a thing is written is never a differe
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from lineagec.model.details import Details, Field
@@ -44,15 +45,6 @@ class Changes(NamedTuple, Generic[Item]):
     added: list[Item]
     removed: list[Item]
     changed: list[Changed[Item]]
-
-    def add_differences(self, found: Iterable[Changed[Item]]) -> None:
-        """An item that has changed already is still listed once."""
-        merged = {each.after: each for each in self.changed}
-        for each in found:
-            if each.differences:
-                earlier = merged[each.after].differences if each.after in merged else ()
-                merged[each.after] = Changed(each.before, each.after, (*earlier, *each.differences))
-        self.changed[:] = merged.values()
 
 
 class Comparison(NamedTuple):
@@ -199,6 +191,16 @@ def reassigned_logic(base: Graph, head: Graph, kept: Mapping[Node, Node]) -> Ite
         pooled = set(logic_in(old.target.details)).intersection(logic_in(new.target.details))
         if pooled & (set(was) ^ set(now)):
             yield Changed(old, new, [Difference(Field.LOGIC.value, False, was, now, new.origin)])
+
+
+def add_differences(changes: Changes[Item], found: Iterable[Changed[Item]]) -> None:
+    """An item that has changed already is still listed once."""
+    merged = {each.after: each for each in changes.changed}
+    for before, after, differences in found:
+        if differences:
+            earlier: Sequence[Difference] = merged[after].differences if after in merged else ()
+            merged[after] = Changed(before, after, tuple(chain(earlier, differences)))
+    changes.changed[:] = merged.values()
 
 
 def compare_layers(base: Graph, head: Graph) -> tuple[list[Layer], list[Layer]]:

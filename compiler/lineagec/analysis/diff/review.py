@@ -20,6 +20,7 @@ from lineagec.queries.compare import (
     Changes,
     Comparison,
     Difference,
+    add_differences,
     compare,
     compare_edges,
     node_differences,
@@ -37,7 +38,7 @@ class Review:
         self._compilation = compilation
         self.whole = compare(earlier.build.graph, head.graph)
         nodes, edges, kept = self.whole
-        edges.add_differences(reassigned_logic(earlier.build.graph, head.graph, kept))
+        add_differences(edges, reassigned_logic(earlier.build.graph, head.graph, kept))
         if earlier.compilation:
             add_rewordings(self.whole, earlier.compilation, compilation)
         self._scope = Scope(where, earlier.build.graph, head.graph) if where.conditions else None

@@ -13,7 +13,15 @@ from lineagec.model.details import Field
 from lineagec.model.graph import Edge, Node
 from lineagec.model.template import FILTER_TYPES
 from lineagec.pipeline import Compilation
-from lineagec.queries.compare import Changed, Changes, Comparison, Difference, Item, kept_edges
+from lineagec.queries.compare import (
+    Changed,
+    Changes,
+    Comparison,
+    Difference,
+    Item,
+    add_differences,
+    kept_edges,
+)
 from lineagec.queries.wording import Tokens
 
 SQL = "SQL"
@@ -71,8 +79,8 @@ def add_rewordings(comparison: Comparison, base: Compilation, head: Compilation)
             found = _in_sql(old, new, before, after) if new.generated and new not in explained else ()
             yield Changed(old, new, (*found, *_in_unread(old, new, before, after)))
 
-    edges.add_differences(reworded_edges())
-    nodes.add_differences(reworded_nodes())
+    add_differences(edges, reworded_edges())
+    add_differences(nodes, reworded_nodes())
 
 
 def _edited_sql(compilation: Compilation, other: Compilation) -> set[SourceFile]:
