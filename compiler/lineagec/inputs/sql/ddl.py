@@ -117,9 +117,7 @@ def read_create(cursor: Cursor) -> Definition:
     query: Sequence[Token] = ()
     while cursor:
         start = cursor.index
-        if cursor.word() in ("SELECT", "SEL") or _is_at_query(
-            cursor, may_clone=not (has_list or definition.is_view)
-        ):
+        if _is_at_query(cursor, may_clone=not (has_list or definition.is_view)):
             definition.query, query = _query(cursor), cursor.tokens[start:]
         elif not has_list and _is_at_column_list(cursor, after_name):
             definition.columns += read_column_list(cursor)
@@ -174,11 +172,12 @@ def _is_at_query(cursor: Cursor, *, may_clone: bool) -> bool:
     ahead = has_as = int(cursor.word() == "AS")
     while cursor.word(ahead) == "(":
         ahead += 1
-    if has_as and cursor.word(ahead) == "TABLE":
-        return ahead > 1 or not may_clone
+    word = cursor.word(ahead)
     if has_as:
-        return cursor.word(ahead) in _STARTS_QUERY
-    return ahead > 0 and cursor.word(ahead) == "SELECT"
+        return (ahead > 1 or not may_clone) if word == "TABLE" else word in _STARTS_QUERY
+    if word == "TABLE":
+        return cursor.dialect.among("mysql")
+    return word == "SELECT" or (word == "SEL" and not ahead)
 
 
 def _query(cursor: Cursor) -> Parsed:
