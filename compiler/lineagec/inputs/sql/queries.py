@@ -335,7 +335,8 @@ def combined(left: Relation, right: Relation, operation: exp.Expr, reporter: Rep
 
 
 def _by_name(left: Relation, right: Relation) -> list[Column]:
+    """A result with no name lines up with no other."""
     both = Relation([*left.columns, *right.columns])
-    names = {column.name.key: column.name for column in both.columns if column.name}
-    groups = map(both.named, names.values())
+    by_key = {column.name.key if column.name else index: column for index, column in enumerate(both.columns)}
+    groups = (both.named(column.name) if column.name else [column] for column in by_key.values())
     return [group[0]._replace(value=either([each.value for each in group])) for group in groups]
