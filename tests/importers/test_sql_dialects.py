@@ -432,3 +432,38 @@ def test_the_order_of_an_update_with_a_limit_is_a_filter(limit, wanted):
 def test_a_list_renames_the_columns_of_a_whole_table(made):
     imported = Imported("postgres", AB, f"CREATE {made}")
     assert (imported.tables()["v"], imported.sources()) == ("p q", {"v.p": "a.id", "v.q": "a.x"})
+
+
+@pytest.mark.parametrize("rest", ["TABLE a", "(z INT) TABLE a", "(z INT) (TABLE a)"])
+def test_mysql_makes_a_table_from_a_whole_table_without_as(rest):
+    assert Imported("mysql", AB, f"CREATE TABLE v {rest}").sources() == {"v.id": "a.id", "v.x": "a.x"}
+
+
+def test_a_union_by_name_keeps_results_that_have_no_name():
+    query = "SELECT id, x + 1 FROM a UNION ALL BY NAME SELECT y + 1, id FROM b"
+    found = Imported("duckdb", AB, f"CREATE VIEW v AS {query}").sources()
+    assert found == {"v.id": "a.id b.id", "v._col2": "a.x", "v._col3": "b.y"}
+
+
+@pytest.mark.parametrize(
+    ("dialect", "change", "column"),
+    [
+        ("postgres", "UPDATE n SET addr.city = b.y FROM b", "n.addr"),
+        ("postgres", "UPDATE n SET addr.lines[1] = b.y FROM b", "n.addr"),
+        ("postgres", "UPDATE n SET (addr.city, k) = (b.y, 1) FROM b", "n.addr"),
+        ("bigquery", "UPDATE n SET addr.city = b.y, addr.zip = b.y FROM b WHERE true", "n.addr"),
+        ("spark", "MERGE INTO n t USING b ON true WHEN MATCHED THEN UPDATE SET t.addr.city = b.y", "n.addr"),
+        ("oracle", "UPDATE n t SET t.addr.city = (SELECT y FROM b)", "n.addr"),
+        ("oracle", "UPDATE n SET s.n.city = (SELECT y FROM b)", "n.city"),
+        ("tsql", "UPDATE n SET n.city = b.y FROM n t, b", "n.city"),
+    ],
+)
+def test_a_field_that_is_set_belongs_to_its_column_in_a_table_that_is_not_defined(dialect, change, column):
+    found = Imported(dialect, AB, change).sources()
+    assert {target.lower(): source.lower() for target, source in found.items()} == {column: "b.y"}
+
+
+@pytest.mark.parametrize("subscript", ["[b.id]", "[1:b.id]", "[1][b.id]"])
+def test_the_subscript_of_an_element_that_is_set_is_a_filter(subscript):
+    imported = Imported("postgres", AB, f"UPDATE a SET x{subscript} = b.y FROM b")
+    assert (imported.sources(), imported.sources("FILTER")) == ({"a.x": "b.y"}, {"a.x": "b.id"})

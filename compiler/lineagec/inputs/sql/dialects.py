@@ -9,6 +9,7 @@ from lineagec.errors import UsageError
 from lineagec.model.tuples import maker_of
 
 ANY_DATABASE = "Custom Database"
+_HAVE_STRUCTS = {"bigquery", "duckdb", "spark", "databricks", "hive", "trino", "presto", "athena"}
 
 
 class Name(NamedTuple):
@@ -43,6 +44,11 @@ class Dialect(NamedTuple):
     def has_databases(self) -> bool:
         """Elsewhere, DATABASE is another word for SCHEMA."""
         return self.among("tsql", "snowflake", "postgres", "redshift")
+
+    @property
+    def has_structs(self) -> bool:
+        """There, `a.b` may be a field of the column `a`."""
+        return self.grammar in _HAVE_STRUCTS
 
     def among(self, *grammars: str) -> bool:
         return self.grammar in grammars

@@ -50,7 +50,6 @@ _PSEUDO_ONLY_IN = {
 }
 """In other dialects, a table whose columns are not listed may have one of this name."""
 _TAKE_KEYWORDS = (exp.XMLElement, exp.NextValueFor, exp.Anonymous)
-_HAVE_STRUCTS = ("bigquery", "duckdb", "spark", "databricks", "hive", "trino", "presto", "athena")
 _DATE_FUNCTION = re.compile("(?:DATE|TIME|TIMESTAMP)_?(?:ADD|SUB|DIFF|PART|NAME|TRUNC|BUCKET)", re.IGNORECASE)
 _DATE_PARTS = {"YEAR", "QUARTER", "MONTH", "WEEK", "WEEKDAY", "DAY", "HOUR", "MINUTE", "SECOND", "EPOCH"}
 
@@ -221,8 +220,7 @@ class Evaluator:
 
     def _column(self, column: exp.Column, scope: Scope) -> Value:
         parts = [name_of(part, self.dialect) for part in column.parts]
-        has_structs = self.dialect.grammar in _HAVE_STRUCTS
-        return Resolver(self.reporter, column).resolve(parts, scope, has_structs=has_structs)
+        return Resolver(self.reporter, column).resolve(parts, scope, has_structs=self.dialect.has_structs)
 
     def _is_in_scope(self, column: exp.Column, scope: Scope) -> bool:
         *qualifiers, name = map(self.name, column.parts)
@@ -255,7 +253,7 @@ class Evaluator:
             return True
         rows = scope.ranges_named(qualifiers) if qualifiers else []
         if qualifiers and not rows:
-            return self.dialect.among(*_HAVE_STRUCTS)  # Elsewhere the qualifier may be a sequence.
+            return self.dialect.has_structs  # Elsewhere the qualifier may be a sequence.
         if word not in _PSEUDO_ONLY_IN or self.dialect in map(DIALECTS.get, _PSEUDO_ONLY_IN[word]):
             return any(row.named(name) for row in rows)
         rows = rows or [each.row for each in scope.outwards()]

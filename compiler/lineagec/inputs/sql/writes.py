@@ -338,29 +338,38 @@ class Writer:
             if not isinstance(assignment, exp.EQ):
                 raise UnreadableError("SET holds something that is not an assignment")
             left, right = assignment.this, assignment.expression
-            if field := self._assigned_field(table, left, scope):
-                for column, share in shares(field, evaluator.value(right, scope).filtered(filters)):
-                    table.feed(column, share)
-                continue
             if not isinstance(left, exp.Tuple):
-                self._feed(table, evaluator.name(left), evaluator.value(right, scope).filtered(filters), left)
+                self._assign_one(table, left, evaluator.value(right, scope).filtered(filters), scope)
                 continue
             if isinstance(right, exp.Query):
                 row = evaluator.relation(right, scope)
             else:
                 row = Relation([Column(None, evaluator.value(each, scope)) for each in right.expressions])
-            names = [evaluator.name(each) for each in left.expressions]
+            names = [self._assigned_path(table, each, scope)[0] for each in left.expressions]
             self._feed_by_position(table, names, row.with_filters(distinct(row.filters, filters)), left)
 
-    def _assigned_field(self, table: Table, target: exp.Expr, scope: Scope) -> Value | None:
-        """Return the field of a stored struct that `SET dims.h = ...` names."""
-        names = (
-            [self._evaluator.name(each) for each in target.parts] if isinstance(target, exp.Column) else []
-        )
+    def _assign_one(self, table: Table, target: exp.Expr, value: Value, scope: Scope) -> None:
+        """The target may be a part of a column, as in `SET dims.h = ...` and `SET tags[n] = ...`."""
+        for index in (each for subscript in target.find_all(exp.Bracket) for each in subscript.expressions):
+            value = value.filtered(self._evaluator.influences(index, scope))
+        name, *fields = self._assigned_path(table, target, scope)
+        if fields and (column := table.columns.get(name.key)):
+            for part, share in shares(table.structs.value(column).part(fields, lambda: None), value):
+                table.feed(part, share)
+        else:
+            self._feed(table, name, value, target)
+
+    def _assigned_path(self, table: Table, target: exp.Expr, scope: Scope) -> list[Name]:
+        """Return the name of the column, and then those of its fields."""
+        evaluator, dialect = self._evaluator, self._evaluator.dialect
+        while isinstance(target, exp.Bracket | exp.Dot):
+            target = target.this
+        names = list(map(evaluator.name, target.parts if isinstance(target, exp.Column) else [target]))
         if len(names) > 1 and scope.ranges_named(names[:1]):
             del names[0]
-        column = table.columns.get(names[0].key) if len(names) > 1 else None
-        return table.structs.value(column).part(names[1:], lambda: None) if column else None
+        may_have_fields = dialect.has_structs or dialect.among("postgres", "oracle")
+        has_schema = any(scope.ranges_named([name]) for name in names[:-1])
+        return names if names[0].key in table.columns or (may_have_fields and not has_schema) else names[-1:]
 
     def put(self, table: Table, names: Sequence[Name], rows: Relation, at: exp.Expr) -> Relation:
         """Add rows, and return what each column was given."""
