@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lineagec.inputs.sql.dialects import Dialect
 from lineagec.model.tuples import maker_of
 
+_LIKE_MYSQL = ("mysql", "bigquery", "hive", "spark", "databricks")
 _COMMENT_MARK = re.compile(r"/\*|\*/")
 _PLACEHOLDER = (
     r"(?:@\w+@?|\$\{[\w:]+\}|\$\(\w+\)|\{\{ *\w+ *\}\}|\{\w+\}|&&?\w+\.?)"
@@ -74,6 +75,11 @@ def outermost(tokens: Sequence[Token]) -> Iterator[tuple[int, Token]]:
         depth += word in {"(", "["}
 
 
+def has_backslash_escapes(dialect: Dialect) -> bool:
+    """Tell whether a backslash escapes the next character in a plain string."""
+    return dialect.among(*_LIKE_MYSQL, "snowflake", "redshift", "clickhouse")
+
+
 def _end_of_comment(text: str, position: int, *, nests: bool) -> int | None:
     depth = 1
     for mark in _COMMENT_MARK.finditer(text, position):
@@ -91,8 +97,6 @@ def _between(mark: str, *, backslashes: bool) -> str:
 @cache
 def _pattern(dialect: Dialect) -> re.Pattern[str]:
     among = dialect.among
-    like_mysql = among("mysql", "bigquery", "hive", "spark", "databricks")
-    backslashes = like_mysql or among("snowflake", "redshift", "clickhouse")
     choices = {
         Kind.SKIPPED: {
             r"--[^\n]*": True,
@@ -106,8 +110,8 @@ def _pattern(dialect: Dialect) -> re.Pattern[str]:
             r"[nN]?[qQ]'(?:\[.*?\]|\{.*?\}|\(.*?\)|<.*?>|(?P<mark>\S).*?(?P=mark))'": among("oracle"),
             r"(?P<tag>\$(?:[^\W\d]\w*)?\$).*?(?P=tag)": not among("mysql", "tsql", "oracle"),
             "[eE]" + _between("'", backslashes=True): among("postgres", "duckdb"),
-            "[nN]?" + _between("'", backslashes=backslashes): True,
-            _between('"', backslashes=True): like_mysql,
+            "[nN]?" + _between("'", backslashes=has_backslash_escapes(dialect)): True,
+            _between('"', backslashes=True): among(*_LIKE_MYSQL),
         },
         Kind.QUOTED: {
             _between('"', backslashes=False): True,

@@ -11,7 +11,7 @@ from lineagec.inputs.sql.parsing import declared_shape, type_family
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines.model import Argument, DataType, Parameter, Target, Tokens
 from lineagec.inputs.sql.script import opening
-from lineagec.inputs.sql.tokens import Kind, Token, tokens_from
+from lineagec.inputs.sql.tokens import Kind, Token, has_backslash_escapes, tokens_from
 
 _OPENING_QUOTE = re.compile(
     r"""(\$\w*\$)|[nN]?[qQ]'.|([a-zA-Z]?)('''(?=[^'].*'''$)|\"\"\"|['"])""", re.DOTALL
@@ -199,7 +199,7 @@ def _unquoted(token: Token, dialect: Dialect) -> tuple[str, int, list[int]]:
         return _ESCAPES.get(found[0][1], found[0][1])
 
     if quote and prefix.upper() != "R":
-        has_backslashes = prefix.upper() == "E" or dialect.among("mysql", "bigquery", "snowflake", "redshift")
+        has_backslashes = prefix.upper() == "E" or has_backslash_escapes(dialect)
         inside = re.sub(quote[0] * 2 + r"|\\." * has_backslashes, unescape, inside)
     return inside, token.start + head.end(), escapes
 
