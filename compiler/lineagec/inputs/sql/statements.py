@@ -1,7 +1,7 @@
 """Telling what a statement is: one that bears on lineage, one that does not, or one that cannot be read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise
 from typing import NamedTuple
@@ -19,6 +19,8 @@ from lineagec.inputs.sql.streams import stream_as_view
 from lineagec.inputs.sql.tokens import Kind, Token, outermost
 from lineagec.inputs.sql.writes import CHANGES
 
+INSERTS = ("INSERT", "REPLACE", "INS")
+VALUES = ("VALUES", "VALUE")
 _CREATE = re.compile(
     r"(?:CREATE|REPLACE(?= VIEW)) (?:(?!(?:INDEX|TYPE|SCHEMA|AS|ON|FOR|STREAM) )\S+ ){0,14}?(?:TABLE|VIEW) "
 )
@@ -222,7 +224,7 @@ def _has(tokens: Sequence[Token], *words: str) -> bool:
 
 def _has_variable(tokens: Sequence[Token]) -> bool:
     """After the table's name, which may be a table variable's."""
-    rows = dropwhile(lambda token: token.word not in ("VALUES", "VALUE"), tokens)
+    rows = dropwhile(lambda token: token.word not in VALUES, tokens)
     return any(token.word.startswith("@") for token in rows)
 
 
@@ -256,11 +258,9 @@ def _search_path(cursor: Cursor) -> Switch:
 
 def _write(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
     first = tokens[0].word
-    inserts = first in ("INSERT", "REPLACE", "INS")
-    if inserts and _has(tokens, "EXEC", "EXECUTE") and dialect.among("tsql"):
+    if first in INSERTS and dialect.among("tsql") and _has(tokens, "EXEC", "EXECUTE"):
         raise UnreadableError("the code that it runs is not read")
-    is_rows = inserts and _has(tokens, "VALUES", "VALUE")
-    if is_rows and not _may_hold_more_than_rows(tokens, dialect) and not _has_variable(tokens):
+    if first in INSERTS and inserts_only_rows(tokens, {token.word for token in tokens}, dialect):
         return None  # The bulk of a dump, and not worth parsing.
     if first == "SELECT" and not _has(tokens, "INTO", "CREATE", "INSERT") and not change_in_from(tokens):
         return None
@@ -280,12 +280,17 @@ def _write(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
     raise UnreadableError("the parser does not know this form of it")
 
 
-def _may_hold_more_than_rows(insert: Sequence[Token], dialect: Dialect) -> bool:
-    """A query may do without SELECT. In Hive's `INSERT INTO TABLE t`, TABLE starts none."""
+def inserts_only_rows(tokens: Sequence[Token], words: Set[str], dialect: Dialect) -> bool:
+    """Tell whether it is an INSERT of mere data. `words` are those of the tokens."""
+    if tokens[0].word not in INSERTS or words.isdisjoint(VALUES):
+        return False
+    # A query may do without SELECT. In Hive's `INSERT INTO TABLE t`, TABLE starts none.
     select = "SEL" if dialect.among("teradata") else "FROM" if dialect.among("duckdb") else "SELECT"
-    table = () if _has(insert[:3], "TABLE") else ("TABLE",)
-    words = {"SELECT", "UPDATE", "CREATE", "OUTPUT", select, *table}
-    return any(token.word in words for token in insert)
+    table = () if _has(tokens[:3], "TABLE") else ("TABLE",)
+    output = ("OUTPUT",) if dialect.among("tsql") else ()
+    if not words.isdisjoint(("SELECT", "UPDATE", "CREATE", select, *table, *output)):
+        return False
+    return "@" not in "".join(words) or not _has_variable(tokens)
 
 
 def _may_involve_others(delete: Sequence[Token]) -> bool:

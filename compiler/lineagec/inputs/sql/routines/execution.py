@@ -31,8 +31,8 @@ from lineagec.inputs.sql.routines.texts import Speller, with_names
 from lineagec.inputs.sql.routines.variables import LocalTable, Variables
 from lineagec.inputs.sql.scope import Scope
 from lineagec.inputs.sql.script import opening
+from lineagec.inputs.sql.statements import INSERTS, Switch, read_statement
 from lineagec.inputs.sql.statements import Content as Parts
-from lineagec.inputs.sql.statements import Switch, read_statement
 from lineagec.inputs.sql.temporaries import may_be_temporary
 from lineagec.inputs.sql.tokens import Kind, outermost
 from lineagec.inputs.sql.tsql_batches import WRITES
@@ -162,7 +162,7 @@ class Execution:
         if self._empties(cursor):
             return None
         parts = read_statement(tokens, self._dialect)
-        if not parts and first in ("INSERT", "REPLACE", "DELETE"):
+        if not parts and first in (*INSERTS, "DELETE"):
             parts = [Parsed(parse_write(tokens, self._dialect), tokens[0].start)]
         if not parts and phrases.is_query(tokens):
             if is_result or self._program.may_call(tokens) or phrases.assigned_in_query(tokens):

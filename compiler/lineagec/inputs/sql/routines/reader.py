@@ -30,7 +30,7 @@ from lineagec.inputs.sql.routines.syntax.phrases import assigned_in_query, words
 from lineagec.inputs.sql.routines.syntax.readers import read_drop
 from lineagec.inputs.sql.routines.variables import LocalTable, Variables
 from lineagec.inputs.sql.sessions import Path
-from lineagec.inputs.sql.statements import Bookmark
+from lineagec.inputs.sql.statements import VALUES, Bookmark, inserts_only_rows
 from lineagec.inputs.sql.temporaries import note_maker
 from lineagec.inputs.sql.tokens import Kind
 from lineagec.inputs.sql.values import Value
@@ -132,20 +132,19 @@ class Routines:
             return True
         if [token.word for token in tokens[-3:-1]] == ["CURRENT", "OF"]:
             return True
-        is_rows = first in ("INSERT", "REPLACE") and "VALUES" in words and not words & {"SELECT", "UPDATE"}
-        is_rows = is_rows and not any(word.startswith("@") for word in words)
+        is_rows = inserts_only_rows(tokens, words, self._dialect)
         if script.variables and not words_in(tokens).isdisjoint(map(str.casefold, script.variables)):
             has_records = self._dialect.among("oracle", "postgres") and first != "CREATE"
             if is_rows or (has_records and words & {"*", "ROW", "OF"}):
                 return True
         if is_rows and (not is_alone or "$" in words) and not self._dialect.among("tsql"):
             return True
-        values = dropwhile(lambda token: is_rows and token.word != "VALUES", tokens)
+        values = dropwhile(lambda token: is_rows and token.word not in VALUES, tokens)
         is_query = (
             first == "SELECT" and not words & {"INTO", "CREATE", "INSERT"} and not change_in_from(tokens)
         )
         if (is_rows or is_query) and any(
-            name.isidentifier() and name.upper() != "VALUES" for name in names_called(list(values))
+            name.isidentifier() and name.upper() not in VALUES for name in names_called(list(values))
         ):
             script.optional[statement] = tokens
         return statement in script.optional
