@@ -170,3 +170,27 @@ def test_a_variable_of_many_paths_keeps_every_source_but_not_every_expression():
     assert described(imported) == ["t.x <- s.a s.b"]
     logic = [each for details in imported.edges.values() for each in field_values(details, Field.LOGIC)]
     assert logic == [*(f"a + {n}" for n in range(MOST_EXPRESSIONS)), "other expressions", "other expressions"]
+
+
+@pytest.mark.parametrize(
+    ("dialect", "script"),
+    [
+        ("sqlite", "DELETE FROM q WHERE k IN w"),
+        ("sqlite", 'DELETE FROM q WHERE k NOT IN "w"'),
+        ("clickhouse", "DELETE FROM q WHERE k IN (w)"),
+        ("clickhouse", "ALTER TABLE q DELETE WHERE k IN s.w"),
+        ("tsql", "DECLARE @v int = (SELECT max(n) FROM w) DELETE FROM q WHERE k = @v"),
+        ("mysql", "SET @v = (SELECT max(n) FROM w); DELETE FROM q WHERE k = @v"),
+        ("snowflake", "SET v = (SELECT max(n) FROM w); DELETE FROM q WHERE k = $v"),
+        ("bigquery", "DECLARE v INT64 DEFAULT (SELECT max(n) FROM w); DELETE FROM q WHERE k = v"),
+        ("oracle", "BEGIN FOR r IN (SELECT n FROM w) LOOP DELETE FROM q WHERE k = r.n; END LOOP; END;"),
+        ("mysql", "CREATE FUNCTION f() RETURNS INT RETURN (SELECT n FROM w); DELETE FROM q WHERE k = f()"),
+        (
+            "teradata",
+            "REPLACE PROCEDURE p () BEGIN DECLARE v INT; SEL n INTO :v FROM w; DEL q WHERE k = :v; END;",
+        ),
+    ],
+)
+def test_a_delete_with_no_query_is_filtered_by_what_its_condition_reads(dialect, script):
+    tables = "CREATE TABLE q (k INT); CREATE TABLE w (n INT);"
+    assert described(Imported(dialect, tables, script)) == ["q.k <- | w.n"]

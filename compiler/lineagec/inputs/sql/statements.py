@@ -20,6 +20,7 @@ from lineagec.inputs.sql.tokens import Kind, Token, outermost
 from lineagec.inputs.sql.writes import CHANGES
 
 INSERTS = ("INSERT", "REPLACE", "INS")
+DELETES = ("DELETE", "DEL")
 VALUES = ("VALUES", "VALUE")
 _CREATE = re.compile(
     r"(?:CREATE|REPLACE(?= VIEW)) (?:(?!(?:INDEX|TYPE|SCHEMA|AS|ON|FOR|STREAM) )\S+ ){0,14}?(?:TABLE|VIEW) "
@@ -60,6 +61,7 @@ _MOVES_ROWS = re.compile(
     r"|CREATE (?:OR REPLACE )?(?:TRANSIENT )?(?:SCHEMA|DATABASE) .*\bCLONE "
 )
 _END_OF_STATEMENT = re.compile(r";[ \t]*\n")
+_NAMES = (Kind.WORD, Kind.QUOTED)
 _TSQL_CONTROL = re.compile(r"(?:IF|ELSE|WHILE) ")
 
 
@@ -264,10 +266,12 @@ def _write(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
         return None  # The bulk of a dump, and not worth parsing.
     if first == "SELECT" and not _has(tokens, "INTO", "CREATE", "INSERT") and not change_in_from(tokens):
         return None
-    if first in ("DELETE", "DEL") and not _may_involve_others(tokens):
+    if deletes_by_own_columns(tokens, dialect):
         return None
     parsed = ddl.Parsed(parse_write(tokens, dialect), tokens[0].start)
     tree = parsed.tree
+    if isinstance(tree, exp.Delete) and dialect.among("sqlite", "clickhouse"):
+        _query_tables_after_in(tree, dialect)
     if isinstance(tree, (*CHANGES, exp.MultitableInserts)):
         return parsed
     if (into := tree.find(exp.Into)) and isinstance(into.this, exp.Table) and not into.find(exp.Parameter):
@@ -293,5 +297,40 @@ def inserts_only_rows(tokens: Sequence[Token], words: Set[str], dialect: Dialect
     return "@" not in "".join(words) or not _has_variable(tokens)
 
 
-def _may_involve_others(delete: Sequence[Token]) -> bool:
-    return _has(delete[2:], "FROM", "SELECT", "SEL", "TABLE", "USING", "JOIN", "INTO", ",")
+def deletes_by_own_columns(tokens: Sequence[Token], dialect: Dialect) -> bool:
+    """Tell whether it is a DELETE in which nothing shows another table, or a variable with a sign."""
+    if tokens[0].word not in DELETES:
+        return False
+    if _has(tokens[2:], "FROM", "SELECT", "SEL", "TABLE", "USING", "JOIN", "INTO", ","):
+        return False
+    cursor = Cursor(tokens, dialect)
+    cursor.skip_to("WHERE")
+    own = {one.text.casefold() for one, after in pairwise(tokens[: cursor.index + 1]) if after.word != "."}
+    while cursor:
+        token = cursor.next()
+        if token.word[:1] == "@" or (token.word == "IN" and _is_at_table(cursor)):
+            return False
+        if token.word == "$" and cursor.is_at_name() and dialect.among("snowflake"):
+            return False
+        # Teradata joins a table that only the condition names.
+        is_qualifier = cursor.word() == "." and cursor.word(2) != "." and token.kind in _NAMES
+        if is_qualifier and not token.word.isdigit() and token.text.casefold() not in own:
+            return False
+    return True
+
+
+def _is_at_table(after_in: Cursor) -> bool:
+    """ClickHouse may put its name in brackets."""
+    if after_in.dialect.among("clickhouse") and after_in.word() == "(" and after_in.word(2) == ")":
+        name = after_in.tokens[after_in.index + 1]
+        return name.kind in _NAMES and not name.word.isdigit()
+    return after_in.is_at_name()
+
+
+def _query_tables_after_in(delete: exp.Delete, dialect: Dialect) -> None:
+    """sqlglot takes the table of `a IN u` for a column."""
+    for test in list(delete.find_all(exp.In)):
+        is_bracketed = dialect.among("clickhouse") and len(test.expressions) == 1
+        if isinstance(name := test.expressions[0] if is_bracketed else test.args.get("field"), exp.Column):
+            table = exp.Table(this=name.pop().this, db=name.args.get("table"))
+            test.set("query", exp.select("*").from_(table, copy=False).subquery(copy=False))

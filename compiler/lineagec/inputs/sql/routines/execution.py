@@ -31,7 +31,7 @@ from lineagec.inputs.sql.routines.texts import Speller, with_names
 from lineagec.inputs.sql.routines.variables import LocalTable, Variables
 from lineagec.inputs.sql.scope import Scope
 from lineagec.inputs.sql.script import opening
-from lineagec.inputs.sql.statements import INSERTS, Switch, read_statement
+from lineagec.inputs.sql.statements import DELETES, INSERTS, Switch, read_statement
 from lineagec.inputs.sql.statements import Content as Parts
 from lineagec.inputs.sql.temporaries import may_be_temporary
 from lineagec.inputs.sql.tokens import Kind, outermost
@@ -162,7 +162,7 @@ class Execution:
         if self._empties(cursor):
             return None
         parts = read_statement(tokens, self._dialect)
-        if not parts and first in (*INSERTS, "DELETE"):
+        if not parts and first in (*INSERTS, *DELETES):
             parts = [Parsed(parse_write(tokens, self._dialect), tokens[0].start)]
         if not parts and phrases.is_query(tokens):
             if is_result or self._program.may_call(tokens) or phrases.assigned_in_query(tokens):
@@ -178,15 +178,16 @@ class Execution:
 
     def _empties(self, cursor: Cursor) -> bool:
         """Run a statement that removes all the rows of a table, if it is one."""
-        if not cursor.take("TRUNCATE") and not cursor.take("DELETE"):
+        if not cursor.take_any("TRUNCATE", *DELETES):
             return False
         cursor.take_any("TABLE", "FROM")
         cursor.take("IF EXISTS")
-        is_delete = cursor.tokens[0].word == "DELETE"
+        is_delete = cursor.tokens[0].word in DELETES
         while True:
             if self._dialect.among("postgres"):
                 cursor.take("ONLY")
             name = cursor.qualified_name()
+            cursor.take("ALL")  # Teradata's way to say so.
             if cursor and is_delete:
                 return False
             self._empty(name)

@@ -30,11 +30,13 @@ from lineagec.inputs.sql.routines.syntax.phrases import assigned_in_query, words
 from lineagec.inputs.sql.routines.syntax.readers import read_drop
 from lineagec.inputs.sql.routines.variables import LocalTable, Variables
 from lineagec.inputs.sql.sessions import Path
-from lineagec.inputs.sql.statements import VALUES, Bookmark, inserts_only_rows
+from lineagec.inputs.sql.statements import VALUES, Bookmark, deletes_by_own_columns, inserts_only_rows
 from lineagec.inputs.sql.temporaries import note_maker
 from lineagec.inputs.sql.tokens import Kind
 from lineagec.inputs.sql.values import Value
 from lineagec.model.origin import Origin
+
+_NO_FUNCTIONS = (*VALUES, "WHERE", "AND", "OR", "NOT", "IN")
 
 
 @dataclass
@@ -125,7 +127,7 @@ class Routines:
         return [step] if isinstance(step, model.Routine) else ()
 
     def _is_ours(self, statement: model.Statement, script: _Script, is_alone: bool) -> bool:
-        """The SQL reader passes over rows of constants and mere queries, and knows no records."""
+        """The SQL reader passes over rows of constants, plain DELETEs and mere queries, and knows no records."""
         tokens = statement.tokens
         first, words = tokens[0].word, {token.word for token in tokens}
         if first != "CREATE" and ":" in words and assigned_in_query(tokens):
@@ -133,9 +135,10 @@ class Routines:
         if [token.word for token in tokens[-3:-1]] == ["CURRENT", "OF"]:
             return True
         is_rows = inserts_only_rows(tokens, words, self._dialect)
+        is_plain_delete = deletes_by_own_columns(tokens, self._dialect)
         if script.variables and not words_in(tokens).isdisjoint(map(str.casefold, script.variables)):
             has_records = self._dialect.among("oracle", "postgres") and first != "CREATE"
-            if is_rows or (has_records and words & {"*", "ROW", "OF"}):
+            if is_rows or is_plain_delete or (has_records and words & {"*", "ROW", "OF"}):
                 return True
         if is_rows and (not is_alone or "$" in words) and not self._dialect.among("tsql"):
             return True
@@ -143,8 +146,8 @@ class Routines:
         is_query = (
             first == "SELECT" and not words & {"INTO", "CREATE", "INSERT"} and not change_in_from(tokens)
         )
-        if (is_rows or is_query) and any(
-            name.isidentifier() and name.upper() not in VALUES for name in names_called(list(values))
+        if (is_rows or is_query or is_plain_delete) and any(
+            name.isidentifier() and name.upper() not in _NO_FUNCTIONS for name in names_called(list(values))
         ):
             script.optional[statement] = tokens
         return statement in script.optional
