@@ -127,7 +127,7 @@ class Routines:
         return [step] if isinstance(step, model.Routine) else ()
 
     def _is_ours(self, statement: model.Statement, script: _Script, is_alone: bool) -> bool:
-        """The SQL reader passes over rows of constants, plain DELETEs and mere queries, and knows no records."""
+        """The SQL reader passes over rows of data, plain DELETEs and mere queries, and knows no records."""
         tokens = statement.tokens
         first, words = tokens[0].word, {token.word for token in tokens}
         if first != "CREATE" and ":" in words and assigned_in_query(tokens):
