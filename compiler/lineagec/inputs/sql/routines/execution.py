@@ -34,7 +34,7 @@ from lineagec.inputs.sql.script import opening
 from lineagec.inputs.sql.statements import DELETES, INSERTS, Switch, read_statement
 from lineagec.inputs.sql.statements import Content as Parts
 from lineagec.inputs.sql.temporaries import may_be_temporary
-from lineagec.inputs.sql.tokens import Kind, outermost
+from lineagec.inputs.sql.tokens import Kind, outermost, tokens_from
 from lineagec.inputs.sql.tsql_batches import WRITES
 from lineagec.inputs.sql.values import Relation, Value, computed, distinct
 from lineagec.inputs.sql.writes import Writer
@@ -126,12 +126,29 @@ class Execution:
 
     def condition(self, tokens: Tokens) -> tuple[Node, ...]:
         """Whether an object exists says nothing of the data, so the database's catalogue is not read."""
-        if not tokens or _SYSTEM_TABLE.search(text := phrases.text_of(tokens)):
+        text = phrases.text_of(tokens)
+        if not tokens or not all(map(self._is_defined, _SYSTEM_TABLE.finditer(text))):
             return ()
         counted = self._frame.read(self._frame.found).filters if _ASKS_FOR_ROWS.search(text) else ()
         read = distinct(self.expression(tokens).whole().influences, counted)
         self._frame.conditions |= dict.fromkeys(read, self._frame.origin(tokens[0].start))
         return read
+
+    def _is_defined(self, after_from: re.Match[str]) -> bool:
+        """What the input defines is the user's, whatever it is called."""
+        variables, library = self._variables, self._variables.library
+        tokens = list(tokens_from(after_from.string, after_from.start() + len("from "), self._dialect))
+        try:
+            name = Cursor(tokens, self._dialect).qualified_name()
+            return bool(
+                self._program.defines(name, self._frame)
+                or variables.local_table(name)
+                or last(name).key in library.stored_names
+                or library.find(name, self._frame)
+                or variables.variable([part for part in name if part])
+            )
+        except UnreadableError:  # A name of the catalogue may have more parts than any of ours.
+            return False
 
     def given(self, argument: Argument, *, is_table: bool = False) -> Given:
         target = phrases.as_target(argument.value, self._dialect)

@@ -76,6 +76,8 @@ class Library:
         self.table_types: set[str] = set()
         self.makers: dict[str, list[Procedure]] = {}
         """The routines that make a stored table, by the key of its name."""
+        self.stored_names: set[str] = set()
+        """The keys of `makers`, which loses each once its routines are analysed."""
         self.temporary_makers: dict[str, list[Procedure]] = {}
         self.lasting_temporaries: dict[Name, Origin] = {}
         """Those that outlive the routine that makes them, with its place."""
@@ -190,6 +192,7 @@ class Library:
                 makers.setdefault(name.key, []).append(procedure)
                 if is_temporary and not ends_with_its_maker(name):
                     self.lasting_temporaries.setdefault(name, procedure.origin)
+        self.stored_names |= self.makers.keys()
         self.temporary_names |= self.temporary_makers.keys()
 
     def note_variables(self, steps: Steps) -> None:
