@@ -194,3 +194,11 @@ def test_a_variable_of_many_paths_keeps_every_source_but_not_every_expression():
 def test_a_delete_with_no_query_is_filtered_by_what_its_condition_reads(dialect, script):
     tables = "CREATE TABLE q (k INT); CREATE TABLE w (n INT);"
     assert described(Imported(dialect, tables, script)) == ["q.k <- | w.n"]
+
+
+def test_a_default_has_its_place_in_the_file_of_the_specification():
+    body = "CREATE PACKAGE BODY k AS PROCEDURE p(i INT) IS BEGIN INSERT INTO t (x) VALUES (i); END; END;"
+    head = "CREATE PACKAGE k AS\n\n  PROCEDURE p(i INT := missing(1));\nEND;"
+    [finding] = Imported("oracle", SCHEMA, body, head).findings
+    assert "`missing`" in finding.message
+    assert (finding.location.file, finding.location.line) == ("2.sql", 3)

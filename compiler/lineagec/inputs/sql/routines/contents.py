@@ -325,7 +325,9 @@ class Resolution:
         terms = (
             replace(term, sources=sources)
             for term in direct.terms
-            if (sources := tuple(each for each in term.sources if not self._is_covered(each))) or term.logic
+            if (sources := tuple(each for each in term.sources if not self._is_covered(each)))
+            or term.logic
+            or term.unknown_calls
         )
         kept = tuple(each for each in filters if not self._is_covered(each))
         # The next walk that comes here need go no further.

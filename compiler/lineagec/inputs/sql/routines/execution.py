@@ -157,7 +157,8 @@ class Execution:
         put, is_assigned = None, argument.is_out or not self._dialect.among("tsql")
         if target and self._variables.variable(target.parts) and is_assigned:
             put = partial(self._variables.put, target)
-        return Given(self.expression(argument.value), argument.name, put)
+        is_default = [token.word for token in argument.value] == ["DEFAULT"]
+        return Given(self.expression(argument.value), argument.name, put, is_default)
 
     def rows(self, tokens: Tokens) -> Content:
         tokens = self._spelled_out(tokens)

@@ -90,6 +90,7 @@ class Flow:
                 model.Declare()
                 | model.DeclareType()
                 | model.DeclareCursor()
+                | model.Heading()
                 | model.Alias()
                 | model.Routine()
             ):
@@ -106,6 +107,8 @@ class Flow:
                 names.types[step.name.key] = DataType(self._variables.fields(step.type))
             case model.DeclareCursor():
                 self._variables.declare(step.name, DataType()).cursor = step, names
+            case model.Heading():
+                names.headings.setdefault(last(step.name).key, []).append((step, frame.place))
             case model.Alias() if found := self._variables.variable([step.variable]):
                 names.variables[step.name.key] = found[0]
             case model.Routine() if (outer := frame.procedure) and outer.routine.kind != "package":

@@ -9,7 +9,7 @@ from lineagec.inputs.sql.cursor import QualifiedName
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import Reporter
 from lineagec.inputs.sql.routines.contents import Content, Unknown, merged
-from lineagec.inputs.sql.routines.model import DataType, DeclareCursor, Routine
+from lineagec.inputs.sql.routines.model import DataType, DeclareCursor, Heading, Routine
 from lineagec.inputs.sql.sessions import Path
 from lineagec.inputs.sql.statements import Switch
 from lineagec.inputs.sql.values import Value, computed, distinct
@@ -89,6 +89,7 @@ class Names:
     variables: dict[str, Variable] = field(default_factory=dict)
     types: dict[str, DataType] = field(default_factory=dict)
     routines: dict[str, list[Procedure]] = field(default_factory=dict)
+    headings: dict[str, list[tuple[Heading, Place]]] = field(default_factory=dict)
 
     def outwards(self) -> Iterator["Names"]:
         names: Names | None = self

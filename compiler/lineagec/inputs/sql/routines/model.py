@@ -167,6 +167,14 @@ class DeclareCursor(Step):
 
 
 @dataclass(frozen=True, eq=False)
+class Heading(Step):
+    """It announces a routine, whose definition need not repeat the defaults."""
+
+    name: QualifiedName
+    parameters: Sequence[Parameter]
+
+
+@dataclass(frozen=True, eq=False)
 class Alias(Step):
     name: Name
     variable: Name

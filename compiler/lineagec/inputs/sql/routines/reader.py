@@ -258,6 +258,7 @@ class Routines:
             program.summarise(procedure)
         for procedure in program.inner_routines:  # The list grows meanwhile.
             program.summarise(procedure)
+        program.assume_defaults()
         for frame in chain.from_iterable(self._frames.values()):
             _share_what_lasts(frame)
         self._report()

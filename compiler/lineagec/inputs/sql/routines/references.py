@@ -36,6 +36,8 @@ class Given(NamedTuple):
     name: Name | None = None
     put: Callable[[Content], None] | None = None
     """It assigns the variable that the argument consists of."""
+    is_default: bool = False
+    """It is the word DEFAULT."""
 
 
 class Outcome(NamedTuple):
@@ -167,7 +169,8 @@ class References:
             name, argument = evaluator.name(argument.this), argument.expression
         reference = _reference(argument, evaluator)
         put = self.variables.putter(reference.parts) if reference else None
-        return Given(self.evaluated(evaluator, argument, scope), name, put)
+        is_default = isinstance(argument, exp.Column | exp.Var) and argument.sql().upper() == "DEFAULT"
+        return Given(self.evaluated(evaluator, argument, scope), name, put, is_default)
 
     def evaluated(self, evaluator: Evaluator, expression: exp.Expr, scope: Scope) -> Content:
         """Unlike a value, this keeps the fields of a record apart."""

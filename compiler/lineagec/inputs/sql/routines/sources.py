@@ -10,6 +10,7 @@ from lineagec.inputs.sql.cursor import Cursor
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines import model
+from lineagec.inputs.sql.routines.arguments import default_may_read
 from lineagec.inputs.sql.routines.contents import Content, Text, merged, result_content
 from lineagec.inputs.sql.routines.execution import Execution
 from lineagec.inputs.sql.routines.frames import Names, Variable, last
@@ -132,10 +133,17 @@ class Sources(Execution):
         if isinstance(query, model.Dynamic) and arguments and not declaration.parameters:
             query = model.Dynamic(query.offset, query.text, arguments)
         with self._seeing(Names(names)), self._program.in_file_of(cursor, frame):
+            contents = []
             for index, parameter in enumerate(declaration.parameters):
                 named = (each for each in given if each.name and each.name.key == parameter.name.key)
                 argument = next(named, given[index] if index < len(given) and not given[index].name else None)
-                self._bind(parameter.name, argument.content if argument else Content())
+                if (not argument or argument.is_default) and default_may_read(parameter, self._dialect):
+                    contents.append(self.expression(parameter.default))
+                else:
+                    contents.append(argument.content if argument else Content())
+            # Only now, since a parameter may have the name of a variable that a default reads.
+            for parameter, content in zip(declaration.parameters, contents, strict=True):
+                self._bind(parameter.name, content)
             if given and not declaration.parameters and isinstance(query, model.Statement):
                 query = model.Statement(query.offset, self._bound(query.tokens, given))
             self._opening.add(cursor)

@@ -16,6 +16,7 @@ from lineagec.inputs.sql.routines.model import (
     Declare,
     DropRoutine,
     Firing,
+    Heading,
     Result,
     Routine,
     Source,
@@ -76,7 +77,7 @@ class PlsqlReader(BlockReader):
         cursor = self.cursor
         if cursor.word() in ("PROCEDURE", "FUNCTION"):
             with self.nested():
-                return [routine] if (routine := _Definition(self).read()) else ()
+                return [_Definition(self).read()]
         if cursor.word(1) == "HANDLER" and cursor.word(2) == "FOR":  # MariaDB has these in PL/SQL too.
             return self.handler()
         if cursor.word() in _TIMING_POINT and cursor.word(1) in ("STATEMENT", "EACH", "OF"):
@@ -150,7 +151,7 @@ def read_routine(cursor: Cursor, depth: int = 0) -> Routine:
     head = {cursor.next().word, *(token.word for token in until(cursor, "PROC", *map(str.upper, KINDS)))}
     is_plain, start = head.isdisjoint(("ALTER", "REPLACE")) and cursor.word(1) != "IF", cursor.index
     routine = _Definition(reader_for(cursor, depth)).read()
-    if routine is None:
+    if isinstance(routine, Heading):
         raise UnreadableError("its text is wrapped or missing")
     digest = signature((), cursor.tokens[start + 1 : cursor.index])
     is_temporary = not head.isdisjoint(("TEMP", "TEMPORARY"))
@@ -188,7 +189,7 @@ class _Definition:
         self._result: Name | None = None
         self._settings: list[Statement] = []
 
-    def read(self) -> Routine | None:
+    def read(self) -> Routine | Heading:
         cursor, offset, start = self._cursor, self._blocks.offset(), self._cursor.index
         word = cursor.next().word
         kind = "procedure" if word == "PROC" else word.lower()
@@ -204,11 +205,12 @@ class _Definition:
         else:
             listed = list(phrases.parameters(self._parameter_list(), self._dialect))
             body = self._tsql_body() if self._dialect.among("tsql") else self._body(kind)
+            parameters = [each for each, _ in listed]
             if body is None:
-                return None
+                return Heading(offset, routine.name, parameters)
             body = [*self._settings, *body]
             types = phrases.input_types(listed, self._dialect)
-            routine = replace(routine, parameters=[each for each, _ in listed], body=body, signature=types)
+            routine = replace(routine, parameters=parameters, body=body, signature=types)
         words = phrases.words_in(cursor.tokens[start : cursor.index])
         return replace(
             routine, returns=self._returns, result=self._result, language=self._language, words=words
