@@ -292,11 +292,8 @@ class _Definition:
     def _is_before_as(self) -> bool:
         """MariaDB and Db2 take PL/SQL too, in which RETURN names a type."""
         ahead = Cursor(self._cursor.tokens[self._cursor.index + 1 : self._cursor.index + 12], self._dialect)
-        return bool(phrases.as_target(until(ahead, "AS", "IS"), self._dialect)) and ahead.word(1) not in (
-            "",
-            "NULL",
-            "NOT",
-        )
+        is_name = phrases.as_target(until(ahead, "AS", "IS"), self._dialect)
+        return bool(is_name and ahead.take_any("AS", "IS")) and ahead.word() not in ("", "NULL", "NOT")
 
     def _is_at_body(self) -> bool:
         cursor = self._cursor
