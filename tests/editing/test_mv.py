@@ -264,3 +264,42 @@ def test_a_move_that_would_change_external_or_the_layer_is_refused(workspace, se
         """
     result = workspace.write({"a.lineage": text}).run("mv", "A/s/t", "B/s/t")
     assert "would change the attributes, the layer or `external` of `/A/s/t`" in result.stderr
+
+
+TWIN_JOBS = """
+resource Tool {
+  levels = [Folder, Task, Field]
+  f/load as load
+  f/twin as twin { like = { node = load, edges = true } }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("flows", "old", "new", "leaf"),
+    [
+        ("one/users -> two/users via load", "two/users/id", "key", "users.key"),
+        ("one/users -> two/users via load", "two/users", "people", "people.id"),
+        ("one/users -> two/users via load by whole", "two/users", "people", "people"),
+        ("one -> two via load", "two/users/name", "two/orders/name", "orders.name"),
+        (
+            "one/users -> two/users via load\ntwo/users -> one/users via twin",
+            "one/users/id",
+            "key",
+            "one.users.key",
+        ),
+        ("one/users -> two/users via load\ntwo/users -> one/users via twin", "one", "uno", "uno.users.id"),
+    ],
+)
+def test_the_leaves_of_a_job_that_like_takes_with_its_edges_follow_their_columns(
+    workspace, flows, old, new, leaf
+):
+    after_mv(workspace, {"a.lineage": NODES + TWIN_JOBS + flows}, old, new)
+    assert workspace.run("impact", f"twin/{leaf}").exit_code == 0
+
+
+def test_a_parameter_that_like_repeats_is_not_renamed(workspace):
+    flows = "one/users -> two/users via load\nload/p -> two/users/id"
+    workspace.write({"a.lineage": NODES + TWIN_JOBS.replace("as load", "as load (p)") + flows})
+    assert "it would lose `/Tool/f/twin/p`" in workspace.run("mv", "load/p", "q").stderr
+    after_mv(workspace, {}, "two/users/id", "key")

@@ -7,8 +7,7 @@ from lineagec.diagnostics.findings import with_place
 from lineagec.editing.edits import CannotEditError
 from lineagec.editing.index import Index
 from lineagec.editing.move.relocation import Relocation
-from lineagec.model.graph import Edge, Node
-from lineagec.model.job_leaves import leaf_names
+from lineagec.model.graph import Edge, Graph, Node
 from lineagec.model.paths import Typed
 from lineagec.pipeline import Compilation
 from lineagec.queries.compare import by_first_fit, compare, compare_canvases, counterparts
@@ -34,9 +33,9 @@ def _differences(relocation: Relocation, after: Compilation) -> Iterator[str]:
     moved = {} if found.rest else {node: found.nodes[0]}
 
     # A job's leaf is named after the column that it writes, so it follows that column.
-    if new_leaves := _job_leaves(after):
+    if new_leaves := _job_leaves(head):
         paired = dict(counterparts(base.roots, head.roots, match, moved))
-        for (job, column), leaf in _job_leaves(relocation.index.compilation).items():
+        for (job, column), leaf in _job_leaves(base).items():
             if job in paired and column in paired and (new := new_leaves.get((paired[job], paired[column]))):
                 moved[leaf] = new
     nodes, edges, kept = compare(base, head, match=match, moved=moved)
@@ -75,19 +74,17 @@ def _changed_settings(before: Index, after: Index, kept: Mapping[Node, Node]) ->
             yield f"take `{mention.nodes[-1].path}` from the setting at {place}"
 
 
-def _job_leaves(compilation: Compilation) -> dict[tuple[Node, Node], Node]:
+def _job_leaves(graph: Graph) -> dict[tuple[Node, Node], Node]:
     """Return the leaf for each job and each column that it writes."""
-    written: dict[Node, set[Node]] = {}
-    for expansion in compilation.lowered.expansions:
-        if expansion.job:
-            written.setdefault(expansion.job, set()).update(*(each.written() for each in expansion.pairings))
-    return {
-        (job, column): leaf
-        for job, columns in written.items()
-        for column, name in leaf_names(list(columns)).items()
-        for leaf in job.children_named(name)
-        if leaf.leaf
-    }
+    leaving = [
+        (job, edge)
+        for edge in graph.edges
+        if (job := edge.source.parent) and job in job.resource.jobs and edge.target.parent is not job
+    ]
+    of_via = {(job, edge.target): edge.source for job, edge in leaving if edge.flow.job is job}
+    # The edges that `like` takes name no job, but their leaves have the names of the originals.
+    names = {leaf.name for leaf in of_via.values()}
+    return {(job, edge.target): edge.source for job, edge in leaving if edge.source.name in names} | of_via
 
 
 def _was_only_on_the_way(relocation: Relocation, node: Node) -> bool:
