@@ -87,6 +87,12 @@ def test_a_warning_excuses_only_its_own_statement(from_sql):
     assert from_sql(project("s/a -> s/v\ns/b -> s/v"), sql) == ["lineage-differs: v/x is not fed by b/x"]
 
 
+@pytest.mark.parametrize("target", ["b", "table b", '"my db".public.b', "d..b"])
+def test_an_unread_statement_excuses_its_table_however_that_is_named(from_sql, target):
+    sql = f"{VIEW} insert into b (x) select x from a; insert into {target} (y) select ) from;"
+    assert not [each for each in from_sql(project("s/a -> s/v\ns/a -> s/b"), sql) if "differs" in each]
+
+
 def test_case_counts_where_the_dialect_keeps_it(from_sql):
     assert from_sql(project("", "a (x)"), 'create table a ("X" int)') == [
         "not-in-evidence: a/x is not",
