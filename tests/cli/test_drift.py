@@ -90,6 +90,26 @@ def test_update_does_not_lose_what_was_added_to_a_pulled_file(project):
     assert "aliases" in pulled.read_text()
 
 
+def test_update_does_not_let_two_pulls_write_one_new_file(workspace):
+    def export(**schemas):
+        paths = "\n".join(f"{db}/{name}/T (X)" for db, names in schemas.items() for name in names)
+        workspace.write({"scanner/a.lineage": f"resource Oracle {{\n{paths}\n}}"})
+        return csv_bytes(export_rows(built_tables(workspace, "scanner")))
+
+    workspace.write({"export.csv": export(EU="A", US="B")})
+    for path in ("/Oracle/EU", "/Oracle/US"):
+        result = workspace.run("import", "manta", "export.csv", "-o", "p", "--external", "--select", path)
+        assert result.exit_code == 0, result.output
+
+    result = workspace.write({"later.csv": export(EU="AC", US="BC")}).run(
+        "drift", "later.csv", "p", "--update"
+    )
+
+    assert result.exit_code == 2, result.output
+    assert "two pulls would write p/oracle-c.lineage.yaml" in result.stderr
+    assert not (workspace.root / "p/oracle-c.lineage.yaml").exists()
+
+
 def test_a_stale_edge_from_a_column_to_itself_is_found(project):
     tables = built_tables(project, ".")
     column = next(key for key, _, name, *_ in tables["node"] if name == "id")

@@ -57,6 +57,10 @@ def update_pulls(project: Project, export: Export) -> list[Path]:
                     raise UsageError(
                         f"{path} is in the way, and this pull did not make it; nothing was written"
                     )
+                if path in contents:
+                    raise UsageError(
+                        f"two pulls would write {path}, so nothing was written; give each a folder of its own"
+                    )
             contents |= {folder / name: text.encode() for name, text in sources.texts.items()}
             contents |= dict.fromkeys(sorted(paths - contents.keys()))
 
