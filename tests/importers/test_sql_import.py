@@ -236,3 +236,14 @@ def test_several_formulas_are_logic_after_an_import_as_they_are_in_an_input(work
 
     workspace.write({"live/in.sql": "CREATE VIEW v AS SELECT 1 AS k UNION ALL SELECT 3"})
     assert "k: logic was `1`, `3`, now `1`, `2`" in workspace.run("diff", "new", "--against", "live").stdout
+
+
+@pytest.mark.parametrize("settings", ["connection: c", "members: [imported]"])
+def test_an_earlier_import_is_seen_whatever_its_folder_is_called(workspace, settings):
+    workspace.write({"a.sql": "CREATE TABLE a (x int)", "v.sql": "CREATE VIEW v AS SELECT * FROM a"})
+    workspace.write({"lineagec.yaml": settings, "imported/lineagec.yaml": "connection: m"})
+    assert workspace.run("import", "sql", "a.sql", *INTO, "-o", "imported").exit_code == 0
+    result = workspace.run("import", "sql", "v.sql", *INTO, "-o", "new", "--project", ".")
+    assert result.exit_code == 0, result.output
+    compilation = compile_project(find_project(["."]))
+    assert edge_lines(compilation.graph) == ["/PostgreSQL/h/d/s/a/x -> /PostgreSQL/h/d/s/v/x"]

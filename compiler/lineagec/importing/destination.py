@@ -11,6 +11,7 @@ from lineagec.diagnostics.findings import has_errors
 from lineagec.errors import UsageError
 from lineagec.importing.documents import documents_of
 from lineagec.importing.imported import Imported
+from lineagec.importing.naming import Numbering
 from lineagec.importing.self_check import check_nothing_lost
 from lineagec.inputs.sink import Input
 from lineagec.lowering.variables import variables_in
@@ -24,7 +25,7 @@ from lineagec.syntax.document import alias_names
 from lineagec.syntax.printers import SYNTAXES
 
 _APART = "imported"
-"""Where files that are to go outside the project are put while they are compiled with it."""
+"""Where the new files are put while they are compiled with the project."""
 
 
 class Sources(NamedTuple):
@@ -80,13 +81,16 @@ class Destination:
 
     def _compile(self, texts: Mapping[str, str], options: Options) -> Compilation:
         files = {name: text.encode() for name, text in texts.items()}
-        if self._project is None:
+        if self._location is None or self._project is None:
             return compile_project(
                 ProjectLocation(self.folder, OverlayTree(files), has_settings=False), options
             )
         project = self._project.project
-        files = {f"{_APART}/{name}": data for name, data in files.items()}
-        if self._location and project.members:
+        apart, names = _APART, Numbering("-", [_APART])
+        while self._location.tree.exists(apart):  # The new files would hide their namesakes there.
+            apart = names.unused(_APART)
+        files = {f"{apart}/{name}": data for name, data in files.items()}
+        if project.members:
             member = self._location._replace(tree=OverlayTree(files, self._location.tree))
             options = options._replace(output=self._folder_in(member), added=list(files))
             return _without_skipped(compile_project(member, options))
