@@ -247,3 +247,10 @@ def test_an_earlier_import_is_seen_whatever_its_folder_is_called(workspace, sett
     assert result.exit_code == 0, result.output
     compilation = compile_project(find_project(["."]))
     assert edge_lines(compilation.graph) == ["/PostgreSQL/h/d/s/a/x -> /PostgreSQL/h/d/s/v/x"]
+
+
+def test_a_link_to_a_folder_is_named_as_passed_over(workspace):
+    workspace.write({"sql/a.sql": "CREATE TABLE a (x int)", "shared/b.sql": "CREATE TABLE b (x int)"})
+    (workspace.root / "sql/shared").symlink_to("../shared")
+    result = workspace.run("import", "sql", "sql", *INTO, "-o", "new")
+    assert "Passed over, as they are of other kinds: `sql/shared`." in result.output

@@ -109,9 +109,11 @@ def files_at(paths: Iterable[Path], format: str) -> InputFiles:
         if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
             files[str(path)] = _on_disk(path)
             continue
-        inside = [path / name for name in sorted(DiskTree(path).files()) if not is_hidden(name)]
+        tree = DiskTree(path)
+        inside = [path / name for name in sorted(tree.files()) if not is_hidden(name)]
         wanted = dict.fromkeys(each for each in inside if format in _BY_CONTENT or _fits(each.name, format))
         others += [str(each) for each in inside if each not in wanted]
+        others += [str(path / link) for link in tree.linked_folders()]
         files |= {str(each): _on_disk(each)._replace(named=False) for each in wanted}
     return InputFiles(list(files.values()), others)
 
