@@ -360,3 +360,11 @@ def test_inputs_do_not_upset_each_other(workspace):
     succeed(workspace, "build", "--target", "html", "--connection", "c", "-o", "out")
     assert "m.xlsx[Orders]" in next((workspace.root / "out").glob("*.html")).read_text("utf-8")
     assert "m.xlsx[Orders]:4" in succeed(workspace, "impact", "/Mapping/u/x", "--upstream")
+
+
+def test_the_lock_file_of_an_open_workbook_is_not_read(workspace):
+    sheet = "source table,source column,target table,target column\na,x,b,x\n"
+    settings = "inputs: [{sheet: sheets, from: /PostgreSQL/h/d/s, into: /PostgreSQL/h/d/s}]"
+    workspace.write({"lineagec.yaml": settings, "sheets/a.csv": sheet, "sheets/~$b.xlsx": "Alice"})
+    result = workspace.run("check", "--strict")
+    assert result.exit_code == 0, result.output

@@ -49,7 +49,8 @@ _OPTIONS = {
     "sheet": ("column", "attribute", "from", "into", "encoding"),
 }
 _REQUIRED = {"sql": ("dialect", "into")}
-_HIDDEN_PART = re.compile(r"/(?:__MACOSX/|\.(?!\.?/))")
+_HIDDEN_PART = re.compile(r"/(?:__MACOSX/|~\$|\.(?!\.?/))")
+"""Office keeps a hidden `~$a.xlsx` beside `a.xlsx` while that is open."""
 _DBT_FILES = ("manifest.json", "catalog.json")
 
 
