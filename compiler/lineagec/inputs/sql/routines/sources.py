@@ -9,7 +9,7 @@ from itertools import count
 from lineagec.inputs.sql.cursor import Cursor
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
-from lineagec.inputs.sql.routines import model
+from lineagec.inputs.sql.routines import built_in, model
 from lineagec.inputs.sql.routines.arguments import default_may_read
 from lineagec.inputs.sql.routines.contents import Content, Text, merged, result_content
 from lineagec.inputs.sql.routines.execution import Execution
@@ -25,21 +25,11 @@ from lineagec.inputs.sql.values import LOST, Column, Relation, computed
 
 MOST_DYNAMIC = 3
 """How deep dynamic SQL may run dynamic SQL."""
-_BUILT_IN = re.compile(
-    r"(?:SYS\.)?(?:DBMS_\w+|UTL_\w+|HTP|OWA_\w+|APEX_\w+|SYSPROC|SYSIBMADM|BQ)\..*|SYSTEM\$.*"
-    r"|(?:SYS|MSDB\.\w*|MASTER\.\w*)\.\w+|XP_\w+"
-    r"|SP_(?:ADD|DROP)(?:(?:APP)?ROLE|(?:SRV)?ROLEMEMBER|(?:LINKEDSRV|REMOTE)?LOGIN|(?:LINKED)?SERVER|USER"
-    r"|ALIAS|GROUP|MESSAGE|TYPE|(?:UMP)?DEVICE|EXTENDEDPRO(?:C|PERTY))"
-    r"|SP_(?:UPDATE(?:STATS|EXTENDEDPROPERTY)|REFRESH(?:VIEW|SQLMODULE)|HELP(?!ER)[A-Z]*|RECOMPILE|SPACEUSED"
-    r"|WHO|CONFIGURE|(?:GET|RELEASE)APPLOCK|XML_(?:PREPARE|REMOVE)DOCUMENT|CHANGEDBOWNER|FULLTEXT_DATABASE"
-    r"|SET(?:APPROLE|NETNAME|TRIGGERORDER|_SESSION_CONTEXT)|DB(?:OPTION|CMPTLEVEL|_VARDECIMAL_STORAGE_FORMAT)"
-    r"|(?:UN)?BIND(?:EFAULT|RULE|SESSION)|TABLEOPTION|OA(?:CREATE|DESTROY|METHOD|STOP|[GS]ET[A-Z]+))"
-)
-"""SQL Server's are spelled out, since users too give their procedures names such as `sp_UpdateSales`."""
 _RUNS_TEXT = {"DBMS_SQL.PARSE": 1, "DBMS_UTILITY.EXEC_DDL_STATEMENT": 0}
 """With the position of the text among the arguments."""
 _STARTS_CODE = re.compile(
-    r"DBMS_(?:JOB\.SUBMIT|SCHEDULER\.CREATE_(?:JOB|PROGRAM)|PARALLEL_EXECUTE\.RUN_TASK)|(?:.*\.)?(?:XP_CMDSHELL|SP_START_JOB)"
+    r"DBMS_(?:JOB\.SUBMIT|SCHEDULER\.CREATE_(?:JOB|PROGRAM)|PARALLEL_EXECUTE\.RUN_TASK)"
+    r"|(?:.*\.)?(?:XP_CMDSHELL|SP_(?:START_JOB|SQLEXEC|EXECUTE_(?:EXTERNAL_SCRIPT|REMOTE)))"
 )
 _UPKEEP = re.compile(r"\W*(?:RUNSTATS|REORG)\b", re.IGNORECASE)
 _COLLECTION_CHANGES = ("EXTEND", "DELETE", "TRIM")
@@ -198,7 +188,7 @@ class Sources(Execution):
         is_command = upper.endswith("ADMIN_CMD") and texts
         if _STARTS_CODE.fullmatch(upper) or (is_command and not _UPKEEP.match(phrases.text_of(texts[0]))):
             raise UnreadableError("the code that it runs is not read")
-        if is_built_in := is_command or _BUILT_IN.fullmatch(written.upper()):
+        if is_built_in := is_command or self._is_built_in(call, written):
             outcome = Outcome(Content(), [])
         else:
             self._program.note_missing(written, self._frame.origin(call.offset))
@@ -207,6 +197,16 @@ class Sources(Execution):
         for target in filter(None, [call.status, *changed]):
             variables.put(target, Content() if is_built_in else Content(LOST))
         return outcome
+
+    def _is_built_in(self, call: model.Call, written: str) -> bool:
+        if not self._dialect.among("tsql"):
+            return built_in.is_packaged(written)
+        if not built_in.runs_for_each(written):
+            in_msdb = any(database.key == "msdb" for database in self._frame.place.home[-2:-1])
+            return built_in.is_of_sql_server(written, in_msdb=in_msdb)
+        if not built_in.is_upkeep(call):
+            raise UnreadableError("the code that it runs is not read")
+        return True
 
     def _dynamic(self, step: model.Dynamic, wants_results: bool) -> Outcome:
         frame = self._frame
