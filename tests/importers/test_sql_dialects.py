@@ -467,3 +467,17 @@ def test_a_field_that_is_set_belongs_to_its_column_in_a_table_that_is_not_define
 def test_the_subscript_of_an_element_that_is_set_is_a_filter(subscript):
     imported = Imported("postgres", AB, f"UPDATE a SET x{subscript} = b.y FROM b")
     assert (imported.sources(), imported.sources("FILTER")) == ({"a.x": "b.y"}, {"a.x": "b.id"})
+
+
+@pytest.mark.parametrize(
+    ("query", "sources", "filters"),
+    [
+        ("TABLE s.a UNION ALL TABLE b", "a.x b.y", None),
+        ("TABLE ONLY a", "a.x", None),
+        ("TABLE a ORDER BY id LIMIT 1", "a.x", "a.id"),
+    ],
+)
+def test_a_query_may_go_on_after_a_whole_table(query, sources, filters):
+    imported = Imported("postgres", AB, f"CREATE TABLE v AS {query}")
+    assert (imported.sources()["v.x"], imported.sources("FILTER").get("v.x")) == (sources, filters)
+    assert not imported.findings

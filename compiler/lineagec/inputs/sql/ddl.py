@@ -46,6 +46,7 @@ _AFTER_QUERY = re.compile(
 )
 _STARTS_AFTER_QUERY = {"WITH", "DEFINITION", "DISTRIBUTE", "DISTRIBUTED"}
 _STARTS_QUERY = ("SELECT", "WITH", "VALUES", "FROM", "SEL")
+_CONTINUES_QUERY = ("UNION", "INTERSECT", "EXCEPT", "MINUS", "ORDER")
 
 
 @dataclass(eq=False)
@@ -174,10 +175,22 @@ def _is_at_query(cursor: Cursor, *, may_clone: bool) -> bool:
         ahead += 1
     word = cursor.word(ahead)
     if has_as:
-        return (ahead > 1 or not may_clone) if word == "TABLE" else word in _STARTS_QUERY
+        if word == "TABLE":
+            return ahead > 1 or not may_clone or _is_more_than_a_table(cursor)
+        return word in _STARTS_QUERY
     if word == "TABLE":
         return cursor.dialect.among("mysql")
     return word == "SELECT" or (word == "SEL" and not ahead)
+
+
+def _is_more_than_a_table(cursor: Cursor) -> bool:
+    """The cursor is at `AS TABLE`."""
+    if cursor.word(2) == "ONLY" and cursor.dialect.among("postgres"):
+        return True
+    ahead = 3
+    while cursor.word(ahead) == ".":
+        ahead += 2
+    return cursor.word(ahead) in _CONTINUES_QUERY
 
 
 def _query(cursor: Cursor) -> Parsed:
