@@ -481,3 +481,9 @@ def test_a_query_may_go_on_after_a_whole_table(query, sources, filters):
     imported = Imported("postgres", AB, f"CREATE TABLE v AS {query}")
     assert (imported.sources()["v.x"], imported.sources("FILTER").get("v.x")) == (sources, filters)
     assert not imported.findings
+
+
+def test_a_union_by_name_lines_up_results_that_are_written_alike():
+    query = "SELECT x, max(id) FROM a GROUP BY x UNION ALL BY NAME SELECT MAX(id), y AS x FROM b GROUP BY y"
+    imported = Imported("duckdb", AB, f"CREATE VIEW v (p, q) AS {query}")
+    assert (imported.sources(), imported.messages()) == ({"v.p": "a.x b.y", "v.q": "a.id b.id"}, [])

@@ -335,8 +335,9 @@ def combined(left: Relation, right: Relation, operation: exp.Expr, reporter: Rep
 
 
 def _by_name(left: Relation, right: Relation) -> list[Column]:
-    """A result with no name lines up with no other."""
-    both = Relation([*left.columns, *right.columns])
-    by_key = {column.name.key if column.name else index: column for index, column in enumerate(both.columns)}
-    groups = (both.named(column.name) if column.name else [column] for column in by_key.values())
-    return [group[0]._replace(value=either([each.value for each in group])) for group in groups]
+    """The database calls a result that has no name after its expression."""
+    groups: dict[str | int, list[Column]] = {}
+    for index, column in enumerate([*left.columns, *right.columns]):
+        logic = next((term.logic.casefold() for term in column.value.terms if term.logic), index)
+        groups.setdefault(column.name.key if column.name else logic, []).append(column)
+    return [group[0]._replace(value=either([each.value for each in group])) for group in groups.values()]
