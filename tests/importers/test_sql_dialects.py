@@ -487,3 +487,8 @@ def test_a_union_by_name_lines_up_results_that_are_written_alike():
     query = "SELECT x, max(id) FROM a GROUP BY x UNION ALL BY NAME SELECT MAX(id), y AS x FROM b GROUP BY y"
     imported = Imported("duckdb", AB, f"CREATE VIEW v (p, q) AS {query}")
     assert (imported.sources(), imported.messages()) == ({"v.p": "a.x b.y", "v.q": "a.id b.id"}, [])
+
+
+def test_a_number_in_a_group_of_keys_is_a_constant_in_oracle():
+    query = "SELECT sum(x) n FROM a GROUP BY GROUPING SETS ((1, id), (2))"
+    assert Imported("oracle", AB, f"CREATE VIEW v AS {query}").sources("FILTER") == {"V.N": "A.ID"}

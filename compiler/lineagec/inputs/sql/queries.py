@@ -160,7 +160,8 @@ def _keys(evaluator: Evaluator, keys: Sequence[exp.Expr], result: Relation, scop
         is_name = isinstance(key, exp.Ordered) and isinstance(inner, exp.Column) and not inner.table
         if isinstance(inner, exp.Literal) and inner.is_int:
             found.append(Relation(result.columns[int(inner.name) - 1 : int(inner.name)]).influences)
-        elif isinstance(key, _GROUPS_OF_KEYS):  # In ORDER BY, `(a, 2)` is a mere row.
+        elif isinstance(key, _GROUPS_OF_KEYS) and not evaluator.dialect.among("oracle"):
+            # In ORDER BY, `(a, 2)` is a mere row. In Oracle's `ROLLUP (1)`, the number is a constant.
             found.append(_keys(evaluator, list(inner.iter_expressions()), result, scope))
         elif isinstance(inner, exp.Var) and inner.name.upper() == "ALL":
             found.append(result.influences)
