@@ -492,3 +492,10 @@ def test_a_union_by_name_lines_up_results_that_are_written_alike():
 def test_a_number_in_a_group_of_keys_is_a_constant_in_oracle():
     query = "SELECT sum(x) n FROM a GROUP BY GROUPING SETS ((1, id), (2))"
     assert Imported("oracle", AB, f"CREATE VIEW v AS {query}").sources("FILTER") == {"V.N": "A.ID"}
+
+
+def test_a_column_of_another_table_does_not_hide_a_qualified_pseudo_column():
+    source = "(SELECT a.rowid, b.y FROM a JOIN b ON a.id = b.id) q"
+    change = f"MERGE INTO a USING {source} ON (a.rowid = q.rowid) WHEN MATCHED THEN UPDATE SET x = q.y"
+    imported = Imported("oracle", AB, change)
+    assert (imported.sources(), imported.messages()) == ({"A.X": "B.Y"}, [])

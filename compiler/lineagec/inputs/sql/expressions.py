@@ -249,7 +249,7 @@ class Evaluator:
     def _hides_pseudo_column(self, column: exp.Column, word: str, scope: Scope) -> bool:
         """Tell whether a column, a field or a result has that name here."""
         *qualifiers, name = map(self.name, column.parts)
-        if scope.row.named(name) or (not qualifiers and name.key in scope.aliases):
+        if not qualifiers and (scope.row.named(name) or name.key in scope.aliases):
             return True
         rows = scope.ranges_named(qualifiers) if qualifiers else []
         if qualifiers and not rows:
