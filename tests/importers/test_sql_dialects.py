@@ -499,3 +499,9 @@ def test_a_column_of_another_table_does_not_hide_a_qualified_pseudo_column():
     change = f"MERGE INTO a USING {source} ON (a.rowid = q.rowid) WHEN MATCHED THEN UPDATE SET x = q.y"
     imported = Imported("oracle", AB, change)
     assert (imported.sources(), imported.messages()) == ({"A.X": "B.Y"}, [])
+
+
+def test_tsql_may_qualify_a_set_column_by_a_table_that_has_an_alias():
+    table = "CREATE TABLE country (country INT, code INT)"
+    change = "UPDATE country SET country.code = a.x FROM country c JOIN a ON a.id = c.country"
+    assert Imported("tsql", AB, table, change).sources() == {"country.code": "a.x"}

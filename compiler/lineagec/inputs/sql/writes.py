@@ -365,7 +365,9 @@ class Writer:
         while isinstance(target, exp.Bracket | exp.Dot):
             target = target.this
         names = list(map(evaluator.name, target.parts if isinstance(target, exp.Column) else [target]))
-        if len(names) > 1 and scope.ranges_named(names[:1]):
+        # In T-SQL, the table keeps its name although FROM gives it an alias.
+        is_own = dialect.among("tsql") and names[0].key == dialect.stored(table.node.name).key
+        if len(names) > 1 and (is_own or scope.ranges_named(names[:1])):
             del names[0]
         may_have_fields = dialect.has_structs or dialect.among("postgres", "oracle")
         has_schema = any(scope.ranges_named([name]) for name in names[:-1])
