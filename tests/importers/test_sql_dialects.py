@@ -505,3 +505,18 @@ def test_tsql_may_qualify_a_set_column_by_a_table_that_has_an_alias():
     table = "CREATE TABLE country (country INT, code INT)"
     change = "UPDATE country SET country.code = a.x FROM country c JOIN a ON a.id = c.country"
     assert Imported("tsql", AB, table, change).sources() == {"country.code": "a.x"}
+
+
+@pytest.mark.parametrize(
+    ("dialect", "query", "filters"),
+    [
+        ("sqlite", "SELECT x FROM a WHERE id IN ids", "a.id ids.k"),
+        ("clickhouse", "SELECT x FROM a WHERE id GLOBAL NOT IN s.ids", "a.id ids.k"),
+        ("clickhouse", "WITH c AS (SELECT y FROM b) SELECT x FROM a WHERE id IN c", "a.id b.y"),
+        ("clickhouse", "SELECT x FROM (SELECT *, (1, 2) AS pair FROM a) WHERE id IN pair", "a.id"),
+        ("clickhouse", "SELECT x FROM a WHERE 1 IN (id)", "a.id"),
+    ],
+)
+def test_a_table_may_stand_after_in(dialect, query, filters):
+    imported = Imported(dialect, AB, f"CREATE VIEW v AS {query}; CREATE TABLE ids (k INT)")
+    assert (imported.sources("FILTER"), imported.messages()) == ({"v.x": filters}, [])

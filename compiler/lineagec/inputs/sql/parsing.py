@@ -112,6 +112,8 @@ def parse_tokens(tokens: Sequence[Token], dialect: Dialect) -> exp.Expr:
         _name_results_by_strings(tree)
         if "$(" in line:
             _take_client_variables_for_constants(tree)
+    elif dialect.among("sqlite", "clickhouse"):
+        _query_tables_after_in(tree, dialect)
     return tree
 
 
@@ -120,6 +122,22 @@ def _refuse_templates(tokens: Sequence[Token]) -> None:
     for token, after in pairwise(tokens):
         if token.word == "{" and after.word in ("{", "%") and after.start == token.end:
             raise UnreadableError("it holds Jinja, which is not run; give the rendered SQL", token.start)
+
+
+def _query_tables_after_in(tree: exp.Expr, dialect: Dialect) -> None:
+    """sqlglot takes the table of `a IN u` for a column. In ClickHouse, `u` may be an alias of a value too."""
+    for test in list(tree.find_all(exp.In)):
+        is_bracketed = (
+            dialect.among("clickhouse") and isinstance(tree, exp.Delete) and len(test.expressions) == 1
+        )
+        name = test.expressions[0] if is_bracketed else test.args.get("field")
+        if isinstance(name, exp.Column) and not (dialect.among("clickhouse") and _is_alias(name, tree)):
+            table = exp.Table(this=name.pop().this, db=name.args.get("table"))
+            test.set("query", exp.select("*").from_(table, copy=False).subquery(copy=False))
+
+
+def _is_alias(name: exp.Column, tree: exp.Expr) -> bool:
+    return not name.table and any(each.alias == name.name for each in tree.find_all(exp.Alias))
 
 
 def _name_results_by_strings(tree: exp.Expr) -> None:

@@ -270,8 +270,6 @@ def _write(tokens: Sequence[Token], dialect: Dialect) -> Content | None:
         return None
     parsed = ddl.Parsed(parse_write(tokens, dialect), tokens[0].start)
     tree = parsed.tree
-    if isinstance(tree, exp.Delete) and dialect.among("sqlite", "clickhouse"):
-        _query_tables_after_in(tree, dialect)
     if isinstance(tree, (*CHANGES, exp.MultitableInserts)):
         return parsed
     if (into := tree.find(exp.Into)) and isinstance(into.this, exp.Table) and not into.find(exp.Parameter):
@@ -325,12 +323,3 @@ def _is_at_table(after_in: Cursor) -> bool:
         name = after_in.tokens[after_in.index + 1]
         return name.kind in _NAMES and not name.word.isdigit()
     return after_in.is_at_name()
-
-
-def _query_tables_after_in(delete: exp.Delete, dialect: Dialect) -> None:
-    """sqlglot takes the table of `a IN u` for a column."""
-    for test in list(delete.find_all(exp.In)):
-        is_bracketed = dialect.among("clickhouse") and len(test.expressions) == 1
-        if isinstance(name := test.expressions[0] if is_bracketed else test.args.get("field"), exp.Column):
-            table = exp.Table(this=name.pop().this, db=name.args.get("table"))
-            test.set("query", exp.select("*").from_(table, copy=False).subquery(copy=False))
