@@ -38,6 +38,8 @@ _OF_SQL_SERVER = {
 """They are spelled out, since users too give their procedures names such as `sp_UpdateSales`."""
 _FAMILIES = re.compile(r"xp_\w+|sp_help(?!er|desk)[a-z]*|sp_help_fulltext_\w+")
 _FOR_EACH = ("sp_msforeachtable", "sp_msforeachdb")
+_JOB_STEPS = ("sp_add_jobstep", "sp_update_jobstep")
+_POSITION_OF_COMMAND = 6
 _MAY_WRITE = re.compile(
     r"\b(?:INSERT|INTO|MERGE|UPDATE(?!\s+STATISTICS)|EXEC|EXECUTE|CREATE|SWITCH)\b", re.IGNORECASE
 )
@@ -62,7 +64,19 @@ def runs_for_each(written: str) -> bool:
     return written.lower().rpartition(".")[2] in _FOR_EACH
 
 
-def is_upkeep(call: model.Call) -> bool:
-    """Return True if all the arguments are constants, and none could write a column."""
-    tokens = (token for each in call.arguments for token in each.value)
-    return all(token.kind is Kind.STRING and not _MAY_WRITE.search(token.text) for token in tokens)
+def commands(call: model.Call, written: str) -> list[model.Argument]:
+    """Return the arguments that such a procedure runs as code, at once or as a step of the Agent's."""
+    if runs_for_each(written):
+        return list(call.arguments)
+    if written.lower().rpartition(".")[2] not in _JOB_STEPS:
+        return []
+    return [
+        each
+        for position, each in enumerate(call.arguments, 1)
+        if (each.name.key == "@command" if each.name else position == _POSITION_OF_COMMAND)
+    ]
+
+
+def is_upkeep(command: model.Argument) -> bool:
+    """Return True if it is a constant that could write no column."""
+    return all(token.kind is Kind.STRING and not _MAY_WRITE.search(token.text) for token in command.value)

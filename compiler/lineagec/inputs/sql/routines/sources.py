@@ -201,12 +201,10 @@ class Sources(Execution):
     def _is_built_in(self, call: model.Call, written: str) -> bool:
         if not self._dialect.among("tsql"):
             return built_in.is_packaged(written)
-        if not built_in.runs_for_each(written):
-            in_msdb = any(database.key == "msdb" for database in self._frame.place.home[-2:-1])
-            return built_in.is_of_sql_server(written, in_msdb=in_msdb)
-        if not built_in.is_upkeep(call):
+        if not all(map(built_in.is_upkeep, built_in.commands(call, written))):
             raise UnreadableError("the code that it runs is not read")
-        return True
+        in_msdb = any(database.key == "msdb" for database in self._frame.place.home[-2:-1])
+        return built_in.runs_for_each(written) or built_in.is_of_sql_server(written, in_msdb=in_msdb)
 
     def _dynamic(self, step: model.Dynamic, wants_results: bool) -> Outcome:
         frame = self._frame

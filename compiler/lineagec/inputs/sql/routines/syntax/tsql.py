@@ -99,6 +99,8 @@ class _Simple(SimpleReader):
 
     def sql(self) -> Steps:
         tokens = self.cursor.tokens
+        if tokens[0].word.startswith("SP_"):  # A call that starts a batch needs no EXEC.
+            return self.execute()
         top = {token.word: index for index, token in reversed(list(outermost(tokens)))}
         if tokens[0].word == "INSERT" and (at := top.get("EXEC") or top.get("EXECUTE")):
             self.cursor.index = at + 1
