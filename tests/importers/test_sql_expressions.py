@@ -288,3 +288,16 @@ def test_a_struct_that_doubles_at_every_step_is_refused():
         "bigquery", f"{PLAIN} create view v as with c0 as (select a s from t){steps} select * from c40"
     )
     assert "more than 15,000 fields" in imported.messages()[0]
+
+
+@pytest.mark.parametrize(
+    "faulty",
+    [
+        "DECLARE r STRUCT<m INT64>(1)",
+        "CREATE TABLE c (r STRUCT<m INT64>(1))",
+        "CREATE VIEW w AS SELECT CAST(1 AS STRUCT<m INT64>(1)) AS r",
+        "DELETE FROM t (x WHERE id = 1",
+    ],
+)
+def test_a_value_in_place_of_a_type_or_an_open_bracket_costs_no_other_statement(faulty):
+    assert Imported("bigquery", f"{faulty};\nCREATE VIEW v AS SELECT x FROM t").sources() == {"v.x": "t.x"}

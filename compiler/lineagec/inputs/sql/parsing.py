@@ -199,7 +199,13 @@ def _parse_type(datatype: str, dialect: Dialect) -> exp.Expr | None:
         cast = parse_text(f"CAST(NULL AS {datatype})", dialect)
     except UnreadableError:
         return None
-    return cast.to if isinstance(cast, exp.Cast) else None
+    return type_of_cast(cast)
+
+
+def type_of_cast(node: exp.Expr) -> exp.DataType | None:
+    """sqlglot also takes a value, such as `STRUCT<a INT>(1)`, where the type should stand."""
+    datatype = node.args.get("to") if isinstance(node, exp.Cast) else None
+    return datatype if isinstance(datatype, exp.DataType) else None
 
 
 def shape_of(datatype: exp.Expr, dialect: Dialect) -> Value:

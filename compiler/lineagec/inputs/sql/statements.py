@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from lineagec.inputs.sql import changes, ddl, loads
-from lineagec.inputs.sql.cursor import Cursor, QualifiedName
+from lineagec.inputs.sql.cursor import Cursor, QualifiedName, until
 from lineagec.inputs.sql.dialects import Dialect
 from lineagec.inputs.sql.relations import table_name
 from lineagec.inputs.sql.reporting import UnreadableError
@@ -302,7 +302,7 @@ def deletes_by_own_columns(tokens: Sequence[Token], dialect: Dialect) -> bool:
     if _has(tokens[2:], "FROM", "SELECT", "SEL", "TABLE", "USING", "JOIN", "INTO", ","):
         return False
     cursor = Cursor(tokens, dialect)
-    cursor.skip_to("WHERE")
+    until(cursor, "WHERE")
     own = {one.text.casefold() for one, after in pairwise(tokens[: cursor.index + 1]) if after.word != "."}
     while cursor:
         token = cursor.next()

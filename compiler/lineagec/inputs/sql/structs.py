@@ -11,7 +11,14 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 
 from lineagec.inputs.sql.dialects import Dialect, Name
-from lineagec.inputs.sql.parsing import declared_shape, field_name, function_name, shape_of, sql_of
+from lineagec.inputs.sql.parsing import (
+    declared_shape,
+    field_name,
+    function_name,
+    shape_of,
+    sql_of,
+    type_of_cast,
+)
 from lineagec.inputs.sql.values import Column, Struct, Value, array_of, computed, either, reshaped
 
 _BUILDS_OBJECT = ("JSON_BUILD_OBJECT", "JSONB_BUILD_OBJECT", "JSON_OBJECT", "NAMED_STRUCT")
@@ -157,10 +164,11 @@ class StructPass:
         if isinstance(node, exp.Array | exp.ArrayAgg | exp.ArrayUniqueAgg):
             element = either([self.value(each) for each in node.iter_expressions()])
             return self._whole(node, [element], element if element.shape else None)
-        if isinstance(node, exp.Cast) and (shape := shape_of(node.to, self.dialect)).shape:
+        datatype = type_of_cast(node)
+        if datatype and (shape := shape_of(datatype, self.dialect)).shape:
             inner = self.value(node.this)
             return self._whole(node, [inner], reshaped(inner, shape).shape)
-        if isinstance(node, exp.Cast) and node.to.is_type("variant", "object", "array", "json", "jsonb"):
+        if datatype and datatype.is_type("variant", "object", "array", "json", "jsonb"):
             inner = self.value(node.this)
             return self._whole(node, [inner], inner.shape)
         name = function_name(node)
