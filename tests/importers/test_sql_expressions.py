@@ -301,3 +301,8 @@ def test_a_struct_that_doubles_at_every_step_is_refused():
 )
 def test_a_value_in_place_of_a_type_or_an_open_bracket_costs_no_other_statement(faulty):
     assert Imported("bigquery", f"{faulty};\nCREATE VIEW v AS SELECT x FROM t").sources() == {"v.x": "t.x"}
+
+
+def test_a_field_with_no_name_may_have_a_type_of_the_users():
+    script = "CREATE TABLE t (r STRUCT<INT, money_t>); CREATE VIEW v AS SELECT r FROM t"
+    assert Imported("ansi", script).sources() == {"V.R": "T.R"}

@@ -215,7 +215,7 @@ def shape_of(datatype: exp.Expr, dialect: Dialect) -> Value:
         return Value()
     fields = []
     for each in datatype.expressions:
-        kind = each.args.get("kind") or each
+        kind = (each.args.get("kind") if isinstance(each, exp.ColumnDef) else None) or each
         name = field_name(each.this, dialect) if isinstance(each, exp.ColumnDef) else None
         fields.append(Column(name, shape_of(kind, dialect), datatype=sql_of(kind, dialect)))
     struct = Value(shape=Struct(fields, by_name=dialect.among("duckdb", "snowflake")))
