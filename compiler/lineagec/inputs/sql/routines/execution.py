@@ -8,6 +8,7 @@ from functools import partial
 from sqlglot import exp
 
 from lineagec.diagnostics.problems import Problems
+from lineagec.inputs.sql.assignments import Assigner
 from lineagec.inputs.sql.catalogue import Table
 from lineagec.inputs.sql.changes import Alteration, Drop, Rename, Swap, Transfer
 from lineagec.inputs.sql.cursor import Cursor, QualifiedName
@@ -329,7 +330,7 @@ class Execution:
         self._frame.updates = self._frame.overwrites = False
         for result in results:
             rows = relation_in(result, "the result")
-            Writer(evaluator).put(evaluator.find_table(step.table), step.columns, rows, exp.Null())
+            Assigner(evaluator).put(evaluator.find_table(step.table), step.columns, rows, exp.Null())
 
 
 def _write(tree: exp.Expr, evaluator: Evaluator, mover: Mover) -> None:
