@@ -2,12 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from lineagec.inputs.sql.dialects import Dialect
 from lineagec.inputs.sql.routines.model import Parameter, Routine
 from lineagec.inputs.sql.routines.references import Given
-from lineagec.inputs.sql.tokens import Kind
-
-_CONSTANTS = ("NULL", "TRUE", "FALSE")
 
 
 def fits(parameters: Sequence[Parameter], given: Sequence[Given]) -> bool:
@@ -16,12 +12,6 @@ def fits(parameters: Sequence[Parameter], given: Sequence[Given]) -> bool:
     keys = {each.name.key for each in parameters}
     has_room = len(given) <= len(parameters) or any(each.is_variadic for each in parameters)
     return has_room and needed <= len(given) and all(each.name.key in keys for each in given if each.name)
-
-
-def default_may_read(parameter: Parameter, dialect: Dialect) -> bool:
-    """Most defaults are constants. In T-SQL all are, and a bare word there is a string."""
-    names = (each.word for each in parameter.default if each.kind in (Kind.WORD, Kind.QUOTED))
-    return not dialect.among("tsql") and any(not each.isdigit() and each not in _CONSTANTS for each in names)
 
 
 def by_parameter(routine: Routine, given: Sequence[Given]) -> Iterator[list[Given]]:

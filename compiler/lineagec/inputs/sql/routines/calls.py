@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.loads import Files
 from lineagec.inputs.sql.reporting import Reporter, UnreadableError
 from lineagec.inputs.sql.routines import model
-from lineagec.inputs.sql.routines.arguments import by_parameter, default_may_read, fits
+from lineagec.inputs.sql.routines.arguments import by_parameter, fits
 from lineagec.inputs.sql.routines.contents import (
     Content,
     Resolution,
@@ -28,8 +27,9 @@ from lineagec.inputs.sql.routines.contents import (
     stored,
     substituted,
 )
+from lineagec.inputs.sql.routines.defaults import Defaults
 from lineagec.inputs.sql.routines.flow import Flow
-from lineagec.inputs.sql.routines.frames import Frame, Names, Package, Place, Procedure, Variable, Write, last
+from lineagec.inputs.sql.routines.frames import Frame, Names, Package, Procedure, Variable, Write, last
 from lineagec.inputs.sql.routines.library import Library
 from lineagec.inputs.sql.routines.model import DataType, Steps, Tokens
 from lineagec.inputs.sql.routines.references import Given, Outcome
@@ -79,7 +79,7 @@ class Program:
         self.fired: set[Procedure] = set()
         """The functions that a trigger runs."""
         self._summaries: dict[Procedure, list[Frame]] = {}
-        self._defaults: dict[Procedure, list[Procedure | None]] = {}
+        self._defaults = Defaults(catalogue.dialect, self._names_around)
         self._recursions: dict[Frame, list[_Recursion]] = {}
         self._provisional: dict[Frame, list[Frame]] = {}
         """The summaries that were made while this one, which they call, was not finished."""
@@ -319,7 +319,7 @@ class Program:
                 self._summaries[each.procedure].remove(each)
 
     def invoke(self, caller: Frame, overloads: Sequence[Procedure], given: Sequence[Given]) -> Outcome:
-        fitting = [each for each in overloads if fits(self._declared(each)[0], given)] or overloads
+        fitting = [each for each in overloads if fits(self._defaults.declared(each)[0], given)] or overloads
         if len(fitting) == 1:
             return self._invoke(caller, fitting[0], given)
         # Any one of them may be meant, so none may undo what another assigns.
@@ -336,7 +336,7 @@ class Program:
         summary = self._summary(procedure, caller)
         matched = list(zip(summary.parameters, by_parameter(procedure.routine, given), strict=False))
         bound = {variable: merged(each.content for each in arguments) for variable, arguments in matched}
-        for (variable, arguments), default in zip(matched, self._defaults_of(procedure), strict=False):
+        for (variable, arguments), default in zip(matched, self._defaults.of(procedure), strict=False):
             if default and all(each.is_default for each in arguments):
                 bound[variable] = self._invoke(caller, default, ()).returned
         bound |= {each: caller.read(each) for each in list(summary.entries) if each not in bound}
@@ -363,31 +363,6 @@ class Program:
                 caller.write(variable, content.filtered(caller.guards))
         return outcome
 
-    def _declared(self, procedure: Procedure) -> tuple[Sequence[model.Parameter], Place]:
-        """Return its parameters from where they have their defaults, such as a package's specification."""
-        own, names = procedure.routine.parameters, self._names_around(procedure)
-        headings = [
-            (heading.parameters, place)
-            for heading, place in (names.headings.get(procedure.name.key, ()) if names else ())
-            if [each.name for each in heading.parameters] == [each.name for each in own]
-        ]
-        # Types tell overloads apart, but one type may be spelled in two ways.
-        same = (pair for pair in headings if [each.type for each in pair[0]] == [each.type for each in own])
-        choices = [(own, procedure.place), *(list(same) or headings)]
-        return max(choices, key=lambda pair: sum(bool(each.default) for each in pair[0]))
-
-    def _defaults_of(self, procedure: Procedure) -> list[Procedure | None]:
-        """A default that may read something is followed as a function that stands beside the routine."""
-        if procedure not in self._defaults:
-            parameters, place = self._declared(procedure)
-            self._defaults[procedure] = [
-                replace(procedure, routine=_returning(each.default, procedure), place=place)
-                if default_may_read(each, self.catalogue.dialect)
-                else None
-                for each in parameters
-            ]
-        return self._defaults[procedure]
-
     def assume_defaults(self) -> None:
         """What the input never calls is called from outside, where any argument may be left out."""
         uncalled = [
@@ -396,7 +371,7 @@ class Program:
             if summaries and not any(each.called_when.given for each in summaries)
         ]
         for procedure, summary in uncalled:
-            for variable, default in zip(summary.parameters, self._defaults_of(procedure), strict=False):
+            for variable, default in zip(summary.parameters, self._defaults.of(procedure), strict=False):
                 if default:
                     caller = Frame(procedure.place, Names())
                     with self.analysing(caller):
@@ -422,12 +397,6 @@ class Program:
         for variable, unknown in summary.entries.items():
             if variable in bound:
                 unknown.given.append(bound[variable].changed(_without_constants))
-
-
-def _returning(expression: Tokens, beside: Procedure) -> model.Routine:
-    offset = expression[0].start
-    body = [model.Result(offset, model.Expression(offset, expression))]
-    return model.Routine(offset, "function", beside.routine.name, body=body)
 
 
 def _without_constants(value: Value) -> Value:

@@ -10,8 +10,8 @@ from lineagec.inputs.sql.cursor import Cursor
 from lineagec.inputs.sql.dialects import Name
 from lineagec.inputs.sql.reporting import UnreadableError
 from lineagec.inputs.sql.routines import built_in, model
-from lineagec.inputs.sql.routines.arguments import default_may_read
 from lineagec.inputs.sql.routines.contents import Content, Text, merged, result_content
+from lineagec.inputs.sql.routines.defaults import default_may_read
 from lineagec.inputs.sql.routines.execution import Execution
 from lineagec.inputs.sql.routines.frames import Names, Variable, last
 from lineagec.inputs.sql.routines.model import DataType, Source, Step, Steps, Target, Tokens
