@@ -53,7 +53,7 @@ class Cursor:
         return self.tokens[min(self.index, len(self.tokens) - 1)].start if self.tokens else 0
 
     def is_at_name(self) -> bool:
-        return bool(self) and self.tokens[self.index].kind in (Kind.WORD, Kind.QUOTED)
+        return bool(self) and self.tokens[self.index].may_be_name
 
     def next(self) -> Token:
         if not self:

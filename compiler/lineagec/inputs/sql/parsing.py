@@ -215,8 +215,9 @@ def shape_of(datatype: exp.Expr, dialect: Dialect) -> Value:
         return Value()
     fields = []
     for each in datatype.expressions:
-        kind = (each.args.get("kind") if isinstance(each, exp.ColumnDef) else None) or each
-        name = field_name(each.this, dialect) if isinstance(each, exp.ColumnDef) else None
+        name, kind = None, each
+        if isinstance(each, exp.ColumnDef):
+            name, kind = field_name(each.this, dialect), each.args.get("kind") or each
         fields.append(Column(name, shape_of(kind, dialect), datatype=sql_of(kind, dialect)))
     struct = Value(shape=Struct(fields, by_name=dialect.among("duckdb", "snowflake")))
     return array_of(struct) if datatype.this is _TYPE.NESTED else struct

@@ -61,7 +61,6 @@ _MOVES_ROWS = re.compile(
     r"|CREATE (?:OR REPLACE )?(?:TRANSIENT )?(?:SCHEMA|DATABASE) .*\bCLONE "
 )
 _END_OF_STATEMENT = re.compile(r";[ \t]*\n")
-_NAMES = (Kind.WORD, Kind.QUOTED)
 _TSQL_CONTROL = re.compile(r"(?:IF|ELSE|WHILE) ")
 
 
@@ -311,7 +310,7 @@ def deletes_by_own_columns(tokens: Sequence[Token], dialect: Dialect) -> bool:
         if token.word == "$" and cursor.is_at_name() and dialect.among("snowflake"):
             return False
         # Teradata joins a table that only the condition names.
-        is_qualifier = cursor.word() == "." and cursor.word(2) != "." and token.kind in _NAMES
+        is_qualifier = cursor.word() == "." and cursor.word(2) != "." and token.may_be_name
         if is_qualifier and not token.word.isdigit() and token.text.casefold() not in own:
             return False
     return True
@@ -321,5 +320,5 @@ def _is_at_table(after_in: Cursor) -> bool:
     """ClickHouse may put its name in brackets."""
     if after_in.dialect.among("clickhouse") and after_in.word() == "(" and after_in.word(2) == ")":
         name = after_in.tokens[after_in.index + 1]
-        return name.kind in _NAMES and not name.word.isdigit()
+        return name.may_be_name and not name.word.isdigit()
     return after_in.is_at_name()

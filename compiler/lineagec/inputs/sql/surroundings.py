@@ -10,7 +10,7 @@ from itertools import pairwise, takewhile
 from lineagec.diagnostics.sources import Tie
 from lineagec.formats.sql_names import NAME, WRITTEN_TABLE, names_in
 from lineagec.inputs.sql.routines.syntax.phrases import text_of
-from lineagec.inputs.sql.tokens import Kind, Token
+from lineagec.inputs.sql.tokens import Token
 
 _ROUTINES = {"PROCEDURE", "PROC", "FUNCTION", "TRIGGER", "PACKAGE", "EVENT"}
 _BLOCKS = {"BEGIN", "DO", "IF", "WHILE", "FOR", "EXEC", "EXECUTE", "DECLARE"}
@@ -78,7 +78,7 @@ def calls_in(statement: Sequence[Token]) -> Iterator[Sequence[Token]]:
 def passes_variables(call: Sequence[Token]) -> bool:
     """A name before `=` or `=>` is the parameter's."""
     return any(
-        token.kind in (Kind.WORD, Kind.QUOTED) and not token.text[0].isdigit() and after.word != "="
+        token.may_be_name and not token.text[0].isdigit() and after.word != "="
         for token, after in pairwise([*call[1:], call[0]])
     )
 
@@ -87,7 +87,7 @@ def _name_at(tokens: Sequence[Token], index: int) -> Iterator[int]:
     """Yield the index of the last part of a qualified name, if one starts here."""
     while index + 1 < len(tokens) and "." in (tokens[index].word, tokens[index + 1].word):
         index += 1
-    if index < len(tokens) and tokens[index].kind in (Kind.WORD, Kind.QUOTED):
+    if index < len(tokens) and tokens[index].may_be_name:
         yield index
 
 

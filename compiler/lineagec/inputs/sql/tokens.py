@@ -41,6 +41,11 @@ class Token(NamedTuple):
     def end(self) -> int:
         return self.start + len(self.text)
 
+    @property
+    def may_be_name(self) -> bool:
+        """A keyword and a number are words too."""
+        return self.kind in (Kind.WORD, Kind.QUOTED)
+
 
 _UNQUOTED = {"USUAL_WORD": Kind.WORD, "USUAL_MARK": Kind.MARK, "WORD": Kind.WORD, "MARK": Kind.MARK}
 _new_token = maker_of(Token)

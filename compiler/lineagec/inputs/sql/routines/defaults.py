@@ -6,14 +6,13 @@ from dataclasses import replace
 from lineagec.inputs.sql.dialects import Dialect
 from lineagec.inputs.sql.routines import model
 from lineagec.inputs.sql.routines.frames import Names, Place, Procedure
-from lineagec.inputs.sql.tokens import Kind
 
 _CONSTANTS = ("NULL", "TRUE", "FALSE")
 
 
 def default_may_read(parameter: model.Parameter, dialect: Dialect) -> bool:
     """Most defaults are constants. In T-SQL all are, and a bare word there is a string."""
-    names = (each.word for each in parameter.default if each.kind in (Kind.WORD, Kind.QUOTED))
+    names = (each.word for each in parameter.default if each.may_be_name)
     return not dialect.among("tsql") and any(not each.isdigit() and each not in _CONSTANTS for each in names)
 
 
