@@ -42,6 +42,8 @@ class Lowered(NamedTuple):
     """The readers' warnings, before any is silenced."""
     unmerged_flows: Sequence[Sequence[InputFlow]] = ()
     """Those of each input, with every repeat."""
+    job_leaves: Mapping[Node, Mapping[Node, Node]] = {}
+    """For each job, its leaf for each column that it writes."""
 
 
 def lower(project: Project, problems: Problems, imported: Input | None = None) -> Lowered:
@@ -95,6 +97,7 @@ def lower(project: Project, problems: Problems, imported: Input | None = None) -
         readers.open_tables,
         [problem for problem in problems if problem.code in _READERS_WARNINGS],
         [sink.flows for sink in readers.sinks],
+        expanded.job_leaves,
     )
 
 

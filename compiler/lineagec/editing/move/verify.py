@@ -7,7 +7,7 @@ from lineagec.diagnostics.findings import with_place
 from lineagec.editing.edits import CannotEditError
 from lineagec.editing.index import Index
 from lineagec.editing.move.relocation import Relocation
-from lineagec.model.graph import Edge, Graph, Node
+from lineagec.model.graph import Edge, Node
 from lineagec.model.paths import Typed
 from lineagec.pipeline import Compilation
 from lineagec.queries.compare import by_first_fit, compare, compare_canvases, counterparts
@@ -33,11 +33,13 @@ def _differences(relocation: Relocation, after: Compilation) -> Iterator[str]:
     moved = {} if found.rest else {node: found.nodes[0]}
 
     # A job's leaf is named after the column that it writes, so it follows that column.
-    if new_leaves := _job_leaves(head):
+    if after.lowered.job_leaves:
         paired = dict(counterparts(base.roots, head.roots, match, moved))
-        for (job, column), leaf in _job_leaves(base).items():
-            if job in paired and column in paired and (new := new_leaves.get((paired[job], paired[column]))):
-                moved[leaf] = new
+        for job, leaves in relocation.index.compilation.lowered.job_leaves.items():
+            new_leaves = after.lowered.job_leaves.get(paired[job], {}) if job in paired else {}
+            for column, leaf in leaves.items():
+                if column in paired and (new := new_leaves.get(paired[column])):
+                    moved[leaf] = new
     nodes, edges, kept = compare(base, head, match=match, moved=moved)
 
     # A node may move to another resource, but it must not take on another layer or `external` there.
@@ -72,19 +74,6 @@ def _changed_settings(before: Index, after: Index, kept: Mapping[Node, Node]) ->
         if meant is None or kept.get(mention.nodes[-1]) is not meant:
             place = before.compilation.project.sources.place(mention.slot.text.origin)
             yield f"take `{mention.nodes[-1].path}` from the setting at {place}"
-
-
-def _job_leaves(graph: Graph) -> dict[tuple[Node, Node], Node]:
-    """Return the leaf for each job and each column that it writes."""
-    leaving = [
-        (job, edge)
-        for edge in graph.edges
-        if (job := edge.source.parent) and job in job.resource.jobs and edge.target.parent is not job
-    ]
-    of_via = {(job, edge.target): edge.source for job, edge in leaving if edge.flow.job is job}
-    # The edges that `like` takes name no job, but their leaves have the names of the originals.
-    names = {leaf.name for leaf in of_via.values()}
-    return {(job, edge.target): edge.source for job, edge in leaving if edge.source.name in names} | of_via
 
 
 def _was_only_on_the_way(relocation: Relocation, node: Node) -> bool:
